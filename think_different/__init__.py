@@ -1,0 +1,1 @@
+"""Switch how a chat agent thinks."""

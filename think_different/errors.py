@@ -1,0 +1,27 @@
+"""Faults that a person is told about in one message, with no traceback."""
+
+from think_different.locales import Text
+
+
+class ThinkError(Exception):
+    """Something failed while working. The command exits with 1."""
+
+    exit_code = 1
+
+    def __init__(self, text: Text) -> None:
+        super().__init__(text)
+        self.text = text
+
+
+class UsageError(ThinkError, ValueError):
+    """Wrong usage or refused input. The command exits with 2."""
+
+    exit_code = 2
+
+
+class ModelError(ThinkError):
+    """A model could not be reached, or refused the request."""
+
+
+class ContextOverflowError(ModelError):
+    """The request is longer than the model's context."""

@@ -1,0 +1,1 @@
+"""Runs workflows: calls, gates, the journal and the report."""

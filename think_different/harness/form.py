@@ -1,0 +1,37 @@
+"""The form of a reply: fixed words and blanks, for a model too small to follow a format.
+
+A step describes its form once. The embedded model writes the fixed words itself and samples only
+the blanks; every other model ignores the form and follows the prompt.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Sentences:
+    """Whole sentences on one line, the first continuing whatever precedes the blank."""
+
+    least: int = 1
+    most: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """A few words on one line, such as a name or a number, with no closing full stop."""
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Free text, lists and code included, until the model stops or has written about `tokens`."""
+
+    tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class OneOf:
+    options: tuple[str, ...]
+
+
+Blank = Sentences | Phrase | Passage | OneOf
+Form = tuple[str | Blank, ...]
+"""Fixed words that precede a blank end in the space that separates them from it."""

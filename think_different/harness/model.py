@@ -1,0 +1,57 @@
+"""All that the harness knows of a model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from think_different.harness.form import Form
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: tuple[Message, ...]
+    max_tokens: int | None = None
+    temperature: float | None = None
+    form: Form = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Delta:
+    """A piece of a reply as it streams. `reasoning` is the provider's own, sent apart."""
+
+    kind: Literal["text", "reasoning"]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What one call returned. `text` and `reasoning` are the deltas joined, unedited.
+
+    `finish` is `cut` at the token cap, and `broken` when the stream ended before the reply did.
+    """
+
+    text: str
+    reasoning: str = ""
+    finish: Literal["stop", "cut", "broken"] = "stop"
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
+        """Make one call, or raise `ModelError`. Cancelling it stops the model's work."""
+        ...
+
+    async def aclose(self) -> None:
+        """Release connections. The model can be used again, from any event loop."""
+        ...

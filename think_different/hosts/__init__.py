@@ -1,0 +1,1 @@
+"""The ways in. A host carries text in and events out, and holds no rule about paradigms."""

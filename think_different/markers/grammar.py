@@ -1,0 +1,175 @@
+"""What markers look like, for one set of sections.
+
+Every part of these patterns also accepts the end of the text. A match that reaches the end is
+therefore a marker that may be unfinished, and any other result is the same whatever comes next.
+Repeats are bounded and lookaheads see one character, which bounds what a stream holds back.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from think_different.locales import markers as labels
+from think_different.markers.hats import HAT_IDS
+from think_different.markers.pieces import Section
+
+ANSWER = "answer"
+THINK = "think"
+
+_ANSWER_NAMES = (labels.ANSWER.en, labels.ANSWER.zh, "Final answer", "答案", "最终答案")
+_SEPARATORS = r"[ \t_:-]"
+_GAP = r"[ \t]{0,8}"
+_LINE_END = r"[ \t\r]{0,8}(?=\n|\Z)"
+_SYMBOL = "\u2022\u25a0-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
+_EMOJI = f"[{_SYMBOL}][{_SYMBOL}\ufe0e\ufe0f\u200d]{{0,6}}+"
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    id: str
+    closing: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """A heading or bold label that names a section or the answer."""
+
+    id: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class HatLine:
+    """The label that starts a hat's line, as written and with its emoji put right."""
+
+    id: str
+    text: str
+    corrected: str
+    shows: Literal["emoji and name", "emoji", "name"]
+    exact: bool
+
+
+def _one(pattern: str) -> str:
+    return rf"(?:{pattern}|\Z)"
+
+
+def _spelt(name: str) -> str:
+    words = re.split(f"{_SEPARATORS}+", name)
+    spelt = ("".join(_one(re.escape(letter)) for letter in word) for word in words)
+    return f"{_SEPARATORS}{{0,3}}".join(spelt)
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return f"(?:{'|'.join(map(_spelt, names))})"
+
+
+def _key(name: str) -> str:
+    return re.sub(_SEPARATORS, "", name).lower()
+
+
+def _tag(names: Iterable[str], slash: str = "/?") -> str:
+    return f"<{_GAP}(?P<slash>{slash}){_GAP}(?P<tag>{_any_of(names)}){_GAP}{_one('>')}"
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    # Without ASCII, `ſ` would match `s` and then name nothing.
+    return re.compile(pattern, re.IGNORECASE | re.ASCII)
+
+
+_BOLD = _one("[*_]") * 2
+_COLON = _one("[:：]")
+_HASHES = f"#{{1,6}}{_GAP}"
+_NUMBER = rf"(?:\d{{1,2}}{_one('[.)、]')}{_GAP})"
+_BULLET = f"(?:[-*+]{_one(' ')}{_GAP})"
+_FENCE = f"(?P<fence>`{_one('`') * 2}`{{0,20}}|~{_one('~') * 2}~{{0,20}})"
+_MARGIN = r"[ \t>]{0,24}+"
+_FENCE_OPENING = (
+    rf"(?P<margin>{_MARGIN}(?:{_BULLET}|{_NUMBER})?)(?:\Z|{_FENCE}[^`<\n]{{0,80}}+(?=\n|\Z))"
+)
+_FENCE_CLOSING = rf"(?P<margin>{_MARGIN})(?:\Z|{_FENCE}[ \t\r]{{0,8}}(?=[\n<]|\Z))"
+
+
+def _heading(names: Iterable[str]) -> str:
+    start = f"(?:{_HASHES}{_NUMBER}?(?:{_BOLD})?|{_NUMBER}?{_BOLD}){_NUMBER}?"
+    end = f"(?:{_COLON}(?:{_BOLD})?|{_BOLD} ?{_COLON}|(?:{_BOLD})?{_LINE_END})"
+    return f" {{0,3}}{start}(?P<heading>{_any_of(names)}) ?{end}"
+
+
+def _hat_line(hats: list[Section]) -> str:
+    colours = _any_of(colour for hat in hats for colour in _colours(hat))
+    english = f"(?:{_spelt(' thinking')})?{_spelt(' hat')}(?![a-z])"
+    chinese = f"色?(?:{_spelt('思考')})?{_one('帽')}子?"
+    start = f" {{0,3}}(?:{_HASHES}|(?P<bullet>{_BULLET}))?{_NUMBER}?(?:{_BOLD})?{_NUMBER}?"
+    emoji = f"(?P<emoji>{_EMOJI}){_GAP}"
+    name = f"(?:{_BOLD})?(?P<colour>{colours})(?:{english}|{chinese})"
+    end = f"(?:{_BOLD})?+(?: ?(?P<stop>[:：—–]|-(?= |\\Z))(?:{_BOLD})?)?+"
+    # With no emoji, "Black hat hackers" is prose: the name has to stand apart.
+    apart = rf"(?(emoji)|(?(stop)|{_GAP}(?=[\r\n(（{_SYMBOL}]|\Z)))"
+    return f"(?P<hat>{start}(?:{emoji})?(?:{name})?(?(colour)|(?(emoji)|(?!))){end}{apart})"
+
+
+def _colours(hat: Section) -> tuple[str, str]:
+    return hat.id.removeprefix("hat:"), hat.label.zh[0]
+
+
+class Grammar:
+    """The compiled patterns, and the meaning of their matches."""
+
+    def __init__(self, sections: tuple[Section, ...]) -> None:
+        hats = [section for section in sections if section.id in HAT_IDS]
+        tags = {THINK: THINK, "thinking": THINK, ANSWER: ANSWER} | {s.id: s.id for s in sections}
+        headings = dict.fromkeys(_ANSWER_NAMES, ANSWER) | {
+            name: section.id
+            for section in sections
+            if section.id not in HAT_IDS
+            for name in (section.label.en, section.label.zh, section.id)
+        }
+        self._tags = {_key(name): id for name, id in tags.items()}
+        self._headings = {_key(name): id for name, id in headings.items()}
+        self._hats_by_colour = {colour: hat for hat in hats for colour in _colours(hat)}
+        self._hats_by_emoji = {hat.emoji: hat for hat in hats}
+
+        lines = [_FENCE_OPENING, _heading(headings), *([_hat_line(hats)] if hats else [])]
+        line = f"(?:{'|'.join(lines)})"
+        self.line = _compile(line)
+        self.prose = _compile(rf"{_tag(tags)}|\n(?!\n){line}")
+        self.fenced = _compile(rf"{_tag(tags)}|\n{_FENCE_CLOSING}")
+
+    def tag(self, match: re.Match[str]) -> Tag:
+        return Tag(self._tags[_key(match["tag"])], closing=bool(match["slash"]))
+
+    def label(self, match: re.Match[str]) -> Heading | HatLine | str:
+        """What a line starts with; plain text when its emoji turns out to be no hat's."""
+        text = match[0].removeprefix("\n")
+        if match["heading"]:
+            return Heading(self._headings[_key(match["heading"])], text)
+        emoji = match["emoji"]
+        if not match["colour"]:
+            hat = self._hats_by_emoji.get(emoji[0])
+            # In a list, a coloured circle is a status light.
+            if hat is None or match["bullet"]:
+                return text
+            return HatLine(hat.id, text, text, "emoji", exact=True)
+        hat = self._hats_by_colour[match["colour"].lower()]
+        if not emoji:
+            return HatLine(hat.id, text, text, "name", exact=False)
+        exact = emoji.startswith(hat.emoji)
+        corrected = text if exact else text.replace(emoji, hat.emoji, 1)
+        return HatLine(hat.id, text, corrected, "emoji and name", exact)
+
+
+@lru_cache(maxsize=64)
+def grammar_of(sections: tuple[Section, ...]) -> Grammar:
+    return Grammar(sections)
+
+
+@lru_cache(maxsize=1)
+def think_opening() -> re.Pattern[str]:
+    return _compile(rf"\s{{0,8}}(?:\Z|{_tag([THINK, 'thinking'], slash='')})")
+
+
+@lru_cache(maxsize=1)
+def think_closing() -> re.Pattern[str]:
+    return _compile(_tag([THINK, "thinking"], slash=_one("/")))

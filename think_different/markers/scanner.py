@@ -1,0 +1,152 @@
+"""Cut a stream into text and possible markers, the same way for any chunking."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from think_different.markers.code import Fence, InlineCode, Undecided
+from think_different.markers.grammar import (
+    ANSWER,
+    THINK,
+    Grammar,
+    HatLine,
+    Heading,
+    Tag,
+    think_closing,
+    think_opening,
+)
+
+Token = str | Tag | Heading | HatLine
+
+
+class Scanner:
+    """With no grammar, only a leading think block is read.
+
+    The reader keeps `enclosing`, the id of the open section or answer, current between tokens:
+    a tag that would end it may also end a fence that was left unclosed.
+    """
+
+    def __init__(self, grammar: Grammar | None, *, starts_in_reasoning: bool = False) -> None:
+        self.enclosing: str | None = None
+        self._grammar = grammar
+        self._in_reasoning = starts_in_reasoning
+        self._step: Callable[[], Iterator[Token]] = self._start
+        self._text = ""
+        self._at = 0
+        self._final = False
+        self._inline = InlineCode()
+        self._fence: Fence | None = None
+        self._after_newline = False
+        self._after_tag = True
+
+    @property
+    def position(self) -> int:
+        """How far the current scan has read."""
+        return self._at
+
+    def scan(self, chunk: str, *, final: bool = False) -> Iterator[Token]:
+        # No marker spans lines, so a last newline settles them all. It is trimmed like any other.
+        ending = "\n" if final and self._grammar else ""
+        self._text, self._at = self._text[self._at :] + chunk + ending, 0
+        self._final = final
+        try:
+            while self._at < len(self._text):
+                yield from self._step()
+        except Undecided:
+            if final:
+                yield self._take(len(self._text))
+
+    def _start(self) -> Iterator[Token]:
+        match = think_opening().match(self._text) if self._reads_leading_think() else None
+        if match:
+            self._require_whole_tag(match)
+            yield self._marker(match, Tag(THINK, closing=False))
+        else:
+            self._choose_step()
+
+    def _reads_leading_think(self) -> bool:
+        return self._in_reasoning or self._grammar is None
+
+    def _plain(self) -> Iterator[Token]:
+        text, self._at = self._text[self._at :], len(self._text)
+        yield text
+
+    def _reasoning(self) -> Iterator[Token]:
+        match = think_closing().search(self._text, self._at)
+        yield self._take(match.start() if match else len(self._text))
+        if match:
+            yield self._tag(match, lambda _: Tag(THINK, closing=True))
+
+    def _marked(self) -> Iterator[Token]:
+        grammar = self._grammar
+        assert grammar is not None
+        if self._after_tag:
+            match = grammar.line.match(self._text, self._at)
+            if match:
+                yield from self._line(match, grammar)
+            self._after_tag = False
+            return
+        match = (grammar.fenced if self._fence else grammar.prose).search(self._text, self._at)
+        yield self._take(match.start() if match else len(self._text))
+        if match and match[0].startswith("<"):
+            yield self._tag(match, grammar.tag)
+        elif match:
+            yield from self._line(match, grammar)
+
+    def _line(self, match: re.Match[str], grammar: Grammar) -> Iterator[Token]:
+        if match.end() == len(self._text):
+            raise Undecided
+        if match["fence"]:
+            fence = Fence(match["fence"], len(match["margin"]))
+            if self._fence is None:
+                self._fence = fence
+            elif self._fence.closed_by(fence):
+                self._fence = None
+            yield self._take(match.end())
+            self._inline = InlineCode()
+            return
+        if match[0].startswith("\n"):
+            yield self._take(match.start() + 1)
+        self._take(match.end())
+        yield grammar.label(match)
+
+    def _tag(self, match: re.Match[str], read: Callable[[re.Match[str]], Tag]) -> Token:
+        self._require_whole_tag(match)
+        tag = read(match)
+        if self._fence:
+            quoted = self._fence_quotes(self._fence, tag, match.end())
+        else:
+            quoted = self._inline.quotes(self._text, match.end(), self._final)
+        return self._take(match.end()) if quoted else self._marker(match, tag)
+
+    def _fence_quotes(self, fence: Fence, tag: Tag, end: int) -> bool:
+        if tag.closing and tag.id == self.enclosing:
+            if end == len(self._text):
+                raise Undecided
+            ends_region = self._after_newline or self._text[end] in "\r\n<"
+        else:
+            in_section = self.enclosing not in (None, ANSWER)
+            ends_region = in_section and self._after_newline and tag == Tag(ANSWER, closing=False)
+        return not ends_region or fence.closes_soon(self._text, end, self._final)
+
+    @staticmethod
+    def _require_whole_tag(match: re.Match[str]) -> None:
+        if not match[0].endswith(">"):
+            raise Undecided
+
+    def _marker(self, match: re.Match[str], tag: Tag) -> Tag:
+        self._at = match.end()
+        self._inline, self._fence, self._after_tag = InlineCode(), None, True
+        self._in_reasoning = tag.id == THINK and not tag.closing
+        self._choose_step()
+        return tag
+
+    def _choose_step(self) -> None:
+        outside = self._marked if self._grammar else self._plain
+        self._step = self._reasoning if self._in_reasoning else outside
+
+    def _take(self, end: int) -> str:
+        text, self._at = self._text[self._at : end], end
+        if text:
+            self._inline.see(text)
+            self._after_newline = text.endswith("\n")
+        return text

@@ -1,0 +1,69 @@
+"""Where a model's GGUF file is. A file gets its final name only once it is whole."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+
+from think_different.errors import ModelError
+from think_different.locales import Text
+from think_different.locales import local as strings
+from think_different.models.local.extra import require_extra
+from think_different.models.local.names import HubModel, parse_name
+
+OnStatus = Callable[[Text, float | None], None]
+"""Receives a one-off line with `None`, or progress with a fraction, from any thread."""
+
+# Names the file that `local:REPO` stands for, so that finding it again needs no network.
+_CHOICE = "choice.txt"
+
+
+def gguf_path(name: str, on_status: OnStatus) -> Path:
+    """The GGUF file for a `local…` name, downloaded and converted first if need be."""
+    model = parse_name(name)
+    if isinstance(model, Path):
+        if not os.path.isfile(model):  # noqa: PTH113 - Path.is_file raises on an unreadable folder
+            raise ModelError(strings.NO_FILE.format(path=model))
+        return model.absolute()
+    root = platformdirs.user_cache_path("think-different", appauthor=False)
+    folder = root / "models" / model.repo.replace("/", "--")
+    try:
+        return _cached(model, folder) or _fetch_once(model, folder, on_status)
+    except OSError as error:
+        reason = error.strerror or error
+        raise ModelError(strings.CANNOT_WRITE.format(folder=folder, reason=reason)) from error
+
+
+def _cached(model: HubModel, folder: Path) -> Path | None:
+    try:
+        path = folder / (model.file or (folder / _CHOICE).read_text("utf-8"))
+    except FileNotFoundError:
+        return None
+    return path if path.is_file() else None
+
+
+def _fetch_once(model: HubModel, folder: Path, on_status: OnStatus) -> Path:
+    require_extra()
+    from filelock import FileLock, Timeout
+
+    from think_different.models.local.fetch import fetch
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / "lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        on_status(strings.WAITING.format(repo=model.repo), None)
+        lock.acquire()
+    try:
+        if path := _cached(model, folder):
+            return path
+        file = fetch(model, folder, on_status)
+        if model.file is None:
+            draft = folder / f"{_CHOICE}.part"
+            draft.write_text(file, "utf-8")
+            draft.replace(folder / _CHOICE)
+        return folder / file
+    finally:
+        lock.release()

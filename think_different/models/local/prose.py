@@ -1,0 +1,52 @@
+"""Finding where sentences end in text that is still arriving."""
+
+import re
+
+_CLOSERS = "\"'”’)*_`"
+_TERMINATOR = re.compile(rf"[.!?…]+[{_CLOSERS}]*(?=\s|$)")
+_NEVER_LAST = re.compile(r"\b(?:e\.g|i\.e|vs|cf|approx|Mrs?|Ms|Dr|Prof|St|Fig|No|Eq)$")
+_SOMETIMES_LAST = re.compile(r"(?:\b(?:etc|Inc|Ltd|Co|al|[A-Za-z]\.[A-Za-z])|\.\.)$")
+_LIST_NUMBER = re.compile(r"(?:^|:\s)[\s*#]*(?:Step )?\d{1,2}$")
+LIST_MARKER = re.compile(r"^\s*(?:\d{1,2}[.)]|[-*•])\s+")
+
+
+def sentence_end(text: str, *, finished: bool) -> int | None:
+    """Where the first sentence of a line ends. Until `finished`, that takes what follows it."""
+    for mark in _TERMINATOR.finditer(text):
+        before, after = text[: mark.start()], text[mark.end() :]
+        if not after and not finished:
+            return None
+        if not mark[0].startswith("."):
+            if not after.lstrip()[:1].islower():
+                return mark.end()
+        elif _NEVER_LAST.search(before) or (after and _LIST_NUMBER.search(before)):
+            continue
+        elif _SOMETIMES_LAST.search(before + mark[0][1:]):
+            if after.lstrip()[:1].isupper() or (finished and not after.strip()):
+                return mark.end()
+        else:
+            return mark.end()
+    return None
+
+
+def split_sentences(text: str, *, finished: bool) -> tuple[list[str], str]:
+    """The whole sentences of a line, and what is left over."""
+    sentences = []
+    while (end := sentence_end(text, finished=finished)) is not None:
+        sentences.append(text[:end].strip())
+        text = text[end:]
+    return sentences, text.strip()
+
+
+def repeats(sentence: str, earlier: str) -> bool:
+    """Whether a sentence of `earlier` ends in these words, whatever opening words it had."""
+    words = _words(sentence)
+    return any(
+        f" {_words(said)}".endswith(f" {words}")
+        for line in earlier.splitlines()
+        for said in split_sentences(line, finished=True)[0]
+    )
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))

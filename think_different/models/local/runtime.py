@@ -1,0 +1,99 @@
+"""llama.cpp's server, loaded once a file in this process."""
+
+import atexit
+import os
+import secrets
+import threading
+from pathlib import Path
+from typing import Any
+
+from think_different.errors import ModelError
+from think_different.locales import local as strings
+from think_different.models.local.extra import import_llama
+from think_different.models.local.slots import Slots
+
+CONTEXT_TOKENS = 8192
+SLOTS = 4
+# A batch cannot be interrupted, so its size bounds the wait after a cancellation.
+_BATCH_TOKENS = 64
+_NO_LOGS = -1
+
+_loading = threading.Lock()
+_loaded: dict[Path, "Runtime"] = {}
+
+
+class Runtime:
+    """The server is called over its loopback port, not through its Python methods.
+
+    Only there can it tokenize, and a closed connection stops a call even while its prompt is read.
+    """
+
+    def __init__(self, path: Path) -> None:
+        llama = import_llama()
+        import httpx2
+
+        key = secrets.token_urlsafe(32)
+        try:
+            self._server = llama.Server(_parameters(llama, path, key))
+        except RuntimeError as error:
+            raise ModelError(strings.CANNOT_LOAD.format(path=path)) from error
+        self.connection: dict[str, Any] = {
+            "base_url": self._server.listening_address,
+            "headers": {"Authorization": f"Bearer {key}"},
+            "timeout": None,
+            # No proxy may see the prompts, and plain HTTP needs no certificates loaded.
+            "trust_env": False,
+            "verify": False,
+        }
+        with httpx2.Client(**self.connection) as client:
+            properties = client.get("/props").json()
+            facts = client.get("/v1/models").json()["data"][0]["meta"]
+        self.context: int = min(CONTEXT_TOKENS, properties["default_generation_settings"]["n_ctx"])
+        self.parameters: int = facts["n_params"]
+        self.is_smollm = "smollm" in f"{path.name} {properties['chat_template']}".lower()
+        self.slots = Slots(SLOTS, CONTEXT_TOKENS)
+
+    def close(self) -> None:
+        del self._server
+
+
+def load(path: Path) -> Runtime:
+    key = path.resolve()
+    with _loading:
+        if key not in _loaded:
+            _loaded[key] = Runtime(path)
+        return _loaded[key]
+
+
+@atexit.register
+def _close_all() -> None:
+    # llama.cpp's threads must end before the process destroys the static objects that they use.
+    with _loading:
+        while _loaded:
+            _loaded.popitem()[1].close()
+
+
+def _parameters(llama: Any, path: Path, key: str) -> Any:
+    parameters = llama.CommonParams()
+    parameters.model.path = str(path)
+    parameters.n_ctx = CONTEXT_TOKENS
+    parameters.n_parallel = SLOTS
+    parameters.kv_unified = True
+    parameters.n_batch = parameters.n_ubatch = _BATCH_TOKENS
+    # An idle slot keeps its prompt in place, since a form's next blank is about to continue it.
+    parameters.cache_idle_slots = False
+    parameters.cache_ram_mib = 0
+    parameters.hostnames = ["127.0.0.1"]
+    parameters.api_keys = [key]
+    parameters.ui = parameters.endpoint_slots = parameters.warmup = False
+    parameters.verbosity = _NO_LOGS
+    parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = _threads()
+    return parameters
+
+
+def _threads() -> int:
+    cores = os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        cores = len(os.sched_getaffinity(0))
+    # Beyond four, half are usually hyperthreads or efficiency cores, which slow the rest down.
+    return min(cores, max(4, cores // 2), 16)

@@ -1,0 +1,50 @@
+"""Turn `--model` and `--base-url` into a model, without importing any client."""
+
+import pkgutil
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+from think_different.errors import UsageError
+from think_different.harness.model import Model
+from think_different.locales import Text
+from think_different.locales import models as texts
+
+LOCAL = "local"
+
+OnStatus = Callable[[Text, float | None], None]
+"""Told what the model is waiting for, with the fraction done when that is known."""
+
+
+def ignore(status: Text, fraction: float | None) -> None:
+    pass
+
+
+def open_model(name: str, base_url: str | None = None, *, on_status: OnStatus = ignore) -> Model:
+    """Check the name and address, or raise `UsageError`. Nothing loads until the first call."""
+    from think_different.models.endpoint import Endpoint
+    from think_different.models.provider import ProviderModel
+
+    if base_url is not None:
+        if name.strip() in ("", LOCAL):
+            raise UsageError(texts.BASE_URL_NEEDS_MODEL)
+        return ProviderModel(name, Endpoint.parse(base_url), on_status)
+    provider, _, model = name.partition(":")
+    if provider == LOCAL:
+        from think_different.models.local import LocalModel
+
+        return LocalModel(name, on_status)
+    if not model.strip():
+        raise UsageError(texts.INCOMPLETE_NAME.format(name=name, how=texts.HOW_TO_NAME))
+    if not _may_be_provider(provider):
+        raise UsageError(texts.UNKNOWN_PROVIDER.format(provider=provider, how=texts.HOW_TO_NAME))
+    return ProviderModel(name, None, on_status)
+
+
+def _may_be_provider(provider: str) -> bool:
+    """Judge by pydantic-ai's file names, as importing it is slow. The first call checks fully."""
+    package = find_spec("pydantic_ai")
+    folders = (package and package.submodule_search_locations) or []
+    modules = pkgutil.iter_modules([str(Path(folder, "providers")) for folder in folders])
+    words = provider.removeprefix("gateway/").split("-")
+    return any(module.name in (words[0], "_".join(words)) for module in modules)

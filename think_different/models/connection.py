@@ -1,0 +1,173 @@
+"""Build pydantic-ai's model for a name, set to pass text through untouched. Slow to import."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, cast
+
+import httpx2
+from pydantic_ai.exceptions import DeprecatedModelWarning, UnsupportedSettingWarning
+from pydantic_ai.messages import ModelMessage, SystemPromptPart
+from pydantic_ai.models import Model, ModelRequestParameters, infer_model
+from pydantic_ai.models.wrapper import WrapperModel
+from pydantic_ai.profiles import ModelProfile
+from pydantic_ai.providers import infer_provider, infer_provider_class
+from pydantic_ai.settings import ModelSettings
+
+from think_different.errors import ModelError, UsageError
+from think_different.locales import models as texts
+from think_different.models.endpoint import KEY_VARIABLE, Endpoint
+from think_different.models.faults import Target, setup_error
+
+CONNECT_SECONDS = 10.0
+# Left alone, the library asks for the model's maximum, up to 128,000 tokens.
+ANTHROPIC_MAX_TOKENS = 16_384
+
+# Reading the certificates is most of the cost of a new pool, and each event loop needs one.
+_tls_context = cache(httpx2.create_ssl_context)
+
+
+@dataclass(frozen=True)
+class Connection:
+    model: Model
+    target: Target
+    settings: ModelSettings
+    own_pool: httpx2.AsyncClient | None = None
+
+    async def aclose(self) -> None:
+        if self.own_pool:
+            await self.own_pool.aclose()
+        else:
+            # A provider closes its pool when its last user leaves.
+            async with self.model:
+                pass
+
+
+class _AsWritten(WrapperModel):
+    """Skips the notes that the library adds beside text which resembles its own tags."""
+
+    def prepare_messages(
+        self,
+        messages: list[ModelMessage],
+        model_request_parameters: ModelRequestParameters | None = None,
+    ) -> list[ModelMessage]:
+        later_parts = (part for message in messages[1:] for part in message.parts)
+        has_late_system = any(isinstance(part, SystemPromptPart) for part in later_parts)
+        if has_late_system and not self.profile.get("supports_inline_system_prompts"):
+            return super().prepare_messages(messages, model_request_parameters)
+        return messages
+
+
+def connect(
+    name: str, endpoint: Endpoint | None, transport: httpx2.AsyncBaseTransport | None = None
+) -> Connection:
+    """Nothing is sent yet. With `transport`, requests go there and not to the network."""
+    _silence_library_warnings()
+    if endpoint:
+        target = Target(name, (KEY_VARIABLE,), endpoint)
+        authorization = endpoint.authorization()
+        try:
+            return _connect_to_server(target, endpoint, authorization, transport)
+        except Exception as error:  # such as a proxy or certificate variable that is wrong
+            raise setup_error(error, target, needs_key=False) from None
+    provider = name.partition(":")[0]
+    target = Target(name)
+    try:
+        target = Target(name, _key_variables(provider))
+        return _connect_to_provider(target, transport)
+    except UsageError:
+        raise
+    except ImportError as error:
+        named = re.search(r"pydantic-ai-slim\[([\w,-]+)\]", str(error))
+        extra = named[1] if named else provider
+        raise ModelError(texts.MISSING_EXTRA.format(model=name, extra=extra)) from None
+    except Exception as error:  # each SDK has its own class for a missing setting
+        raise setup_error(error, target, needs_key=True) from None
+
+
+def _key_variables(provider: str) -> tuple[str, ...]:
+    try:
+        variables = infer_provider_class(provider).credential_env_vars
+    except ValueError:
+        unknown = texts.UNKNOWN_PROVIDER.format(provider=provider, how=texts.HOW_TO_NAME)
+        raise UsageError(unknown) from None
+    return ("PYDANTIC_AI_GATEWAY_API_KEY",) if provider.startswith("gateway/") else variables
+
+
+def _connect_to_provider(target: Target, transport: httpx2.AsyncBaseTransport | None) -> Connection:
+    provider_name, _, model_name = target.name.partition(":")
+    pool = httpx2.AsyncClient(transport=transport) if transport else None
+    if pool:
+        provider = cast(Any, infer_provider_class(provider_name))(http_client=pool)
+    else:
+        provider = infer_provider(provider_name)
+    # `infer_model` knows the class but takes no profile, so the model is built a second time.
+    model_class = cast(Any, type(infer_model(target.name, lambda _: provider)))
+    model = model_class(model_name, provider=provider, profile=_verbatim)
+    settings = ModelSettings(cache=True, framing_announcement="never", max_retries=0)
+    if model.system == "anthropic":
+        settings["max_tokens"] = ANTHROPIC_MAX_TOKENS
+    return Connection(_AsWritten(model), target, settings, pool)
+
+
+def _connect_to_server(
+    target: Target,
+    endpoint: Endpoint,
+    authorization: str | None,
+    transport: httpx2.AsyncBaseTransport | None,
+) -> Connection:
+    from openai import AsyncOpenAI
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+    async def replace_headers(request: httpx2.Request) -> None:
+        # The SDK fills headers from OPENAI_* variables. Starting afresh lets none of them out.
+        request.headers = httpx2.Headers(
+            {
+                "Host": request.url.netloc.decode(),
+                "Accept": "text/event-stream, application/json",
+                "Content-Type": "application/json",
+                "Content-Length": str(len(request.content)),
+                "User-Agent": "think-different",
+            }
+            | ({"Authorization": authorization} if authorization else {})
+        )
+
+    pool = httpx2.AsyncClient(
+        transport=transport,
+        verify=_tls_context(),
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=128),
+        event_hooks={"request": [replace_headers]},
+    )
+    client = AsyncOpenAI(
+        base_url=endpoint.url,
+        default_query=endpoint.query,
+        api_key="replaced",
+        http_client=pool,
+        timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+        max_retries=0,
+    )
+    # The name is the server's own, so no vendor's habits are inferred from it.
+    neutral = ModelProfile(supports_inline_system_prompts=True)
+    provider = OpenAICompatibleProvider("server", openai_client=client, profile=lambda _: neutral)
+    model = OpenAIChatModel(target.name, provider=provider, profile=_verbatim)
+    return Connection(_AsWritten(model), target, ModelSettings(framing_announcement="never"), pool)
+
+
+def _verbatim(profile: ModelProfile) -> ModelProfile:
+    changes = {
+        "thinking_tags": None,
+        "ignore_streamed_leading_whitespace": False,
+        "may_tokenize_special_tokens_in_content": False,
+        # Otherwise a stream that ends early is reported as a finished one.
+        "openai_chat_streaming_requires_finish_reason": True,
+    }
+    return cast(ModelProfile, {**profile, **changes})
+
+
+def _silence_library_warnings() -> None:
+    """They advise the author of this code, and would land in the middle of a user's answer."""
+    warnings.filterwarnings("ignore", module=r"(pydantic_ai|genai_prices)(\.|$)")
+    for category in (DeprecatedModelWarning, UnsupportedSettingWarning):
+        warnings.filterwarnings("ignore", category=category)

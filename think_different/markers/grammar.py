@@ -2,7 +2,7 @@
 
 Every part of these patterns also accepts the end of the text. A match that reaches the end is
 therefore a marker that may be unfinished, and any other result is the same whatever comes next.
-Repeats are bounded and lookaheads see one character, which bounds what a stream holds back.
+Repeats are bounded, which bounds what a stream holds back.
 """
 
 import re
@@ -104,7 +104,7 @@ def _hat_line(hats: list[Section]) -> str:
     start = f" {{0,3}}(?:{_HASHES}|(?P<bullet>{_BULLET}))?{_NUMBER}?(?:{_BOLD})?{_NUMBER}?"
     emoji = f"(?P<emoji>{_EMOJI}){_GAP}"
     name = f"(?:{_BOLD})?(?P<colour>{colours})(?:{english}|{chinese})"
-    end = f"(?:{_BOLD})?+(?: ?(?P<stop>[:：—–]|-(?= |\\Z))(?:{_BOLD})?)?+"
+    end = f"(?:{_BOLD})?(?: ?(?P<stop>[:：—–]|-(?= |\\Z))(?:{_BOLD})?)?"
     # With no emoji, "Black hat hackers" is prose: the name has to stand apart.
     apart = rf"(?(emoji)|(?(stop)|{_GAP}(?=[\r\n(（{_SYMBOL}]|\Z)))"
     return f"(?P<hat>{start}(?:{emoji})?(?:{name})?(?(colour)|(?(emoji)|(?!))){end}{apart})"
@@ -134,7 +134,8 @@ class Grammar:
         lines = [_FENCE_OPENING, _heading(headings), *([_hat_line(hats)] if hats else [])]
         line = f"(?:{'|'.join(lines)})"
         self.line = _compile(line)
-        self.prose = _compile(rf"{_tag(tags)}|\n(?!\n){line}")
+        # Ruling out blank lines first is only for speed.
+        self.prose = _compile(rf"{_tag(tags)}|\n(?![ \t\r]*+\n){line}")
         self.fenced = _compile(rf"{_tag(tags)}|\n{_FENCE_CLOSING}")
 
     def tag(self, match: re.Match[str]) -> Tag:

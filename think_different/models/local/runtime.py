@@ -34,6 +34,7 @@ class Runtime:
 
         key = secrets.token_urlsafe(32)
         try:
+            # xllamacpp holds the GIL while it loads, so every thread pauses for these seconds.
             self._server = llama.Server(_parameters(llama, path, key))
         except RuntimeError as error:
             raise ModelError(strings.CANNOT_LOAD.format(path=path)) from error

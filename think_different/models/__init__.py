@@ -41,6 +41,12 @@ def open_model(name: str, base_url: str | None = None, *, on_status: OnStatus = 
     return ProviderModel(name, None, on_status)
 
 
+def names_its_host(name: str) -> bool:
+    """Whether a name is the embedded model's or a provider's, and so needs no address."""
+    provider, _, model = name.partition(":")
+    return provider == LOCAL or (bool(model) and _may_be_provider(provider))
+
+
 def _may_be_provider(provider: str) -> bool:
     """Judge by pydantic-ai's file names, as importing it is slow. The first call checks fully."""
     package = find_spec("pydantic_ai")

@@ -1,0 +1,3 @@
+from think_different.hosts.cli import main
+
+main()

@@ -1,0 +1,86 @@
+"""Settings: defaults, three optional files, the environment and flags, later over earlier."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from think_different import models
+from think_different.config.values import check
+from think_different.harness.calls import Intensity, Mode
+from think_different.locales import Language, Text
+from think_different.markers import Placement
+
+FILE_NAME = "pi-think-different.json"
+MODEL_VARIABLE = "THINK_DIFFERENT_MODEL"
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """`origins` says where each value that is not a default came from."""
+
+    startup: str = "off"
+    intensity: Intensity = "standard"
+    placement: Placement = "thinking"
+    language: Language = "en"
+    mode: Mode | None = None
+    model: str = models.LOCAL
+    base_url: str | None = None
+    starts_in_reasoning: bool = False
+    max_calls: int = 100
+    max_tokens: int | None = None
+    max_seconds: float | None = None
+    concurrency: int = 6
+    origins: Mapping[str, str] = field(default_factory=dict)
+    warnings: tuple[Text, ...] = ()
+
+
+KEYS = tuple(each.name for each in fields(Settings) if each.name not in ("origins", "warnings"))
+
+
+def agent_folder() -> Path:
+    return Path(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent").expanduser()
+
+
+def project_folders(cwd: Path | None = None) -> Iterator[Path]:
+    """The working folder and those above it, as far as the repository's root."""
+    start = cwd or Path.cwd()
+    for folder in (start, *start.parents):
+        yield folder
+        if os.path.lexists(folder / ".git"):
+            return
+
+
+def load(flags: Mapping[str, object] | None = None, cwd: Path | None = None) -> Settings:
+    """A bad flag raises `UsageError`. A bad file or value only adds a warning."""
+    warnings: list[Text] = []
+    layers: list[tuple[str, Mapping[str, object]]] = []
+    for path, trusted in _files(cwd):
+        from think_different.config.files import read_layer
+
+        layers.append((str(path), read_layer(path, trusted, warnings.append)))
+    if model := os.environ.get(MODEL_VARIABLE, "").strip():
+        layers.append((MODEL_VARIABLE, {"model": model}))
+    given = {key: check(key, value) for key, value in (flags or {}).items() if value is not None}
+    layers.append(("flag", given))
+
+    values: dict[str, Any] = {}
+    origins: dict[str, str] = {}
+    for origin, layer in layers:
+        # A model that says where it runs must not be sent to an earlier layer's server.
+        if models.names_its_host(str(layer.get("model", ""))):
+            values.pop("base_url", None)
+            origins.pop("base_url", None)
+        values |= layer
+        origins |= dict.fromkeys(layer, origin)
+    return Settings(**values, origins=origins, warnings=tuple(warnings))
+
+
+def _files(cwd: Path | None) -> list[tuple[Path, bool]]:
+    """The config files that exist, each with whether the user, not a repository, wrote it."""
+    own = (agent_folder() / "extensions/pi-think-different/config.json", agent_folder() / FILE_NAME)
+    in_project = (folder / ".pi" / FILE_NAME for folder in project_folders(cwd))
+    nearest = next(filter(os.path.lexists, in_project), None)
+    found = [(path, True) for path in own if os.path.lexists(path)]
+    return [*found, (nearest, False)] if nearest and nearest not in own else found

@@ -1,0 +1,101 @@
+"""Reads one config file. Whatever is wrong with it is a warning, and the rest applies."""
+
+import difflib
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from think_different.config import KEYS
+from think_different.config.values import check
+from think_different.errors import UsageError
+from think_different.locales import COMMA, Text
+from think_different.locales import config as words
+from think_different.text import shorten
+
+SIZE_LIMIT = 256 * 1024
+
+# A cloned repository never chooses where prompts or keys go, or how much is spent.
+_PROJECT_KEYS = ("startup", "intensity", "placement", "language", "mode")
+_SPELLINGS = {key.replace("_", ""): key for key in KEYS} | {
+    "paradigm": "startup",
+    "lang": "language",
+}
+
+
+class _Pairs(list[tuple[str, object]]):
+    """An object's members in order, so that a repeated key is seen."""
+
+
+def read_layer(path: Path, trusted: bool, warn: Callable[[Text], None]) -> dict[str, object]:
+    layer: dict[str, object] = {}
+    try:
+        pairs = _parse(_read(path))
+    except UsageError as error:
+        warn(words.FILE_IGNORED.format(path=path, cause=error.text))
+        return layer
+    for written, value in pairs:
+        if value is None or written == "$schema":
+            continue
+        try:
+            key = _key(written, trusted)
+            repeated = key in layer
+            layer[key] = check(key, value)
+            if repeated:
+                warn(words.REPEATED.format(path=path, key=key))
+        except UsageError as error:
+            warn(words.KEY_IGNORED.format(path=path, cause=error.text))
+    return layer
+
+
+def _read(path: Path) -> str:
+    try:
+        if not path.is_file():
+            raise UsageError(words.A_FOLDER if path.is_dir() else words.NOT_A_FILE)
+        with path.open("rb") as file:
+            data = file.read(SIZE_LIMIT + 1)
+        if len(data) > SIZE_LIMIT:
+            raise UsageError(words.TOO_LARGE)
+        return data.decode("utf-8-sig")
+    except OSError as error:
+        raise UsageError(words.UNREADABLE.format(cause=error.strerror)) from error
+    except UnicodeDecodeError as error:
+        raise UsageError(words.NOT_UTF8) from error
+
+
+def _parse(text: str) -> _Pairs:
+    try:
+        parsed = _loads(text)
+    except RecursionError as error:
+        raise UsageError(words.TOO_DEEP) from error
+    except ValueError as error:
+        raise UsageError(
+            words.SYNTAX.format(cause=str(error).replace("<string>:", "line "))
+        ) from error
+    if not isinstance(parsed, _Pairs):
+        raise UsageError(words.NOT_AN_OBJECT)
+    return parsed
+
+
+def _loads(text: str) -> object:
+    # json5 is a thousand times slower than json, so it gets only the files that need it.
+    with suppress(ValueError):
+        return json.loads(text, object_pairs_hook=_Pairs)
+    if not re.sub(r"(?s)//[^\n]*|/\*.*?(?:\*/|\Z)", "", text).strip():
+        return _Pairs()
+    import json5
+
+    return json5.loads(text, object_pairs_hook=_Pairs)
+
+
+def _key(written: str, trusted: bool) -> str:
+    folded = re.sub(r"[\s_-]", "", written.casefold())
+    if folded not in _SPELLINGS:
+        name = shorten(written, 60)
+        if close := difflib.get_close_matches(folded[:60], _SPELLINGS, n=1):
+            raise UsageError(words.MISSPELT_KEY.format(key=name, meant=_SPELLINGS[close[0]]))
+        raise UsageError(words.UNKNOWN_KEY.format(key=name, keys=COMMA.join(KEYS)))
+    if not trusted and _SPELLINGS[folded] not in _PROJECT_KEYS:
+        raise UsageError(words.USER_ONLY.format(key=_SPELLINGS[folded]))
+    return _SPELLINGS[folded]

@@ -1,0 +1,71 @@
+"""The values that each setting allows, however a person spells them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from think_different import paradigms
+from think_different.errors import UsageError
+from think_different.locales import COMMA, Text
+from think_different.locales import config as words
+from think_different.text import shorten
+
+# Each setting's values, with their other spellings.
+CHOICES: Mapping[str, Mapping[str, tuple[str, ...]]] = {
+    "startup": {"auto": ("自动",), "random": ("随机",), "off": ("none", "关闭")},
+    "intensity": {"light": ("轻量",), "standard": ("标准",), "deep": ("深度", "深入")},
+    "placement": {"answer": ("回答",), "thinking": ("思考",)},
+    "language": {"en": ("english", "英文", "英语"), "zh": ("chinese", "cn", "中文", "简体中文")},
+    "mode": {"scaffold": ("脚手架",), "run": ("运行",)},
+}
+
+
+def choice(key: str, written: str) -> str | None:
+    name = paradigms.fold(written)
+    if key == "language":
+        name = name.partition("-")[0]
+    for value, spellings in CHOICES[key].items():
+        if name == value or name in spellings:
+            return value
+    paradigm = paradigms.find(name) if key == "startup" else None
+    return paradigm.id if paradigm else None
+
+
+def check(key: str, value: object) -> object:
+    """The value in its one spelling, or a `UsageError` that names the allowed ones."""
+    if key not in CHOICES:
+        return _typed(key, value)
+    if isinstance(value, str) and (chosen := choice(key, value)):
+        return chosen
+    if key != "startup":
+        raise _refusal(key, value, COMMA.join(CHOICES[key]))
+    allowed = COMMA.join([*(each.id for each in paradigms.built_in()), *CHOICES[key]])
+    meant = paradigms.nearest(str(value))
+    raise _refusal(
+        key, value, words.PERHAPS.format(allowed=allowed, meant=meant.id) if meant else allowed
+    )
+
+
+def _typed(key: str, value: object) -> object:
+    from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
+
+    count = (Annotated[int, Field(gt=0)], words.A_COUNT)
+    name = (Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], words.A_TEXT)
+    kinds: dict[str, tuple[Any, Text]] = {
+        "model": name,
+        "base_url": name,
+        "starts_in_reasoning": (bool, words.A_SWITCH),
+        "max_seconds": (Annotated[float, Field(gt=0, allow_inf_nan=False)], words.A_NUMBER),
+    }
+    kind, allowed = kinds.get(key, count)
+    if isinstance(value, bool) and kind is not bool:
+        raise _refusal(key, value, allowed)
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        raise _refusal(key, value, allowed) from error
+
+
+def _refusal(key: str, value: object, allowed: Text) -> UsageError:
+    return UsageError(
+        words.BAD_VALUE.format(key=key, value=shorten(repr(value), 60), allowed=allowed)
+    )

@@ -1,0 +1,99 @@
+"""The vocabulary of a workflow: what it yields, and what it is sent back.
+
+A workflow is a generator with no I/O. It yields a list of calls, which run side by side, and is
+sent what each one said. It yields a gate to put a decision on record. It returns the answer.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from think_different.harness.form import Form
+from think_different.locales import Text
+from think_different.markers import Section
+
+Intensity = Literal["light", "standard", "deep"]
+Mode = Literal["scaffold", "run"]
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    task: str
+    intensity: Intensity
+
+    def by_intensity(self, light: T, standard: T, deep: T) -> T:
+        return {"light": light, "standard": standard, "deep": deep}[self.intensity]
+
+    def words(self, standard: int) -> int:
+        """Scale the length that a prompt asks for."""
+        return self.by_intensity(standard // 2, standard, standard * 3 // 2)
+
+
+@dataclass(frozen=True, slots=True)
+class Readable:
+    """The part of a reply that code reads. When `found` says no, one repair call asks for it."""
+
+    found: Callable[[str], bool]
+    shape: str
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One model call. Its prompt is the task, then `material`, then `instruction`.
+
+    `role` says where the reply goes:
+
+    - `step`: all of it into `section`.
+    - `closing`: its `<answer>` streams to the person as the answer, the rest into `section`.
+    - `proposal`: the same, but the answer is held back until the workflow has checked it.
+    - `whole`: the only call of a turn, in which the model writes the markers itself.
+    """
+
+    id: str
+    title: Text
+    section: Section | None
+    instruction: str
+    material: str = ""
+    role: Literal["step", "closing", "proposal", "whole"] = "step"
+    readable: Readable | None = None
+    temperature: float | None = None
+    form: Form = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """A finished call, markers removed. A `step` has no `answer`."""
+
+    text: str
+    answer: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An option before a gate. A child's label extends its parent's: `Branch_A.1`."""
+
+    label: str
+    text: str
+    score: float | None = None
+    kept: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    """A decision that code made after the step `after`.
+
+    `pruned` names the calls whose work it discards. `section` is for a gate that stands in for a
+    section whose call it skipped.
+    """
+
+    after: str
+    text: Text
+    candidates: tuple[Candidate, ...] = ()
+    pruned: tuple[str, ...] = ()
+    section: Section | None = None
+
+
+Steps = Generator[Sequence[Call] | Gate, list[Said], T]
+Workflow = Steps[str]

@@ -1,0 +1,72 @@
+"""What a turn reports, one object an event. `--mode json` prints them as they are."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from think_different.harness.calls import Candidate, Intensity, Mode
+from think_different.markers import Markers
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Chunk(Shape):
+    type: Literal["thinking", "text"]
+    text: str
+
+
+class Step(Shape):
+    """A call of a workflow, with what the harness decided after it."""
+
+    id: str
+    title: str
+    status: Literal["running", "done", "pruned", "cut", "failed"]
+    text: str = ""
+    gate: str | None = None
+    candidates: tuple[Candidate, ...] = ()
+
+
+class StepChanged(Step):
+    type: Literal["step"] = "step"
+
+
+class Notice(Shape):
+    type: Literal["notice"] = "notice"
+    text: str
+
+
+class Error(Shape):
+    type: Literal["error"] = "error"
+    text: str
+
+
+class Usage(Shape):
+    """The whole run's, repairs and earlier sittings included. `cost` is in US dollars."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+
+
+class Result(Shape):
+    """How a turn ended. When `status` is not `complete`, `error` says why."""
+
+    type: Literal["result"] = "result"
+    status: Literal["complete", "partial", "failed"]
+    paradigm: str | None
+    intensity: Intensity
+    mode: Mode
+    task: str
+    answer: str
+    thinking: str
+    markers: Markers
+    steps: tuple[Step, ...]
+    usage: Usage
+    run: str | None
+    error: str | None = None
+
+
+Event = Chunk | StepChanged | Notice | Error | Result

@@ -1,0 +1,77 @@
+"""Decisions computed from what the model reported: the score gate and the vote."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from think_different.harness.calls import Candidate, Gate
+from think_different.locales import COMMA, LINES, SPACE, Text
+from think_different.locales import gates as words
+
+THRESHOLD = 6
+
+
+def gate_line(*sentences: Text | None) -> Text:
+    return words.GATE.format(decision=SPACE.join(each for each in sentences if each))
+
+
+def listing(template: Text, names: Iterable[Text | str]) -> Text | None:
+    """The template with its `{names}` filled, or None when there are none."""
+    listed = COMMA.join(names)
+    return template.format(names=listed) if listed.en else None
+
+
+def score_gate(after: str, candidates: Sequence[Candidate], beam: int | None = None) -> Gate:
+    """Keep 6 and above, at most `beam` of them, and always the best. Unscored ones stay."""
+    ranked = sorted((c for c in candidates if c.score is not None), key=lambda c: -(c.score or 0))
+    passing = [each for each in ranked if (each.score or 0) >= THRESHOLD]
+    best = passing[:beam] or ranked[:1]
+    pruned = ranked[len(best) :]
+    unscored = [each for each in candidates if each.score is None]
+    tied = [each.label for each in pruned if each.score == best[-1].score]
+    line = gate_line(
+        listing(words.PRUNED, map(_scored, pruned)) or words.NOTHING_PRUNED,
+        listing(words.BUILD_ON, map(_scored, best + unscored)),
+        words.BELOW_THRESHOLD.format(threshold=THRESHOLD) if ranked and not passing else None,
+        words.BEAM.format(beam=beam) if len(passing) > len(best) else None,
+        words.TIE.format(kept=best[-1].label, names=COMMA.join(tied)) if tied else None,
+        words.UNSCORED_STAY if unscored else None,
+    )
+    return Gate(
+        after,
+        LINES.join([line, words.SELF_SCORED]) if ranked else line,
+        tuple(replace(each, kept=each not in pruned) for each in candidates),
+    )
+
+
+def survivors(gate: Gate) -> list[Candidate]:
+    """Those that a gate kept, best first."""
+    kept = [each for each in gate.candidates if each.kept]
+    return sorted(kept, key=lambda each: 1 if each.score is None else -each.score)
+
+
+def _scored(candidate: Candidate) -> Text:
+    score = words.UNSCORED if candidate.score is None else f"{candidate.score:g}/10"
+    return Text("{label} ({score})", "{label}（{score}）").format(
+        label=candidate.label, score=score
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """Results by their number of votes; among equals, the one cast first leads."""
+
+    counts: tuple[tuple[str, int], ...]
+
+    @classmethod
+    def of(cls, results: Iterable[str | None]) -> "Vote":
+        return cls(tuple(Counter(filter(None, results)).most_common()))
+
+    @property
+    def winner(self) -> str | None:
+        return self.counts[0][0] if self.counts else None
+
+    @property
+    def lead(self) -> int:
+        first, second, *_ = [count for _, count in self.counts] + [0, 0]
+        return first - second

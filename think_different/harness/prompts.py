@@ -1,0 +1,35 @@
+"""The frame around every step's prompt. What the steps share comes first, so that it is cached."""
+
+from think_different.harness.calls import Call, Job
+
+_STEP = (
+    "Work on this task in steps. Do only the step that you are given, in the language that the "
+    "task is written in. Keep labels and keywords as shown."
+)
+
+# Generous, since a reasoning model spends them unseen: the prompts set the length.
+_TOKEN_CAPS = (1000, 2000, 4000)
+_ANSWER_FACTOR = 2
+
+
+def step_prompt(job: Job, call: Call) -> str:
+    parts = (_STEP, f"<task>\n{job.task}\n</task>", call.material, f"Your step: {call.instruction}")
+    return "\n\n".join(part for part in parts if part)
+
+
+def repair_prompt(prompt: str, reply: str, shape: str) -> str:
+    return (
+        f"{prompt}\n\nYou replied:\n<reply>\n{reply}\n</reply>\n\n"
+        "A program reads that reply, and could not find the part that it needs. "
+        f"Send that part alone, with every value filled in:\n{shape}"
+    )
+
+
+def turn_prompt(task: str, contract: str) -> str:
+    return f"{task}\n\n{contract}" if contract else task
+
+
+def token_cap(job: Job, call: Call) -> int | None:
+    if call.role == "whole":
+        return None
+    return job.by_intensity(*_TOKEN_CAPS) * (1 if call.role == "step" else _ANSWER_FACTOR)

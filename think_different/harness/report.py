@@ -1,0 +1,103 @@
+"""Reads an engine's state as the steps and the result that people and programs see."""
+
+from collections.abc import Sequence
+
+from think_different.harness.calls import Gate
+from think_different.harness.engine import Engine, Slot
+from think_different.harness.events import Result, Step, Usage
+from think_different.harness.journal import Spec
+from think_different.harness.model import Reply
+from think_different.harness.narrator import Narrator
+from think_different.locales import COMMA, Language, Text
+from think_different.locales import harness as words
+from think_different.markers import Layout, Markers, Opening, Piece, Span
+
+
+def step_of(engine: Engine, slot: Slot, language: Language) -> Step:
+    gates = [entry for entry in engine.entries if isinstance(entry, Gate)]
+    own = [gate for gate in gates if gate.after == slot.call.id]
+    pruned = any(slot.call.id in gate.pruned for gate in gates)
+    said = slot.said or engine.read(slot)
+    return Step(
+        id=slot.call.id,
+        title=slot.call.title[language],
+        status="cut" if slot.cut or not slot.said else "pruned" if pruned else "done",
+        text="\n\n".join(dict.fromkeys(filter(None, (said.text, said.answer)))),
+        gate="\n".join(gate.text[language] for gate in own) or None,
+        candidates=tuple(candidate for gate in own for candidate in gate.candidates),
+    )
+
+
+def usage_of(replies: Sequence[Reply]) -> Usage:
+    costs = [reply.cost for reply in replies if reply.cost is not None]
+    return Usage(
+        calls=len(replies),
+        input_tokens=sum(reply.input_tokens for reply in replies),
+        output_tokens=sum(reply.output_tokens for reply in replies),
+        cost=sum(costs) if costs and len(costs) == len(replies) else None,
+    )
+
+
+def stand_in_answer(engine: Engine, told: Sequence[Piece], language: Language) -> list[Piece]:
+    """For a run that stopped before its answer: the last finished step, called what it is."""
+    if any(isinstance(piece, Span) and piece.region in ("answer", "echo") for piece in told):
+        return []
+    for slot in reversed(engine.slots):
+        if slot.said and slot.said.text:
+            label = words.UNFINISHED.format(step=slot.call.title)[language]
+            return [Span("echo", f"{label}\n\n{slot.said.text}")]
+    return []
+
+
+def result_of(
+    engine: Engine, spec: Spec, usage: Usage, run_id: str | None, problem: Text | None
+) -> Result:
+    pieces = Narrator(engine, spec.language).poll(final=True)
+    markers = _markers(engine, pieces)
+    pieces += stand_in_answer(engine, pieces, spec.language)
+    shown = Layout(spec.placement, spec.language).add(pieces)
+    answer = "".join(each.text for each in shown if each.channel == "text")
+    problem = problem or _flaw(engine)
+    return Result(
+        status="complete" if problem is None else "partial" if answer else "failed",
+        paradigm=spec.paradigm,
+        intensity=spec.intensity,
+        mode=spec.mode,
+        task=spec.task,
+        answer=answer,
+        thinking="".join(each.text for each in shown if each.channel == "thinking"),
+        markers=markers,
+        steps=tuple(
+            step_of(engine, slot, spec.language)
+            for slot in engine.slots
+            if slot.call.role != "whole" and slot.attempts[0].heard
+        ),
+        usage=usage,
+        run=run_id,
+        error=problem[spec.language] if problem else None,
+    )
+
+
+def _flaw(engine: Engine) -> Text | None:
+    if engine.answer is None:
+        return words.NOT_FINISHED
+    if not engine.answer:
+        return words.EMPTY_ANSWER
+    if cut := [slot.call.title for slot in engine.slots if slot.cut]:
+        return words.REPLY_CUT.format(steps=COMMA.join(cut))
+    if empty := [
+        s.call.title for s in engine.slots if s.said and not (s.said.text or s.said.answer)
+    ]:
+        return words.EMPTY_STEP.format(steps=COMMA.join(empty))
+    return None
+
+
+def _markers(engine: Engine, pieces: Sequence[Piece]) -> Markers:
+    first = engine.slots[0]
+    if first.call.role == "whole":
+        return engine.split(first.call, first.attempts[-1]).markers
+    found = {piece.section.id for piece in pieces if isinstance(piece, Opening)}
+    missing = [section.id for section in engine.sections if section.id not in found]
+    if not engine.answer:
+        missing.append("answer")
+    return Markers("absent" if missing else "complete", tuple(missing))

@@ -1,0 +1,45 @@
+"""The command line. Its modules import what they need on use, so that `--help` stays quick."""
+
+import io
+import sys
+
+import click
+
+from think_different.hosts.cli import options
+from think_different.hosts.cli.inspect import list_paradigms
+from think_different.hosts.cli.runs import runs
+
+
+@click.group(
+    cls=options.Root,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    commands=[list_paradigms, runs],
+)
+@click.option(
+    "-p", "--print", "lines", multiple=True, metavar="TEXT",
+    help="Answer without a chat. Each TEXT is a line of chat; piped input joins the last.",
+)  # fmt: skip
+@options.thinking
+@options.model
+@options.events
+@click.version_option(package_name="think-different")
+@click.pass_context
+def cli(context: click.Context, lines: tuple[str, ...]) -> None:
+    """Switch how a chat agent thinks. With no arguments, open a chat.
+
+    \b
+    think-different --think hats -p "Should we move to microservices?"
+    """
+    if context.invoked_subcommand is None:
+        from think_different.hosts.cli.headless import answer
+
+        context.exit(answer(lines))
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    cli(prog_name="think-different")

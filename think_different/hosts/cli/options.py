@@ -1,0 +1,132 @@
+"""The flags that commands share. They may stand before a command's name or after it."""
+
+import errno
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from think_different import config
+from think_different.errors import ThinkError
+from think_different.hosts.terminal.output import print_json
+from think_different.locales import terminal as words
+from think_different.markers import inert
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def flags() -> dict[str, Any]:
+    given: dict[str, Any] = click.get_current_context().meta.setdefault("flags", {})
+    return given
+
+
+def wants_json() -> bool:
+    return flags().get("output") == "json"
+
+
+def settings(**defaults: object) -> config.Settings:
+    """Load the settings and say what is wrong with the files. `defaults` rank just below flags."""
+    loaded = config.load(defaults | {k: v for k, v in flags().items() if k in config.KEYS})
+    click.get_current_context().meta["language"] = loaded.language
+    for warning in loaded.warnings:
+        click.echo(inert(warning[loaded.language]), err=True)
+    return loaded
+
+
+class Root(click.Group):
+    """Turns a fault into one message and an exit code."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except ThinkError as error:
+            _report(ctx, error)
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            # Standard output may be what failed, and would fail again on the way out.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _report(ctx, ThinkError(words.SYSTEM_FAULT.format(cause=error)))
+        return None
+
+
+def _report(context: click.Context, error: ThinkError) -> None:
+    text = error.text[context.meta.get("language", "en")]
+    if wants_json():
+        print_json({"type": "error", "text": text})
+    click.echo(inert(text), err=True)
+    context.exit(error.exit_code)
+
+
+def _value(name: str, key: str, metavar: str, help: str, type: object = str) -> Decorator:
+    def remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
+        if value is not None:
+            flags()[key] = value
+
+    return click.option(
+        name, metavar=metavar, help=help, type=type, expose_value=False, callback=remember
+    )
+
+
+def _switch(name: str, key: str, value: object, help: str) -> Decorator:
+    def remember(context: click.Context, parameter: click.Parameter, given: bool) -> None:
+        if given:
+            flags()[key] = value
+
+    return click.option(name, is_flag=True, help=help, expose_value=False, callback=remember)
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+language = _value("--lang", "language", "en|zh", "The language of the interface.")
+intensity = _value("--intensity", "intensity", "light|standard|deep", "How much thinking.")
+as_json = _switch("--json", "output", "json", "Print JSON.")
+report = _together(language, as_json)
+mode = _together(
+    _switch("--run", "mode", "run", "Think in a workflow of several calls, gated in code."),
+    _switch("--scaffold", "mode", "scaffold", "Think in one reply that follows a contract."),
+)
+thinking = _together(
+    _value("--think", "startup", "NAME|auto|random|off", "The paradigm: see `list`."),
+    intensity,
+    mode,
+    _value("--placement", "placement", "answer|thinking", "Where the structure is shown."),
+    language,
+)
+model = _together(
+    _value(
+        "--model", "model", "NAME", "provider:name, local (the default), or a server's name for it."
+    ),
+    _value("--base-url", "base_url", "URL", "A Chat Completions server."),
+    _switch(
+        "--starts-in-reasoning",
+        "starts_in_reasoning",
+        True,
+        "The model sends </think> with no <think>.",
+    ),
+    _value("--max-calls", "max_calls", "N", "Stop a run after this many calls (100)."),
+    _value("--max-tokens", "max_tokens", "N", "Stop a run after this many tokens."),
+    _value("--max-seconds", "max_seconds", "N", "Stop a run after this long."),
+    _value("--concurrency", "concurrency", "N", "The most calls at once (6)."),
+)
+events = _together(
+    _value(
+        "--mode",
+        "output",
+        "text|json",
+        "json prints one event a line.",
+        click.Choice(["text", "json"], False),
+    ),
+    _switch("--json", "output", "json", "The same as --mode json."),
+)

@@ -1,0 +1,171 @@
+"""A turn drawn live: dimmed thinking, the steps as they run, and the answer as Markdown."""
+
+import time
+from collections.abc import Iterable
+
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.live import Live
+from rich.segment import Segment
+from rich.spinner import Spinner
+from rich.style import Style
+from rich.text import Text as Styled
+from rich.tree import Tree
+
+from think_different.harness.calls import Candidate
+from think_different.harness.events import Chunk, Error, Event, Notice, Result, Step, StepChanged
+from think_different.hosts.terminal.markdown import Blocks, render
+from think_different.hosts.terminal.plain import PlainPrinter, closing_line, format_warning
+from think_different.locales import Language, Text
+from think_different.locales import terminal as words
+from think_different.markers import inert
+
+_MARKS = {"running": "…", "done": "✓", "pruned": "✗", "cut": "!", "failed": "!"}
+_STYLES = {"running": "cyan", "done": "green", "pruned": "dim", "cut": "yellow", "failed": "red"}
+
+
+class LivePrinter:
+    """With `piped`, the answer goes through that printer and only the rest is drawn."""
+
+    def __init__(
+        self, console: Console, language: Language, piped: PlainPrinter | None = None
+    ) -> None:
+        self.language = language
+        self._console = console
+        self._piped = piped
+        self._live = Live(
+            self, console=console, transient=True, refresh_per_second=8, redirect_stdout=False
+        )
+        self._spinner = Spinner("dots", style="cyan")
+        self._progress = ""
+        self._reset()
+
+    def _reset(self) -> None:
+        self._began = time.monotonic()
+        self._blocks = Blocks()
+        self._channel = "thinking"
+        self._printed = ""
+        self._steps: dict[str, Step] = {}
+        self._candidates: dict[str, Candidate] = {}
+
+    def begin(self) -> None:
+        self._reset()
+        self._live.start()
+
+    def emit(self, event: Event) -> None:
+        if isinstance(event, Chunk):
+            self._progress = ""
+            self._chunk(event)
+        elif isinstance(event, StepChanged):
+            self._steps[event.id] = event
+            self._candidates |= {candidate.label: candidate for candidate in event.candidates}
+        elif isinstance(event, Notice):
+            self._say(event.text, "none")
+        elif isinstance(event, Error):
+            self._print(self._blocks.flush())
+            self._say(event.text, "red")
+        else:
+            self._end(event)
+
+    def status(self, text: Text, fraction: float | None) -> None:
+        if fraction is None:
+            self._say(text[self.language], "dim")
+        self._progress = "" if fraction in (None, 1) else f"{text[self.language]} {fraction:.0%}"
+
+    def _chunk(self, chunk: Chunk) -> None:
+        if chunk.type != self._channel:
+            self._print(self._blocks.flush())
+            self._draw_tree()
+            self._channel = chunk.type
+        if self._piped and chunk.type == "text":
+            self._piped.emit(chunk)
+        else:
+            self._print(self._blocks.add(inert(chunk.text)))
+
+    def _end(self, result: Result) -> None:
+        self._print(self._blocks.flush())
+        self._draw_tree()
+        self._live.stop()
+        if self._piped and result.answer:
+            self._piped.emit(Chunk(type="text", text="\n"))
+        if self._printed:
+            self._console.print()
+        if warning := format_warning(result, self.language):
+            self._say(warning, "yellow")
+        if self._steps and result.usage.calls:
+            self._console.print(self._step_line())
+        if result.usage.calls:
+            self._say(closing_line(result, self.language, time.monotonic() - self._began), "dim")
+
+    def _say(self, text: str, style: str) -> None:
+        self._console.print(Styled(inert(text), style))
+
+    def _print(self, markdown: str) -> None:
+        if markdown.strip():
+            self._print_block(render(markdown), self._channel)
+
+    def _print_block(self, block: RenderableType, channel: str) -> None:
+        self._console.print(_Lines(self._lines(block, channel)), end="", crop=False)
+        self._printed = channel
+
+    def _lines(self, block: RenderableType, channel: str) -> list[list[Segment]]:
+        """A block with the gap above it. Thinking is dimmed, and has a bar in case dim is lost."""
+        bar = [Segment("│ ", Style(dim=True))] if channel == "thinking" else []
+        options = self._console.options.update(width=max(self._console.width - 2 * len(bar), 8))
+        lines = self._console.render_lines(block, options, pad=False)
+        while lines and not "".join(segment.text for segment in lines[0]).strip():
+            del lines[0]
+        if bar:
+            lines = [
+                [*bar, *Segment.apply_style(line, post_style=Style(dim=True))] for line in lines
+            ]
+        gap = [bar if self._printed == channel else []] if self._printed else []
+        return gap + lines
+
+    def _draw_tree(self) -> None:
+        candidates, self._candidates = self._candidates.values(), {}
+        if any(each.score is not None for each in candidates):
+            self._print_block(self._tree(candidates), "thinking")
+
+    def _tree(self, candidates: Iterable[Candidate]) -> Tree:
+        nodes = {"": Tree("●")}
+        for each in sorted(candidates, key=lambda candidate: candidate.label):
+            score = "?" if each.score is None else f"{each.score:g}/10"
+            mark = "✓" if each.kept else f"✗ {words.STATUSES['pruned'][self.language]}"
+            label = Styled(f"{each.label} {score} {mark}", "green" if each.kept else "red")
+            summary = Styled(" " + " ".join(inert(each.text).split()))
+            line = Styled.assemble(label, summary, no_wrap=True, overflow="ellipsis")
+            nodes[each.label] = nodes.get(each.label.rpartition(".")[0], nodes[""]).add(line)
+        return nodes[""]
+
+    def _step_line(self) -> Styled:
+        steps = list(self._steps.values())
+        return Styled("  ").join(
+            Styled(
+                f"{_MARKS[step.status]}\N{NO-BREAK SPACE}{self._name(step)}", _STYLES[step.status]
+            )
+            for step in steps
+        )
+
+    def _name(self, step: Step) -> str:
+        status = "" if step.status == "done" else f" ({words.STATUSES[step.status][self.language]})"
+        return inert(step.title + status).replace(" ", "\N{NO-BREAK SPACE}")
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        """What is still changing. It must fit the screen, or it could not be redrawn."""
+        seconds = words.SECONDS.format(n=time.monotonic() - self._began)[self.language]
+        waiting = self._progress or words.WORKING[self.language]
+        self._spinner.update(text=Styled(f"{inert(waiting)} · {seconds}", "dim"))
+        lines = self._lines(render(tail), self._channel) if (tail := self._blocks.tail) else []
+        for part in (self._step_line(), self._spinner) if self._steps else (self._spinner,):
+            lines += console.render_lines(part, options.update(height=None), pad=False)
+        yield _Lines(lines[-max(console.height - 2, 1) :])
+
+
+class _Lines:
+    def __init__(self, lines: list[list[Segment]]) -> None:
+        self._lines = lines
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for line in self._lines:
+            yield from line
+            yield Segment.line()

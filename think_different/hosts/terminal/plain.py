@@ -1,0 +1,103 @@
+"""Output for pipes and programs."""
+
+import sys
+import threading
+import time
+from typing import Protocol, TextIO
+
+from think_different.harness.events import Chunk, Error, Event, Notice, Result
+from think_different.hosts.terminal.output import print_json
+from think_different.locales import COMMA, Language, Text
+from think_different.locales import terminal as words
+from think_different.markers import inert
+
+
+class Printer(Protocol):
+    language: Language
+
+    def begin(self) -> None:
+        """A turn starts. Its `Result` ends it."""
+
+    def emit(self, event: Event) -> None: ...
+
+    def status(self, text: Text, fraction: float | None) -> None:
+        """What the model is waiting for. It may be called from any thread."""
+
+
+def closing_line(result: Result, language: Language, seconds: float | None = None) -> str:
+    usage = result.usage
+    calls = words.ONE_CALL if usage.calls == 1 else words.CALLS.format(n=usage.calls)
+    parts = (
+        result.paradigm,
+        words.USAGE.format(**dict(usage) | {"calls": calls})[language],
+        words.SECONDS.format(n=seconds)[language] if seconds is not None else None,
+        f"${usage.cost:.4f}" if usage.cost else None,
+    )
+    return " · ".join(filter(None, parts))
+
+
+def format_warning(result: Result, language: Language) -> str | None:
+    if result.status == "complete" and result.paradigm and result.markers.status == "absent":
+        return words.MARKERS_MISSING.format(names=COMMA.join(result.markers.missing))[language]
+    return None
+
+
+class PlainPrinter:
+    """The answer on standard output, and everything else on standard error."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self._began = time.monotonic()
+        self._open: list[TextIO] = []
+        self._tenths: dict[Text, int] = {}
+        self._lock = threading.Lock()
+
+    def begin(self) -> None:
+        self._began = time.monotonic()
+
+    def emit(self, event: Event) -> None:
+        if isinstance(event, Chunk):
+            if event.type == "text":
+                self._end_line(sys.stderr)
+            self._write(sys.stdout if event.type == "text" else sys.stderr, event.text)
+        elif isinstance(event, Notice):
+            self._say(event.text)
+        elif isinstance(event, Error):
+            self._end_line(sys.stdout)
+            self._say(event.text)
+        elif isinstance(event, Result):
+            self._end_line(sys.stdout)
+            if warning := format_warning(event, self.language):
+                self._say(warning)
+            if event.usage.calls:
+                self._say(closing_line(event, self.language, time.monotonic() - self._began))
+
+    def status(self, text: Text, fraction: float | None) -> None:
+        if fraction is None:
+            self._say(text[self.language])
+        elif self._tenths.get(text) != int(fraction * 10):
+            self._tenths[text] = int(fraction * 10)
+            self._say(f"{text[self.language]} {fraction:.0%}")
+
+    def _say(self, line: str) -> None:
+        self._end_line(sys.stderr)
+        self._write(sys.stderr, line + "\n")
+
+    def _end_line(self, stream: TextIO) -> None:
+        if stream in self._open:
+            self._write(stream, "\n")
+
+    def _write(self, stream: TextIO, text: str) -> None:
+        with self._lock:
+            stream.write(inert(text))
+            stream.flush()
+            self._open = [each for each in self._open if each is not stream]
+            if not text.endswith("\n"):
+                self._open.append(stream)
+
+
+class JsonPrinter(PlainPrinter):
+    """One object a line on standard output. A download's progress stays on standard error."""
+
+    def emit(self, event: Event) -> None:
+        print_json(event.model_dump(mode="json"))

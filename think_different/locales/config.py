@@ -1,0 +1,42 @@
+"""Config files and their values."""
+
+from think_different.locales import Text
+
+FILE_IGNORED = Text("Warning: {path} is ignored: {cause}", "警告：已忽略 {path}：{cause}")
+KEY_IGNORED = Text("Warning: {path}: {cause} It is ignored.", "警告：{path}：{cause}已忽略该项。")
+REPEATED = Text(
+    "Warning: {path}: {key} is set twice. The later value applies.",
+    "警告：{path}：{key} 设置了两次，以后一个为准。",
+)
+
+A_FOLDER = Text("it is a folder, not a file.", "它是文件夹，不是文件。")
+NOT_A_FILE = Text("it is a broken link, or not a regular file.", "它是失效的链接，或不是普通文件。")
+TOO_LARGE = Text("it is larger than the limit of 256 kB.", "它超过了 256 kB 的上限。")
+UNREADABLE = Text("it cannot be read ({cause}).", "无法读取（{cause}）。")
+NOT_UTF8 = Text("it is not UTF-8 text. Save it as UTF-8.", "它不是 UTF-8 文本，请另存为 UTF-8。")
+TOO_DEEP = Text("it is nested too deeply.", "嵌套层数过多。")
+SYNTAX = Text("its syntax is broken ({cause}).", "语法有误（{cause}）。")
+NOT_AN_OBJECT = Text("it must hold one object, in braces.", "内容必须是一个用花括号括起的对象。")
+
+MISSPELT_KEY = Text(
+    "there is no key {key!r}. Did you mean {meant}?", "没有 {key!r} 这个键。是想写 {meant} 吗？"
+)
+UNKNOWN_KEY = Text(
+    "there is no key {key!r}. The keys: {keys}.", "没有 {key!r} 这个键。可用的键：{keys}。"
+)
+USER_ONLY = Text(
+    "a project may not set {key}; only your own config or a flag can.",
+    "项目配置不能设置 {key}，只能在个人配置或命令行参数中设置。",
+)
+BAD_VALUE = Text(
+    "{key} cannot be {value}. Allowed: {allowed}.", "{key} 不能是 {value}。可用：{allowed}。"
+)
+PERHAPS = Text("{allowed}; perhaps you meant {meant}", "{allowed}；也许是想用 {meant}")
+A_COUNT = Text("a whole number above 0", "大于 0 的整数")
+A_NUMBER = Text("a number above 0", "大于 0 的数")
+A_TEXT = Text("text that is not empty", "非空文本")
+A_SWITCH = Text("true, false", "true、false")
+
+DEFAULT = Text("default", "默认值")
+FLAG = Text("flag", "命令行参数")
+UNSET = Text("(not set)", "（未设置）")

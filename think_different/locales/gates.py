@@ -1,0 +1,128 @@
+"""What the harness says when it has decided something."""
+
+from think_different.locales import Text
+
+GATE = Text("Harness gate (external control): {decision}", "框架闸门（外部控制）：{decision}")
+SELF_SCORED = Text("The scores are the model's own.", "分数由模型自评。")
+SELF_JUDGED = Text("The ratings are the model's own.", "评定由模型自己给出。")
+
+PRUNED = Text("pruned {names}.", "剪除 {names}。")
+NOTHING_PRUNED = Text("pruned nothing.", "未剪除任何项。")
+BUILD_ON = Text("Build only on: {names}.", "只沿以下各项继续：{names}。")
+BELOW_THRESHOLD = Text(
+    "None reached {threshold}/10, so the best one is kept.",
+    "没有一项达到 {threshold}/10，因此保留最高分者。",
+)
+BEAM = Text("The beam holds the best {beam}.", "搜索束只保留最好的 {beam} 项。")
+TIE = Text(
+    "Tie with {names}: {kept} is kept because it was proposed first.",
+    "与 {names} 平分：{kept} 因先提出而保留。",
+)
+UNSCORED = Text("unscored", "未评分")
+UNSCORED_STAY = Text("What has no readable score is kept.", "读不出分数的项予以保留。")
+UNREADABLE = Text(
+    "no item could be read, so the whole step is kept, unscored.",
+    "读不出任何条目，因此整步保留，记为未评分。",
+)
+BACKTRACK = Text(
+    "no next step reached {threshold}/10. Backtracking to {branch}.",
+    "没有后续步骤达到 {threshold}/10，回溯到 {branch}。",
+)
+
+MISMATCH = Text(
+    "the answer differs from the reasoning, which arrived at {result}. Check it before use.",
+    "回答与推理不一致：推理得出的是 {result}。使用前请核对。",
+)
+VOTE = Text(
+    "{winner} wins with {votes} of {samples} blind samples.",
+    "{winner} 在 {samples} 个独立样本中得 {votes} 票，胜出。",
+)
+VOTE_TIE = Text("It was a tie; the result reached first stands.", "票数持平，取最先得出的结果。")
+VOTE_EARLY = Text("The vote stopped early.", "投票提前结束。")
+DISSENT = Text("Dissent: {names}.", "异议：{names}。")
+NO_RESULT = Text("No readable result: {names}.", "读不出结果：{names}。")
+AGREEMENT = Text("Agreement is not proof.", "意见一致不等于正确。")
+NO_VOTE = Text(
+    "the {samples} samples share no short result, so there is no vote and the answer weighs all.",
+    "{samples} 个样本没有相同的简短结果，因此不投票，回答综合所有样本。",
+)
+OVERRULED = Text(
+    "the write-up departed from the vote, so the winning sample is the answer.",
+    "总结偏离了投票结果，因此以胜出的样本作为回答。",
+)
+
+MERGED = Text("merged {names}.", "合并：{names}。")
+SOURCED = Text("{point} from {sources}", "{point} 来自 {sources}")
+UNSOURCED = Text("{point} from no node", "{point} 不来自任何节点")
+IN_SEVERAL = Text("Found by more than one node: {names}.", "多个节点都提到：{names}。")
+DROPPED = Text("Dropped: {names}.", "舍弃：{names}。")
+NONE_DROPPED = Text("Dropped nothing.", "未舍弃任何要点。")
+UNTRACED = Text(
+    "the merge names no sources, so its points cannot be traced.",
+    "合并结果没有注明来源，无法追溯各要点。",
+)
+CHECK_FAILED = Text("the cross-check removed {names}.", "交叉检查剔除了 {names}。")
+CHECK_PASSED = Text("the cross-check removed nothing.", "交叉检查未剔除任何要点。")
+
+DRAFT_KEPT = Text(
+    "no defect is serious, so the draft stands and the last call is skipped.",
+    "没有严重缺陷，因此保留初稿，跳过最后一次调用。",
+)
+MEND = Text("mend {names}.", "需要修正：{names}。")
+MINOR = Text("Minor, left as they are: {names}.", "次要问题，保持原样：{names}。")
+UNRATED = Text(
+    "the criticism is unscored, so the draft is refined against all of it.",
+    "批评未给出可读的评级，因此按全部批评修改初稿。",
+)
+NO_QUESTIONS = Text(
+    "no check question could be read, so none was asked.", "读不出核查问题，因此未作核查。"
+)
+
+ELIMINATED = Text("eliminated {names}.", "排除 {names}。")
+NONE_ELIMINATED = Text("eliminated nothing.", "未排除任何原因。")
+SURVIVING = Text("Surviving: {names}.", "仍成立：{names}。")
+UNTESTED = Text("Untested: {names}.", "未验证：{names}。")
+ALL_FELL = Text("Every cause fell.", "所有原因都已排除。")
+
+OFF_ROLE = Text(
+    "Warning: {hat} left its role: {slip} (“{words}”).", "警告：{hat}越界：{slip}（“{words}”）。"
+)
+SLIP_ADVISES = Text("it proposes a plan", "提出了方案")
+SLIP_OPINES = Text("it gives an opinion", "发表了意见")
+SLIP_PRAISES = Text("it argues the benefits", "谈论了好处")
+SLIP_WARNS = Text("it argues the risks", "谈论了风险")
+SLIP_JUDGES = Text("it judges ideas", "评判了想法")
+
+VERDICT = Text("verdict: {verdict}.", "裁决：{verdict}。")
+VERDICTS = {
+    "for": Text("the case for wins", "正方胜"),
+    "against": Text("the case against wins", "反方胜"),
+    "tie": Text("a tie", "平局"),
+    None: Text("none, as the debate is unscored", "无，辩论未评分"),
+}
+TALLY = Text(
+    "For {pro:g}/10 (the mean of advocate {advocate:g} and rebuttal {rebuttal:g}), "
+    "against {critic:g}/10.",
+    "正方 {pro:g}/10（立论 {advocate:g} 与反驳 {rebuttal:g} 的平均），反方 {critic:g}/10。",
+)
+REVERSED = Text("The verdict changed with the order of reading.", "裁决随阅读顺序而改变。")
+ONE_ORDER = Text("Only one order was scored.", "只有一种顺序得到了评分。")
+
+BINDING = Text("only these bind the rebuild: {names}.", "只有这些约束重建：{names}。")
+NOTHING_BINDS = Text("nothing binds the rebuild but the goal.", "除目标外，没有任何约束。")
+SET_ASIDE = Text("Set aside as assumptions: {names}.", "作为假设搁置：{names}。")
+UNSORTED = Text("Unscored, so not binding: {names}.", "未评定，不作约束：{names}。")
+WITHSTOOD = Text("Hard after all, when challenged: {names}.", "经质疑后确为硬约束：{names}。")
+
+NO_MORE_ANGLES = Text(
+    "no further angle could be read, so the usual three are used.",
+    "读不出新的视角，因此只用常规的三个。",
+)
+RANKED = Text("ranked by severity: {names}.", "按严重程度排序：{names}。")
+NO_FINDINGS = Text("no angle found anything.", "各视角均无发现。")
+SEVERITIES = {
+    "high": Text("high", "高"),
+    "medium": Text("medium", "中"),
+    "low": Text("low", "低"),
+    None: UNSCORED,
+}

@@ -1,0 +1,57 @@
+"""Runs, their budgets and their journals."""
+
+from think_different.locales import Text
+
+OUT_OF_CALLS = Text(
+    "Stopped at the budget of {limit} calls (--max-calls).",
+    "已达到 {limit} 次调用的预算（--max-calls），运行停止。",
+)
+OUT_OF_TOKENS = Text(
+    "Stopped at the budget of {limit} tokens (--max-tokens).",
+    "已达到 {limit} 个 token 的预算（--max-tokens），运行停止。",
+)
+OUT_OF_SECONDS = Text(
+    "Stopped at the budget of {limit:g} seconds (--max-seconds).",
+    "已达到 {limit:g} 秒的预算（--max-seconds），运行停止。",
+)
+INTERRUPTED = Text("Interrupted.", "已中断。")
+RESUME = Text(
+    "To carry on from the finished calls: think-different runs resume {run}",
+    "从已完成的调用继续：think-different runs resume {run}",
+)
+NOT_FINISHED = Text("This run has not finished.", "这次运行尚未完成。")
+STREAM_BROKE = Text(
+    "The reply was cut: the model's stream ended before it was finished.",
+    "回复被截断：模型的数据流提前结束了。",
+)
+REPLY_CUT = Text(
+    "The reply was cut at the token cap ({steps}).", "回复在 token 上限处被截断（{steps}）。"
+)
+STEP_CUT = Text("(Cut at the token cap.)", "（在 token 上限处被截断。）")
+EMPTY_ANSWER = Text(
+    "The model's answer was empty, also when asked again.", "模型的回答为空，重试后仍然如此。"
+)
+EMPTY_STEP = Text(
+    "The model's reply was empty, also when asked again ({steps}).",
+    "模型的回复为空，重试后仍然如此（{steps}）。",
+)
+UNFINISHED = Text(
+    "**Unfinished.** The last step to finish ({step}):", "**未完成。** 最后完成的一步（{step}）："
+)
+TURNS_DROPPED = Text(
+    "The conversation is too long for the model. Oldest turns left out of the request: {n}.",
+    "对话超出了模型的上下文长度，请求中已略去最早的 {n} 轮。",
+)
+TASK_EMPTY = Text("The task is empty.", "任务为空。")
+TASK_TOO_LARGE = Text("The task is larger than the limit of 2 MB.", "任务超过了 2 MB 的上限。")
+NO_SUCH_RUN = Text(
+    "There is no run {run!r}. `think-different runs` lists them.",
+    "没有名为 {run!r} 的运行。可用 `think-different runs` 查看列表。",
+)
+CANNOT_SAVE = Text("Cannot save to {path}: {cause}.", "无法保存到 {path}：{cause}。")
+CANNOT_READ = Text("Cannot read {path}: {cause}.", "无法读取 {path}：{cause}。")
+DAMAGED = Text("{path} is damaged: its first line cannot be read.", "{path} 已损坏：首行无法读取。")
+NEWER_FORMAT = Text(
+    "{path} was written by a newer think-different. Upgrade to open it.",
+    "{path} 由更新版本的 think-different 写入，请升级后再打开。",
+)

@@ -1,0 +1,13 @@
+"""The registry's messages. A paradigm's own titles and labels are in its module."""
+
+from think_different.locales import Text
+
+UNKNOWN = Text(
+    "There is no paradigm {name!r}. Choose from: {names}.",
+    "没有名为 {name!r} 的范式。可选：{names}。",
+)
+DID_YOU_MEAN = Text(
+    "There is no paradigm {name!r}. Did you mean {meant}?",
+    "没有名为 {name!r} 的范式。是想用 {meant} 吗？",
+)
+ANSWER = Text("Answer", "结论")

@@ -1,0 +1,28 @@
+"""The command line's reports, and what a turn shows in a terminal."""
+
+from think_different.locales import Text
+
+USAGE = Text(
+    "{calls} · {input_tokens:,} tokens in, {output_tokens:,} out",
+    "{calls} · 输入 {input_tokens:,} token，输出 {output_tokens:,}",
+)
+ONE_CALL = Text("1 call", "1 次调用")
+CALLS = Text("{n} calls", "{n} 次调用")
+SECONDS = Text("{n:.1f} s", "{n:.1f} 秒")
+WORKING = Text("Thinking", "思考中")
+STATUSES = {
+    "running": Text("running", "进行中"),
+    "done": Text("done", "完成"),
+    "pruned": Text("pruned", "已剪除"),
+    "cut": Text("cut", "被截断"),
+    "failed": Text("failed", "失败"),
+    "partial": Text("partial", "未完成"),
+    "complete": Text("complete", "完成"),
+}
+MARKERS_MISSING = Text(
+    "The model did not keep the format (missing: {names}). Run mode does not depend on it.",
+    "模型没有遵守格式（缺少：{names}）。run 模式不依赖模型遵守格式。",
+)
+NO_RUNS = Text("No runs yet.", "还没有运行记录。")
+INPUT_NOT_UTF8 = Text("The input is not UTF-8 text.", "输入不是 UTF-8 文本。")
+SYSTEM_FAULT = Text("The system refused: {cause}", "系统错误：{cause}")

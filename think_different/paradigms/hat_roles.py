@@ -1,0 +1,109 @@
+"""Each hat's role, written once: for the contract, the workflow and whatever else wears a hat."""
+
+import re
+from dataclasses import dataclass
+
+from think_different.harness.form import Form, Sentences
+from think_different.locales import Text
+from think_different.locales import gates as words
+from think_different.markers import HATS, Section
+
+_ADVICE = (
+    r"\b(?:I (?:recommend|suggest|propose|advise)|my (?:recommendation|advice|plan) is|"
+    r"the (?:solution|next step) is|step 1)\b|(?:^|(?<=[.!?:] ))(?:so )?(?:we|you|they) should\b|"
+    r"我建议|建议你|建议先|我们应该|你应该|解决方案是|第一步"
+)
+_OPINION = r"\b(?:I (?:think|feel|believe)|in my (?:opinion|view))\b|我觉得|我认为|我感觉"
+_PRAISE = r"\b(?:the (?:main|biggest|key) (?:benefit|advantage)|on the plus side)\b|好处是|优点是"
+_WARNING = (
+    r"\b(?:the (?:main|biggest|key) (?:risk|danger|drawback)|the downside is)\b|风险是|缺点是"
+)
+_JUDGEMENT = r"\b(?:(?:won't|will not|would never) work|bad idea|not feasible)\b|行不通|不可行"
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    """`slips` are phrases that suggest a hat has left its role."""
+
+    colour: str
+    brief: str
+    form: Form
+    slips: tuple[tuple[str, Text], ...] = ()
+
+    @property
+    def section(self) -> Section:
+        return HATS[self.colour]
+
+    def warning(self, speech: str) -> Text | None:
+        for pattern, slip in self.slips:
+            if found := re.search(pattern, speech, re.IGNORECASE | re.MULTILINE):
+                return words.OFF_ROLE.format(hat=self.section.label, slip=slip, words=found[0])
+        return None
+
+
+ROLES = {
+    role.colour: role
+    for role in (
+        Role(
+            "white",
+            "Facts only. Set out what is known, what is merely assumed, and which missing fact "
+            "would most change the decision. Invent no figure; give no opinion or advice.",
+            ("What we know is that ", Sentences(1, 1), " We do not yet know how ", Sentences(1, 1)),
+            ((_ADVICE, words.SLIP_ADVISES), (_OPINION, words.SLIP_OPINES)),
+        ),
+        Role(
+            "red",
+            "Feelings only. Give your gut reaction, and how the people affected will feel, in a few"
+            " words and without justifying it. Propose nothing.",
+            (
+                "My gut feeling about this is one of ",
+                Sentences(1, 1),
+                " The people involved will probably feel ",
+                Sentences(1, 1),
+            ),
+            ((_ADVICE, words.SLIP_ADVISES),),
+        ),
+        Role(
+            "black",
+            "Risks only. Say how this fails, the worst first: what sets each failure off, what it "
+            "costs, and whether it can be undone. Offer no remedy and no balance.",
+            (
+                "The biggest risk is that ",
+                Sentences(1, 2),
+                " Another danger is that ",
+                Sentences(1, 1),
+            ),
+            ((_PRAISE, words.SLIP_PRAISES), (_ADVICE, words.SLIP_ADVISES)),
+        ),
+        Role(
+            "yellow",
+            "Value only. Make the best realistic case: who gains what, why, and what has to be true"
+            " for it. Add no caveat.",
+            (
+                "The biggest benefit is that ",
+                Sentences(1, 2),
+                " Another gain is that ",
+                Sentences(1, 1),
+            ),
+            ((_WARNING, words.SLIP_WARNS),),
+        ),
+        Role(
+            "green",
+            "New options only. Go beyond yes or no: a smaller version, a cheap experiment, another "
+            "way to the same goal, the question turned round. Judge none of them.",
+            (
+                "Instead, a smaller experiment would be to ",
+                Sentences(1, 1),
+                " A completely different option is to ",
+                Sentences(1, 1),
+            ),
+            ((_JUDGEMENT, words.SLIP_JUDGES),),
+        ),
+        Role(
+            "blue",
+            "The overview. Say where the hats really conflict, which consideration decides it, and "
+            "what is still unknown. Do not retell each hat.",
+            ("The decision turns on whether ", Sentences(1, 1)),
+        ),
+    )
+}

@@ -1,0 +1,24 @@
+"""Text as it enters the program."""
+
+from think_different.errors import UsageError
+from think_different.locales import harness as words
+
+TASK_LIMIT = 2 * 1024 * 1024
+
+
+def well_formed(text: str) -> str:
+    """Join surrogate pairs, as a Windows paste brings them. A lone half becomes U+FFFD."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def within_limit(text: str) -> str:
+    text = well_formed(text[: TASK_LIMIT + 1])
+    if len(text.encode()) > TASK_LIMIT:
+        raise UsageError(words.TASK_TOO_LARGE)
+    return text
+
+
+def shorten(text: str, width: int) -> str:
+    """The start of a text, on one line."""
+    line = " ".join(text[: width * 8].split())
+    return line if len(line) <= width else line[: width - 1] + "…"

@@ -1,0 +1,75 @@
+"""Turns a session's decision into a run, and a stored journal back into one."""
+
+from collections.abc import Sequence
+
+from think_different import models, paradigms
+from think_different.config import Settings
+from think_different.harness.driver import Budget
+from think_different.harness.events import Result
+from think_different.harness.journal import Journal, Received, Spec
+from think_different.harness.model import Message, Model
+from think_different.harness.run import Plan, Run
+from think_different.models.endpoint import Endpoint
+from think_different.paradigms import contract
+from think_different.session import Turn
+
+
+def start(
+    turn: Turn,
+    history: Sequence[Message] = (),
+    *,
+    settings: Settings | None = None,
+    save: bool = True,
+) -> Run:
+    """`settings` name the model for a later resume. Without them the host supplies the replies."""
+    paradigm = paradigms.get(turn.paradigm) if turn.paradigm else None
+    in_steps = paradigm is not None and turn.mode == "run"
+    spec = Spec(
+        task=turn.task,
+        paradigm=turn.paradigm,
+        mode="run" if in_steps else "scaffold",
+        intensity=turn.intensity,
+        placement=turn.placement,
+        language=turn.language,
+        history=tuple(history),
+        contract="" if in_steps else contract.due(paradigm, turn.intensity, history),
+        model=settings.model if settings else None,
+        base_url=Endpoint.parse(settings.base_url).url if settings and settings.base_url else None,
+        starts_in_reasoning=settings.starts_in_reasoning if settings else False,
+    )
+    return Run(spec, _plan(spec), Journal.create(spec) if save else None)
+
+
+def reopen(run_id: str) -> Run:
+    journal = Journal.open(run_id)
+    spec, records = journal.read()
+    run = Run(spec, _plan(spec), journal)
+    for record in records:
+        if isinstance(record, Received):
+            run.replay(record.call, record.reply)
+    return run
+
+
+def outcome(run_id: str) -> Result:
+    """How a run stands. A stored result is preferred, as workflows may change between releases."""
+    _, records = Journal.open(run_id).read()
+    return records[-1] if records and isinstance(records[-1], Result) else reopen(run_id).result()
+
+
+def open_chosen(settings: Settings, on_status: models.OnStatus = models.ignore) -> Model:
+    return models.open_model(settings.model, settings.base_url, on_status=on_status)
+
+
+def budget(settings: Settings) -> Budget:
+    return Budget(
+        settings.max_calls, settings.max_tokens, settings.max_seconds, settings.concurrency
+    )
+
+
+def _plan(spec: Spec) -> Plan:
+    if spec.paradigm is None:
+        return Plan(contract.one_reply)
+    paradigm = paradigms.get(spec.paradigm)
+    if spec.mode == "run":
+        return Plan(paradigm.workflow, paradigm.sections)
+    return Plan(contract.one_reply, paradigm.sections, contract.in_full(paradigm, spec.intensity))

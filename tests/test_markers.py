@@ -247,7 +247,7 @@ def test_with_no_sections_everything_passes_through(text):
         (DRAFT, "", "x"),
         (DRAFT, "<draft>\n", "x"),
         (DRAFT, "**Draft:** ", "x"),
-        (DRAFT, "Sure.\n## Draft\n", "Sure.\nx"),
+        (DRAFT, "Sure.\n## Draft\n", "Sure.\n## Draft\nx"),
         (HATS["black"], "🌑 Black hat: ", "x"),
         (HATS["black"], "### **\u26ab Black hat**\n\n", "x"),
         (HATS["black"], "**\u26ab Black hat: risks** ", "**risks** x"),

@@ -61,6 +61,11 @@ class Call:
     temperature: float | None = None
     form: Form = ()
 
+    @property
+    def reads_headings(self) -> bool:
+        """Only a reply that must mark its own parts may have done so with a heading."""
+        return self.role == "whole" or (self.role != "step" and self.section is not None)
+
 
 @dataclass(frozen=True, slots=True)
 class Said:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from think_different.errors import ContextOverflowError, ThinkError
 from think_different.harness.events import Error, Event, Notice, Result
 from think_different.harness.model import Delta, Model, Reply
+from think_different.harness.report import Stop
 from think_different.harness.run import Run
 from think_different.harness.tracing import span
 from think_different.locales import Text
@@ -45,19 +46,19 @@ async def drive(run: Run, model: Model, budget: Budget, emit: Emit) -> Result:
             sitting.stop(words.INTERRUPTED)
             raise
         finally:
-            result = conclude(run, sitting.problem, emit)
+            result = conclude(run, sitting.stopped, emit)
             attributes["think_different.status"] = result.status
             attributes["think_different.calls"] = result.usage.calls
         return result
 
 
-def conclude(run: Run, problem: Text | None, emit: Emit) -> Result:
-    result = run.result(problem)
+def conclude(run: Run, stop: Stop | None, emit: Emit) -> Result:
+    result = run.result(stop)
     if run.journal:
         try:
             run.journal.append(result)
         except ThinkError as error:
-            result = run.result(problem or error.text)
+            result = run.result(stop or Stop(error.text, fault=True))
     for event in run.events(final=True):
         emit(event)
     if result.error:
@@ -69,13 +70,13 @@ def conclude(run: Run, problem: Text | None, emit: Emit) -> Result:
 
 class _Sitting:
     def __init__(self, run: Run, model: Model, budget: Budget, emit: Emit) -> None:
-        self.problem: Text | None = None
+        self.stopped: Stop | None = None
         self._run, self._model, self._budget, self._emit = run, model, budget, emit
         self._started: set[str] = set()
         self._tokens = 0
 
-    def stop(self, problem: Text) -> None:
-        self.problem = self.problem or problem
+    def stop(self, reason: Text) -> None:
+        self.stopped = self.stopped or Stop(reason)
 
     async def make_calls(self) -> None:
         """After a fault no call starts, but those in flight are paid for and may finish."""
@@ -104,7 +105,7 @@ class _Sitting:
             self.stop(words.OUT_OF_CALLS.format(limit=self._budget.calls))
         if self._budget.tokens is not None and self._tokens >= self._budget.tokens:
             self.stop(words.OUT_OF_TOKENS.format(limit=self._budget.tokens))
-        return self.problem is None
+        return self.stopped is None
 
     async def _call(self, call_id: str) -> None:
         try:
@@ -114,7 +115,7 @@ class _Sitting:
             if reply.finish == "broken":
                 raise ThinkError(words.STREAM_BROKE)
         except ThinkError as error:
-            self.problem = error.text
+            self.stopped = Stop(error.text, fault=True)
             if call_id in self._run.ready:
                 self._run.fail(call_id)
 

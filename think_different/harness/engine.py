@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from think_different.harness.calls import Call, Gate, Said, Workflow
 from think_different.harness.model import Delta, Reply
-from think_different.markers import Section, Span, Split, split
+from think_different.markers import Section, Span, Split, Splitter, split
 
 
 @dataclass(slots=True)
@@ -72,6 +72,15 @@ class Engine:
             self.sections,
             start_in=call.section,
             starts_in_reasoning=self.starts_in_reasoning,
+            headings=call.reads_headings,
+        )
+
+    def splitter(self, call: Call) -> Splitter:
+        return Splitter(
+            self.sections,
+            start_in=call.section,
+            starts_in_reasoning=self.starts_in_reasoning,
+            headings=call.reads_headings,
         )
 
     def read(self, slot: Slot) -> Said:

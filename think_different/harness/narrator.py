@@ -65,11 +65,7 @@ class Narrator:
             return [*native, *self._engine.split(call, attempt).pieces]
         if not fresh and not ended:
             return []
-        self._splitter = self._splitter or Splitter(
-            self._engine.sections,
-            start_in=call.section,
-            starts_in_reasoning=self._engine.starts_in_reasoning,
-        )
+        self._splitter = self._splitter or self._engine.splitter(call)
         self._delta += len(fresh)
         pieces: list[Piece] = []
         for delta in fresh:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-_NUMBER = r"\d{1,3}(?:\.\d+|,\d(?=\s*/))?"
+_NUMBER = r"\d{1,3}(?:\.\d+|,\d(?=[\s*]*/))?"
 _DECORATION = r"[\s*_`\"']{0,8}"
 _OUT_OF = r"(?:/|out of)"
 _SCORE_WORD = r"(?:(?<![a-z])score|评分|得分|分数)"

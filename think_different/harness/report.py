@@ -1,6 +1,7 @@
 """Reads an engine's state as the steps and the result that people and programs see."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from think_different.harness.calls import Gate
 from think_different.harness.engine import Engine, Slot
@@ -11,6 +12,14 @@ from think_different.harness.narrator import Narrator
 from think_different.locales import COMMA, Language, Text
 from think_different.locales import harness as words
 from think_different.markers import Layout, Markers, Opening, Piece, Span
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """Why a run stopped early. A budget or an interruption is no `fault`."""
+
+    reason: Text
+    fault: bool = False
 
 
 def step_of(engine: Engine, slot: Slot, language: Language) -> Step:
@@ -50,16 +59,17 @@ def stand_in_answer(engine: Engine, told: Sequence[Piece], language: Language) -
 
 
 def result_of(
-    engine: Engine, spec: Spec, usage: Usage, run_id: str | None, problem: Text | None
+    engine: Engine, spec: Spec, usage: Usage, run_id: str | None, stop: Stop | None
 ) -> Result:
     pieces = Narrator(engine, spec.language).poll(final=True)
     markers = _markers(engine, pieces)
     pieces += stand_in_answer(engine, pieces, spec.language)
     shown = Layout(spec.placement, spec.language).add(pieces)
     answer = "".join(each.text for each in shown if each.channel == "text")
-    problem = problem or _flaw(engine)
+    problem = stop.reason if stop else _flaw(engine)
+    failed = not answer and (stop.fault if stop else engine.answer is not None)
     return Result(
-        status="complete" if problem is None else "partial" if answer else "failed",
+        status="complete" if problem is None else "failed" if failed else "partial",
         paradigm=spec.paradigm,
         intensity=spec.intensity,
         mode=spec.mode,

@@ -10,7 +10,6 @@ from think_different.harness.events import Chunk, Event, Result, StepChanged, Us
 from think_different.harness.journal import Journal, Received, Spec
 from think_different.harness.model import Delta, Message, Reply, Request
 from think_different.harness.narrator import Narrator
-from think_different.locales import Text
 from think_different.markers import Layout, Piece, Section, marked
 
 # A reasoning model can spend a whole token cap before it writes a word.
@@ -116,8 +115,8 @@ class Run:
         steps, self._events = self._events, []
         return [*chunks, *steps]
 
-    def result(self, problem: Text | None = None) -> Result:
-        return report.result_of(self._engine, self.spec, self.usage, self.id, problem)
+    def result(self, stop: report.Stop | None = None) -> Result:
+        return report.result_of(self._engine, self.spec, self.usage, self.id, stop)
 
     def exchange(self) -> tuple[Message, Message]:
         """This turn as later requests carry it: the message as sent, and the raw marked reply."""

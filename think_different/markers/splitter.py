@@ -33,6 +33,7 @@ class Splitter:
 
     `start_in` is the section that the reply begins inside, whose label the caller has written.
     `starts_in_reasoning` is for chat templates that open the think block themselves.
+    Without `headings`, a heading is the reply's own text, as in a draft of a document.
     """
 
     def __init__(
@@ -41,7 +42,9 @@ class Splitter:
         *,
         start_in: Section | None = None,
         starts_in_reasoning: bool = False,
+        headings: bool = True,
     ) -> None:
+        self._headings = headings
         self._sections = {s.id: s for s in (*sections, *([start_in] if start_in else []))}
         grammar = grammar_of(tuple(self._sections.values())) if self._sections else None
         self._scanner = Scanner(grammar, starts_in_reasoning=starts_in_reasoning)
@@ -143,9 +146,11 @@ class Splitter:
 
     def _heading(self, heading: Heading) -> None:
         block = self._block
-        if block is self._first_block and block.id == heading.id:
+        if block is self._first_block and block.id == heading.id and not block.filled:
             self._drop_label(heading.text)
-        elif self._inside_answer_tag or block.tagged or block.id == heading.id:
+        elif (
+            not self._headings or self._inside_answer_tag or block.tagged or block.id == heading.id
+        ):
             self._write(heading.text)
         else:
             self._open(heading.id, exact=False)

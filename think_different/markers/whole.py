@@ -28,6 +28,7 @@ def split(
     *,
     start_in: Section | None = None,
     starts_in_reasoning: bool = False,
+    headings: bool = True,
 ) -> Split:
     """As `Splitter`, but all that precedes a lone `</think>` is reasoning, however long."""
     pieces: list[Piece] = []
@@ -36,7 +37,9 @@ def split(
         if reasoning := text[:closing].strip():
             pieces.append(Span("reasoning", reasoning))
         text, starts_in_reasoning = text[closing:], True
-    splitter = Splitter(sections, start_in=start_in, starts_in_reasoning=starts_in_reasoning)
+    splitter = Splitter(
+        sections, start_in=start_in, starts_in_reasoning=starts_in_reasoning, headings=headings
+    )
     pieces = joined([*pieces, *splitter.feed(text), *splitter.close()])
 
     def text_of(region: str) -> str:

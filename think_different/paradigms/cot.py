@@ -15,7 +15,7 @@ REASONING = Section("reasoning", Text("Reasoning", "推理"))
 
 _FIRST_WAVE, _NEXT_WAVE, _MOST_SAMPLES = 3, 2, 7
 _DECISIVE_LEAD = 3
-_RESULT = "Result: <the number, the option's letter, or the conclusion in a few words>"
+_RESULT = "Result: <the final answer alone, as briefly as it can be put>"
 
 
 def workflow(job: Job) -> Workflow:

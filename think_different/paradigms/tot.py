@@ -1,5 +1,6 @@
 """Tree of thoughts: propose routes, score them, and build only on those that pass the gate."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -26,7 +27,7 @@ _BRANCH = r"Branch_[A-H]"
 _BEAM = 2
 _SCALE = "Score strictly: 9 or 10 is clearly right, 6 is workable, and 5 or less should be dropped."
 _OPENINGS = ("The simplest way is to ", "Another way is to ", "A bolder way is to ", "Or we could ")
-_NEXT_OPENINGS = ("The first thing to do is ", "Alternatively, start by ")
+_NEXT_OPENINGS = ("To {}, the first step is to ", "Another way to {} is to ")
 
 
 def workflow(job: Job) -> Workflow:
@@ -124,7 +125,9 @@ def _propose(job: Job, count: int, scored: bool) -> Call:
         f"Propose {count} approaches that differ in kind, not in detail. Do not solve the task yet."
         f" {_SCALE + ' ' if scored else ''}One line each, of about {job.words(50)} words:\n{shape}",
         readable=_readable(job, _BRANCH, shape, scored),
-        form=_form(labels, _OPENINGS, scored),
+        form=_form(
+            labels, _OPENINGS, (" The catch is that ", Sentences(), *(SCORE if scored else ()))
+        ),
     )
 
 
@@ -132,6 +135,8 @@ def _explore(job: Job, call_id: str, parents: Sequence[Candidate], scored: bool)
     width = job.by_intensity(1, 2, 2)
     labels = [f"{parent.label}.{n + 1}" for parent in parents for n in range(width)]
     shape = _shape(labels, "what to do, and where it leads", scored)
+    # A small model loses track of which parent it is under unless each line restates it.
+    openings = [each.format(_gist(p)) for p in parents for each in _NEXT_OPENINGS[:width]]
     ways = "two rival ways" if width > 1 else "the best way"
     return Call(
         call_id,
@@ -144,7 +149,7 @@ def _explore(job: Job, call_id: str, parents: Sequence[Candidate], scored: bool)
         f" {job.words(50)} words:\n{shape}",
         shown("The approaches to build on", listed(parents)),
         readable=_readable(job, _children_of(parents), shape, scored),
-        form=_form(labels, _NEXT_OPENINGS[:width] * len(parents), scored),
+        form=_form(labels, openings, SCORE if scored else ()),
     )
 
 
@@ -153,10 +158,18 @@ def _shape(labels: Sequence[str], content: str, scored: bool) -> str:
     return "\n".join(f"[{label}] {'…' if n else content}{ending}" for n, label in enumerate(labels))
 
 
-def _form(labels: Sequence[str], openings: Sequence[str], scored: bool) -> Form:
-    ending = SCORE if scored else ()
+def _form(labels: Sequence[str], openings: Sequence[str], ending: Form) -> Form:
     pairs = zip(labels, openings, strict=False)
     return lines(*((f"[{label}] {opening}", Sentences(1, 1), *ending) for label, opening in pairs))
+
+
+def _gist(branch: Candidate) -> str:
+    text = next(
+        (branch.text.removeprefix(o) for o in _OPENINGS if branch.text.startswith(o)), "do so"
+    )
+    return re.split(r"[,.;:(]| (?:such as|like|which|that|where|and then|so|to|by) ", text)[
+        0
+    ].strip()
 
 
 def _readable(job: Job, label: str, shape: str, scored: bool) -> Readable:

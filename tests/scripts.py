@@ -1,0 +1,133 @@
+"""Scripted models, and ways to run the product on them."""
+
+import asyncio
+import json
+import re
+import subprocess
+import sys
+from dataclasses import dataclass, field
+
+from think_different import turns
+from think_different.harness.driver import Budget, drive
+from think_different.harness.model import Delta, Reply
+from think_different.session import Turn
+
+COMMAND = [sys.executable, "-m", "think_different"]
+
+
+def cli(*arguments, stdin="", timeout=120, **options):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=timeout,
+        **options,
+    )
+
+
+def on(server):
+    return ["--model", "scripted", "--base-url", server.url]
+
+
+def events(output, kind=None):
+    parsed = [json.loads(line) for line in output.splitlines()]
+    return [event for event in parsed if kind in (None, event["type"])]
+
+
+def prompt_of(body):
+    content = body["messages"][-1]["content"]
+    return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
+
+
+def obedient(prompt):
+    """A reply in the format that the prompt's last instruction asks for, whatever the paradigm."""
+    if "<thinking_contract>" in prompt:
+        contract = prompt.rpartition("<thinking_contract>")[2]
+        tags = dict.fromkeys(re.findall(r"<([a-z_:]+)>", contract))
+        hats = "".join(f"{hat} a view\n" for hat in re.findall("[⚪🔴⚫🟡🟢🔵]", contract))
+        return hats + "".join(f"<{tag}>{tag} text</{tag}>" for tag in tags) or "plain reply"
+    if "Your step:" not in prompt:
+        return "plain reply"
+    step = prompt.rpartition("Your step:")[2]
+    fields = {"Score": "9/10", "Severity": "high", "Status": "supported", "Kind": "hard"}
+    fields |= {"From": "A1, B2", "Check": "holds", "Result": "42", "Winner": "tie"}
+    name = next((name for name in fields if f"{name}:" in step), None)
+    ending = f"{name}: {fields[name]}" if name else ""
+    labels = re.findall(r"(?m)^\[([\w.]+)\]", step)
+    reply = "\n".join(
+        f"[{label}] about {label.lower()} | {ending}".rstrip("| ") for label in labels
+    )
+    reply = reply.replace(
+        "[Branch_B] about branch_b | Score: 9", "[Branch_B] a weak idea | Score: 3"
+    )
+    reply = reply or f"Some thought.\n{ending}".strip()
+    return reply + ("\n<answer>The conclusion.</answer>" if "<answer>" in step else "")
+
+
+def obedient_server(body):
+    return obedient(prompt_of(body))
+
+
+def turn(paradigm, task="Which way?", mode="run", intensity="standard", **options):
+    shown = {"placement": "thinking", "language": "en"} | options
+    return Turn(task, paradigm, mode, intensity, **shown)
+
+
+@dataclass
+class Played:
+    result: object
+    prompts: dict
+    waves: int
+
+    def gate(self, step):
+        return next(each.gate for each in self.result.steps if each.id == step)
+
+
+def play(paradigm, replies=None, **options):
+    """Run a workflow with no model: `replies` by call id, and an obedient reply to the rest."""
+    run = turns.start(turn(paradigm, **options), save=False)
+    prompts, waves = {}, 0
+    while run.ready:
+        waves += 1
+        for call in run.ready:
+            prompts[call] = run.request(call).messages[-1].content
+            reply = (replies or {}).get(call, obedient(prompts[call]))
+            run.receive(call, reply if isinstance(reply, Reply) else Reply(reply))
+    return Played(run.result(), prompts, waves)
+
+
+@dataclass
+class Scripted:
+    """A `Model` whose script gets the prompt, and returns a text or a `Reply`, or raises."""
+
+    script: object = obedient
+    chunk: int = 5
+    name: str = "scripted"
+    requests: list = field(default_factory=list)
+    flying: int = 0
+    peak: int = 0
+
+    async def complete(self, request, on_delta):
+        self.requests.append(request)
+        reply = self.script(request.messages[-1].content)
+        if isinstance(reply, str):
+            reply = Reply(reply, input_tokens=10, output_tokens=5, cost=0.01)
+        self.flying += 1
+        self.peak = max(self.peak, self.flying)
+        if reply.reasoning:
+            on_delta(Delta("reasoning", reply.reasoning))
+        for start in range(0, len(reply.text), self.chunk):
+            await asyncio.sleep(0)
+            on_delta(Delta("text", reply.text[start : start + self.chunk]))
+        self.flying -= 1
+        return reply
+
+    async def aclose(self):
+        pass
+
+
+def driven(run, model=None, **budget):
+    heard = []
+    result = asyncio.run(drive(run, model or Scripted(), Budget(**budget), heard.append))
+    return result, heard

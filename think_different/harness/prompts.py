@@ -13,7 +13,8 @@ _ANSWER_FACTOR = 2
 
 
 def step_prompt(job: Job, call: Call) -> str:
-    parts = (_STEP, f"<task>\n{job.task}\n</task>", call.material, f"Your step: {call.instruction}")
+    # No tags frame the task: a small model would copy them into its reply.
+    parts = (_STEP, f"The task:\n{job.task}", call.material, f"Your step: {call.instruction}")
     return "\n\n".join(part for part in parts if part)
 
 

@@ -34,7 +34,7 @@ _USUAL = (
         Section("angle:adversary", Text("Adversary angle", "对抗视角")),
         "Look at it as someone who wants it to fail: the input, misuse or objection that breaks "
         "it, and what that costs.",
-        "Someone who wanted this to fail could ",
+        "To abuse or break this, an attacker would ",
     ),
     _Angle(
         "pragmatist",

@@ -24,7 +24,7 @@ _TEST = (
 _OPENINGS = (
     "The basic need is to ",
     "The usual way takes for granted that ",
-    "One thing that cannot be changed is that ",
+    "By convention, ",
     "People also assume that ",
 )
 _VERDICT: Form = (Sentences(1, 1), " | Kind: ", OneOf(tuple(_KIND.values)))

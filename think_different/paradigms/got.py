@@ -28,7 +28,7 @@ _NODES = {
     "A": (
         "Work from the parts up. Name the pieces, sources or demands in the task, and what each "
         "one contributes or requires.",
-        ("One part of this is ", "Another part is ", "A third part is "),
+        ("The task specifically mentions ", "It also mentions ", "One more detail is "),
     ),
     "B": (
         "Work from the goal down. Say what the finished whole must achieve, and what has to be "
@@ -44,7 +44,8 @@ _NODES = {
 _MERGED = r"Merged_\d{1,2}"
 _FROM = "from|来源|来自"
 _MERGE_SHAPE = "[Merged_1] the combined point | From: A1, B2\n[Merged_2] … | From: …"
-_MERGE_OPENINGS = ("Taken together, ", "In addition, ", "Finally, ")
+_MERGE_OPENINGS = ("The combined result must include ", "It must also ", "Finally, it needs ")
+_RESULT_OPENING = "In the combined version, "
 _HOLDS = Field("check|检查", {"holds": "holds?|成立", "fails": "fails?|不成立"})
 _DELIVER = "give the one coherent result that the task asks for, built from the merged points."
 
@@ -64,7 +65,7 @@ def workflow(job: Job) -> Workflow:
             "converge",
             f"Refine: mend what the cross-check found, and {_DELIVER}",
             checked,
-            (Passage(220),),
+            (_RESULT_OPENING, Sentences(3, 6)),
         )
     ]
     return said.answer
@@ -93,12 +94,8 @@ def _points(job: Job, node: str, text: str) -> list[Item]:
 
 def _merge(job: Job, points: Sequence[Item]) -> Call:
     closes = job.intensity != "deep"
-    sources: Form = (
-        " | From: ",
-        OneOf(tuple(point.label for point in points if point.label.startswith("A"))),
-        ", ",
-        OneOf(tuple(point.label for point in points if not point.label.startswith("A"))),
-    )
+    source = OneOf(tuple(point.label for point in points))
+    sources: Form = (" | From: ", source, ", ", source)
     openings = enumerate(_MERGE_OPENINGS[: job.by_intensity(2, 2, 3)], 1)
     form = lines(*((f"[Merged_{n}] {text}", Sentences(1, 1), *sources) for n, text in openings))
     return Call(
@@ -116,7 +113,9 @@ def _merge(job: Job, points: Sequence[Item]) -> Call:
             ),
             _MERGE_SHAPE,
         ),
-        form=form + answer_form("", Passage(job.words(160))) if closes else form,
+        form=form + answer_form(_RESULT_OPENING, Sentences(3, 5))
+        if closes
+        else form,
     )
 
 

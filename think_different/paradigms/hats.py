@@ -20,7 +20,8 @@ def workflow(job: Job) -> Workflow:
             blue,
             instruction=f"{blue.instruction} {then_answer(f'give {_ANSWER}')}",
             role="closing",
-            form=blue.form + answer_form("On balance, I recommend ", Sentences(2, 3)),
+            form=blue.form
+            + answer_form("Weighing the risks against the benefits, I recommend ", Sentences(2, 3)),
         )
     ]
     return said.answer

@@ -36,7 +36,14 @@ _OPENINGS = (
     "Another possible cause is that ",
     "It could also be that ",
 )
-_VERDICT: Form = (Sentences(1, 1), " | Status: ", OneOf(tuple(_STATUS.values)))
+_VERDICT: Form = (
+    "If so, we would see ",
+    Sentences(),
+    " The quickest test is to ",
+    Sentences(),
+    " | Status: ",
+    OneOf(tuple(_STATUS.values)),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,9 +142,7 @@ def _test_together(job: Job, causes: Sequence[Item]) -> Steps[list[_Tested]]:
                 lambda t: any(_STATUS.read(i.fields) for i in read(t).values()), shape
             ),
             temperature=0,
-            form=lines(
-                *((f"[{cause.label}] Given what we know, this ", *_VERDICT) for cause in causes)
-            ),
+            form=lines(*((f"[{cause.label}] ", *_VERDICT) for cause in causes)),
         )
     ]
     verdicts = read(said.text)
@@ -161,7 +166,7 @@ def _test_singly(job: Job, causes: Sequence[Item]) -> Steps[list[_Tested]]:
             shown("A possible cause", cause.text),
             readable=Readable(lambda text: _STATUS.read(text) is not None, _CHOICES),
             temperature=0,
-            form=("Given what we know, this ", *_VERDICT),
+            form=_VERDICT,
         )
         for cause in causes
     ]

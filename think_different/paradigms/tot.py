@@ -39,7 +39,7 @@ def workflow(job: Job) -> Workflow:
             "Follow the best of these paths to its end, and answer the task in full. Borrow from "
             "another only where that helps. Say why this route, and what would make you change it.",
             shown("The paths that survived, best first", kept),
-            ("The best route is to ", Passage(job.words(160))),
+            ("The best route is to ", Sentences(3, 5)),
         )
     ]
     return said.answer

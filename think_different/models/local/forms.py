@@ -147,7 +147,7 @@ class FormFiller:
 
     async def _passage(self, blank: Passage) -> None:
         reader, count = PassageReader(), 0
-        sampling = Sampling(_tokens(blank), r"[^ \t\r\n] .*", self._temperature)
+        sampling = Sampling(_tokens(blank), r"[^ \t\r\n<] .*", self._temperature)
         async with aclosing(self._continue(sampling)) as pieces:
             async for piece in pieces:
                 count += 1

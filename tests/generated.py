@@ -18,7 +18,11 @@ def table(language):
 
 
 def expected():
-    for name, language in {"README.md": "en"}.items():
+    for name, language in {
+        "README.md": "en",
+        "README.zh-CN.md": "zh",
+        "skills/think-different/SKILL.md": "en",
+    }.items():
         path = ROOT / name
         between = r"(?s)(?<=<!-- paradigms -->\n).*(?=<!-- /paradigms -->)"
         yield path, re.sub(between, table(language) + "\n", path.read_text("utf-8"))

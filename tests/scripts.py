@@ -47,9 +47,9 @@ def obedient(prompt):
         tags = dict.fromkeys(re.findall(r"<([a-z_:]+)>", contract))
         hats = "".join(f"{hat} a view\n" for hat in re.findall("[⚪🔴⚫🟡🟢🔵]", contract))
         return hats + "".join(f"<{tag}>{tag} text</{tag}>" for tag in tags) or "plain reply"
-    if "Your step:" not in prompt:
+    if "Your part:" not in prompt:
         return "plain reply"
-    step = prompt.rpartition("Your step:")[2]
+    step = prompt.rpartition("Your part:")[2]
     fields = {"Score": "9/10", "Severity": "high", "Status": "supported", "Kind": "hard"}
     fields |= {"From": "A1, B2", "Check": "holds", "Result": "42", "Winner": "tie"}
     name = next((name for name in fields if f"{name}:" in step), None)

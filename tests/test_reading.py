@@ -108,6 +108,7 @@ def test_scores_compare_as_numbers():
         ("Result: No, it does not.", "no"),
         ("We get \\boxed{-3.50}", "-3.5"),
         ("答案：42", "42"),
+        ("Result: the cost of 18 pens is about $12", "12"),
         ("Result: 6 * 2 = 12", "12"),
         ("First 3, then 4.\nThat makes 7 in all.", "7"),
         ("Result: Use a queue.", "use a queue"),

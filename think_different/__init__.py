@@ -1,16 +1,16 @@
 """Switch how a chat agent thinks. The names in `__all__` are the whole public Python API."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from think_different.api import Result, ThinkError, athink, think
+    from think_different.selector import pick
 
-__all__ = ["Result", "ThinkError", "athink", "think"]
+__all__ = ["Result", "ThinkError", "athink", "pick", "think"]
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from think_different import api
-
-    return getattr(api, name)
+    return getattr(import_module(f"{__name__}.{'selector' if name == 'pick' else 'api'}"), name)

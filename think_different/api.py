@@ -3,12 +3,11 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
-from think_different import config, turns
+from think_different import config, session, turns
 from think_different.errors import ThinkError
 from think_different.harness.calls import Intensity, Mode
 from think_different.harness.driver import drive
 from think_different.harness.events import Result
-from think_different.session import State, turn_for
 
 __all__ = ["Result", "ThinkError", "athink", "think"]
 
@@ -22,7 +21,7 @@ async def athink(
     model: str | None = None,
     base_url: str | None = None,
 ) -> Result:
-    """Think a task through. What is left out comes from the config, as on the command line.
+    """Think a task through. What is left out comes from the config, and then the paradigm is auto.
 
     A model's failure is a result whose `status` is not `complete`. Wrong arguments raise
     `ThinkError`, which is then also a `ValueError`.
@@ -31,7 +30,7 @@ async def athink(
     settings = config.load({**given, "startup": paradigm})
     opened = turns.open_chosen(settings)
     try:
-        run = turns.start(turn_for(State.at_start(settings), task), settings=settings)
+        run = turns.start(session.one_turn(settings, task), settings=settings)
         return await drive(run, opened, turns.budget(settings), lambda event: None)
     finally:
         await opened.aclose()

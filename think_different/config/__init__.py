@@ -35,6 +35,11 @@ class Settings:
     origins: Mapping[str, str] = field(default_factory=dict)
     warnings: tuple[Text, ...] = ()
 
+    @property
+    def mode_in_force(self) -> Mode:
+        """The embedded default is too small to keep a contract."""
+        return self.mode or ("run" if self.model == models.LOCAL else "scaffold")
+
 
 KEYS = tuple(each.name for each in fields(Settings) if each.name not in ("origins", "warnings"))
 

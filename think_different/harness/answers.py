@@ -36,7 +36,7 @@ def normalise(result: str) -> str | None:
         return verdict[1].lower()
     if choices := choices_in(result.upper() if len(result) <= 3 else result):
         return choices[0]
-    numbers = numbers_in(result.rpartition("=")[2])
+    numbers = numbers_in(re.split(r"=|\b(?:is|are|costs?)\b", result)[-1]) or numbers_in(result)
     if len(numbers) == 1:
         return numbers[0]
     phrase = " ".join(result.casefold().split()).strip(".。!\"'*")

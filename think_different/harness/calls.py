@@ -49,6 +49,9 @@ class Call:
     - `closing`: its `<answer>` streams to the person as the answer, the rest into `section`.
     - `proposal`: the same, but the answer is held back until the workflow has checked it.
     - `whole`: the only call of a turn, in which the model writes the markers itself.
+
+    A small model writes into `form`. Where that leaves it free text, it would recite a long
+    instruction there, so it gets the few words of `cue` instead.
     """
 
     id: str
@@ -60,6 +63,7 @@ class Call:
     readable: Readable | None = None
     temperature: float | None = None
     form: Form = ()
+    cue: str | None = None
 
     @property
     def reads_headings(self) -> bool:

@@ -19,6 +19,8 @@ class Request:
     max_tokens: int | None = None
     temperature: float | None = None
     form: Form = ()
+    form_prompt: str | None = None
+    """Replaces the last message for a model that fills the form."""
 
 
 @dataclass(frozen=True, slots=True)

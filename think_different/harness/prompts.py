@@ -3,8 +3,8 @@
 from think_different.harness.calls import Call, Job
 
 _STEP = (
-    "Work on this task in steps. Do only the step that you are given, in the language that the "
-    "task is written in. Keep labels and keywords as shown."
+    "You are one part of a larger effort on this task. Do only your part, in the language of the "
+    "task. Keep labels and keywords as shown."
 )
 
 # Generous, since a reasoning model spends them unseen: the prompts set the length.
@@ -14,8 +14,14 @@ _ANSWER_FACTOR = 2
 
 def step_prompt(job: Job, call: Call) -> str:
     # No tags frame the task: a small model would copy them into its reply.
-    parts = (_STEP, f"The task:\n{job.task}", call.material, f"Your step: {call.instruction}")
+    parts = (_STEP, f"The task:\n{job.task}", call.material, f"Your part: {call.instruction}")
     return "\n\n".join(part for part in parts if part)
+
+
+def form_prompt(job: Job, call: Call) -> str | None:
+    if call.cue is None:
+        return None
+    return "\n\n".join(part for part in (job.task, call.material, call.cue) if part)
 
 
 def repair_prompt(prompt: str, reply: str, shape: str) -> str:

@@ -65,7 +65,8 @@ class Run:
                 prompt = prompts.repair_prompt(prompt, text, call.readable.shape)
             elif cap and first.finish == "cut":
                 cap *= _ROOM_AFTER_EMPTY_CUT
-        return Request((*self.spec.history, Message("user", prompt)), cap, call.temperature, form)
+        messages = (*self.spec.history, Message("user", prompt))
+        return Request(messages, cap, call.temperature, form, prompts.form_prompt(self._job, call))
 
     def begin(self, call_id: str) -> None:
         self._announce(self._engine.waiting[call_id], "running")

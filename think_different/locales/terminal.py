@@ -26,3 +26,4 @@ MARKERS_MISSING = Text(
 NO_RUNS = Text("No runs yet.", "还没有运行记录。")
 INPUT_NOT_UTF8 = Text("The input is not UTF-8 text.", "输入不是 UTF-8 文本。")
 SYSTEM_FAULT = Text("The system refused: {cause}", "系统错误：{cause}")
+MARKS = {"running": "…", "done": "✓", "pruned": "✗", "cut": "!", "failed": "!"}

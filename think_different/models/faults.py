@@ -20,18 +20,11 @@ from think_different.errors import ContextOverflowError, ModelError
 from think_different.locales import Text
 from think_different.locales import models as texts
 from think_different.models.endpoint import Endpoint
+from think_different.models.overflow import OVERFLOW
 
 LONGEST_DETAIL = 300
 MASK = "***"
 
-_OVERFLOW = re.compile(
-    r"maximum context length|context_length_exceeded"  # OpenAI, vLLM
-    r"|prompt is too long|exceed context limit"  # Anthropic
-    r"|longer than the maximum model length"  # vLLM
-    r"|exceeds? the (available |model's )?context (size|window|length)"  # llama.cpp, OpenAI
-    r"|input token count.{0,40} exceeds the maximum",  # Gemini
-    re.IGNORECASE,
-)
 _VALUE_OUT_OF_RANGE = re.compile(r"too (large|high)|at most|less than|exceed|range", re.IGNORECASE)
 # Servers echo keys shortened or starred too, which a search for the exact key would miss.
 _LOOKS_SECRET = re.compile(r"\bsk-[\w*.-]+|[\w-]*\*{3,}[\w-]*|(?<=://)[^/\s]+(?=@)")
@@ -152,7 +145,7 @@ def _status(error: Exception) -> int:
 def _is_overflow(error: Exception) -> bool:
     if isinstance(error, ModelContextWindowExceededError):
         return True
-    return isinstance(error, ModelAPIError) and bool(_OVERFLOW.search(f"{error} {error.body}"))
+    return isinstance(error, ModelAPIError) and bool(OVERFLOW.search(f"{error} {error.body}"))
 
 
 def _with_detail(message: Text, error: Exception, target: Target) -> Text:

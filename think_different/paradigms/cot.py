@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from think_different.harness.answers import contradicts, final_result
 from think_different.harness.calls import Call, Gate, Job, Readable, Said, Steps, Workflow
-from think_different.harness.form import Passage, Phrase
+from think_different.harness.form import Passage, Phrase, Sentences
 from think_different.harness.gates import Vote, gate_line, listing
 from think_different.locales import Text
 from think_different.locales import gates as words
@@ -22,8 +22,8 @@ def workflow(job: Job) -> Workflow:
     if job.intensity == "deep":
         return (yield from _vote(job))
     [reasoning] = yield [_reason(job)]
-    [said] = yield [_answer(reasoning.text)]
     result = final_result(reasoning.text)
+    [said] = yield [_answer(reasoning.text, result)]
     if result and contradicts(said.answer, result):
         yield Gate("answer", gate_line(words.MISMATCH.format(result=result)))
     return said.answer
@@ -38,18 +38,28 @@ def _reason(job: Job) -> Call:
         "a step, and show every calculation. Recheck the step most likely to hide a slip. Use as "
         f"few steps as the task needs, in about {job.words(300)} words at most. "
         f"End with one line:\n{_RESULT}",
-        form=("Let's think step by step.\n", Passage(job.words(320)), "\nResult: ", Phrase()),
+        form=(
+            "Let's think step by step.\n",
+            Passage(job.words(320)),
+            "\nSo the final answer is ",
+            Phrase(),
+            ".",
+        ),
+        cue="",
     )
 
 
-def _answer(reasoning: str) -> Call:
-    return answer_call(
+def _answer(reasoning: str, result: str | None) -> Call:
+    # Asked afresh, a small model solves it again and often lands somewhere else.
+    exact = result and _is_exact(result)
+    call = answer_call(
         "answer",
         "Answer the task from this reasoning. Lead with the result, then give only what the user "
         "needs in order to trust it or act on it.",
         shown("Reasoning", reasoning),
-        (Passage(160),),
+        (f"The answer is {result}, because ", Sentences()) if exact else (Passage(160),),
     )
+    return replace(call, cue="State the answer that this reasoning reached, briefly.")
 
 
 def _vote(job: Job) -> Workflow:
@@ -59,12 +69,12 @@ def _vote(job: Job) -> Workflow:
     if vote.winner is None or _is_open_ended(vote):
         yield Gate(last, gate_line(words.NO_VOTE.format(samples=len(samples))))
         attempts = (shown(f"Attempt {n}", s.text) for n, s in enumerate(samples.values(), 1))
-        [said] = yield [_answer(material(*attempts))]
+        [said] = yield [_answer(material(*attempts), None)]
         return said.answer
     dissent = tuple(id_ for id_, result in results.items() if result not in (vote.winner, None))
     yield Gate(last, _count(vote, results), pruned=dissent)
     winning = next(samples[id_].text for id_, result in results.items() if result == vote.winner)
-    [said] = yield [replace(_answer(winning), role="proposal")]
+    [said] = yield [replace(_answer(winning, vote.winner), role="proposal")]
     if contradicts(said.answer, vote.winner):
         yield Gate("answer", gate_line(words.OVERRULED), pruned=("answer",))
         return winning

@@ -45,6 +45,7 @@ def workflow(job: Job) -> Workflow:
             "Write your best complete response to the task, ready for the user as it stands. If it "
             "needs working out, show the working.",
             form=(Passage(job.words(300)),),
+            cue="",
         )
     ]
     checks = (yield from _check_blind(job, draft.text)) if job.intensity == "deep" else ""
@@ -74,6 +75,7 @@ def workflow(job: Job) -> Workflow:
                 shown("Draft", draft.text), shown("Defects", listed(serious) or criticism.text)
             ),
             "closing",
+            cue="Rewrite the draft without these defects.",
             form=(
                 "To mend this, I will ",
                 Sentences(1, 1),

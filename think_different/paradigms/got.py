@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from think_different.harness.calls import Call, Candidate, Gate, Job, Readable, Steps, Workflow
-from think_different.harness.form import Form, OneOf, Passage, Sentences
+from think_different.harness.form import Form, OneOf, Sentences
 from think_different.harness.gates import gate_line, listing
 from think_different.harness.reading import Field, Item, read_items
 from think_different.locales import Text
@@ -113,9 +113,7 @@ def _merge(job: Job, points: Sequence[Item]) -> Call:
             ),
             _MERGE_SHAPE,
         ),
-        form=form + answer_form(_RESULT_OPENING, Sentences(3, 5))
-        if closes
-        else form,
+        form=form + answer_form(_RESULT_OPENING, Sentences(3, 5)) if closes else form,
     )
 
 

@@ -80,7 +80,7 @@ def workflow(job: Job) -> Workflow:
             (
                 (
                     "The most likely cause is that ",
-                    Sentences(1, 2),
+                    Sentences(),
                     " To confirm it, ",
                     Sentences(1, 2),
                 )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from think_different.harness.calls import Call, Candidate, Gate, Job, Readable, Steps, Workflow
-from think_different.harness.form import Form, Passage, Sentences
+from think_different.harness.form import Form, Sentences
 from think_different.harness.gates import THRESHOLD, gate_line, score_gate, survivors
 from think_different.harness.reading import read_items, read_score
 from think_different.locales import Text

@@ -5,8 +5,8 @@ import sys
 
 import click
 
-from think_different.hosts.cli import options
-from think_different.hosts.cli.inspect import list_paradigms
+from think_different.hosts.cli import hosts, options
+from think_different.hosts.cli.inspect import list_paradigms, show_config
 from think_different.hosts.cli.runs import runs
 
 
@@ -15,27 +15,33 @@ from think_different.hosts.cli.runs import runs
     invoke_without_command=True,
     subcommand_metavar="[COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    commands=[list_paradigms, runs],
+    commands=[list_paradigms, show_config, runs, *hosts.COMMANDS],
 )
 @click.option(
     "-p", "--print", "lines", multiple=True, metavar="TEXT",
     help="Answer without a chat. Each TEXT is a line of chat; piped input joins the last.",
 )  # fmt: skip
+@click.option("-c", "--continue", "resume", is_flag=True, help="Carry on the latest chat.")
 @options.thinking
 @options.model
 @options.events
 @click.version_option(package_name="think-different")
 @click.pass_context
-def cli(context: click.Context, lines: tuple[str, ...]) -> None:
+def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
     """Switch how a chat agent thinks. With no arguments, open a chat.
 
     \b
     think-different --think hats -p "Should we move to microservices?"
     """
-    if context.invoked_subcommand is None:
+    if context.invoked_subcommand:
+        return
+    if lines or options.wants_json() or not (sys.stdin.isatty() and sys.stdout.isatty()):
         from think_different.hosts.cli.headless import answer
 
-        context.exit(answer(lines))
+        context.exit(answer(lines, resume))
+    from think_different.hosts.chat import chat
+
+    chat(options.settings(), resume)
 
 
 def main() -> None:

@@ -9,34 +9,36 @@ from think_different import models, turns
 from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.harness.driver import drive
-from think_different.harness.model import Message
 from think_different.hosts.cli import options
+from think_different.hosts.conversation import Conversation
 from think_different.hosts.terminal.plain import JsonPrinter, PlainPrinter, Printer
-from think_different.locales import Language, harness, terminal
-from think_different.session import State, turn_for
+from think_different.locales import harness, terminal
+from think_different.session import State
 from think_different.text import TASK_LIMIT
 
 
-def answer(lines: Sequence[str]) -> int:
+def answer(lines: Sequence[str], resume: bool) -> int:
     settings = options.settings()
     *first, last = lines or [""]
     lines = [*first, "\n\n".join(filter(None, (last, _piped())))]
-    return asyncio.run(_converse(lines, settings, _printer(settings.language)))
+    conversation = Conversation(settings, printer_for(settings))
+    if resume:
+        conversation.restore()
+    return asyncio.run(_converse(lines, conversation))
 
 
-async def _converse(lines: Sequence[str], settings: Settings, printer: Printer) -> int:
-    model = turns.open_chosen(settings, printer.status)
-    history: list[Message] = []
+async def _converse(lines: Sequence[str], conversation: Conversation) -> int:
+    """As in a chat, a line that fails does not stop the next. The worst exit code is returned."""
     code = 0
     try:
         for line in lines:
-            run = turns.start(turn_for(State.at_start(settings), line), history, settings=settings)
-            printer.begin()
-            result = await drive(run, model, turns.budget(settings), printer.emit)
-            history += run.exchange()
-            code = max(code, int(result.status != "complete"))
+            outcome = conversation.read(line)
+            if outcome.refused:
+                code = UsageError.exit_code
+            elif outcome.turn and not await conversation.answer(outcome.turn):
+                code = code or 1
     finally:
-        await model.aclose()
+        await conversation.model.aclose()
     return code
 
 
@@ -47,7 +49,7 @@ def resume(run_id: str) -> int:
     if "model" in options.flags() and models.names_its_host(options.flags()["model"]):
         began_with = {}
     settings = options.settings(language=run.spec.language, **began_with)
-    printer = _printer(settings.language)
+    printer = printer_for(settings)
     model = turns.open_chosen(settings, printer.status)
 
     async def finish() -> int:
@@ -73,15 +75,16 @@ def _piped() -> str:
         raise UsageError(terminal.INPUT_NOT_UTF8) from error
 
 
-def _printer(language: Language) -> Printer:
+def printer_for(settings: Settings) -> Printer:
+    state = State.at_start(settings)
     if options.wants_json():
-        return JsonPrinter(language)
+        return JsonPrinter(state)
     if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
-        return PlainPrinter(language)
+        return PlainPrinter(state)
     from rich.console import Console
 
     from think_different.hosts.terminal.live import LivePrinter
 
     if sys.stdout.isatty():
-        return LivePrinter(Console(), language)
-    return LivePrinter(Console(stderr=True), language, PlainPrinter(language))
+        return LivePrinter(Console(), state)
+    return LivePrinter(Console(stderr=True), state, PlainPrinter(state))

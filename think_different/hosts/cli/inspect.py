@@ -1,8 +1,10 @@
 """Commands that describe the tool itself."""
 
+from dataclasses import asdict
+
 import click
 
-from think_different import listings, paradigms
+from think_different import config, listings, paradigms
 from think_different.hosts.cli import options
 from think_different.hosts.terminal.output import print_json, print_text
 
@@ -13,7 +15,7 @@ def list_paradigms() -> None:
     """Show the paradigms, and what each suits."""
     language = options.settings().language
     if not options.wants_json():
-        print_text(listings.paradigm_list(language))
+        print_text(listings.paradigm_list()[language])
         return
     print_json(
         [
@@ -26,4 +28,26 @@ def list_paradigms() -> None:
             }
             for each in paradigms.built_in()
         ]
+    )
+
+
+@click.command("config")
+@options.thinking
+@options.model
+@options.as_json
+def show_config() -> None:
+    """Show each setting, and where it came from."""
+    settings = options.settings()
+    values = asdict(settings) | {"mode": settings.mode_in_force}
+    if not options.wants_json():
+        print_text(listings.config_table(values, settings.origins, ())[settings.language])
+        return
+    print_json(
+        {
+            key: {
+                "value": listings.shown_value(key, values[key]),
+                "origin": settings.origins.get(key, "default"),
+            }
+            for key in config.KEYS
+        }
     )

@@ -15,21 +15,20 @@ from think_different.harness.calls import Candidate
 from think_different.harness.events import Chunk, Error, Event, Notice, Result, Step, StepChanged
 from think_different.hosts.terminal.markdown import Blocks, render
 from think_different.hosts.terminal.plain import PlainPrinter, closing_line, format_warning
-from think_different.locales import Language, Text
+from think_different.locales import Text
 from think_different.locales import terminal as words
 from think_different.markers import inert
+from think_different.session import State
+from think_different.text import shorten
 
-_MARKS = {"running": "…", "done": "✓", "pruned": "✗", "cut": "!", "failed": "!"}
 _STYLES = {"running": "cyan", "done": "green", "pruned": "dim", "cut": "yellow", "failed": "red"}
 
 
 class LivePrinter:
     """With `piped`, the answer goes through that printer and only the rest is drawn."""
 
-    def __init__(
-        self, console: Console, language: Language, piped: PlainPrinter | None = None
-    ) -> None:
-        self.language = language
+    def __init__(self, console: Console, state: State, piped: PlainPrinter | None = None) -> None:
+        self.state = state
         self._console = console
         self._piped = piped
         self._live = Live(
@@ -68,8 +67,15 @@ class LivePrinter:
 
     def status(self, text: Text, fraction: float | None) -> None:
         if fraction is None:
-            self._say(text[self.language], "dim")
-        self._progress = "" if fraction in (None, 1) else f"{text[self.language]} {fraction:.0%}"
+            self._say(text[self.state.language], "dim")
+        self._progress = (
+            "" if fraction in (None, 1) else f"{text[self.state.language]} {fraction:.0%}"
+        )
+
+    def recall(self, task: str, answer: str) -> None:
+        """Show an earlier turn again."""
+        self._say(f"\n› {shorten(task, 300)}", "cyan")
+        self._console.print(render(inert(answer)))
 
     def _chunk(self, chunk: Chunk) -> None:
         if chunk.type != self._channel:
@@ -89,12 +95,14 @@ class LivePrinter:
             self._piped.emit(Chunk(type="text", text="\n"))
         if self._printed:
             self._console.print()
-        if warning := format_warning(result, self.language):
+        if warning := format_warning(result, self.state.language):
             self._say(warning, "yellow")
         if self._steps and result.usage.calls:
             self._console.print(self._step_line())
         if result.usage.calls:
-            self._say(closing_line(result, self.language, time.monotonic() - self._began), "dim")
+            self._say(
+                closing_line(result, self.state.language, time.monotonic() - self._began), "dim"
+            )
 
     def _say(self, text: str, style: str) -> None:
         self._console.print(Styled(inert(text), style))
@@ -130,7 +138,7 @@ class LivePrinter:
         nodes = {"": Tree("●")}
         for each in sorted(candidates, key=lambda candidate: candidate.label):
             score = "?" if each.score is None else f"{each.score:g}/10"
-            mark = "✓" if each.kept else f"✗ {words.STATUSES['pruned'][self.language]}"
+            mark = "✓" if each.kept else f"✗ {words.STATUSES['pruned'][self.state.language]}"
             label = Styled(f"{each.label} {score} {mark}", "green" if each.kept else "red")
             summary = Styled(" " + " ".join(inert(each.text).split()))
             line = Styled.assemble(label, summary, no_wrap=True, overflow="ellipsis")
@@ -141,19 +149,24 @@ class LivePrinter:
         steps = list(self._steps.values())
         return Styled("  ").join(
             Styled(
-                f"{_MARKS[step.status]}\N{NO-BREAK SPACE}{self._name(step)}", _STYLES[step.status]
+                f"{words.MARKS[step.status]}\N{NO-BREAK SPACE}{self._name(step)}",
+                _STYLES[step.status],
             )
             for step in steps
         )
 
     def _name(self, step: Step) -> str:
-        status = "" if step.status == "done" else f" ({words.STATUSES[step.status][self.language]})"
+        status = (
+            ""
+            if step.status == "done"
+            else f" ({words.STATUSES[step.status][self.state.language]})"
+        )
         return inert(step.title + status).replace(" ", "\N{NO-BREAK SPACE}")
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         """What is still changing. It must fit the screen, or it could not be redrawn."""
-        seconds = words.SECONDS.format(n=time.monotonic() - self._began)[self.language]
-        waiting = self._progress or words.WORKING[self.language]
+        seconds = words.SECONDS.format(n=time.monotonic() - self._began)[self.state.language]
+        waiting = self._progress or words.WORKING[self.state.language]
         self._spinner.update(text=Styled(f"{inert(waiting)} · {seconds}", "dim"))
         lines = self._lines(render(tail), self._channel) if (tail := self._blocks.tail) else []
         for part in (self._step_line(), self._spinner) if self._steps else (self._spinner,):

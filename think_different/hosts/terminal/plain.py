@@ -10,10 +10,11 @@ from think_different.hosts.terminal.output import print_json
 from think_different.locales import COMMA, Language, Text
 from think_different.locales import terminal as words
 from think_different.markers import inert
+from think_different.session import State
 
 
 class Printer(Protocol):
-    language: Language
+    state: State
 
     def begin(self) -> None:
         """A turn starts. Its `Result` ends it."""
@@ -45,8 +46,8 @@ def format_warning(result: Result, language: Language) -> str | None:
 class PlainPrinter:
     """The answer on standard output, and everything else on standard error."""
 
-    def __init__(self, language: Language) -> None:
-        self.language = language
+    def __init__(self, state: State) -> None:
+        self.state = state
         self._began = time.monotonic()
         self._open: list[TextIO] = []
         self._tenths: dict[Text, int] = {}
@@ -67,17 +68,17 @@ class PlainPrinter:
             self._say(event.text)
         elif isinstance(event, Result):
             self._end_line(sys.stdout)
-            if warning := format_warning(event, self.language):
+            if warning := format_warning(event, self.state.language):
                 self._say(warning)
             if event.usage.calls:
-                self._say(closing_line(event, self.language, time.monotonic() - self._began))
+                self._say(closing_line(event, self.state.language, time.monotonic() - self._began))
 
     def status(self, text: Text, fraction: float | None) -> None:
         if fraction is None:
-            self._say(text[self.language])
+            self._say(text[self.state.language])
         elif self._tenths.get(text) != int(fraction * 10):
             self._tenths[text] = int(fraction * 10)
-            self._say(f"{text[self.language]} {fraction:.0%}")
+            self._say(f"{text[self.state.language]} {fraction:.0%}")
 
     def _say(self, line: str) -> None:
         self._end_line(sys.stderr)
@@ -100,4 +101,5 @@ class JsonPrinter(PlainPrinter):
     """One object a line on standard output. A download's progress stays on standard error."""
 
     def emit(self, event: Event) -> None:
-        print_json(event.model_dump(mode="json"))
+        state = {"state": self.state.public()} if isinstance(event, Notice) else {}
+        print_json(event.model_dump(mode="json") | state)

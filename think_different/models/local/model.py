@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from think_different.harness.form import Form
-from think_different.harness.model import Delta, Reply, Request
+from think_different.harness.model import Delta, Message, Reply, Request
 from think_different.locales import Text
 from think_different.locales import local as strings
 from think_different.models.local.cache import OnStatus, gguf_path
@@ -67,8 +67,11 @@ class LocalModel:
 
         temperature = _DEFAULT_TEMPERATURE if request.temperature is None else request.temperature
         form = request.form if needs_form(request, runtime.parameters, runtime.is_smollm) else ()
+        messages = request.messages
+        if form and request.form_prompt:
+            messages = (*messages[:-1], Message("user", request.form_prompt))
         async with connect(runtime) as client:
-            prompt = await client.prompt(request.messages)
+            prompt = await client.prompt(messages)
             room = runtime.context - len(prompt) - 1
             form = shrink(form, room)
             if room < max(_SHORTEST_REPLY, form_tokens(form)):

@@ -32,7 +32,7 @@ class Runtime:
         llama = import_llama()
         import httpx2
 
-        key = secrets.token_urlsafe(32)
+        self.key = key = secrets.token_urlsafe(32)
         try:
             # xllamacpp holds the GIL while it loads, so every thread pauses for these seconds.
             self._server = llama.Server(_parameters(llama, path, key))

@@ -1,0 +1,82 @@
+import re
+
+from tests.scripts import COMMAND, obedient_server, on, prompt_of
+from tests.server import Refuse, Say, Server
+from tests.terminal import CTRL_C, CTRL_D, DOWN, ENTER, ESCAPE, UP, Terminal
+from think_different.hosts.terminal.markdown import Blocks
+
+
+def chat(server, *arguments, **options):
+    return Terminal([*COMMAND, *on(server), *arguments], **options)
+
+
+def test_a_pinned_paradigm_streams_with_no_raw_marker_and_continues_later():
+    reply = "<reasoning>Halve it.</reasoning><answer>Use **List<String>** \x1b]0;x\x07</answer>"
+    with Server(lambda body: Say(list(reply), pause=0.005)) as server:
+        with chat(server) as terminal:
+            terminal.enter("/think cot", "🧠 cot · standard · scaffold · scripted")
+            terminal.enter("first", "1 call")
+            assert "│ Reasoning\n│ Halve it.\n\nUse List<String>" in terminal.text
+            assert not re.search(r"</?(rea|ans)|\x1b\]0", terminal.output)
+            terminal.ready()
+            terminal.send(CTRL_D)
+            assert terminal.exit_code() == 0
+        with chat(server, "--continue") as terminal:
+            terminal.wait("🧠 cot · standard")
+            terminal.ready()
+            terminal.send(UP + ENTER)
+            terminal.wait("1 call")
+    assert server.requests[1]["messages"][1]["content"] == reply
+    assert prompt_of(server.requests[1]).startswith("first\n\n<thinking_contract>")
+
+
+def test_completion_the_picker_and_a_drawn_tree():
+    with Server(obedient_server) as server, chat(server, "--run") as terminal:
+        terminal.ready()
+        terminal.send("/think hy")
+        terminal.wait("something broke, cause unknown")
+        terminal.send(CTRL_C)
+        terminal.enter("/think", "Enter to choose")
+        terminal.send(DOWN + ENTER)
+        terminal.wait("🌳 tot · standard · run")
+        terminal.enter("Plan it", "3 calls · 30 tokens in, 15 out")
+    assert "├── Branch_A 9/10 ✓" in terminal.text and "│   ├── Branch_A.1 9/10" in terminal.text
+    assert "Branch_B 3/10 ✗ pruned" in terminal.text
+
+
+def test_ctrl_c_stops_the_turn_and_a_failure_keeps_the_prompt():
+    replies = iter([Say(["Slowly", "never"], pause=60), "Fine.", Refuse(401, "no"), "Again."])
+    with Server(lambda body: next(replies)) as server, chat(server) as terminal:
+        terminal.enter("slow", "Slowly")
+        terminal.send(CTRL_C)
+        terminal.wait("Interrupted")
+        assert server.wait_for(lambda: server.hung_up)
+        terminal.enter("kept", "Fine.")
+        terminal.enter("retry me", lambda text: text.count("› retry me") == 2)
+        terminal.send(ENTER)
+        terminal.wait("Again.")
+    assert [m["content"] for m in server.requests[-1]["messages"]] == ["kept", "Fine.", "retry me"]
+
+
+def test_chinese_at_sixty_columns_with_no_colour():
+    with Server(obedient_server) as server, chat(server, columns=60, NO_COLOR="1") as terminal:
+        terminal.enter("、think lang zh", "关闭 · 标准 · 单次回复")
+        terminal.enter("/help", "换行")
+        terminal.enter("/think", "Esc 取消")
+        assert "六顶思考帽：要不要采用" in terminal.text
+        terminal.send(ESCAPE)
+        terminal.ready()
+        terminal.send("甲，乙\x7f丙")
+        terminal.wait(lambda text: "› 甲，丙" in text and terminal.screen.cursor.x == 2 + 6)
+        terminal.send("\\\r二" + "\x1b[200~\r\n  三\r\n\x1b[201~四" + ENTER)
+        terminal.wait("1 次调用")
+    assert prompt_of(server.requests[0]) == "甲，丙\n二\n  三\n四"
+    assert not re.search(r"\x1b\[(\d+;)*(3[0-8]|9[0-7])[;m]", terminal.output)
+
+
+def test_markdown_is_cut_only_between_blocks():
+    text = "One.\n\n```\na\n\nb\n```\n\n1. x\n\n   y\n\n2. z\n\nEnd"
+    blocks = Blocks()
+    finished = [block.strip() for char in text if (block := blocks.add(char))]
+    assert finished[:2] == ["One.", "```\na\n\nb\n```"] and "1. x\n\n   y" in finished[2]
+    assert blocks.flush() == "End"

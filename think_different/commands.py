@@ -1,0 +1,154 @@
+"""Reads a `/think` line as a typed command. Only the command is normalised, never the task."""
+
+import difflib
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from think_different import naming, paradigms
+from think_different.config.values import CHOICES, choice
+from think_different.locales import COMMA, Text
+from think_different.locales import session as words
+from think_different.text import shorten
+
+Topic = Literal["menu", "status", "list", "help", "config"]
+Scope = Literal["pin", "once", "run"]
+
+# A Chinese input method types 、 for the slash key.
+_TRIGGER = r"\s*[/、]think(?![a-z0-9_/.-])\s*"
+_TOPICS: dict[str, Topic] = {
+    **{topic: topic for topic in ("status", "list", "help", "config")},
+    "状态": "status",
+    "列表": "list",
+    "帮助": "help",
+    "配置": "config",
+    "?": "help",
+}
+_SCOPES: dict[str, Scope] = {"once": "once", "run": "run", "一次": "once", "运行": "run"}
+SETTINGS = {"mode": "mode", "lang": "language", "placement": "placement"}
+_SETTINGS = SETTINGS | {"language": "language", "intensity": "intensity"}
+_SETTINGS |= {"模式": "mode", "语言": "language", "结构": "placement", "强度": "intensity"}
+
+
+@dataclass(frozen=True, slots=True)
+class Show:
+    topic: Topic
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    key: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Think:
+    """`choices` holds one selection, several to ask about, or none when the task names none."""
+
+    choices: tuple[str, ...]
+    task: str = ""
+    scope: Scope = "pin"
+    intensity: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Mistake:
+    text: Text
+
+
+Command = Show | Change | Think | Mistake
+
+
+def argument_of(line: str) -> str | None:
+    """What follows `/think`, or None when the line is not our command."""
+    found = re.match(_TRIGGER, naming.narrow(line[:200]))
+    return line[found.end() :] if found else None
+
+
+def parse(argument: str) -> Command:
+    word, rest = _first_word(argument)
+    if not word:
+        return Show("menu")
+    if word in _TOPICS and not rest:
+        return Show(_TOPICS[word])
+    if word in _SETTINGS and len(rest.split(maxsplit=1)) < 2:
+        value = choice(key := _SETTINGS[word], rest)
+        allowed = COMMA.join(CHOICES[key])
+        return (
+            Change(key, value) if value else Mistake(words.TAKES.format(word=word, allowed=allowed))
+        )
+    if not rest and (intensity := choice("intensity", word)):
+        return Change("intensity", intensity)
+    if word in _SCOPES:
+        if (named := _named(rest)) and (named.task or _SCOPES[word] == "once"):
+            return replace(named, scope=_SCOPES[word])
+        if named or not rest:
+            return Mistake(words.RUN_NEEDS if _SCOPES[word] == "run" else words.ONCE_NEEDS)
+        if meant := _misspelt(_first_word(rest)[0], only_close=True):
+            return meant
+    if named := _named(argument):
+        return named
+    if not rest and (meant := _misspelt(word, only_close=not word.isascii())):
+        return meant
+    return Think((), argument.strip())
+
+
+def _named(text: str) -> Think | None:
+    """`[INTENSITY] NAME [task]`, `NAME INTENSITY`, or a sentence that names a paradigm."""
+    word, rest = _first_word(text)
+    if (intensity := choice("intensity", word)) and (named := _by_name(rest)):
+        return replace(named, intensity=intensity)
+    if named := _by_name(text):
+        return named
+    found = naming.scan(text.strip())
+    if found.paradigms:
+        return Think(tuple(each.id for each in found.paradigms), found.task)
+    everyday = naming.leading_everyday_word(text.strip())
+    return Think((everyday.id,), text.strip()) if everyday else None
+
+
+def _by_name(text: str) -> Think | None:
+    word, rest = _first_word(text)
+    selection = choice("startup", word)
+    if leading := naming.leading_name(text.strip()):
+        selection, rest = leading[0].id, leading[1]
+        if re.match(r"\s*(?:and |or |和|或|还是)", rest):
+            both = naming.scan(text.strip(), opens_with_name=True)
+            if len(both.paradigms) > 1:
+                return Think(tuple(each.id for each in both.paradigms), both.task)
+    elif whole := paradigms.find(text[:80]):
+        selection, rest = whole.id, ""
+    elif selection is None or (
+        rest and selection not in ("auto", "random") and not _is_intensity(rest)
+    ):
+        return None
+    # Blank lines and a colon go, but a first line that starts below keeps its indentation.
+    task = re.sub(r"^[ \t\u3000]*(?:[:：,，][ \t]*)?(?:\s*\n)?", "", rest).rstrip()
+    if _is_intensity(task):
+        return Think((selection,), intensity=choice("intensity", task))
+    return Think((selection,), task)
+
+
+def _is_intensity(text: str) -> bool:
+    return len(text) < 20 and choice("intensity", text) is not None
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    word, rest = [*text.split(maxsplit=1), "", ""][:2]
+    return naming.narrow(word[:200]), rest.rstrip()
+
+
+def _misspelt(word: str, *, only_close: bool) -> Mistake | None:
+    """A lone unknown word is a slip far more often than a task, and a model call costs money."""
+    names = [each.id for each in paradigms.built_in()]
+    known = [*names, *_TOPICS, *_SCOPES, *SETTINGS, *CHOICES["startup"], *CHOICES["intensity"]]
+    if only_close:
+        same_letters = [name for name in names if sorted(name) == sorted(word) and len(word) > 3]
+        titles = [each.title.zh for each in paradigms.built_in()]
+        close = same_letters or difflib.get_close_matches(word, names + titles, n=1, cutoff=0.8)
+    else:
+        alias = paradigms.nearest(word)
+        close = difflib.get_close_matches(word, known, n=1) or ([alias.id] if alias else [])
+    if close:
+        return Mistake(words.MISSPELT.format(word=shorten(word, 40), meant=close[0]))
+    return None if only_close else Mistake(words.UNKNOWN_WORD.format(word=shorten(word, 40)))

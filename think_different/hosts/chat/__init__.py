@@ -1,0 +1,67 @@
+"""Our own chat: a prompt, a conversation and a live view."""
+
+import asyncio
+import threading
+from contextlib import suppress
+
+from rich.console import Console
+
+from think_different import listings, naming
+from think_different.config import Settings
+from think_different.errors import ThinkError
+from think_different.harness.events import Error
+from think_different.hosts.chat.prompt import Prompt
+from think_different.hosts.conversation import Conversation
+from think_different.hosts.terminal.live import LivePrinter
+from think_different.locales import LINES
+from think_different.locales import chat as words
+from think_different.models.provider import ProviderModel
+from think_different.session import State
+
+_TURNS_SHOWN_AGAIN = 3
+
+
+def chat(settings: Settings, resume: bool) -> None:
+    printer = LivePrinter(Console(), State.at_start(settings))
+    conversation = Conversation(settings, printer)
+    answered = conversation.restore() if resume else []
+    conversation.tell(words.RESTORED.format(n=len(answered)) if resume else words.WELCOME)
+    for each in answered[-_TURNS_SHOWN_AGAIN:]:
+        printer.recall(each.task, each.answer)
+    prompt = Prompt(lambda: conversation.state, settings.model)
+    # The embedded model waits for a first turn: it may have gigabytes to download.
+    if isinstance(conversation.model, ProviderModel):
+        prompt.once_shown(threading.Thread(target=conversation.model.warm, daemon=True).start)
+    with asyncio.Runner() as runner:
+        kept = ""
+        with suppress(EOFError):
+            while True:
+                try:
+                    line, kept = prompt.read(kept), ""
+                except KeyboardInterrupt:
+                    kept = ""
+                    conversation.tell(words.HOW_TO_LEAVE)
+                    continue
+                if line.strip() and not _handle(line, conversation, prompt, runner):
+                    kept = line
+        runner.run(conversation.model.aclose())
+
+
+def _handle(line: str, conversation: Conversation, prompt: Prompt, runner: asyncio.Runner) -> bool:
+    """False when the line failed, and should be offered again."""
+    word = naming.narrow(line[:20]).strip().replace("、", "/")
+    if word in ("/quit", "/exit"):
+        raise EOFError
+    if word == "/help":
+        conversation.tell(LINES.join([listings.help_text(), words.KEYS]))
+        return True
+    try:
+        outcome = conversation.read(line)
+        if outcome.menu and (choice := prompt.choose(outcome.menu)):
+            outcome = conversation.read(f"/think {choice}")
+        return not outcome.turn or runner.run(conversation.answer(outcome.turn))
+    except KeyboardInterrupt:
+        return True
+    except ThinkError as error:
+        conversation.printer.emit(Error(text=error.text[conversation.state.language]))
+        return False

@@ -1,0 +1,148 @@
+"""The chat's input: editing, history, completion, the status bar and the picker."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.application import get_app
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.history import History
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.shortcuts.choice_input import ChoiceInput
+from prompt_toolkit.styles import Style
+from rich.cells import cell_len, set_cell_size
+
+from think_different import commands, completion, listings, naming, session, storage
+from think_different.errors import ThinkError
+from think_different.locales import chat as words
+from think_different.markers import inert
+from think_different.session import State
+from think_different.text import well_formed
+
+_STYLE = Style.from_dict({"prompt": "ansicyan bold", "selected-option": "ansicyan bold"})
+
+
+class Prompt:
+    def __init__(self, state: Callable[[], State], model: str) -> None:
+        self._state = state
+        self._model = inert(model)
+        self._on_shown: Callable[[], None] | None = None
+        self._session: PromptSession[str] = PromptSession(
+            [("class:prompt", "› ")],
+            multiline=True,
+            prompt_continuation="  ",
+            key_bindings=_editing_keys(),
+            history=_History(),
+            completer=_Completer(state),
+            complete_while_typing=Condition(
+                lambda: get_app().current_buffer.text[:1] in tuple("/／、")
+            ),
+            bottom_toolbar=lambda: f" {session.badge(state())[state().language]} · {self._model}",
+            style=_STYLE,
+        )
+        self._session.app.after_render += self._shown
+
+    def once_shown(self, action: Callable[[], None]) -> None:
+        self._on_shown = action
+
+    def _shown(self, app: object) -> None:
+        action, self._on_shown = self._on_shown, None
+        if action:
+            action()
+
+    def read(self, default: str) -> str:
+        print()
+        return self._session.prompt(default=default)
+
+    def choose(self, names: Sequence[str]) -> str | None:
+        state, keys = self._state(), KeyBindings()
+        keys.add("escape", eager=True)(lambda event: event.app.exit(result=None))
+        width = self._session.output.get_size().columns - 9
+        rows = listings.columns([(name, listings.describe(name)[state.language]) for name in names])
+        picker = ChoiceInput(
+            message=words.PICKER[state.language],
+            options=[
+                (n, _clipped(row, width)) for n, row in zip(names, rows.split("\n"), strict=True)
+            ],
+            default=state.selection
+            if state.selection in names and state.selection != "off"
+            else None,
+            symbol="›",
+            style=_STYLE,
+            key_bindings=keys,
+        )
+        return picker.prompt()
+
+
+def _clipped(row: str, width: int) -> str:
+    return inert(row) if cell_len(row) <= width else set_cell_size(inert(row), width - 1) + "…"
+
+
+def _editing_keys() -> KeyBindings:
+    keys = KeyBindings()
+    editing = Condition(lambda: get_app().current_buffer.name == "DEFAULT_BUFFER")
+
+    @keys.add("enter", filter=editing)
+    def send(event: KeyPressEvent) -> None:
+        buffer = event.current_buffer
+        if buffer.document.text_before_cursor.endswith("\\"):
+            buffer.delete_before_cursor()
+            buffer.newline(copy_margin=False)
+        else:
+            buffer.validate_and_handle()
+
+    @keys.add("escape", "enter", filter=editing)
+    def new_line(event: KeyPressEvent) -> None:
+        event.current_buffer.newline(copy_margin=False)
+
+    @keys.add(Keys.BracketedPaste)
+    def paste(event: KeyPressEvent) -> None:
+        text = event.data.replace("\r\n", "\n").replace("\r", "\n")
+        event.current_buffer.insert_text(well_formed(text))
+
+    return keys
+
+
+class _Completer(Completer):
+    def __init__(self, state: Callable[[], State]) -> None:
+        self._state = state
+
+    def get_completions(
+        self, document: Document, complete_event: CompleteEvent
+    ) -> Iterable[Completion]:
+        line, language = document.text_before_cursor, self._state().language
+        argument = commands.argument_of(line)
+        if argument is not None and (argument or line[-1].isspace()):
+            for each in completion.complete(argument):
+                yield Completion(
+                    each.word, -len(each.typed), display_meta=inert(each.meaning[language])
+                )
+        elif line:
+            typed = naming.narrow(line[:20]).replace("、", "/")
+            for name, meaning in words.COMMANDS.items():
+                if name.startswith(typed):
+                    yield Completion(name, -len(line), display_meta=meaning[language])
+
+
+class _History(History):
+    """As private as the chats. Losing it is no reason to stop, so its faults pass in silence."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._path = storage.folder("input") / "history.jsonl"
+
+    def load_history_strings(self) -> Iterable[str]:
+        entries: list[str] = []
+        with suppress(ThinkError):
+            for line in storage.lines(self._path):
+                with suppress(ValueError):
+                    entries.append(str(json.loads(line)))
+        return reversed(entries)
+
+    def store_string(self, string: str) -> None:
+        with suppress(ThinkError):
+            storage.append(self._path, json.dumps(well_formed(string), ensure_ascii=False))

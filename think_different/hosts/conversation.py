@@ -1,0 +1,88 @@
+"""A conversation on our own model client: what the chat and the headless command share."""
+
+import random
+from dataclasses import replace
+
+from think_different import naming, session, turns
+from think_different.chats import Answered, Changed, ChatFile
+from think_different.config import Settings
+from think_different.errors import UsageError
+from think_different.harness.driver import drive
+from think_different.harness.events import Notice
+from think_different.harness.model import Message
+from think_different.hosts.terminal.plain import Printer
+from think_different.locales import Text
+from think_different.locales import chat as words
+from think_different.session import Outcome, State, Turn
+
+
+class Conversation:
+    def __init__(self, settings: Settings, printer: Printer) -> None:
+        self.settings = settings
+        self.printer = printer
+        self.model = turns.open_chosen(settings, printer.status)
+        self._begin()
+
+    def _begin(self) -> None:
+        self.state = State.at_start(self.settings, seed=random.getrandbits(32))
+        self._before = self.state
+        self._history: list[Message] = []
+        self._file = ChatFile()
+
+    def restore(self) -> list[Answered]:
+        """Take up the latest chat. A flag given now outranks its stored state."""
+        file = ChatFile.latest()
+        if file is None:
+            raise UsageError(words.NO_CHAT)
+        state, answered = file.read()
+        flagged = {
+            "selection" if k == "startup" else k
+            for k, o in self.settings.origins.items()
+            if o == "flag"
+        }
+        given = {key: value for key, value in self.state.public().items() if key in flagged}
+        self._file = file
+        self._enter((state or self.state).changed(**given))
+        for each in answered:
+            self._history = [*self._history[each.dropped :], *each.messages]
+        return answered
+
+    def read(self, line: str) -> Outcome:
+        """Apply a line to the state and show its notice. Its turn is the caller's to run."""
+        if naming.narrow(line[:20]).strip() in ("/new", "、new"):
+            language = self.state.language
+            self._begin()
+            outcome = Outcome(replace(self.state, language=language), words.NEW_CHAT)
+        else:
+            outcome = session.advance(self.state, line, self.settings)
+        self._before = self.state
+        self._enter(outcome.state)
+        if outcome.notice:
+            self.tell(outcome.notice)
+        if self.state != self._before or (outcome.turn and not self._history):
+            self._file.append(Changed(state=self.state))
+        return outcome
+
+    def tell(self, text: Text) -> None:
+        self.printer.emit(Notice(text=text[self.state.language]))
+
+    async def answer(self, turn: Turn) -> bool:
+        """True when complete. An unfinished turn changes nothing, and leaves a `once` pending."""
+        run = turns.start(turn, self._history, settings=self.settings)
+        self.printer.begin()
+        try:
+            result = await drive(run, self.model, turns.budget(self.settings), self.printer.emit)
+        finally:
+            if run.ready and self._before.waiting:
+                self._enter(replace(self.state, waiting=self._before.waiting))
+        if result.answer and not run.ready:
+            dropped = len(self._history) - len(run.spec.history)
+            record = Answered(
+                task=turn.task, answer=result.answer, messages=run.exchange(), dropped=dropped
+            )
+            self._history = [*run.spec.history, *record.messages]
+            self._file.append(record)
+        return result.status == "complete"
+
+    def _enter(self, state: State) -> None:
+        self.state = self.printer.state = state

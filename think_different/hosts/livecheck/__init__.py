@@ -1,0 +1,53 @@
+"""`livecheck`: does this model keep the contracts, in this host?"""
+
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from think_different import listings, storage
+from think_different.config import Settings
+from think_different.hosts.livecheck.checks import chosen
+from think_different.hosts.livecheck.sessions import ChatHost, PiHost
+from think_different.hosts.terminal.output import print_json, print_text
+from think_different.locales import livecheck as words
+from think_different.text import shorten
+
+
+def run(
+    names: Sequence[str], host_name: str, settings: Settings, folder: Path | None, as_json: bool
+) -> int:
+    kind = PiHost if host_name == "pi" else ChatHost
+    checks, language = chosen(names, kind.has_tool), settings.language
+    host = kind(settings)
+    folder = folder or storage.folder("livecheck") / storage.new_id()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    rows, table = [], []
+    for number, check in enumerate(checks, 1):
+        print(f"[{number}/{len(checks)}] {check.name}", file=sys.stderr, flush=True)
+        transcript = folder / f"{check.name.replace(':', '-')}.jsonl"
+        with tempfile.TemporaryDirectory() as home:
+            seen = host.converse(check, Path(home), transcript)
+        fault = check.judge(seen)
+        degraded = check.kind == "contract" and seen.markers.status == "degraded"
+        detail = fault or (words.DEGRADED if degraded else None)
+        rows.append(
+            {
+                "check": check.name,
+                "kind": check.kind,
+                "passed": fault is None,
+                "markers": {"status": seen.markers.status, "missing": seen.markers.missing},
+                "detail": detail and detail[language],
+                "transcript": str(transcript),
+            }
+        )
+        verdict = words.FAIL if fault else words.PASS
+        note = shorten(detail[language], 200) if detail else ""
+        table.append((check.name, words.KINDS[check.kind][language], verdict[language], note))
+    passed = sum(row["passed"] is True for row in rows)
+    if as_json:
+        print_json({"host": host_name, "model": settings.model, "checks": rows})
+    else:
+        summary = words.SUMMARY.format(passed=passed, total=len(rows), folder=folder)
+        print_text(f"{listings.columns(table)}\n\n{summary[language]}")
+    return int(passed < len(rows))

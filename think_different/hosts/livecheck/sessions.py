@@ -1,0 +1,154 @@
+"""Real sessions in a scratch home, and what their JSON events show."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from think_different import config, models
+from think_different.config import Settings
+from think_different.errors import UsageError
+from think_different.hosts import pi
+from think_different.hosts.livecheck.checks import Check, Seen
+from think_different.hosts.pi.model import text_of
+from think_different.locales import livecheck as words
+from think_different.markers import Markers
+from think_different.models.endpoint import KEY_VARIABLE, Endpoint
+
+Json = dict[str, Any]
+
+_SESSION_SECONDS = 1800
+
+
+class ChatHost:
+    has_tool = False
+
+    def __init__(self, settings: Settings) -> None:
+        models.open_model(settings.model, settings.base_url)
+        self._settings = settings
+        self._variables: dict[str, str] = {}
+
+    def converse(self, check: Check, home: Path, transcript: Path) -> Seen:
+        """The scratch home hides the user's config and chats, but not keys in the environment."""
+        agent = home / "agent"
+        agent.mkdir()
+        kept = (
+            "intensity",
+            "starts_in_reasoning",
+            "max_calls",
+            "max_tokens",
+            "max_seconds",
+            "concurrency",
+        )
+        values = {key: getattr(self._settings, key) for key in kept} | {
+            "mode": "scaffold",
+            **check.config,
+        }
+        (agent / config.FILE_NAME).write_text(json.dumps(values))
+        scratch = {
+            "HOME": home,
+            "USERPROFILE": home,
+            "XDG_DATA_HOME": home,
+            "PI_CODING_AGENT_DIR": agent,
+        }
+        variables = {name: str(path) for name, path in scratch.items()} | self._variables
+        variables["XDG_CACHE_HOME"] = str(user_cache_path())
+        try:
+            done = subprocess.run(
+                self._command(check, agent),
+                cwd=home,
+                env=os.environ | variables,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=self._settings.max_seconds or _SESSION_SECONDS,
+            )
+        except subprocess.TimeoutExpired as error:
+            transcript.write_bytes(error.stdout or b"")
+            return Seen(error=words.TIMED_OUT[self._settings.language])
+        transcript.write_text(done.stdout, "utf-8")
+        events = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
+        return self._seen(check, events) or Seen(error=done.stderr.strip() or str(words.NO_ANSWER))
+
+    def _command(self, check: Check, agent: Path) -> list[str]:
+        server = ["--base-url", self._settings.base_url] if self._settings.base_url else []
+        lines = (part for line in check.lines for part in ("-p", line))
+        ours = [sys.executable, "-m", "think_different", "--json"]
+        return [*ours, "--model", self._settings.model, *server, *check.flags, *lines]
+
+    def _seen(self, check: Check, events: Sequence[Json]) -> Seen | None:
+        results = [event for event in events if event["type"] == "result"]
+        return _from_result(results[-1]) if results else None
+
+
+class PiHost(ChatHost):
+    has_tool = True
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        if (found := shutil.which("pi")) is None:
+            raise UsageError(words.NO_PI)
+        self._pi = found
+        self._variables = {"THINK_DIFFERENT_PYTHON": sys.executable, "PI_OFFLINE": "1"}
+        self._url = Endpoint.parse(settings.base_url).url if settings.base_url else None
+        key = os.environ.get(KEY_VARIABLE) or "none"
+        if not self._url and settings.model.partition(":")[0] == models.LOCAL:
+            from think_different.models.local import serve
+
+            self._url, key = serve(settings.model)
+        self._variables[KEY_VARIABLE] = key
+
+    def _command(self, check: Check, agent: Path) -> list[str]:
+        provider, _, name = self._settings.model.partition(":")
+        if self._url:
+            provider, name = "livecheck", self._settings.model
+            server = {
+                "baseUrl": self._url,
+                "api": "openai-completions",
+                "apiKey": f"${KEY_VARIABLE}",
+            }
+            listed = server | {"models": [{"id": name, "maxTokens": 2000}]}
+            (agent / "models.json").write_text(json.dumps({"providers": {provider: listed}}))
+        # The model under test gets no tool that touches the machine.
+        tools = ["--tools", "think"] if check.kind == "workflow" else ["--no-tools"]
+        session = [self._pi, "--mode", "json", "--no-session", "--extension", str(pi.SHIM), *tools]
+        return [*session, "--provider", provider, "--model", name, *check.flags, "-p", *check.lines]
+
+    def _seen(self, check: Check, events: Sequence[Json]) -> Seen | None:
+        messages = [event["message"] for event in events if event["type"] == "message_end"]
+        replies = [message for message in messages if message["role"] == "assistant"]
+        if not replies:
+            return None
+        if check.kind == "workflow" and not replies[-1].get("errorMessage"):
+            runs = [
+                m["details"] for m in messages if m.get("toolName") == "think" and m.get("details")
+            ]
+            return (
+                _from_result(runs[-1])
+                if runs
+                else Seen(error=words.NO_TOOL_CALL[self._settings.language])
+            )
+        reply = replies[-1]
+        kept = reply.get("thinkDifferent", {})
+        return Seen(
+            kept.get("paradigm"),
+            "run" if "run" in kept else "scaffold",
+            text_of(reply["content"]),
+            text_of(reply["content"], "thinking"),
+            Markers(**kept.get("markers", {"status": "absent"})),
+            reply.get("errorMessage"),
+        )
+
+
+def _from_result(result: Json) -> Seen:
+    """A reply cut at its cap still shows whether the model kept the contract."""
+    error = result["error"] if result["status"] == "failed" or result["mode"] == "run" else None
+    shown = {key: result[key] for key in ("paradigm", "mode", "answer", "thinking")}
+    return Seen(**shown, markers=Markers(**result["markers"]), error=error)

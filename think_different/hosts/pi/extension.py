@@ -1,0 +1,269 @@
+"""What each of Pi's events means. The state comes with every call, so a restart loses nothing."""
+
+import asyncio
+import random
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from think_different import commands, completion, config, listings, paradigms, session, tool
+from think_different.config.values import check
+from think_different.errors import ThinkError, UsageError
+from think_different.harness.model import Message
+from think_different.hosts.pi.channel import Channel, Json
+from think_different.hosts.pi.model import PiModel, conversation, text_of
+from think_different.hosts.pi.workflow import Workflow
+from think_different.locales import COMMA, Text, terminal
+from think_different.locales import tool as words
+from think_different.markers import Layout, Section, Shown, Span, Splitter, inert, split
+from think_different.paradigms import contract
+from think_different.session import Outcome, State, Turn
+
+_STATE = TypeAdapter(State)
+
+
+class Extension:
+    """A `tag` is a turn without its task. The shim keeps it on the user's message."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._pi = channel
+        self._settings = config.Settings()
+        self._initial = self._state = State()
+        self._turn: Turn | None = None
+        self._workflow: Workflow | None = None
+        self._stream: tuple[Splitter, Layout] | None = None
+
+    async def handle(self, name: str, values: Json) -> object:
+        if "state" in values:
+            stored = values.pop("state")
+            self._state = _STATE.validate_python(stored) if stored else self._initial
+        return await getattr(self, f"on_{name}")(**values)
+
+    async def on_hello(self, cwd: str) -> Json:
+        loaded = config.load(cwd=Path(cwd))
+        self._settings = replace(loaded, model=PiModel.name, base_url=None)
+        self._initial = State.at_start(self._settings, seed=random.getrandbits(32))
+        return {"tool": asdict(tool.definition()), "command": words.COMMAND[loaded.language]}
+
+    async def on_start(self, flag: str | None = None) -> None:
+        for warning in self._settings.warnings:
+            self._notify(warning, "warning")
+        try:
+            if flag is not None:
+                self._enter(self._state.changed(selection=check("startup", flag)))
+        except UsageError as error:
+            self._notify(error.text, "warning")
+        self._show_status()
+
+    async def on_status(self) -> None:
+        self._show_status()
+
+    def _show_status(self) -> None:
+        state = self._state
+        active = state.selection != "off" or state.waiting
+        self._pi.tell(
+            "status", text=inert(session.badge(state)[state.language]) if active else None
+        )
+
+    async def on_completions(self, argument: str) -> list[Json]:
+        return [
+            {
+                "value": argument[: len(argument) - len(each.typed)] + each.word,
+                "label": each.word,
+                "description": inert(each.meaning[self._state.language]),
+            }
+            for each in completion.complete(argument)
+        ]
+
+    async def on_input(self, text: str, picker: bool) -> Json | None:
+        """A typed line. None leaves it to Pi; a command gives the task to send, if it has one."""
+        if commands.argument_of(text) is None and not session.answers_question(self._state, text):
+            return None
+        outcome = session.advance(self._state, text, self._settings)
+        if picker and outcome.menu:
+            language = outcome.state.language
+            rows = listings.columns([(n, listings.describe(n)[language]) for n in outcome.menu])
+            options = inert(rows).split("\n")
+            title = outcome.notice[language] if outcome.notice else ""
+            if chosen := await self._pi.ask("select", title=title, options=options):
+                line = f"/think {outcome.menu[options.index(chosen)]}"
+                outcome = session.advance(outcome.state, line, self._settings)
+        self._apply(outcome)
+        return {"task": outcome.turn.task, "tag": _tag(outcome.turn)} if outcome.turn else {}
+
+    async def on_prompt(self, text: str, tag: Json | None = None) -> Json | None:
+        """A user message reaches the agent, queued or not. A command has already chosen its tag."""
+        await self.on_settled()
+        if tag is None:
+            try:
+                # A message may be an image alone.
+                outcome = session.prompt(self._state, text if text.strip() else "(see attached)")
+            except UsageError as error:
+                self._notify(error.text, "warning")
+                return None
+            self._apply(outcome)
+            self._turn = outcome.turn
+        else:
+            self._turn = Turn(task=text, **tag)
+        return _tag(self._turn) if self._turn else None
+
+    async def on_context(self, tags: list[Json | None]) -> Json:
+        """The text to add to each user message. It depends only on the tags before it, so requests
+        keep their prefix, and the first one left by a compaction gets the whole contract."""
+        self._stream = None
+        turn = self._turn
+        if not tags and turn:
+            return {"added": [], "extra": _contracts([_tag(turn)])[0]}
+        reply: Json = {"added": _contracts(tags)}
+        if turn and turn.paradigm and turn.mode == "run":
+            try:
+                self._workflow = self._workflow or await self._start(turn, own_turn=True)
+                reply["instead"] = await self._workflow.model.first_prompt
+            except ThinkError as error:
+                self._turn = None
+                self._notify(error.text, "warning")
+        return reply
+
+    async def on_delta(self, text: str) -> Json | None:
+        if (turn := self._turn) is None or turn.paradigm is None:
+            return None
+        if self._workflow:
+            return {"thinking": text, "text": ""}
+        self._stream = self._stream or (
+            Splitter(_sections(turn)),
+            Layout(turn.placement, turn.language),
+        )
+        splitter, layout = self._stream
+        return _by_channel(layout.add(splitter.feed(text)))
+
+    async def on_reply(self, message: Json) -> Json | None:
+        """What to show for an assistant message. The shim keeps the raw one for later requests."""
+        if (turn := self._turn) is None or turn.paradigm is None:
+            return None
+        final = message["stopReason"] in ("stop", "length")
+        if self._workflow:
+            return await self._finish(self._workflow, message) if final else None
+        reply = split(text_of(message["content"]), _sections(turn))
+        pieces = [
+            p for p in reply.pieces if final or not (isinstance(p, Span) and p.region == "echo")
+        ]
+        shown = _by_channel(Layout(turn.placement, turn.language).add(pieces))
+        if not final:
+            return shown
+        if reply.markers.status == "absent":
+            self._notify(
+                terminal.MARKERS_MISSING.format(names=COMMA.join(reply.markers.missing)), "warning"
+            )
+        return shown | {"keep": {"paradigm": turn.paradigm, "markers": asdict(reply.markers)}}
+
+    async def on_settled(self) -> None:
+        workflow, self._workflow, self._turn = self._workflow, None, None
+        if workflow:
+            workflow.result.cancel()
+            await asyncio.wait([workflow.result])
+            self._pi.tell("progress", lines=None)
+            self._report_usage(workflow.model)
+
+    async def on_tool(self, id: str, arguments: Json) -> Json:
+        try:
+            turn = tool.turn_for(arguments, self._state)
+            if turn is None:
+                return {"text": tool.listing()}
+            if turn.mode == "scaffold":
+                # The reply that follows will carry this paradigm's markers.
+                self._turn = self._turn if self._workflow else turn
+                return {"text": tool.scaffold(turn)}
+            workflow = await self._start(turn, call=id)
+        except ThinkError as error:
+            return {"text": error.text.en, "isError": True}
+        result = await workflow.result
+        return {
+            "text": inert(tool.report(result)),
+            "isError": result.status == "failed",
+            "details": result.model_dump(mode="json"),
+            "usage": workflow.model.usage or None,
+        }
+
+    async def _start(
+        self, turn: Turn, *, own_turn: bool = False, call: str | None = None
+    ) -> Workflow:
+        messages = await self._pi.ask("transcript")
+        history = conversation(messages[:-1] if own_turn else messages)
+        model = PiModel(self._pi, own_turn=own_turn)
+        return Workflow(
+            turn,
+            history,
+            model,
+            self._settings,
+            lambda lines: self._pi.tell("progress", lines=lines, call=call),
+        )
+
+    async def _finish(self, workflow: Workflow, message: Json) -> Json:
+        if not workflow.model.first_reply.done():
+            # Pi shows this reply's own reasoning itself.
+            text = [block for block in message["content"] if block["type"] == "text"]
+            workflow.model.first_reply.set_result(message | {"content": text})
+        result = await workflow.result
+        await self.on_settled()
+        unfinished = bool(workflow.run.ready) or result.status == "failed"
+        if result.error and not unfinished:
+            self._notify(Text(result.error, result.error), "warning")
+        return {
+            "thinking": result.thinking,
+            "text": result.answer,
+            # Pi would retry an error, and pay again for the calls that finished.
+            "ending": {"stopReason": "aborted", "errorMessage": result.error} if unfinished else {},
+            "keep": {
+                **result.model_dump(
+                    mode="json", include={"paradigm", "markers", "status", "run", "usage"}
+                ),
+                "raw": [{"type": "text", "text": workflow.run.exchange()[1].content}],
+            },
+        }
+
+    def _report_usage(self, model: PiModel) -> None:
+        if model.usage:
+            self._pi.tell("usage", usage=model.usage)
+
+    def _apply(self, outcome: Outcome) -> None:
+        asked_for = outcome.state == self._state and not outcome.turn
+        self._enter(outcome.state)
+        if outcome.notice:
+            level = "warning" if outcome.refused else "info"
+            self._notify(outcome.notice, level, output=asked_for and not outcome.refused)
+
+    def _enter(self, state: State) -> None:
+        if state != self._state:
+            self._state = state
+            self._pi.tell("save", state=asdict(state))
+        self._show_status()
+
+    def _notify(self, text: Text, level: str, *, output: bool = False) -> None:
+        """In print mode, only `output` goes to standard output."""
+        self._pi.tell("notify", text=inert(text[self._state.language]), level=level, output=output)
+
+
+def _tag(turn: Turn) -> dict[str, Any]:
+    return {key: value for key, value in asdict(turn).items() if key != "task"}
+
+
+def _sections(turn: Turn) -> tuple[Section, ...]:
+    return paradigms.get(turn.paradigm).sections if turn.paradigm else ()
+
+
+def _contracts(tags: list[Json | None]) -> list[str]:
+    history: list[Message] = []
+    for tag in tags:
+        paradigm = paradigms.find(tag["paradigm"] or "") if tag else None
+        in_steps = tag and paradigm and tag["mode"] == "run"
+        due = "" if tag is None or in_steps else contract.due(paradigm, tag["intensity"], history)
+        history += [Message("user", due), Message("assistant", "</answer>" if paradigm else "")]
+    return [message.content for message in history[::2]]
+
+
+def _by_channel(shown: list[Shown]) -> Json:
+    return {
+        c: "".join(each.text for each in shown if each.channel == c) for c in ("thinking", "text")
+    }

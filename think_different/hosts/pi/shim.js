@@ -1,0 +1,300 @@
+// The Pi extension. Pi loads only JavaScript, so this forwards its events to one Python child,
+// which holds every rule. The only words here are those for when Python cannot speak.
+import { spawn } from "node:child_process";
+import { existsSync, writeSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const NAME = "think-different";
+const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+const STALL_MS = 5000;
+const START_MS = 15000;
+const INSTALL_MS = 120000;
+const MOST_RESTARTS = 2;
+const REMEDY =
+  'Pi carries on without it. Install it with Python 3.11+ (pip install ".[all]" in its clone) so ' +
+  "that think-different is on PATH, or set THINK_DIFFERENT_PYTHON. Then type /think.";
+
+/** Ways to start the child. None comes from the project that Pi is working in. */
+function launchers(python) {
+  const module = ["-P", "-m", "think_different", "pi-bridge"];
+  const named = process.env.THINK_DIFFERENT_PYTHON || python;
+  if (named) return [[named, module, START_MS]];
+  const own = [".venv/bin/python", ".venv/Scripts/python.exe"].map((path) => join(ROOT, path));
+  const checkout = existsSync(join(ROOT, "pyproject.toml"));
+  return [
+    [NAME, ["pi-bridge"], START_MS],
+    ...own.filter(existsSync).map((path) => [path, module, START_MS]),
+    ["python3", module, START_MS],
+    ...(checkout ? [["uv", ["run", "--quiet", "--project", ROOT, NAME, "pi-bridge"], INSTALL_MS]] : []),
+  ];
+}
+
+/** One child process. When it dies or falls silent, every pending call is rejected. */
+class Child {
+  #pending = new Map();
+  #next = 0;
+  #stderr = "";
+  #timer;
+
+  constructor(command, args, patience, handlers) {
+    this.patience = patience;
+    this.process = spawn(command, args, { cwd: ROOT, windowsHide: true });
+    this.process.on("error", (error) => this.close(error.message));
+    this.process.on("close", (code, signal) =>
+      this.close(this.#stderr.trim().split("\n").pop() || `it exited with ${signal ?? code}`),
+    );
+    this.process.stdin.on("error", () => {});
+    this.process.stderr.on("data", (data) => (this.#stderr = (this.#stderr + data).slice(-500)));
+    let buffer = "";
+    this.process.stdout.setEncoding("utf8").on("data", (data) => {
+      const lines = (buffer + data).split("\n");
+      buffer = lines.pop();
+      for (const line of lines) this.#receive(line, handlers).catch((e) => this.close(e.message));
+    });
+  }
+
+  call(name, values) {
+    if (this.fault) return Promise.reject(new Error(this.fault));
+    return new Promise((resolve, reject) => {
+      this.#pending.set(++this.#next, { resolve, reject });
+      this.#send({ id: this.#next, call: name, with: values });
+      if (this.#pending.size === 1) this.#watch();
+    });
+  }
+
+  close(fault) {
+    this.fault ??= fault;
+    clearTimeout(this.#timer);
+    for (const { reject } of this.#pending.values()) reject(new Error(this.fault));
+    this.#pending.clear();
+    this.process.kill("SIGKILL");
+    for (const stream of this.process.stdio) stream?.destroy();
+  }
+
+  async #receive(line, handlers) {
+    const message = JSON.parse(line);
+    const waiting = this.#pending.get(message.re);
+    this.#pending.delete(message.re);
+    this.#watch();
+    if (message.error) waiting?.reject(new Error(message.error));
+    else if (waiting) waiting.resolve(message.result);
+    else if (message.do) handlers[message.do](message.with);
+    else if (message.call) {
+      const result = await handlers[message.call](message.with, message.id);
+      this.#send({ re: message.id, result });
+    }
+  }
+
+  #send(message) {
+    this.process.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  #watch() {
+    clearTimeout(this.#timer);
+    if (this.#pending.size) this.#timer = setTimeout(() => this.close("it stalled"), this.patience);
+  }
+}
+
+const blocksOf = ({ content }) => (typeof content === "string" ? [{ type: "text", text: content }] : content);
+const textOf = (message) => blocksOf(message).flatMap((block) => block.text ?? []).join("\n");
+const notText = (message) => blocksOf(message).filter((block) => block.type !== "text");
+
+/** Our two blocks in place of the text. Native thinking and tool calls are never touched. */
+function shownAs(message, { thinking, text }) {
+  return [
+    ...message.content.filter((block) => block.type === "thinking"),
+    ...(thinking ? [{ type: "thinking", thinking }] : []),
+    ...(text ? [{ type: "text", text }] : []),
+    ...notText(message).filter((block) => block.type !== "thinking"),
+  ];
+}
+
+export default function thinkDifferent(pi, python) {
+  let ctx, child, starting, complained, streamed, onSettled;
+  let failures = 0;
+  let transcript = [];
+  const commanded = [];
+  const calls = new Map();
+  const tools = new Map();
+
+  const handlers = {
+    save: ({ state }) => pi.appendEntry(NAME, state),
+    status: ({ text }) => ctx.ui.setStatus(NAME, text ?? undefined),
+    usage: ({ usage }) => pi.appendUsage({ kind: NAME, provider: ctx.model.provider, model: ctx.model.id, usage }),
+    select: ({ title, options }) => ctx.ui.select(title, options),
+    cancel: ({ id }) => calls.get(id)?.abort(),
+    transcript: () => JSON.parse(JSON.stringify(transcript, (_, v) => (v?.type === "image" ? { type: "image" } : v))),
+    notify({ text, level, output }) {
+      if (ctx.hasUI) ctx.ui.notify(text, level);
+      else if (ctx.mode === "json") pi.appendEntry(`${NAME}-notice`, { text, level });
+      else writeSync(output ? 1 : 2, `${text}\n`);
+    },
+    progress({ lines, call }) {
+      if (call) tools.get(call)?.({ content: [{ type: "text", text: lines.join("\n") }], details: {} });
+      else ctx.ui.setWidget(NAME, lines ?? undefined);
+    },
+    async complete({ messages, maxTokens, temperature }, id) {
+      const { api, provider, id: model } = ctx.model;
+      const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
+      const earlier = { api, provider, model, stopReason: "stop", usage: { ...cost, totalTokens: 0, cost } };
+      const context = {
+        messages: messages.map((m) => ({ ...(m.role === "assistant" && earlier), role: m.role, content: blocksOf(m), timestamp: 0 })),
+      };
+      calls.set(id, new AbortController());
+      const signal = AbortSignal.any([calls.get(id).signal, ...(ctx.signal ? [ctx.signal] : [])]);
+      const reasoning = ctx.model.reasoning && ctx.thinkingLevel !== "off" ? ctx.thinkingLevel : undefined;
+      // A reasoning model may refuse a temperature.
+      const options = { signal, maxTokens, reasoning, temperature: ctx.model.reasoning ? undefined : (temperature ?? undefined) };
+      try {
+        return await ctx.modelRegistry.streamSimple(ctx.model, context, options).result();
+      } catch (error) {
+        return { stopReason: "error", errorMessage: error.message };
+      } finally {
+        calls.delete(id);
+      }
+    },
+  };
+
+  async function start() {
+    let fault;
+    for (const [command, args, patience] of launchers(python)) {
+      child = new Child(command, args, patience, handlers);
+      try {
+        register(await child.call("hello", { cwd: ctx.cwd }));
+        child.patience = STALL_MS;
+        return;
+      } catch (error) {
+        child.close(error.message);
+        if (!fault || !error.message.includes("ENOENT")) fault = error;
+        if (error.message === "it stalled") break;
+      }
+    }
+    throw fault;
+  }
+
+  /** Call Python. A fault gives undefined, and the first one a message. */
+  async function call(context, name, values = {}) {
+    ctx = context;
+    try {
+      await (starting ??= start());
+      return await child.call(name, values);
+    } catch (error) {
+      child?.close(error.message);
+      for (const controller of calls.values()) controller.abort();
+      const text = `${NAME} is not running (${error.message}). ${REMEDY}`;
+      if (!complained) handlers.notify({ text, level: "warning" });
+      complained = true;
+    }
+  }
+
+  function withState(context, name, values) {
+    const entry = context.sessionManager.getBranch().findLast((e) => e.type === "custom" && e.customType === NAME);
+    return call(context, name, { ...values, state: entry?.data ?? null });
+  }
+
+  function revive(asked) {
+    if (!child?.fault || (!asked && ++failures > MOST_RESTARTS)) return;
+    child = starting = undefined;
+    complained &&= !asked;
+  }
+
+  /** Print mode exits when a command returns, so wait for the turn, unless it never begins. */
+  async function settled(context) {
+    let timer;
+    await new Promise((resolve) => {
+      onSettled = resolve;
+      timer = setInterval(() => context.isIdle() && resolve(), STALL_MS);
+    });
+    clearInterval(timer);
+  }
+
+  const command = {
+    getArgumentCompletions: async (argument) => (await withState(ctx, "completions", { argument })) ?? null,
+    async handler(argument, context) {
+      revive(true);
+      const turn = await withState(context, "input", { text: `/think ${argument}`, picker: context.hasUI });
+      if (!turn?.task) return;
+      commanded.push(turn);
+      pi.sendUserMessage(turn.task, { deliverAs: "followUp" });
+      if (!context.hasUI) await settled(context);
+    },
+  };
+
+  function register({ tool, command: description }) {
+    pi.registerCommand("think", { ...command, description });
+    pi.registerTool({
+      ...tool,
+      label: tool.name,
+      async execute(id, args, _signal, onUpdate, context) {
+        tools.set(id, onUpdate);
+        const done = await withState(context, "tool", { id, arguments: args });
+        tools.delete(id);
+        if (!done) throw new Error(`${NAME} is not running.`);
+        const { text, details = {}, usage, isError } = done;
+        return { content: [{ type: "text", text }], details, usage: usage ?? undefined, isError };
+      },
+    });
+  }
+
+  pi.registerFlag("think", { type: "string", description: "NAME|auto|random|off" });
+  pi.registerCommand("think", command);
+
+  pi.on("session_start", async ({ reason }, context) => {
+    await withState(context, "start", { flag: reason === "startup" ? pi.getFlag("think") : undefined });
+  });
+  pi.on("session_tree", async (_, context) => void (await withState(context, "status")));
+  pi.on("session_shutdown", () => {
+    complained = true;
+    child?.close("the session ended");
+  });
+  pi.on("agent_settled", async (_, context) => {
+    await call(context, "settled");
+    onSettled?.();
+  });
+
+  pi.on("input", async ({ text, source }, context) => {
+    if (source === "extension") return;
+    revive(false);
+    const turn = await withState(context, "input", { text, picker: context.hasUI });
+    if (!turn) return;
+    if (!turn.task) return { action: "handled" };
+    commanded.push(turn);
+    return { action: "transform", text: turn.task };
+  });
+
+  pi.on("context_with_system", async ({ messages }, context) => {
+    streamed = undefined;
+    transcript = messages.map(({ thinkDifferent, ...m }) => (thinkDifferent?.raw ? { ...m, content: thinkDifferent.raw } : m));
+    const asked = messages.flatMap((message, index) => (message.role === "user" ? [index] : []));
+    const tags = asked.map((index) => messages[index].thinkDifferent ?? null);
+    const { added = [], instead, extra } = (await call(context, "context", { tags })) ?? {};
+    const sent = [...transcript];
+    const write = (index, blocks, text) => (sent[index] = { ...sent[index], content: [...blocks, { type: "text", text }] });
+    added.forEach((text, n) => text && write(asked[n], blocksOf(sent[asked[n]]), `\n\n${text}`));
+    if (instead) write(asked.at(-1), notText(sent[asked.at(-1)]), instead);
+    if (extra) sent.push({ role: "user", content: extra, timestamp: 0 });
+    return { messages: sent };
+  });
+
+  // Only the terminal interface redraws from the message; other modes send the raw deltas.
+  pi.on("message_update", async ({ message, assistantMessageEvent: event }, context) => {
+    if (context.mode !== "tui") return;
+    const more = event.type === "text_delta" && (await call(context, "delta", { text: event.delta }));
+    if (more) streamed = { thinking: (streamed?.thinking ?? "") + more.thinking, text: (streamed?.text ?? "") + more.text };
+    if (streamed) message.content = shownAs(message, streamed);
+  });
+
+  pi.on("message_end", async ({ message }, context) => {
+    if (message.role === "user") {
+      const text = textOf(message);
+      const index = commanded.findIndex((turn) => text.startsWith(turn.task));
+      const tag = await withState(context, "prompt", { text, tag: index < 0 ? null : commanded.splice(index, 1)[0].tag });
+      return tag ? { message: { ...message, thinkDifferent: tag } } : undefined;
+    }
+    const shown = message.role === "assistant" && (await call(context, "reply", { message }));
+    if (!shown) return;
+    const thinkDifferent = { raw: message.content, ...shown.keep };
+    return { message: { ...message, ...shown.ending, content: shownAs(message, shown), thinkDifferent } };
+  });
+}

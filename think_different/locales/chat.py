@@ -1,0 +1,24 @@
+"""The chat."""
+
+from think_different.locales import Text
+
+WELCOME = Text(
+    "think-different · /think to choose how it thinks · /help",
+    "think-different · 用 /think 选择思考方式 · /help",
+)
+NEW_CHAT = Text("A new chat.", "已开始新对话。")
+NO_CHAT = Text("There is no chat to continue.", "没有可以继续的对话。")
+RESTORED = Text("Continuing the chat. Turns so far: {n}.", "继续之前的对话，已有 {n} 轮。")
+PICKER = Text("↑ ↓ to move, Enter to choose, Esc to cancel", "↑ ↓ 移动，Enter 选择，Esc 取消")
+HOW_TO_LEAVE = Text("Ctrl-D leaves.", "按 Ctrl-D 退出。")
+COMMANDS = {
+    "/think": Text("choose how it thinks", "选择思考方式"),
+    "/new": Text("start afresh", "开始新对话"),
+    "/help": Text("commands and keys", "命令与按键"),
+    "/quit": Text("leave", "退出"),
+}
+KEYS = Text(
+    "Alt-Enter, or \\ then Enter: a new line · ↑: history\n"
+    "Ctrl-C: stop the turn · Ctrl-D: leave · /new: start afresh",
+    "Alt-Enter 或 \\ 加 Enter：换行 · ↑：历史记录\nCtrl-C：停止本轮 · Ctrl-D：退出 · /new：新对话",
+)

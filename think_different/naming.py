@@ -1,0 +1,111 @@
+"""Finds the paradigms that a sentence names, in English or Chinese, and what is left of it."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from think_different import paradigms
+from think_different.paradigms import Paradigm
+
+# A paradigm is named near a prompt's start or end. Between them may be megabytes of pasted text.
+_EDGE = 400
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: 0x20, 0x2019: 0x27}
+_FOLD = {code: code + 32 for code in range(65, 91)}
+_FOLD |= {wide: _FOLD.get(narrow, narrow) for wide, narrow in _NARROW.items()}
+
+_START, _END = r"(?<![a-z0-9_/.-])", r"(?![a-z0-9_'/-]|\.\w)"
+_USE = r"(?:use|using|apply|applying|via)\s+"
+_LEAD_IN = (
+    rf"(?:{_START}(?:please\s+)?(?:{_USE}|(?:with|from|through|by|in|as|try|do|run|and|or)\s+)"
+    r"(?:(?:an?|the)\s+)?|(?:请|帮我)*(?:使用|运用|采用|按照|通过|基于|还是|或者|[用按从和或])\s*)"
+)
+_KIND = r"\s*(?:mode|paradigm|thinking|method|approach|style|模式|范式)"
+_LEAD_OUT = rf"(?:{_KIND}{_END})?(?:\s*的?(?:方式|方法|角度|思路))?(?:出发)?[来去]?"
+_JOINT = r"[\s,:;、]*(?:(?:on|to|for|about)\s+)?"
+_POLITE = r"(?:please\s+|help me\s+|请|帮我|麻烦)*"
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """`task` is the sentence without the words that named the paradigms, and otherwise intact."""
+
+    paradigms: tuple[Paradigm, ...]
+    task: str
+
+
+def narrow(text: str) -> str:
+    """Lower case and half width, character for character, so that positions still match."""
+    return text.translate(_FOLD)
+
+
+def edges(text: str) -> str:
+    return text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
+
+
+def leading_name(text: str) -> tuple[Paradigm, str] | None:
+    """The paradigm whose name opens the text, and the rest. An everyday word is no name."""
+    found = re.match(_names(), narrow(text[:_EDGE]))
+    return (paradigms.get(found[0]), text[found.end() :]) if found else None
+
+
+def leading_everyday_word(text: str) -> Paradigm | None:
+    words = (word for each in paradigms.built_in() for word in each.everyday)
+    found = re.match(f"{_POLITE}({_any_of(tuple(words))})", narrow(text[:_EDGE]))
+    return paradigms.get(found[1]) if found else None
+
+
+def scan(text: str, *, opens_with_name: bool = False) -> Named:
+    """A one-word name such as `got` or `debate` counts only where the sentence says to use it."""
+    folded = narrow(text)
+    spans = (
+        [(0, len(text))] if len(text) <= 2 * _EDGE else [(0, _EDGE), (len(text) - _EDGE, len(text))]
+    )
+    cue = re.compile(f"(?P<before>{_LEAD_IN})?(?P<name>{_names()})(?P<after>{_LEAD_OUT})")
+    found: list[re.Match[str]] = []
+    for match in (m for start, end in spans for m in cue.finditer(folded, start, end)):
+        follows_another = bool(found) and not folded[found[-1].end() : match.start()].strip(" ,、")
+        if follows_another or (opens_with_name and match.start() == 0) or _is_meant(match, text):
+            found.append(match)
+    task = text
+    for match in reversed(found):
+        task = _without(task, match)
+    return Named(tuple(dict.fromkeys(paradigms.get(m["name"]) for m in found)), task)
+
+
+def _is_meant(match: re.Match[str], text: str) -> bool:
+    name, before = match["name"], match["before"] or ""
+    if (
+        not name.isascii()
+        or not name.isalpha()
+        or text[match.start("name") : match.end("name")] in ("CoT", "ToT", "GoT")
+    ):
+        return True
+    closes = not text[match.end() : match.end() + _EDGE].strip(" .!?\n")
+    says_use = re.search(f"{_USE}|用", before) or (closes and before.split() == ["with"])
+    return bool(says_use or re.match(_KIND, match["after"]))
+
+
+def _without(text: str, cue: re.Match[str]) -> str:
+    head, tail = text[: cue.start()], text[cue.end() :]
+    if not head.strip():
+        joint = re.match(_JOINT, narrow(tail[:_EDGE]))
+        return tail[joint.end() if joint else 0 :]
+    if not cue["before"]:
+        return text  # The sentence is about the paradigm, and would not stand without it.
+    head = head.rstrip(" ,，")
+    return head + tail if tail.strip(" ") else head
+
+
+@cache
+def _names() -> str:
+    names = (n for each in paradigms.built_in() for n in each.names if n not in each.everyday)
+    return _any_of(tuple(names))
+
+
+@cache
+def _any_of(names: tuple[str, ...]) -> str:
+    def pattern(name: str) -> str:
+        words = r"[ \t_-]+".join(map(re.escape, paradigms.fold(name).split("-")))
+        return f"{_START}{words}{_END}" if name.isascii() else words
+
+    return f"(?:{'|'.join(map(pattern, sorted(names, key=len, reverse=True)))})"

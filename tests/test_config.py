@@ -62,6 +62,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(user):
         '\ufeff// mine\r\n\r\n{" Startup ": " ToT", "language": "zh-CN", /* x */ maxCalls:'
         ' "5",\r\n}\r\n',
     )
+    assert config.load() == clean
+    write(user, user.read_bytes().replace(b"\r\n", b"\r"))
     assert config.load() == clean and clean.startup == "tot"
 
 

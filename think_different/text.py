@@ -1,5 +1,8 @@
 """Text as it enters the program."""
 
+import io
+from typing import BinaryIO
+
 from think_different.errors import UsageError
 from think_different.locales import harness as words
 
@@ -16,6 +19,22 @@ def within_limit(text: str) -> str:
     if len(text.encode()) > TASK_LIMIT:
         raise UsageError(words.TASK_TOO_LARGE)
     return text
+
+
+def decode(data: bytes) -> str:
+    """UTF-8 as people save it: with or without a BOM, and with any line ending."""
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+
+
+def read_text(file: BinaryIO) -> str:
+    """A task or a reply, from a pipe or a file."""
+    data = file.read(TASK_LIMIT + 1)
+    if len(data) > TASK_LIMIT:
+        raise UsageError(words.TASK_TOO_LARGE)
+    try:
+        return decode(data).rstrip("\n")
+    except UnicodeDecodeError as error:
+        raise UsageError(words.NOT_UTF8) from error
 
 
 def shorten(text: str, width: int) -> str:

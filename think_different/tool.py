@@ -83,4 +83,4 @@ def report(result: Result) -> str:
     """A finished run, for the agent that asked for it."""
     heading = f"think: {result.paradigm}, {result.status}, {result.usage.calls} calls"
     answer = f"**Answer**\n{result.answer}" if result.thinking and result.answer else result.answer
-    return "\n\n".join(filter(None, (heading, result.error, result.thinking, answer)))
+    return "\n\n".join(filter(None, (heading, result.error, result.note, result.thinking, answer)))

@@ -12,7 +12,7 @@ from think_different.config.values import check
 from think_different.errors import UsageError
 from think_different.locales import COMMA, Text
 from think_different.locales import config as words
-from think_different.text import shorten
+from think_different.text import decode, shorten
 
 SIZE_LIMIT = 256 * 1024
 
@@ -57,7 +57,7 @@ def _read(path: Path) -> str:
             data = file.read(SIZE_LIMIT + 1)
         if len(data) > SIZE_LIMIT:
             raise UsageError(words.TOO_LARGE)
-        return data.decode("utf-8-sig")
+        return decode(data)
     except OSError as error:
         raise UsageError(words.UNREADABLE.format(cause=error.strerror)) from error
     except UnicodeDecodeError as error:

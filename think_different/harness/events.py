@@ -67,6 +67,7 @@ class Result(Shape):
     usage: Usage
     run: str | None
     error: str | None = None
+    note: str | None = None
 
 
 Event = Chunk | StepChanged | Notice | Error | Result

@@ -36,6 +36,7 @@ class Reply:
     """What one call returned. `text` and `reasoning` are the deltas joined, unedited.
 
     `finish` is `cut` at the token cap, and `broken` when the stream ended before the reply did.
+    A `supplied` reply was handed to us by the calling agent.
     """
 
     text: str
@@ -44,6 +45,7 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
+    supplied: bool = False
 
 
 class Model(Protocol):

@@ -68,6 +68,7 @@ def result_of(
     answer = "".join(each.text for each in shown if each.channel == "text")
     problem = stop.reason if stop else _flaw(engine)
     failed = not answer and (stop.fault if stop else engine.answer is not None)
+    supplied = any(a.reply and a.reply.supplied for slot in engine.slots for a in slot.attempts)
     return Result(
         status="complete" if problem is None else "failed" if failed else "partial",
         paradigm=spec.paradigm,
@@ -85,6 +86,7 @@ def result_of(
         usage=usage,
         run=run_id,
         error=problem[spec.language] if problem else None,
+        note=words.NOT_ISOLATED[spec.language] if supplied else None,
     )
 
 

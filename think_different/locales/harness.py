@@ -43,7 +43,13 @@ TURNS_DROPPED = Text(
     "对话超出了模型的上下文长度，请求中已略去最早的 {n} 轮。",
 )
 TASK_EMPTY = Text("The task is empty.", "任务为空。")
-TASK_TOO_LARGE = Text("The task is larger than the limit of 2 MB.", "任务超过了 2 MB 的上限。")
+TASK_TOO_LARGE = Text("The input is larger than the limit of 2 MB.", "输入超过了 2 MB 的上限。")
+NOT_UTF8 = Text("The input is not UTF-8 text.", "输入不是 UTF-8 文本。")
+NOT_ISOLATED = Text(
+    "The calling agent wrote these steps. We cannot vouch for their isolation: the blind ones may"
+    " have seen each other.",
+    "这些步骤由调用方智能体完成。我们无法保证它们相互隔离：本应独立的步骤可能看到了彼此。",
+)
 NO_SUCH_RUN = Text(
     "There is no run {run!r}. `think-different runs` lists them.",
     "没有名为 {run!r} 的运行。可用 `think-different runs` 查看列表。",

@@ -24,6 +24,5 @@ MARKERS_MISSING = Text(
     "模型没有遵守格式（缺少：{names}）。run 模式不依赖模型遵守格式。",
 )
 NO_RUNS = Text("No runs yet.", "还没有运行记录。")
-INPUT_NOT_UTF8 = Text("The input is not UTF-8 text.", "输入不是 UTF-8 文本。")
 SYSTEM_FAULT = Text("The system refused: {cause}", "系统错误：{cause}")
 MARKS = {"running": "…", "done": "✓", "pruned": "✗", "cut": "!", "failed": "!"}

@@ -8,6 +8,7 @@ import click
 from think_different.hosts.cli import hosts, options
 from think_different.hosts.cli.inspect import list_paradigms, show_config
 from think_different.hosts.cli.runs import runs
+from think_different.hosts.cli.step import step
 
 
 @click.group(
@@ -15,7 +16,7 @@ from think_different.hosts.cli.runs import runs
     invoke_without_command=True,
     subcommand_metavar="[COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    commands=[list_paradigms, show_config, runs, *hosts.COMMANDS],
+    commands=[list_paradigms, show_config, runs, step, *hosts.COMMANDS],
 )
 @click.option(
     "-p", "--print", "lines", multiple=True, metavar="TEXT",

@@ -12,9 +12,8 @@ from think_different.harness.driver import drive
 from think_different.hosts.cli import options
 from think_different.hosts.conversation import Conversation
 from think_different.hosts.terminal.plain import JsonPrinter, PlainPrinter, Printer
-from think_different.locales import harness, terminal
 from think_different.session import State
-from think_different.text import TASK_LIMIT
+from think_different.text import read_text
 
 
 def answer(lines: Sequence[str], resume: bool) -> int:
@@ -64,15 +63,7 @@ def resume(run_id: str) -> int:
 
 
 def _piped() -> str:
-    if sys.stdin is None or sys.stdin.isatty():
-        return ""
-    data = sys.stdin.buffer.read(TASK_LIMIT + 1)
-    if len(data) > TASK_LIMIT:
-        raise UsageError(harness.TASK_TOO_LARGE)
-    try:
-        return data.decode("utf-8-sig").rstrip("\r\n")
-    except UnicodeDecodeError as error:
-        raise UsageError(terminal.INPUT_NOT_UTF8) from error
+    return "" if sys.stdin is None or sys.stdin.isatty() else read_text(sys.stdin.buffer)
 
 
 def printer_for(settings: Settings) -> Printer:

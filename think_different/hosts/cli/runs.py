@@ -53,7 +53,7 @@ def show(run_id: str) -> None:
         print_json(result.model_dump(mode="json"))
         return
     summary = f"{words.STATUSES[result.status][language]} · {closing_line(result, language)}"
-    parts = (f"> {result.task}", result.thinking, result.answer, result.error, summary)
+    parts = (f"> {result.task}", result.thinking, result.answer, result.error, result.note, summary)
     print_text("\n\n".join(filter(None, parts)))
 
 

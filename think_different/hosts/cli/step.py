@@ -1,0 +1,64 @@
+"""`step`: a workflow whose replies come from the calling agent."""
+
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from think_different.errors import UsageError
+from think_different.hosts.cli import options
+from think_different.hosts.terminal.output import print_json
+from think_different.locales import steps as words
+from think_different.text import read_text
+
+if TYPE_CHECKING:
+    from think_different.steps import Progress
+
+
+@click.group()
+def step() -> None:
+    """Run a workflow on your own model, one reply at a time.
+
+    Each command prints {"run", "calls": [{"id", "prompt"}], "result"}.
+    """
+
+
+@step.command()
+@click.option("--task", required=True, metavar="TEXT", help="The task; - is standard input.")
+@options.thinking
+@options.as_json
+def start(task: str) -> None:
+    """Begin a run, and print its first calls."""
+    from think_different import session, steps
+
+    options.flags()["mode"] = "run"
+    text = read_text(click.get_binary_stream("stdin")) if task == "-" else task
+    turn = session.one_turn(options.settings(), text)
+    if turn.paradigm is None:
+        raise UsageError(words.NEEDS_PARADIGM)
+    _print(steps.start(turn))
+
+
+@step.command()
+@click.argument("run")
+@click.argument("call")
+@click.option("--file", type=click.File("rb"), default="-", help="The reply; - is standard input.")
+@options.as_json
+def reply(run: str, call: str, file: BinaryIO) -> None:
+    """Give the reply to one call, and print what is next."""
+    from think_different import steps
+
+    _print(steps.reply(run, call, read_text(file)))
+
+
+@step.command()
+@click.argument("run")
+@options.as_json
+def status(run: str) -> None:
+    """Print the calls that are waiting, or the result."""
+    from think_different import steps
+
+    _print(steps.status(run))
+
+
+def _print(progress: "Progress") -> None:
+    print_json(progress.model_dump(mode="json"))

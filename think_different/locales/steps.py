@@ -1,0 +1,16 @@
+"""Runs whose replies come from another agent's model."""
+
+from think_different.locales import Text
+
+EMPTY_REPLY = Text("The reply is empty.", "回复为空。")
+WHICH_CALL = Text(
+    "Several calls are waiting, so name one: {calls}.", "有多个调用在等待，请指明其一：{calls}。"
+)
+NO_SUCH_CALL = Text(
+    "This run has no call {call!r}. Waiting: {calls}.",
+    "这次运行没有 {call!r} 这个调用。等待中：{calls}。",
+)
+NONE = Text("none", "无")
+NEEDS_PARADIGM = Text(
+    "Steps need a paradigm, and thinking is off.", "分步运行需要一种范式，而当前为关闭状态。"
+)

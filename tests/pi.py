@@ -20,14 +20,14 @@ needs_pi = pytest.mark.skipif(
 
 
 class Pi:
-    def __init__(self, url, api="openai-completions", extension=SHIM, **variables):
+    def __init__(self, url, api="openai-completions", extension=SHIM, max_tokens=400, **variables):
         self.agent = Path.home() / ".pi/agent"
         self.agent.mkdir(parents=True, exist_ok=True)
         provider = {
             "baseUrl": url,
             "api": api,
             "apiKey": "none",
-            "models": [{"id": "m", "maxTokens": 400}],
+            "models": [{"id": "m", "maxTokens": max_tokens}],
         }
         (self.agent / "models.json").write_text(json.dumps({"providers": {"mock": provider}}))
         quick = {

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import subprocess
@@ -36,3 +37,17 @@ def test_the_headless_example_runs():
             text=True,
         )
     assert done.returncode == 0 and "branch -> Harness gate" in done.stdout
+
+
+def test_the_skill_is_valid_and_names_only_real_paradigms():
+    from skills_ref import validate
+
+    from think_different import paradigms, tool
+
+    folder = ROOT / "skills/think-different"
+    assert validate(folder) == []
+    text = (folder / "SKILL.md").read_text("utf-8")
+    advice = text.partition("When two seem to fit")[2].partition("##")[0]
+    assert set(re.findall(r"`([\w-]+)`", advice)) <= {each.id for each in paradigms.built_in()}
+    example = json.loads(re.search(r"```json\n(.*)", text)[1])
+    assert example.keys() <= tool.definition().parameters["properties"].keys()

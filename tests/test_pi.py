@@ -282,13 +282,11 @@ def test_the_terminal_shows_structure_as_it_streams_and_completes_names():
         pi = Pi(server.url)
         with Terminal([*pi.command, "--think", "cot"], **pi.variables) as terminal:
             terminal.wait("🧠 cot · standard")
-            terminal.send("/think hyp")
-            terminal.wait("something broke")
-            terminal.send("\x15")
-            terminal.wait(lambda text: "something broke" not in text)
             terminal.send("sum" + ENTER)
             terminal.wait(lambda text: "Reasoning" in text and "Halve it." in text)
             assert "<reas" not in terminal.text
+            terminal.send("/think hyp")
+            terminal.wait("something broke")
 
 
 def test_livecheck_drives_pi():

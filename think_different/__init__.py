@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from think_different.api import Result, ThinkError, athink, think
     from think_different.selector import pick
+    from think_different.tool_calls import call_tool
 
-__all__ = ["Result", "ThinkError", "athink", "pick", "think"]
+__all__ = ["Result", "ThinkError", "athink", "call_tool", "pick", "think"]
+
+_OUTSIDE_API = {"call_tool": "tool_calls", "pick": "selector"}
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{'selector' if name == 'pick' else 'api'}"), name)
+    return getattr(import_module(f"{__name__}.{_OUTSIDE_API.get(name, 'api')}"), name)

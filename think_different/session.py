@@ -1,18 +1,20 @@
 """The session core: what a typed line does, as a pure function that every host shares."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, assert_never
 
 from think_different import commands, listings, paradigms, selector
 from think_different.commands import Change, Mistake, Show, Think
 from think_different.config import Settings
+from think_different.config.values import CHOICES, check, choice
 from think_different.errors import UsageError
 from think_different.harness.calls import Intensity, Mode
-from think_different.locales import LINES, Language, Text, harness
+from think_different.locales import COMMA, LINES, Language, Text, harness
 from think_different.locales import session as words
 from think_different.markers import Placement
-from think_different.text import within_limit
+from think_different.text import shorten, within_limit
 
 PUBLIC = ("selection", "intensity", "placement", "language", "mode")
 
@@ -116,6 +118,19 @@ def one_turn(settings: Settings, task: str) -> Turn:
     )
     assert outcome.turn
     return outcome.turn
+
+
+def modified(state: State, parts: Sequence[str]) -> State:
+    """A selection and its modifiers, as in `tot+run+deep`."""
+    selection, *modifiers = parts
+    state = state.changed(selection=check("startup", selection))
+    for word in modifiers:
+        values = {key: choice(key, word) for key in ("mode", "intensity", "placement")}
+        if not any(values.values()):
+            allowed = COMMA.join(value for key in values for value in CHOICES[key])
+            raise UsageError(words.BAD_MODIFIER.format(word=shorten(word, 40), allowed=allowed))
+        state = state.changed(**values)
+    return state
 
 
 def status(state: State) -> Text:

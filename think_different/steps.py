@@ -34,7 +34,7 @@ def status(run_id: str) -> Progress:
 
 
 def reply(run_id: str, call_id: str | None, text: str) -> Progress:
-    """A call's first reply stands, so a repeat is harmless. `call_id` is needless for a lone call."""
+    """A call's first reply stands, so a repeat is harmless. A lone call need not be named."""
     run = turns.reopen(run_id)
     text = within_limit(text)
     if not text.strip():

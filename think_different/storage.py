@@ -3,7 +3,9 @@
 import os
 import re
 import secrets
+import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -43,6 +45,32 @@ def append(path: Path, line: str) -> None:
             file.write(gap + line.encode() + b"\n")
     except OSError as error:
         raise ThinkError(words.CANNOT_SAVE.format(path=path, cause=error.strerror)) from error
+
+
+def save(path: Path, text: str) -> None:
+    """Replace a stored file that is no log."""
+    path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    replace(path, text.encode(), mode=0o600)
+
+
+def replace(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """Write a file whole or not at all. An existing one keeps its mode, and a link its target."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise ThinkError(words.CANNOT_WRITE.format(path=path, cause=error.strerror)) from error
 
 
 def lines(path: Path) -> Iterator[bytes]:

@@ -1,6 +1,7 @@
 """Text as it enters the program."""
 
 import io
+from pathlib import Path
 from typing import BinaryIO
 
 from think_different.errors import UsageError
@@ -35,6 +36,20 @@ def read_text(file: BinaryIO) -> str:
         return decode(data).rstrip("\n")
     except UnicodeDecodeError as error:
         raise UsageError(words.NOT_UTF8) from error
+
+
+def read_file(path: Path, limit: int) -> str:
+    """A file that a person wrote. Each refusal names it."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise UsageError(words.FILE_TOO_LARGE.format(path=path, limit=limit // 2**20))
+        return decode(data)
+    except OSError as error:
+        raise UsageError(words.CANNOT_READ.format(path=path, cause=error.strerror)) from error
+    except UnicodeDecodeError as error:
+        raise UsageError(words.FILE_NOT_UTF8.format(path=path)) from error
 
 
 def shorten(text: str, width: int) -> str:

@@ -50,6 +50,23 @@ def definition() -> Tool:
     )
 
 
+def reply_definition() -> Tool:
+    """For hosts that cannot finish every run within one call of `think`."""
+    return Tool(
+        "think_reply",
+        "Give your reply to one call of a think run. With only run, carries the run on.",
+        {
+            "type": "object",
+            "properties": {
+                "run": {"type": "string", "description": "The run's id."},
+                "call": {"type": "string", "description": "The call's id."},
+                "text": {"type": "string", "description": "Your reply to that call's prompt."},
+            },
+            "required": ["run"],
+        },
+    )
+
+
 def turn_for(arguments: Mapping[str, object], state: State) -> Turn | None:
     """What a call asks for, or None for the list. Models send null and "" for "not given"."""
     given = {key: value for key, value in arguments.items() if value not in (None, "")}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from think_different import models, paradigms
 from think_different.config import Settings
-from think_different.harness.driver import Budget
+from think_different.harness.driver import Budget, Emit, drive
 from think_different.harness.events import Result
 from think_different.harness.journal import Journal, Received, Spec
 from think_different.harness.model import Message, Model
@@ -41,7 +41,10 @@ def start(
 
 
 def reopen(run_id: str) -> Run:
-    journal = Journal.open(run_id)
+    return replay(Journal.open(run_id))
+
+
+def replay(journal: Journal) -> Run:
     spec, records = journal.read()
     run = Run(spec, _plan(spec), journal)
     for record in records:
@@ -54,6 +57,20 @@ def outcome(run_id: str) -> Result:
     """How a run stands. A stored result is preferred, as workflows may change between releases."""
     _, records = Journal.open(run_id).read()
     return records[-1] if records and isinstance(records[-1], Result) else reopen(run_id).result()
+
+
+async def finish(
+    run: Run,
+    settings: Settings,
+    emit: Emit = lambda event: None,
+    on_status: models.OnStatus = models.ignore,
+) -> Result:
+    """Drive a run on the chosen model, opened for it alone."""
+    model = open_chosen(settings, on_status)
+    try:
+        return await drive(run, model, budget(settings), emit)
+    finally:
+        await model.aclose()
 
 
 def open_chosen(settings: Settings, on_status: models.OnStatus = models.ignore) -> Model:

@@ -1,7 +1,7 @@
 """Settings: defaults, three optional files, the environment and flags, later over earlier."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from think_different.config.values import check
 from think_different.harness.calls import Intensity, Mode
 from think_different.locales import Language, Text
 from think_different.markers import Placement
+from think_different.places import agent_folder, project_folders
 
 FILE_NAME = "pi-think-different.json"
 MODEL_VARIABLE = "THINK_DIFFERENT_MODEL"
@@ -42,19 +43,6 @@ class Settings:
 
 
 KEYS = tuple(each.name for each in fields(Settings) if each.name not in ("origins", "warnings"))
-
-
-def agent_folder() -> Path:
-    return Path(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent").expanduser()
-
-
-def project_folders(cwd: Path | None = None) -> Iterator[Path]:
-    """The working folder and those above it, as far as the repository's root."""
-    start = cwd or Path.cwd()
-    for folder in (start, *start.parents):
-        yield folder
-        if os.path.lexists(folder / ".git"):
-            return
 
 
 def load(flags: Mapping[str, object] | None = None, cwd: Path | None = None) -> Settings:

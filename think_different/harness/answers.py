@@ -8,7 +8,7 @@ _RESULT_LINE = (
     r"(?im)(?:\b(?:result|answer)\b[ *_]{0,4}(?::|is\b:?)|(?:答案|结果)[ *_]{0,4}[:是为]:?|####)"
     r"[\s*_]*(.+)|\\boxed\{(.+)\}"
 )
-_NUMBER = r"(?<![A-Za-z\d.])-?\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:/\d+)?"
+NUMBER = r"(?<![A-Za-z\d.])-?\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:/\d+)?"
 _CHOICE = r"\(([A-J])\)|^([A-J])(?:[.):]|$)|(?:[Oo]ption|选项?) ?([A-J])\b"
 _YES_OR_NO = r"(?i)^(yes|no|true|false)(?=\s*(?:[,.;:!—-]|$))"
 _SHORT_PHRASE = 60
@@ -16,22 +16,27 @@ _SHORT_PHRASE = 60
 
 def stated_result(text: str) -> str | None:
     """What the last `Result:` or `Answer:` line says, in a form fit for comparing."""
-    found = re.findall(_RESULT_LINE, _plain(text))
-    return normalise("".join(found[-1])) if found else None
+    stated = stated_text(text)
+    return normalise(stated) if stated else None
+
+
+def stated_text(text: str) -> str | None:
+    found = re.findall(_RESULT_LINE, plain(text))
+    return "".join(found[-1]) if found else None
 
 
 def final_result(text: str) -> str | None:
     """The stated result, or else the last choice or number of the last line."""
     if stated := stated_result(text):
         return stated
-    last_line = _plain(text).rpartition("\n")[2]
+    last_line = plain(text).rpartition("\n")[2]
     values = choices_in(last_line) or numbers_in(last_line)
     return values[-1] if values else None
 
 
 def normalise(result: str) -> str | None:
     """`$1,200.00` and `１２００` are `1200`, `b)` is `(B)`. A long sentence has no such form."""
-    result = _plain(result).strip("*_` ")
+    result = plain(result).strip("*_` ")
     if verdict := re.match(_YES_OR_NO, result):
         return verdict[1].lower()
     if choices := choices_in(result.upper() if len(result) <= 3 else result):
@@ -45,7 +50,7 @@ def normalise(result: str) -> str | None:
 
 def contradicts(answer: str, result: str) -> bool:
     """Whether the answer gives another number, choice or yes-or-no than `result`."""
-    answer = _plain(answer)
+    answer = plain(answer)
     for values_in in (choices_in, numbers_in):
         if values_in(result) == [result]:
             stated = values_in(stated_result(answer) or "")
@@ -56,7 +61,7 @@ def contradicts(answer: str, result: str) -> bool:
 
 
 def numbers_in(text: str) -> list[str]:
-    return [_canonical(re.sub("[$,]", "", number)) for number in re.findall(_NUMBER, text)]
+    return [_canonical(re.sub("[$,]", "", number)) for number in re.findall(NUMBER, text)]
 
 
 def choices_in(text: str) -> list[str]:
@@ -70,5 +75,5 @@ def _canonical(number: str) -> str:
     return plain.rstrip("0").rstrip(".") if "." in plain else plain
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("−", "-").strip()

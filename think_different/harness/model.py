@@ -36,7 +36,7 @@ class Reply:
     """What one call returned. `text` and `reasoning` are the deltas joined, unedited.
 
     `finish` is `cut` at the token cap, and `broken` when the stream ended before the reply did.
-    A `supplied` reply was handed to us by the calling agent.
+    A `supplied` reply was handed to us by the calling agent. Only an eval records `seconds`.
     """
 
     text: str
@@ -46,6 +46,7 @@ class Reply:
     output_tokens: int = 0
     cost: float | None = None
     supplied: bool = False
+    seconds: float = 0.0
 
 
 class Model(Protocol):

@@ -3,8 +3,8 @@
 from think_different.harness.calls import Call, Job
 
 _STEP = (
-    "You are one part of a larger effort on this task. Do only your part, in the language of the "
-    "task. Keep labels and keywords as shown."
+    "You are one part of a larger effort on this task. Reply with your part alone, in the task's "
+    "language. Keep labels and keywords as shown."
 )
 
 # Generous, since a reasoning model spends them unseen: the prompts set the length.

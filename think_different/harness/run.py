@@ -35,7 +35,7 @@ class Run:
         self._narrator = Narrator(self._engine, spec.language)
         self._layout = Layout(spec.placement, spec.language)
         self._told: list[Piece] = []
-        self._replies: list[Reply] = []
+        self.replies: list[Reply] = []
         self._entries_seen = 0
         self._events: list[Event] = []
 
@@ -50,7 +50,7 @@ class Run:
 
     @property
     def usage(self) -> Usage:
-        return report.usage_of(self._replies)
+        return report.usage_of(self.replies)
 
     def request(self, call_id: str) -> Request:
         slot = self._engine.waiting[call_id]
@@ -87,7 +87,7 @@ class Run:
         """A call's first whole reply stands. A broken one was paid for, and is asked for again."""
         if (slot := self._engine.waiting.get(call_id)) is None:
             return
-        self._replies.append(reply)
+        self.replies.append(reply)
         if reply.finish == "broken":
             return
         self._engine.receive(call_id, reply)

@@ -61,3 +61,10 @@ NEWER_FORMAT = Text(
     "{path} was written by a newer think-different. Upgrade to open it.",
     "{path} 由更新版本的 think-different 写入，请升级后再打开。",
 )
+FILE_TOO_LARGE = Text(
+    "{path} is over the limit of {limit} MB.", "{path} 超过了 {limit} MB 的上限。"
+)
+FILE_NOT_UTF8 = Text(
+    "{path} is not UTF-8 text. Save it as UTF-8.", "{path} 不是 UTF-8 文本，请另存为 UTF-8。"
+)
+CANNOT_WRITE = Text("Cannot write {path}: {cause}.", "无法写入 {path}：{cause}。")

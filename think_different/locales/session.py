@@ -92,3 +92,6 @@ HELP = (
     (Text("lang en|zh", "lang en|zh"), MEANINGS["lang"]),
     *((Text(word, word), MEANINGS[word]) for word in ("list", "config")),
 )
+BAD_MODIFIER = Text(
+    "{word!r} cannot follow a +. Use: {allowed}.", "+ 后不能是 {word!r}。可用：{allowed}。"
+)

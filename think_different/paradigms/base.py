@@ -11,6 +11,7 @@ from think_different.locales import paradigms as words
 from think_different.markers import Section
 
 SCORE: Form = (" | Score: ", OneOf(tuple(str(n) for n in range(1, 11))), "/10")
+AND_SO_ON = "\nand the same for each of the others."
 STANDS_ALONE = (
     "The user may read nothing else, so it must stand alone: no labels, and no mention of "
     "these steps."

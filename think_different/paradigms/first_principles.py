@@ -9,7 +9,15 @@ from think_different.harness.reading import Field, Item, read_items
 from think_different.locales import Text
 from think_different.locales import gates as words
 from think_different.markers import Section
-from think_different.paradigms.base import Paradigm, answer_form, lines, listed, shown, then_answer
+from think_different.paradigms.base import (
+    AND_SO_ON,
+    Paradigm,
+    answer_form,
+    lines,
+    listed,
+    shown,
+    then_answer,
+)
 
 DECOMPOSITION = Section("decomposition", Text("Decomposition", "拆解"))
 AXIOMS = Section("axioms", Text("Axioms", "公理"))
@@ -98,7 +106,7 @@ def _decompose(job: Job) -> Steps[list[Item]]:
 
 
 def _sort(job: Job, claims: Sequence[Item]) -> Steps[dict[str, str | None]]:
-    shape = f"[{claims[0].label}] what makes it so, or who does without it | {_CHOICES}"
+    shape = f"[{claims[0].label}] what makes it so, or who does without it | {_CHOICES}{AND_SO_ON}"
 
     def kinds(text: str) -> dict[str, str | None]:
         return {item.label: _KIND.read(item.fields) for item in _read(job, text)}

@@ -12,6 +12,7 @@ from think_different.locales import Text
 from think_different.locales import gates as words
 from think_different.markers import Section
 from think_different.paradigms.base import (
+    AND_SO_ON,
     Paradigm,
     answer_call,
     answer_form,
@@ -146,7 +147,7 @@ def _trace(points: Sequence[Item], merged: Sequence[Item]) -> Gate:
 
 
 def _cross_check(job: Job, merged: Sequence[Item]) -> Steps[str]:
-    shape = "[Merged_1] what you found | Check: holds or fails"
+    shape = f"[Merged_1] what you found | Check: holds or fails{AND_SO_ON}"
 
     def read(text: str) -> list[Item]:
         return read_items(text, _MERGED, _HOLDS.name, job.task)

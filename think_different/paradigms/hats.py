@@ -38,7 +38,10 @@ def _speak(job: Job, colours: list[str], given: str) -> Steps[dict[str, Said]]:
 
 def _call(job: Job, role: Role, given: str) -> Call:
     length = job.words(50 if role.colour == "red" else 120)
-    instruction = f"Wear the {role.colour} hat. {role.brief} Use about {length} words at most."
+    instruction = (
+        f"Wear the {role.colour} hat, and look at what the task proposes, or else its obvious"
+        f" solution. {role.brief} Use at most {length} words."
+    )
     return Call(role.colour, role.section.label, role.section, instruction, given, form=role.form)
 
 
@@ -59,8 +62,10 @@ PARADIGM = Paradigm(
     depth={
         "light": "One or two sentences a hat, each hat on a new line.",
         "standard": "A short paragraph a hat, each hat on a new line.",
-        "deep": "A full paragraph a hat, each on a new line. Under the blue hat, set black's "
-        "strongest risk against yellow's strongest claim, and say which gives way.",
+        "deep": (
+            "A full paragraph a hat, each on a new line. Under the blue hat, set black's "
+            "strongest risk against yellow's strongest claim, and say which gives way."
+        ),
     },
     workflow=workflow,
 )

@@ -10,7 +10,15 @@ from think_different.harness.reading import Field, Item, read_items
 from think_different.locales import Text
 from think_different.locales import gates as words
 from think_different.markers import Section
-from think_different.paradigms.base import Paradigm, answer_call, lines, listed, material, shown
+from think_different.paradigms.base import (
+    AND_SO_ON,
+    Paradigm,
+    answer_call,
+    lines,
+    listed,
+    material,
+    shown,
+)
 
 MATRIX = Section("hypothesis_matrix", Text("Hypotheses", "假设矩阵"))
 VALIDATION = Section("validation_process", Text("Validation", "验证过程"))
@@ -115,7 +123,7 @@ def _propose(job: Job, call_id: str, letters: str, given: str) -> Steps[list[Ite
             MATRIX.label,
             MATRIX,
             f"List up to {len(letters)} rival explanations, from different layers of the problem, "
-            "one of them unlikely but possible. Do not judge them yet. One line each, of about "
+            "one of them unlikely but possible. Do not judge them yet. One line each, of at most "
             f"{job.words(40)} words:\n{shape}",
             given,
             readable=Readable(lambda text: bool(read(text)), shape),
@@ -126,7 +134,7 @@ def _propose(job: Job, call_id: str, letters: str, given: str) -> Steps[list[Ite
 
 
 def _test_together(job: Job, causes: Sequence[Item]) -> Steps[list[_Tested]]:
-    shape = f"[{causes[0].label}] the evidence, or the check to run | {_CHOICES}"
+    shape = f"[{causes[0].label}] the evidence, or the check to run | {_CHOICES}{AND_SO_ON}"
 
     def read(text: str) -> dict[str, Item]:
         return {item.label: item for item in read_items(text, _CAUSE, _STATUS.name, job.task)}

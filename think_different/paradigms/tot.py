@@ -25,7 +25,10 @@ TREE = Section("thought_tree", Text("Thought tree", "思维树"))
 
 _BRANCH = r"Branch_[A-H]"
 _BEAM = 2
-_SCALE = "Score strictly: 9 or 10 is clearly right, 6 is workable, and 5 or less should be dropped."
+_SCALE = (
+    "Score the chance of meeting the goal within the task's limits: 9 is near certain, 6 is"
+    " workable, and 5 or less is dropped."
+)
 _OPENINGS = ("The simplest way is to ", "Another way is to ", "A bolder way is to ", "Or we could ")
 _NEXT_OPENINGS = ("To {}, the first step is to ", "Another way to {} is to ")
 
@@ -123,7 +126,8 @@ def _propose(job: Job, count: int, scored: bool) -> Call:
         Text("Branches", "分支"),
         TREE,
         f"Propose {count} approaches that differ in kind, not in detail. Do not solve the task yet."
-        f" {_SCALE + ' ' if scored else ''}One line each, of about {job.words(50)} words:\n{shape}",
+        f" {_SCALE + ' ' if scored else ''}One line each, of at most {job.words(50)}"
+        f" words:\n{shape}",
         readable=_readable(job, _BRANCH, shape, scored),
         form=_form(
             labels, _OPENINGS, (" The catch is that ", Sentences(), *(SCORE if scored else ()))
@@ -145,7 +149,7 @@ def _explore(job: Job, call_id: str, parents: Sequence[Candidate], scored: bool)
         ),
         TREE,
         f"Take each approach one level deeper: give {ways} to carry it out, concrete enough to show"
-        f" whether it works. {_SCALE + ' ' if scored else ''}One line each, of about"
+        f" whether it works. {_SCALE + ' ' if scored else ''}One line each, of at most"
         f" {job.words(50)} words:\n{shape}",
         shown("The approaches to build on", listed(parents)),
         readable=_readable(job, _children_of(parents), shape, scored),

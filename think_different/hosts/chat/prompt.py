@@ -61,7 +61,7 @@ class Prompt:
     def choose(self, names: Sequence[str]) -> str | None:
         state, keys = self._state(), KeyBindings()
         keys.add("escape", eager=True)(lambda event: event.app.exit(result=None))
-        width = self._session.output.get_size().columns - 9
+        width = self._session.output.get_size().columns - 11
         rows = listings.columns([(name, listings.describe(name)[state.language]) for name in names])
         picker = ChoiceInput(
             message=words.PICKER[state.language],

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from think_different.hosts.cli import hosts, options
+from think_different.hosts.cli import hosts, install, options, tools
 from think_different.hosts.cli.inspect import list_paradigms, show_config
 from think_different.hosts.cli.runs import runs
 from think_different.hosts.cli.step import step
@@ -16,7 +16,15 @@ from think_different.hosts.cli.step import step
     invoke_without_command=True,
     subcommand_metavar="[COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    commands=[list_paradigms, show_config, runs, step, *hosts.COMMANDS],
+    commands=[
+        list_paradigms,
+        show_config,
+        runs,
+        step,
+        *tools.COMMANDS,
+        *install.COMMANDS,
+        *hosts.COMMANDS,
+    ],
 )
 @click.option(
     "-p", "--print", "lines", multiple=True, metavar="TEXT",

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from think_different import models, turns
 from think_different.config import Settings
 from think_different.errors import UsageError
-from think_different.harness.driver import drive
 from think_different.hosts.cli import options
 from think_different.hosts.conversation import Conversation
 from think_different.hosts.terminal.plain import JsonPrinter, PlainPrinter, Printer
@@ -49,17 +48,9 @@ def resume(run_id: str) -> int:
         began_with = {}
     settings = options.settings(language=run.spec.language, **began_with)
     printer = printer_for(settings)
-    model = turns.open_chosen(settings, printer.status)
-
-    async def finish() -> int:
-        try:
-            printer.begin()
-            result = await drive(run, model, turns.budget(settings), printer.emit)
-        finally:
-            await model.aclose()
-        return int(result.status != "complete")
-
-    return asyncio.run(finish())
+    printer.begin()
+    result = asyncio.run(turns.finish(run, settings, printer.emit, printer.status))
+    return int(result.status != "complete")
 
 
 def _piped() -> str:

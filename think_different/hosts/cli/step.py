@@ -1,5 +1,6 @@
 """`step`: a workflow whose replies come from the calling agent."""
 
+import sys
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
@@ -31,7 +32,7 @@ def start(task: str) -> None:
     from think_different import session, steps
 
     options.flags()["mode"] = "run"
-    text = read_text(click.get_binary_stream("stdin")) if task == "-" else task
+    text = read_text(sys.stdin.buffer) if task == "-" else task
     turn = session.one_turn(options.settings(), text)
     if turn.paradigm is None:
         raise UsageError(words.NEEDS_PARADIGM)

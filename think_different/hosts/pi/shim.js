@@ -145,7 +145,7 @@ export default function thinkDifferent(pi, python) {
       const signal = AbortSignal.any([calls.get(id).signal, ...(ctx.signal ? [ctx.signal] : [])]);
       const reasoning = ctx.model.reasoning && ctx.thinkingLevel !== "off" ? ctx.thinkingLevel : undefined;
       // A reasoning model may refuse a temperature.
-      const options = { signal, maxTokens, reasoning, temperature: ctx.model.reasoning ? undefined : (temperature ?? undefined) };
+      const options = { signal, maxTokens: Math.min(maxTokens ?? Infinity, ctx.model.maxTokens), reasoning, temperature: ctx.model.reasoning ? undefined : (temperature ?? undefined) };
       try {
         return await ctx.modelRegistry.streamSimple(ctx.model, context, options).result();
       } catch (error) {

@@ -1,0 +1,151 @@
+import json
+import os
+import shlex
+import subprocess
+import tomllib
+from pathlib import Path
+
+import json5
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.pi import Pi, needs_pi
+from tests.scripts import cli, obedient_server
+from tests.server import Server
+from think_different.hosts.install import carry_out, jsonc, plan
+from think_different.paradigms.hat_roles import ROLES
+
+COMMENTED = (
+    '// mine\n{\n\t"servers": {\n\t\t/* keep */ "db": {"url": "http://x//y"}, // why\n\t},\n}\n'
+)
+TOML = '# mine\nmodel = "m"\n\n[mcp_servers.db]\ncommand = "db" # why\n\n# next\n[tui]\nx = 1\n'
+
+
+def tree(root):
+    return {p.relative_to(root).as_posix(): p.read_bytes() for p in root.rglob("*") if p.is_file()}
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(text.encode())
+    return Path(name)
+
+
+def install(host, undo=False):
+    changes = plan([host], Path.cwd(), undo=undo)
+    carry_out(changes)
+    return changes
+
+
+@pytest.mark.parametrize("scope", ["project", "global"])
+def test_all_installs_once_within_its_scope_and_comes_off_again(scope, home):
+    inside, outside = (Path.cwd(), home) if scope == "project" else (home, Path.cwd())
+    command = ["install", "all", "--scope", scope]
+    assert "SKILL.md" in cli(*command, "--dry-run").stdout and tree(inside) == {}
+    assert cli(*command).returncode == 0
+    installed = tree(inside)
+    assert tree(outside) == {} and ".cursor/mcp.json" in installed
+    assert json.loads(cli(*command, "--json").stdout)["changes"] == []
+    role = tomllib.loads(installed[".codex/agents/think-different-red-hat.toml"].decode())
+    assert ROLES["red"].brief in role["developer_instructions"]
+    assert sum(name.startswith(".claude/agents/") for name in installed) == 7
+    cli(*command, "--uninstall")
+    assert tree(inside) == {}
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    ("host", "name", "text", "parse", "table"),
+    [
+        ("vscode", ".vscode/mcp.json", COMMENTED, json5.loads, "servers"),
+        ("codex", ".codex/config.toml", TOML, tomllib.loads, "mcp_servers"),
+    ],
+)
+def test_entries_comments_and_mode_are_kept(host, name, text, parse, table, saved):
+    path = write(name, saved(text))
+    path.chmod(0o600)
+    install(host)
+    after = path.read_text("utf-8-sig")
+    assert set(parse(after)[table]) == {"db", "think-different"}
+    assert set(text.splitlines()) <= set(after.splitlines())
+    assert path.stat().st_mode & 0o777 == 0o600 and install(host) == []
+    install(host, undo=True)
+    assert path.read_bytes().decode().split() == saved(text).split()
+
+
+@pytest.mark.parametrize("text", ['{"mcpServers": {', "[]", '{"mcpServers": []}', '{"a": 1} x'])
+def test_an_unreadable_file_stops_everything(text):
+    write(".cursor/mcp.json", text)
+    done = cli("install", "all", "--scope", "project")
+    assert done.returncode == 2 and ".cursor/mcp.json" in done.stderr
+    assert tree(Path.cwd()) == {".cursor/mcp.json": text.encode()}
+
+
+def test_flags_added_to_our_entry_survive_a_move():
+    entry = {"command": "old", "args": ["mcp", "--model", "m"], "env": {"A": "1"}}
+    path = write(".cursor/mcp.json", json.dumps({"mcpServers": {"think-different": entry}}))
+    install("cursor")
+    now = json.loads(path.read_text())["mcpServers"]["think-different"]
+    assert Path(now["command"]).exists() and now["env"] == {"A": "1"}
+    assert now["args"][-4:] == ["think_different", "mcp", "--model", "m"]
+
+
+def test_a_shared_skill_stays_until_its_last_host_goes():
+    skill = Path(".agents/skills/think-different")
+    install("cursor"), install("codex"), install("cursor", undo=True)
+    assert (skill / "SKILL.md").exists()
+    install("codex", undo=True)
+    assert not skill.exists()
+
+
+VALUES = st.recursive(
+    st.none() | st.integers() | st.text('ab/*",\\{', max_size=4),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("ab/", max_size=2), inner),
+    max_leaves=6,
+)
+
+
+@given(st.dictionaries(st.sampled_from("abc"), VALUES), st.sampled_from([None, 2]), st.booleans())
+def test_removing_any_member_leaves_the_others(data, indent, commented):
+    text = json.dumps(data, indent=indent).replace("\n", " // c {\n" if commented else "\n")
+    added = jsonc.put(text, ("new", "list", -1), {"x": 1})
+    assert json5.loads(added) == data | {"new": {"list": [{"x": 1}]}}
+    assert json5.loads(jsonc.remove(added, ("new", "list", 0))) == data
+    for key in data:
+        rest = jsonc.remove(text, (key,))
+        assert json5.loads(rest) == {k: v for k, v in data.items() if k != key}
+        assert rest.count("// c") >= text.count("// c") - json.dumps(data[key], indent=2).count(
+            "\n"
+        )
+
+
+def test_the_installed_hook_holds_a_paradigm_for_one_session():
+    theirs = {"hooks": [{"type": "command", "command": "lint"}]}
+    path = write(".claude/settings.json", json.dumps({"hooks": {"UserPromptSubmit": [theirs]}}))
+    install("claude")
+    ours, kept = json.loads(path.read_text())["hooks"]["UserPromptSubmit"]
+    assert kept == theirs
+
+    def submit(prompt, session="one"):
+        event = json.dumps({"session_id": session, "prompt": prompt, "cwd": os.fspath(Path.cwd())})
+        command = shlex.split(ours["hooks"][0]["command"])
+        done = subprocess.run(command, input=event, capture_output=True, text=True, check=True)
+        reply = json.loads(done.stdout or "{}")
+        return reply.get("hookSpecificOutput", {}).get("additionalContext", reply)
+
+    assert submit("/think tot")["decision"] == "block"
+    assert "<thought_tree>" in submit("Which way?")
+    assert submit("Which way?", "../two") == {} and submit("/compact") == {}
+    assert '"mode": "run"' in submit("/think run hats buy or build?")
+    submit("/think off")
+    assert "has ended" in submit("And now?") and submit("And now?") == {}
+
+
+@needs_pi
+def test_pi_finds_the_installed_extension_and_skill():
+    cli("install", "pi")
+    with Server(obedient_server) as server:
+        pi = Pi(server.url, extension=None, THINK_DIFFERENT_PYTHON="")
+        assert pi.run("--think", "cot", "-p", "Which way?").stdout == "answer text\n"
+    assert "skills/think-different/SKILL.md" in json.dumps(server.requests[0]["messages"][0])

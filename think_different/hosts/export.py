@@ -1,0 +1,50 @@
+"""Tool definitions in the shape that each framework reads."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from think_different.tool import Tool
+
+
+def for_openai(tool: "Tool") -> dict[str, Any]:
+    return {"type": "function", "function": _described(tool, "parameters")}
+
+
+def for_claude(tool: "Tool") -> dict[str, Any]:
+    return _described(tool, "input_schema")
+
+
+def for_mcp(tool: "Tool") -> dict[str, Any]:
+    return _described(tool, "inputSchema")
+
+
+def chatml_system_turn(tools: Sequence["Tool"]) -> str:
+    signatures = "\n".join(json.dumps(for_openai(tool)) for tool in tools)
+    return (
+        "<|im_start|>system\n"
+        "You can call the functions whose signatures are listed here.\n"
+        f"<tools>\n{signatures}\n</tools>\n"
+        "To call one, write its name and arguments as a JSON object, like this:\n"
+        '<tool_call>\n{"name": <function-name>, "arguments": <args-json-object>}\n</tool_call>\n'
+        "Its result comes back within <tool_response></tool_response> tags.<|im_end|>"
+    )
+
+
+# Hermes chat templates take OpenAI's shape, and write the tags themselves.
+FORMATS: dict[str, Callable[[Sequence["Tool"]], str]] = {
+    "openai": lambda tools: _array(map(for_openai, tools)),
+    "claude": lambda tools: _array(map(for_claude, tools)),
+    "hermes": lambda tools: _array(map(for_openai, tools)),
+    "hermes-chatml": chatml_system_turn,
+    "mcp": lambda tools: _array(map(for_mcp, tools)),
+}
+
+
+def _described(tool: "Tool", schema_key: str) -> dict[str, Any]:
+    return {"name": tool.name, "description": tool.description, schema_key: tool.parameters}
+
+
+def _array(definitions: Iterable[dict[str, Any]]) -> str:
+    return json.dumps(list(definitions), indent=2)

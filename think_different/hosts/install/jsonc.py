@@ -1,0 +1,104 @@
+"""Edits JSON with comments in place. No library does so and keeps every other byte."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_FILLER = r"[\s\ufeff]++|//[^\r\n]*+|/\*.*?\*/"
+_TOKEN = re.compile(rf"(?s){_FILLER}|({_STRING}|[\w.+-]++|.)")
+
+Path = Sequence[str | int]
+
+
+@dataclass(slots=True)
+class _Node:
+    """`lead` is where a member's key starts. `children` are keyed by name or by position."""
+
+    lead: int
+    start: int
+    end: int
+    children: dict[str | int, "_Node"] = field(default_factory=dict)
+
+
+def loads(text: str) -> Any:
+    """Comments and trailing commas become spaces, so that an error's line is the file's."""
+    bare = _TOKEN.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
+    bare = re.sub(rf"({_STRING})|,(?=\s*[}}\]])", lambda found: found[1] or " ", bare)
+    return json.loads(bare) if bare.strip() else {}
+
+
+def put(text: str, path: Path, value: object) -> str:
+    """Set a value, making the objects that lead to it. The position -1 adds to an array."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if next(_tokens(text), None) is None:
+        text += f"{newline if text.strip() else ''}{{}}{newline}"
+    indented = re.search(r'(?m)^([ \t]+)"', text)
+    unit = indented[1] if indented else "  "
+    node, depth = _reach(text, path)
+    for key in reversed(path[depth + 1 :]):
+        value = [value] if isinstance(key, int) else {key: value}
+    margin = newline + unit * min(depth + 1, len(path))
+    written = json.dumps(value, indent=unit, ensure_ascii=False).replace("\n", margin)
+    if depth == len(path):
+        return text[: node.start] + written + text[node.end :]
+    # A new member goes first, where it cannot come between another and its comment.
+    name = f"{json.dumps(path[depth])}: " if isinstance(path[depth], str) else ""
+    inside = node.start + 1
+    closing = "" if "\n" in text[inside : node.end] else newline + unit * depth
+    return (
+        f"{text[:inside]}{margin}{name}{written}{',' if node.children else closing}{text[inside:]}"
+    )
+
+
+def remove(text: str, path: Path) -> str:
+    """Take a value out, and then each container that it leaves with nothing in it."""
+    node, depth = _reach(text, path)
+    if depth < len(path):
+        return text
+    before, after = text[: node.lead], text[node.end :]
+    following = next(_tokens(after))
+    if following[1] == ",":
+        after = after[: following.start()] + after[following.end() :]
+    elif (preceding := list(_tokens(before))[-1])[1] == ",":
+        before = before[: preceding.start()] + before[preceding.end() :]
+    # A line comment must not swallow what follows once the break before the member is gone.
+    ends_line = re.match(r"[ \t]*\r?\n", after) or before.rstrip().endswith(("{", "["))
+    in_comment = "//" in before.rstrip().rpartition("\n")[2] and not re.match(r"\s*\n", after)
+    text = (before.rstrip() if ends_line and not in_comment else before) + after
+    parent, _ = _reach(text, path[:-1])
+    is_empty = not text[parent.start + 1 : parent.end - 1].strip()
+    return remove(text, path[:-1]) if is_empty and len(path) > 1 else text
+
+
+def _reach(text: str, path: Path) -> tuple[_Node, int]:
+    """The deepest node on the path, and how many of its keys led there."""
+    tokens = _tokens(text)
+    node = _parse(next(tokens), tokens)
+    for depth, key in enumerate(path):
+        if key not in node.children:
+            return node, depth
+        node = node.children[key]
+    return node, len(path)
+
+
+def _tokens(text: str) -> Iterator[re.Match[str]]:
+    return (found for found in _TOKEN.finditer(text) if found[1])
+
+
+def _parse(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Node:
+    node = _Node(first.start(), first.start(), first.end())
+    if first[1] not in ("{", "["):
+        return node
+    while (token := next(tokens))[1] not in ("}", "]"):
+        if token[1] == ",":
+            continue
+        key, lead = len(node.children), token.start()
+        if first[1] == "{":
+            key, _, token = json.loads(token[1]), next(tokens), next(tokens)
+        node.children[key] = _parse(token, tokens)
+        node.children[key].lead = lead
+    node.end = token.end()
+    return node

@@ -1,0 +1,37 @@
+"""One MCP prompt a paradigm: its contract, after the task if one is given."""
+
+from mcp import MCPError, types
+
+from think_different import paradigms
+from think_different.config import Settings
+from think_different.errors import UsageError
+from think_different.harness.prompts import turn_prompt
+from think_different.locales import Language
+from think_different.locales import mcp as words
+from think_different.paradigms import contract
+from think_different.text import within_limit
+
+
+def listed(language: Language) -> list[types.Prompt]:
+    task = types.PromptArgument(
+        name="task", description=words.TASK_ARGUMENT[language], required=False
+    )
+    return [
+        types.Prompt(
+            name=each.id,
+            title=each.title[language],
+            description=each.suits[language],
+            arguments=[task],
+        )
+        for each in paradigms.built_in()
+    ]
+
+
+def filled(name: str, task: str, settings: Settings) -> types.GetPromptResult:
+    try:
+        whole = contract.in_full(paradigms.get(name), settings.intensity)
+        text = turn_prompt(within_limit(task), whole) if task.strip() else whole
+    except UsageError as error:
+        raise MCPError(types.INVALID_PARAMS, error.text[settings.language]) from error
+    message = types.PromptMessage(role="user", content=types.TextContent(text=text))
+    return types.GetPromptResult(messages=[message])

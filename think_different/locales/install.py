@@ -1,0 +1,28 @@
+"""Setting up another agent."""
+
+from think_different.locales import Text
+
+REFUSED = Text(
+    "Cannot edit {path}: {cause}\nNothing was changed.", "无法编辑 {path}：{cause}\n未做任何更改。"
+)
+WRONG_SHAPE = Text(
+    "{key} does not have the shape that this host documents.", "{key} 的结构与该宿主的文档不符。"
+)
+NOT_OURS = Text("it is your own file. Rename it first.", "这是你自己的文件，请先重命名。")
+LEAVES_PROJECT = Text("it is a link that leads out of the project.", "它是指向项目之外的链接。")
+ACTIONS = {
+    "create": Text("create", "新建"),
+    "update": Text("update", "更新"),
+    "remove": Text("remove", "删除"),
+}
+NOTHING_TO_DO = Text("Nothing to change.", "无需更改。")
+DRY_RUN = Text("A dry run: nothing was written.", "仅为预演，未写入任何文件。")
+INSTALLED = Text(
+    "Installed. Restart the agent. To undo, add --uninstall.",
+    "已安装，请重启智能体。加上 --uninstall 可撤销。",
+)
+UNINSTALLED = Text("Uninstalled.", "已卸载。")
+BAD_HOOK_INPUT = Text(
+    "The hook expects a JSON object with session_id and prompt.",
+    "钩子需要含 session_id 和 prompt 的 JSON 对象。",
+)

@@ -1,0 +1,24 @@
+"""The folders in which people keep their config and their presets."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def agent_folder() -> Path:
+    return Path(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent").expanduser()
+
+
+def project_folders(cwd: Path | None = None) -> Iterator[Path]:
+    """The working folder and those above it, as far as the repository's root."""
+    start = cwd or Path.cwd()
+    for folder in (start, *start.parents):
+        yield folder
+        if os.path.lexists(folder / ".git"):
+            return
+
+
+def project_root() -> Path:
+    """The repository's root, or the working folder outside one."""
+    *_, top = project_folders()
+    return top if os.path.lexists(top / ".git") else Path.cwd()

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from think_different import paradigms
+from think_different.paradigms.hat_roles import ROLES
 
 ROOT = Path(__file__).parent.parent
 
@@ -17,15 +18,21 @@ def table(language):
     return "\n".join([heads[language], "|---|---|---|", *rows])
 
 
+def roles():
+    rows = (f"| {r.section.emoji} {colour} | {r.brief} |" for colour, r in ROLES.items())
+    return "\n".join(["| Hat | Role |", "|---|---|", *rows])
+
+
 def expected():
-    for name, language in {
-        "README.md": "en",
-        "README.zh-CN.md": "zh",
-        "skills/think-different/SKILL.md": "en",
-    }.items():
+    for name, mark, text in (
+        ("README.md", "paradigms", table("en")),
+        ("README.zh-CN.md", "paradigms", table("zh")),
+        ("skills/think-different/SKILL.md", "paradigms", table("en")),
+        ("skills/think-different/references/roles.md", "roles", roles()),
+    ):
         path = ROOT / name
-        between = r"(?s)(?<=<!-- paradigms -->\n).*(?=<!-- /paradigms -->)"
-        yield path, re.sub(between, table(language) + "\n", path.read_text("utf-8"))
+        between = rf"(?s)(?<=<!-- {mark} -->\n).*(?=<!-- /{mark} -->)"
+        yield path, re.sub(between, text + "\n", path.read_text("utf-8"))
 
 
 if __name__ == "__main__":

@@ -50,6 +50,10 @@ def obedient(prompt):
     if "Your part:" not in prompt:
         return "plain reply"
     step = prompt.rpartition("Your part:")[2]
+    if '{"speech"' in step:
+        claim = {"id": re.search(r'"id": "(\w+)"', step)[1], "text": "a point"}
+        links = {"opposes": ["Y1"]} if "Now attack" in step else {}
+        return json.dumps({"speech": "A view.", "claims": [claim | links]})
     fields = {"Score": "9/10", "Severity": "high", "Status": "supported", "Kind": "hard"}
     fields |= {"From": "A1, B2", "Check": "holds", "Result": "42", "Winner": "tie"}
     name = next((name for name in fields if f"{name}:" in step), None)

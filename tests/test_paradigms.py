@@ -64,7 +64,10 @@ class Always(dict):
 @pytest.mark.parametrize("paradigm", SHAPES)
 def test_a_model_that_ignores_every_format_still_gets_an_answer_out(paradigm, intensity):
     result = play(paradigm, Always("Looks decent."), intensity=intensity).result
-    assert (result.status, result.answer) == ("complete", "Looks decent.")
+    assert result.status == "complete"
+    # The council's answer is a report around what the model said.
+    is_council = (paradigm, intensity) == ("hats", "deep")
+    assert "Looks decent." in result.answer if is_council else result.answer == "Looks decent."
     assert "/10" not in result.thinking
 
 

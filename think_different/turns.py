@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from think_different import models, paradigms
 from think_different.config import Settings
-from think_different.harness.driver import Budget, Emit, drive
+from think_different.harness.driver import Ask, Budget, Emit, drive
 from think_different.harness.events import Result
 from think_different.harness.journal import Journal, Received, Spec
 from think_different.harness.model import Message, Model
@@ -20,6 +20,7 @@ def start(
     *,
     settings: Settings | None = None,
     save: bool = True,
+    given: str = "",
 ) -> Run:
     """`settings` name the model for a later resume. Without them the host supplies the replies."""
     paradigm = paradigms.get(turn.paradigm) if turn.paradigm else None
@@ -33,6 +34,7 @@ def start(
         language=turn.language,
         history=tuple(history),
         contract="" if in_steps else contract.due(paradigm, turn.intensity, history),
+        given=given,
         model=settings.model if settings else None,
         base_url=Endpoint.parse(settings.base_url).url if settings and settings.base_url else None,
         starts_in_reasoning=settings.starts_in_reasoning if settings else False,
@@ -44,9 +46,9 @@ def reopen(run_id: str) -> Run:
     return replay(Journal.open(run_id))
 
 
-def replay(journal: Journal) -> Run:
+def replay(journal: Journal, plan: Plan | None = None) -> Run:
     spec, records = journal.read()
-    run = Run(spec, _plan(spec), journal)
+    run = Run(spec, plan or _plan(spec), journal)
     for record in records:
         if isinstance(record, Received):
             run.replay(record.call, record.reply)
@@ -64,11 +66,12 @@ async def finish(
     settings: Settings,
     emit: Emit = lambda event: None,
     on_status: models.OnStatus = models.ignore,
+    ask: Ask | None = None,
 ) -> Result:
     """Drive a run on the chosen model, opened for it alone."""
     model = open_chosen(settings, on_status)
     try:
-        return await drive(run, model, budget(settings), emit)
+        return await drive(run, model, budget(settings), emit, ask)
     finally:
         await model.aclose()
 

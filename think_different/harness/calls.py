@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from think_different.harness.form import Form
-from think_different.locales import Text
+from think_different.locales import Language, Text
 from think_different.markers import Section
 
 Intensity = Literal["light", "standard", "deep"]
@@ -20,8 +20,12 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """`given` is whatever else a workflow starts from. The journal keeps it, for a resume."""
+
     task: str
     intensity: Intensity
+    language: Language = "en"
+    given: str = ""
 
     def by_intensity(self, light: T, standard: T, deep: T) -> T:
         return {"light": light, "standard": standard, "deep": deep}[self.intensity]
@@ -37,6 +41,7 @@ class Readable:
 
     found: Callable[[str], bool]
     shape: str
+    fault: Callable[[str], str] = lambda reply: ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +57,9 @@ class Call:
 
     A small model writes into `form`. Where that leaves it free text, it would recite a long
     instruction there, so it gets the few words of `cue` instead.
+
+    With `retell`, the reply is data: the workflow gets it unsplit, and the person gets it retold
+    once it is whole. With `questions`, the call is for the person, and no model is asked.
     """
 
     id: str
@@ -64,6 +72,8 @@ class Call:
     temperature: float | None = None
     form: Form = ()
     cue: str | None = None
+    retell: Callable[[str], str] | None = None
+    questions: tuple[str, ...] = ()
 
     @property
     def reads_headings(self) -> bool:
@@ -102,6 +112,11 @@ class Gate:
     candidates: tuple[Candidate, ...] = ()
     pruned: tuple[str, ...] = ()
     section: Section | None = None
+
+
+def numbered(answers: Sequence[str]) -> str:
+    """The reply to a call's `questions`. One that was skipped is left out."""
+    return "\n".join(f"{n}. {text.strip()}" for n, text in enumerate(answers, 1) if text.strip())
 
 
 Steps = Generator[Sequence[Call] | Gate, list[Said], T]

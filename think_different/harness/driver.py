@@ -1,10 +1,11 @@
 """Drives a run on a model: ready calls side by side, within a budget."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from think_different.errors import ContextOverflowError, ThinkError
+from think_different.harness.calls import numbered
 from think_different.harness.events import Error, Event, Notice, Result
 from think_different.harness.model import Delta, Model, Reply
 from think_different.harness.report import Stop
@@ -15,6 +16,8 @@ from think_different.locales import harness as words
 from think_different.text import well_formed
 
 Emit = Callable[[Event], None]
+Ask = Callable[[Sequence[str]], Awaitable[Sequence[str]]]
+"""Puts questions to the person, and returns the answers in their order."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +30,10 @@ class Budget:
     concurrency: int = 6
 
 
-async def drive(run: Run, model: Model, budget: Budget, emit: Emit) -> Result:
-    """Always ends the events with a result, also when it fails or is cancelled."""
+async def drive(
+    run: Run, model: Model, budget: Budget, emit: Emit, ask: Ask | None = None
+) -> Result:
+    """Always ends the events with a result. With nobody to `ask`, questions go unanswered."""
     about = {
         "think_different.run": run.id,
         "think_different.paradigm": run.spec.paradigm,
@@ -36,9 +41,9 @@ async def drive(run: Run, model: Model, budget: Budget, emit: Emit) -> Result:
         "think_different.intensity": run.spec.intensity,
     }
     with span("think_different.run", {**about}) as attributes:
-        sitting = _Sitting(run, model, budget, emit)
+        sitting = _Sitting(run, model, budget, emit, ask)
         try:
-            async with asyncio.timeout(budget.seconds):
+            async with sitting.clock:
                 await sitting.make_calls()
         except TimeoutError:
             sitting.stop(words.OUT_OF_SECONDS.format(limit=budget.seconds))
@@ -69,7 +74,9 @@ def conclude(run: Run, stop: Stop | None, emit: Emit) -> Result:
 
 
 class _Sitting:
-    def __init__(self, run: Run, model: Model, budget: Budget, emit: Emit) -> None:
+    def __init__(self, run: Run, model: Model, budget: Budget, emit: Emit, ask: Ask | None) -> None:
+        self.clock = asyncio.timeout(budget.seconds)
+        self._ask = ask
         self.stopped: Stop | None = None
         self._run, self._model, self._budget, self._emit = run, model, budget, emit
         self._started: set[str] = set()
@@ -83,6 +90,8 @@ class _Sitting:
         flying: set[asyncio.Task[None]] = set()
         try:
             while True:
+                for call_id in filter(self._run.questions, self._run.ready):
+                    await self._consult(call_id)
                 for call_id in self._run.ready:
                     room = len(flying) < self._budget.concurrency
                     if room and call_id not in self._started and self._may_start():
@@ -99,6 +108,19 @@ class _Sitting:
             for task in flying:
                 task.cancel()
             await asyncio.gather(*flying, return_exceptions=True)
+
+    async def _consult(self, call_id: str) -> None:
+        """The budget's clock stands still while the person thinks."""
+        now, deadline = asyncio.get_running_loop().time, self.clock.when()
+        left = deadline and deadline - now()
+        self.clock.reschedule(None)
+        self._flush()
+        try:
+            answers = await self._ask(self._run.questions(call_id)) if self._ask else ()
+            self._run.receive(call_id, Reply(well_formed(numbered(answers))))
+        except ThinkError as error:
+            self.stop(error.text)
+        self.clock.reschedule(left and now() + left)
 
     def _may_start(self) -> bool:
         if len(self._started) >= self._budget.calls:

@@ -26,6 +26,12 @@ class Slot:
     said: Said | None = None
 
     @property
+    def told(self) -> str:
+        """A reply that is data, or the person's own, as it is shown."""
+        text = self.said.text if self.said else ""
+        return self.call.retell(text) if text and self.call.retell else text
+
+    @property
     def cut(self) -> bool:
         replies = [attempt.reply for attempt in self.attempts if attempt.reply]
         return any(reply.finish != "stop" and reply.text.strip() for reply in replies)
@@ -85,6 +91,8 @@ class Engine:
 
     def read(self, slot: Slot) -> Said:
         """What a call has said so far. A repair adds to the first reply and replaces nothing."""
+        if slot.call.retell or slot.call.questions:
+            return Said(_paragraphs([_after_reasoning(attempt) for attempt in slot.attempts]))
         splits = [self.split(slot.call, attempt) for attempt in slot.attempts]
         if slot.call.role == "step":
             return Said(_paragraphs([_all_text(each) for each in splits]))
@@ -108,9 +116,16 @@ class Engine:
 
 
 def _needs_repair(call: Call, said: Said) -> bool:
+    if call.questions:
+        return False
     if not (said.text or said.answer):
         return True
     return call.readable is not None and not call.readable.found(said.text)
+
+
+def _after_reasoning(attempt: Attempt) -> str:
+    text = "".join(delta.text for delta in attempt.heard if delta.kind == "text").strip()
+    return text.partition("</think>")[2].strip() if text.startswith("<think>") else text
 
 
 def _all_text(reply: Split) -> str:

@@ -34,6 +34,7 @@ class Spec(Shape):
     language: Language = "en"
     history: tuple[Message, ...] = ()
     contract: str = ""
+    given: str = ""
     model: str | None = None
     base_url: str | None = None
     starts_in_reasoning: bool = False

@@ -43,6 +43,10 @@ class Narrator:
         return told
 
     def _tell(self, slot: Slot, final: bool) -> bool:
+        if slot.call.retell or slot.call.questions:
+            if not (slot.said or final):
+                return False
+            self._retell(slot)
         while self._attempt < len(slot.attempts):
             attempt = slot.attempts[self._attempt]
             ended = final or attempt.reply is not None
@@ -57,6 +61,15 @@ class Narrator:
         if slot.cut and slot.call.role != "whole":
             self._note(words.STEP_CUT[self._language], slot.call.section)
         return True
+
+    def _retell(self, slot: Slot) -> None:
+        heard = (delta for attempt in slot.attempts for delta in attempt.heard)
+        self._out += [Span("reasoning", d.text) for d in heard if d.kind == "reasoning" and d.text]
+        if slot.told:
+            self._introduce(slot.call)
+            self._write(slot.told)
+            self._new_paragraph = True
+        self._attempt = len(slot.attempts)
 
     def _pieces(self, call: Call, attempt: Attempt, ended: bool) -> list[Piece]:
         fresh = attempt.heard[self._delta :]

@@ -1,6 +1,6 @@
 """The frame around every step's prompt. What the steps share comes first, so that it is cached."""
 
-from think_different.harness.calls import Call, Job
+from think_different.harness.calls import Call, Job, Readable
 
 _STEP = (
     "You are one part of a larger effort on this task. Reply with your part alone, in the task's "
@@ -13,6 +13,8 @@ _ANSWER_FACTOR = 2
 
 
 def step_prompt(job: Job, call: Call) -> str:
+    if call.questions:
+        return call.instruction
     # No tags frame the task: a small model would copy them into its reply.
     parts = (_STEP, f"The task:\n{job.task}", call.material, f"Your part: {call.instruction}")
     return "\n\n".join(part for part in parts if part)
@@ -24,11 +26,12 @@ def form_prompt(job: Job, call: Call) -> str | None:
     return "\n\n".join(part for part in (job.task, call.material, call.cue) if part)
 
 
-def repair_prompt(prompt: str, reply: str, shape: str) -> str:
+def repair_prompt(prompt: str, reply: str, readable: Readable) -> str:
+    fault = readable.fault(reply)
     return (
         f"{prompt}\n\nYou replied:\n<reply>\n{reply}\n</reply>\n\n"
         "A program reads that reply, and could not find the part that it needs. "
-        f"Send that part alone, with every value filled in:\n{shape}"
+        f"{fault}{fault and ' '}Send that part alone, with every value filled in:\n{readable.shape}"
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from think_different.harness.calls import Gate
+from think_different.harness.calls import Gate, Said
 from think_different.harness.engine import Engine, Slot
 from think_different.harness.events import Result, Step, Usage
 from think_different.harness.journal import Spec
@@ -26,7 +26,7 @@ def step_of(engine: Engine, slot: Slot, language: Language) -> Step:
     gates = [entry for entry in engine.entries if isinstance(entry, Gate)]
     own = [gate for gate in gates if gate.after == slot.call.id]
     pruned = any(slot.call.id in gate.pruned for gate in gates)
-    said = slot.said or engine.read(slot)
+    said = Said(slot.told) if slot.call.retell else slot.said or engine.read(slot)
     return Step(
         id=slot.call.id,
         title=slot.call.title[language],
@@ -54,7 +54,7 @@ def stand_in_answer(engine: Engine, told: Sequence[Piece], language: Language) -
     for slot in reversed(engine.slots):
         if slot.said and slot.said.text:
             label = words.UNFINISHED.format(step=slot.call.title)[language]
-            return [Span("echo", f"{label}\n\n{slot.said.text}")]
+            return [Span("echo", f"{label}\n\n{slot.told}")]
     return []
 
 
@@ -97,16 +97,14 @@ def _flaw(engine: Engine) -> Text | None:
         return words.EMPTY_ANSWER
     if cut := [slot.call.title for slot in engine.slots if slot.cut]:
         return words.REPLY_CUT.format(steps=COMMA.join(cut))
-    if empty := [
-        s.call.title for s in engine.slots if s.said and not (s.said.text or s.said.answer)
-    ]:
+    if empty := [s.call.title for s in engine.slots if s.said == Said("") and not s.call.questions]:
         return words.EMPTY_STEP.format(steps=COMMA.join(empty))
     return None
 
 
 def _markers(engine: Engine, pieces: Sequence[Piece]) -> Markers:
-    first = engine.slots[0]
-    if first.call.role == "whole":
+    first = next(iter(engine.slots), None)
+    if first and first.call.role == "whole":
         return engine.split(first.call, first.attempts[-1]).markers
     found = {piece.section.id for piece in pieces if isinstance(piece, Opening)}
     missing = [section.id for section in engine.sections if section.id not in found]

@@ -30,7 +30,7 @@ class Run:
         self.spec = spec
         self.journal = journal
         self._plan = plan
-        self._job = Job(spec.task, spec.intensity)
+        self._job = Job(spec.task, spec.intensity, spec.language, spec.given)
         self._engine = Engine(plan.workflow(self._job), plan.sections, spec.starts_in_reasoning)
         self._narrator = Narrator(self._engine, spec.language)
         self._layout = Layout(spec.placement, spec.language)
@@ -52,6 +52,10 @@ class Run:
     def usage(self) -> Usage:
         return report.usage_of(self.replies)
 
+    def questions(self, call_id: str) -> tuple[str, ...]:
+        """What a call asks the person. A model's call has none."""
+        return self._engine.waiting[call_id].call.questions
+
     def request(self, call_id: str) -> Request:
         slot = self._engine.waiting[call_id]
         call, cap, form = slot.call, prompts.token_cap(self._job, slot.call), slot.call.form
@@ -62,7 +66,7 @@ class Run:
         if first := slot.attempts[0].reply:
             form = ()
             if call.readable and (text := self._engine.read(slot).text):
-                prompt = prompts.repair_prompt(prompt, text, call.readable.shape)
+                prompt = prompts.repair_prompt(prompt, text, call.readable)
             elif cap and first.finish == "cut":
                 cap *= _ROOM_AFTER_EMPTY_CUT
         messages = (*self.spec.history, Message("user", prompt))
@@ -87,7 +91,8 @@ class Run:
         """A call's first whole reply stands. A broken one was paid for, and is asked for again."""
         if (slot := self._engine.waiting.get(call_id)) is None:
             return
-        self.replies.append(reply)
+        if not slot.call.questions:
+            self.replies.append(reply)
         if reply.finish == "broken":
             return
         self._engine.receive(call_id, reply)

@@ -17,7 +17,8 @@ from think_different.session import Outcome, State, Turn
 
 
 class Conversation:
-    def __init__(self, settings: Settings, printer: Printer) -> None:
+    def __init__(self, settings: Settings, printer: Printer, *, asks: bool = True) -> None:
+        self._ask = printer.ask if asks else None
         self.settings = settings
         self.printer = printer
         self.model = turns.open_chosen(settings, printer.status)
@@ -71,7 +72,9 @@ class Conversation:
         run = turns.start(turn, self._history, settings=self.settings)
         self.printer.begin()
         try:
-            result = await drive(run, self.model, turns.budget(self.settings), self.printer.emit)
+            result = await drive(
+                run, self.model, turns.budget(self.settings), self.printer.emit, self._ask
+            )
         finally:
             if run.ready and self._before.waiting:
                 self._enter(replace(self.state, waiting=self._before.waiting))

@@ -12,6 +12,10 @@ _ANSWER = "a clear recommendation, its main reason, the first step, and what wou
 
 
 def workflow(job: Job) -> Workflow:
+    if job.intensity == "deep":
+        from think_different.paradigms.council.workflow import workflow as council
+
+        return (yield from council(job))
     heard = yield from _speak(job, ["white"], "")
     heard |= yield from _speak(job, ["red", "black", "yellow", "green"], _minutes(heard))
     blue = _call(job, ROLES["blue"], _minutes(heard))

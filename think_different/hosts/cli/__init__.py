@@ -6,8 +6,10 @@ import sys
 import click
 
 from think_different.hosts.cli import hosts, install, options, tools
+from think_different.hosts.cli.council import council
 from think_different.hosts.cli.inspect import list_paradigms, show_config
 from think_different.hosts.cli.runs import runs
+from think_different.hosts.cli.skill import skill
 from think_different.hosts.cli.step import step
 
 
@@ -21,6 +23,8 @@ from think_different.hosts.cli.step import step
         show_config,
         runs,
         step,
+        council,
+        skill,
         *tools.COMMANDS,
         *install.COMMANDS,
         *hosts.COMMANDS,

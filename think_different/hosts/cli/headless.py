@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from think_different import models, turns
 from think_different.config import Settings
 from think_different.errors import UsageError
+from think_different.harness.run import Run
 from think_different.hosts.cli import options
 from think_different.hosts.conversation import Conversation
 from think_different.hosts.terminal.plain import JsonPrinter, PlainPrinter, Printer
@@ -19,7 +20,7 @@ def answer(lines: Sequence[str], resume: bool) -> int:
     settings = options.settings()
     *first, last = lines or [""]
     lines = [*first, "\n\n".join(filter(None, (last, _piped())))]
-    conversation = Conversation(settings, printer_for(settings))
+    conversation = Conversation(settings, printer_for(settings), asks=False)
     if resume:
         conversation.restore()
     return asyncio.run(_converse(lines, conversation))
@@ -40,16 +41,15 @@ async def _converse(lines: Sequence[str], conversation: Conversation) -> int:
     return code
 
 
-def resume(run_id: str) -> int:
-    """Carry on with the model that the run began with, unless a flag names another."""
-    run = turns.reopen(run_id)
+def carry_on(run: Run) -> int:
+    """Finish a run on the model that it began with, unless a flag names another."""
     began_with = {"model": run.spec.model, "base_url": run.spec.base_url}
     if "model" in options.flags() and models.names_its_host(options.flags()["model"]):
         began_with = {}
     settings = options.settings(language=run.spec.language, **began_with)
     printer = printer_for(settings)
     printer.begin()
-    result = asyncio.run(turns.finish(run, settings, printer.emit, printer.status))
+    result = asyncio.run(turns.finish(run, settings, printer.emit, printer.status, printer.ask))
     return int(result.status != "complete")
 
 

@@ -29,9 +29,10 @@ def wants_json() -> bool:
 def settings(**defaults: object) -> config.Settings:
     """Load the settings and say what is wrong with the files. `defaults` rank just below flags."""
     loaded = config.load(defaults | {k: v for k, v in flags().items() if k in config.KEYS})
-    click.get_current_context().meta["language"] = loaded.language
-    for warning in loaded.warnings:
+    meta = click.get_current_context().meta
+    for warning in () if "language" in meta else loaded.warnings:
         click.echo(inert(warning[loaded.language]), err=True)
+    meta["language"] = loaded.language
     return loaded
 
 

@@ -65,6 +65,7 @@ def show(run_id: str) -> None:
 @click.pass_context
 def resume(context: click.Context, run_id: str) -> None:
     """Finish a run, repeating none of its finished calls."""
+    from think_different import turns
     from think_different.hosts.cli import headless
 
-    context.exit(headless.resume(run_id))
+    context.exit(headless.carry_on(turns.reopen(run_id)))

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -198,7 +199,11 @@ class Extension:
             model,
             self._settings,
             lambda lines: self._pi.tell("progress", lines=lines, call=call),
+            self._ask,
         )
+
+    async def _ask(self, questions: Sequence[str]) -> list[str]:
+        return [await self._pi.ask("input", title=inert(each)) or "" for each in questions]
 
     async def _finish(self, workflow: Workflow, message: Json) -> Json:
         if not workflow.model.first_reply.done():

@@ -123,6 +123,7 @@ export default function thinkDifferent(pi, python) {
     status: ({ text }) => ctx.ui.setStatus(NAME, text ?? undefined),
     usage: ({ usage }) => pi.appendUsage({ kind: NAME, provider: ctx.model.provider, model: ctx.model.id, usage }),
     select: ({ title, options }) => ctx.ui.select(title, options),
+    input: ({ title }) => (ctx.hasUI ? ctx.ui.input(title, undefined, { signal: ctx.signal }) : undefined),
     cancel: ({ id }) => calls.get(id)?.abort(),
     transcript: () => JSON.parse(JSON.stringify(transcript, (_, v) => (v?.type === "image" ? { type: "image" } : v))),
     notify({ text, level, output }) {

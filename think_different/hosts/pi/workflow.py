@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from think_different import turns
 from think_different.config import Settings
-from think_different.harness.driver import drive
+from think_different.harness.driver import Ask, drive
 from think_different.harness.events import Event, StepChanged
 from think_different.harness.model import Message
 from think_different.hosts.pi.model import PiModel
@@ -23,13 +23,14 @@ class Workflow:
         model: PiModel,
         settings: Settings,
         show: Callable[[list[str]], None],
+        ask: Ask,
     ) -> None:
         self.model = model
         self.run = turns.start(turn, history)
         self._show = show
         self._steps: dict[str, StepChanged] = {}
         self.result = asyncio.create_task(
-            drive(self.run, model, turns.budget(settings), self._hear)
+            drive(self.run, model, turns.budget(settings), self._hear, ask)
         )
 
     def _hear(self, event: Event) -> None:

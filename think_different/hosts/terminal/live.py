@@ -1,7 +1,8 @@
 """A turn drawn live: dimmed thinking, the steps as they run, and the answer as Markdown."""
 
+import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.live import Live
@@ -71,6 +72,18 @@ class LivePrinter:
         self._progress = (
             "" if fraction in (None, 1) else f"{text[self.state.language]} {fraction:.0%}"
         )
+
+    async def ask(self, questions: Sequence[str]) -> Sequence[str]:
+        if not sys.stdin.isatty():
+            return ()
+        from think_different.hosts.terminal.questions import ask
+
+        self._print(self._blocks.flush())
+        self._live.stop()
+        try:
+            return await ask(questions, self.state.language)
+        finally:
+            self._live.start()
 
     def recall(self, task: str, answer: str) -> None:
         """Show an earlier turn again."""

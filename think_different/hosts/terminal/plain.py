@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from typing import Protocol, TextIO
 
 from think_different.harness.events import Chunk, Error, Event, Notice, Result
@@ -24,6 +25,10 @@ class Printer(Protocol):
     def status(self, text: Text, fraction: float | None) -> None:
         """What the model is waiting for. It may be called from any thread."""
 
+    async def ask(self, questions: Sequence[str]) -> Sequence[str]:
+        """The person's answers. Output that is no terminal has nobody to ask."""
+        return ()
+
 
 def closing_line(result: Result, language: Language, seconds: float | None = None) -> str:
     usage = result.usage
@@ -43,7 +48,7 @@ def format_warning(result: Result, language: Language) -> str | None:
     return None
 
 
-class PlainPrinter:
+class PlainPrinter(Printer):
     """The answer on standard output, and everything else on standard error."""
 
     def __init__(self, state: State) -> None:

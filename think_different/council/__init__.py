@@ -1,0 +1,1 @@
+"""A council's folder, and the brief, table and page that are built in it."""

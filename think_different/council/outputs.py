@@ -1,0 +1,147 @@
+"""The four files that `build` writes."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from think_different import pages, storage
+from think_different.council.folder import FORMAT, Folder
+from think_different.errors import ThinkError
+from think_different.locales import COMMA, Language, Text
+from think_different.locales import council as words
+from think_different.markers import HATS, inert
+from think_different.paradigms.council import brief, findings, stages
+from think_different.paradigms.council.brief import Brief
+from think_different.paradigms.council.meeting import CLASH, Meeting
+
+
+def build(folder: Folder, language: Language) -> list[Path]:
+    meeting = folder.meeting
+    if silent := [stage.title for stage in stages.unspoken(meeting) if stage.round <= CLASH]:
+        raise ThinkError(words.UNFINISHED.format(names=COMMA.join(silent)))
+    files = {
+        "brief.md": as_brief(meeting, language),
+        "council.json": json.dumps(as_data(meeting, language), ensure_ascii=False, indent=2),
+        "six-grid.md": as_table(meeting, language),
+        "six-grid.html": as_page(meeting, language),
+    }
+    for name, text in files.items():
+        storage.replace(folder.path / name, f"{text}\n".encode())
+    return [folder.path / name for name in files]
+
+
+def escaped(text: str) -> str:
+    """Markdown that shows the text as it is: no tag, link, heading, fence or table cell."""
+    text = re.sub(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", inert(text))
+    text = re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
+    return re.sub(r"(?m)^([ \t]*)(#|[=-]+[ \t]*$)", r"\1\\\2", text)
+
+
+def as_brief(meeting: Meeting, language: Language, quote: Callable[[str], str] = escaped) -> str:
+    told = Brief(meeting, language, quote)
+    blocks = [f"# {quote(' '.join(meeting.question.split()))}", words.YOUR_CHOICE[language]]
+    for heading, body in told.parts():
+        blocks += [f"## {heading[language]}", body]
+    blocks += [f"## {words.OWN_WORDS[language]}", as_record(meeting, language, quote)]
+    return "\n\n".join(blocks)
+
+
+def as_record(
+    meeting: Meeting,
+    language: Language,
+    quote: Callable[[str], str],
+    hat: str | None = None,
+    round_: int | None = None,
+) -> str:
+    told, blocks = Brief(meeting, language, quote), []
+    if hat in (None, "white") and round_ in (None, 1):
+        if meeting.first_try:
+            blocks += [
+                f"### {HATS['white'].emoji} {words.FIRST_TRY[language]}",
+                told.spoken(meeting.first_try),
+            ]
+        if meeting.answered and meeting.answered.text:
+            blocks += [f"### {words.YOUR_ANSWERS[language]}", quote(meeting.answered.text)]
+    for (who, n), said in meeting.speeches.items():
+        if hat in (None, who) and round_ in (None, n):
+            blocks.append(f"### {HATS[who].emoji} {_turn(who, n)[language]}")
+            if asked := meeting.follow_ups.get((who, n)):
+                blocks.append(f"> {quote(' '.join(asked.split()))}")
+            blocks += [
+                told.spoken(said),
+                *(quote(w[language]) for w in findings.warnings(who, n, said)),
+            ]
+    return "\n\n".join(blocks)
+
+
+def as_table(meeting: Meeting, language: Language) -> str:
+    def cell(text: str) -> str:
+        return "<br>".join(filter(None, escaped(text).splitlines()))
+
+    conflicts = findings.conflicts(meeting)
+    rows = [[each[language] for each in words.TABLE_HEADS], ["---"] * len(words.TABLE_HEADS)]
+    for hat, section in HATS.items():
+        said = meeting.speeches[hat, 1]
+        own = (
+            f"{c.claim.id} → {c.opposes.id} ({words.STATUSES[c.status][language]})"
+            for c in conflicts
+            if hat in (c.hat, c.target_hat)
+        )
+        claims = "\n".join(f"{claim.id}: {claim.text}" for claim in said.claims)
+        rows.append(
+            [
+                f"{section.emoji} {section.label[language]}",
+                cell(said.speech),
+                cell(claims),
+                cell("\n".join(own)),
+            ]
+        )
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def as_data(meeting: Meeting, language: Language) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "question": meeting.question,
+        "language": language,
+        "conflicts": [
+            {"claim": each.claim.id, "opposes": each.opposes.id, "status": each.status}
+            for each in findings.conflicts(meeting)
+        ],
+        "matrix": findings.matrix(meeting),
+        "open_questions": [{"hat": hat, "text": text} for hat, text in meeting.open_questions()],
+        "blind_spots": [
+            {"text": spot.text[language], "origin": spot.origin, "dimension": spot.dimension}
+            for spot in findings.blind_spots(meeting)
+        ],
+        "warnings": [
+            warning[language]
+            for turn, said in meeting.speeches.items()
+            for warning in findings.warnings(*turn, said)
+        ],
+        "answers": meeting.answered and meeting.answered.model_dump(exclude={"type"}),
+        "first_try": meeting.first_try and meeting.first_try.model_dump(),
+        "contributions": [
+            said.model_dump() | {"hat": hat, "round": n, "asked": meeting.follow_ups.get((hat, n))}
+            for (hat, n), said in meeting.speeches.items()
+        ],
+    }
+
+
+def as_page(meeting: Meeting, language: Language) -> str:
+    return pages.render(
+        "council",
+        language,
+        words=words,
+        meeting=meeting,
+        hats=HATS,
+        findings=findings,
+        brief=brief,
+        turn=_turn,
+    )
+
+
+def _turn(hat: str, round_: int) -> Text:
+    return words.TURN.format(hat=HATS[hat].label, round=round_)

@@ -1,0 +1,47 @@
+"""`skill`: the skill as a zip, for an agent that takes uploads."""
+
+from pathlib import Path
+
+import click
+
+from think_different.hosts.cli import options
+from think_different.hosts.terminal.output import print_json, print_text
+from think_different.locales import skill as words
+
+
+@click.group()
+def skill() -> None:
+    """Pack the skill as a zip that carries the wheel, or verify one."""
+
+
+@skill.command()
+@click.option("--variant", type=click.Choice(["standard", "workbuddy"], False), default="standard")
+@click.option("--output", type=click.Path(path_type=Path), default=".", help="A folder, or a .zip.")
+@options.report
+def pack(variant: str, output: Path) -> None:
+    """Lint the front matter, write a versioned zip, and verify it."""
+    from think_different import storage
+    from think_different.skill.pack import pack
+
+    name, packed = pack(variant)
+    path = output if output.suffix == ".zip" else output / name
+    storage.replace(path, packed)
+    _verify(path)
+
+
+@skill.command()
+@click.argument("path", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@options.report
+def verify(path: Path) -> None:
+    """Check each file in a zip against its SHA-256."""
+    _verify(path)
+
+
+def _verify(path: Path) -> None:
+    from think_different.skill.pack import verify
+
+    language, files = options.settings().language, verify(path.read_bytes())
+    if options.wants_json():
+        print_json({"path": str(path), "files": files})
+    else:
+        print_text(words.VERIFIED.format(path=path, n=files)[language])

@@ -1,0 +1,28 @@
+"""Puts a workflow's questions to the person at the terminal."""
+
+import sys
+from collections.abc import Sequence
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.output import create_output
+
+from think_different.errors import ThinkError
+from think_different.locales import Language
+from think_different.locales import council as words
+from think_different.markers import inert
+
+
+async def ask(questions: Sequence[str], language: Language) -> list[str]:
+    """Ctrl-C leaves the run waiting on disk, and Ctrl-D skips the rest."""
+    session: PromptSession[str] = PromptSession(output=create_output(sys.stderr))
+    answers: list[str] = []
+    print(f"\n{words.ASKING[language]}", file=sys.stderr)
+    for number, question in enumerate(questions, 1):
+        print(f"{number}. {inert(question)}", file=sys.stderr)
+        try:
+            answers.append(await session.prompt_async("? "))
+        except EOFError:
+            break
+        except KeyboardInterrupt as error:
+            raise ThinkError(words.WAITS_ON_DISK) from error
+    return answers

@@ -1,0 +1,132 @@
+"""What a hat hands in, and how that is read from a file or from a model's reply."""
+
+import json
+import re
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
+
+from think_different.errors import UsageError
+from think_different.locales import LINES, Text
+from think_different.locales import council as words
+from think_different.text import well_formed
+
+_ID = r"[A-Za-z]{1,6}\d{1,3}"
+_CLAIM_LINE = rf"(?m)^\W{{0,4}}\[({_ID})\][*: ]*(.+)$"
+_LINK = rf"(?i)[|(]\s*(opposes|concedes):\s*((?:{_ID}[, ]*)+)\)?"
+_QUESTION_LINE = r"(?mi)^(decisive )?question: *(.+)$"
+_BLIND_SPOT_LINE = r"(?mi)^blind spot: *(.+)$"
+_MOST_OBJECTS_TRIED = 200
+
+
+def _as_list(value: object) -> object:
+    return [] if value is None else [value] if isinstance(value, str) else value
+
+
+Words = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1),
+    BeforeValidator(lambda value: well_formed(value) if isinstance(value, str) else value),
+]
+Several = Annotated[tuple[Words, ...], BeforeValidator(_as_list)]
+
+
+class _Part(BaseModel):
+    # Unknown fields are kept, and named in a warning.
+    model_config = ConfigDict(frozen=True, extra="allow", coerce_numbers_to_str=True)
+
+
+class Claim(_Part):
+    id: Words
+    text: Words
+    opposes: Several = ()
+    concedes: Several = ()
+
+
+class Question(_Part):
+    text: Words
+    decisive: bool = False
+
+
+class Contribution(_Part):
+    speech: Words
+    claims: Annotated[tuple[Claim, ...], BeforeValidator(_as_list)] = ()
+    questions: Annotated[
+        tuple[
+            Annotated[
+                Question, BeforeValidator(lambda q: {"text": q} if isinstance(q, str) else q)
+            ],
+            ...,
+        ],
+        BeforeValidator(_as_list),
+    ] = ()
+    blind_spots: Several = ()
+
+    @property
+    def unknown_fields(self) -> list[str]:
+        parts = (self, *self.claims, *self.questions)
+        return sorted({name for part in parts for name in part.model_extra or ()})
+
+    @property
+    def all_words(self) -> str:
+        return "\n".join([self.speech, *(claim.text for claim in self.claims)])
+
+
+def from_json(text: str) -> Contribution:
+    try:
+        return _validated(json.loads(text, strict=False))
+    except json.JSONDecodeError as error:
+        raise UsageError(
+            words.BAD_JSON.format(cause=error.msg, line=error.lineno, column=error.colno)
+        ) from error
+    except RecursionError as error:
+        raise UsageError(words.TOO_DEEP) from error
+
+
+def from_reply(reply: str) -> Contribution:
+    """The last JSON object that has a speech, or else prose with labelled lines."""
+    decoder = json.JSONDecoder(strict=False)
+    starts = [found.start() for found in re.finditer(r'\{\s*"', reply)][-_MOST_OBJECTS_TRIED:]
+    for start in reversed(starts):
+        try:
+            data, _ = decoder.raw_decode(reply, start)
+        except (ValueError, RecursionError):
+            continue
+        if "speech" in data:
+            return _validated(data)
+    if '"speech"' in reply and starts:
+        return from_json(reply[starts[0] :])
+    labelled = _from_lines(reply)
+    if not (labelled.get("claims") or labelled.get("questions") or labelled.get("blind_spots")):
+        raise UsageError(words.NO_JSON)
+    return _validated(labelled)
+
+
+def _from_lines(reply: str) -> dict[str, Any]:
+    claims = [
+        {"id": id_, "text": re.sub(_LINK, "", text).removesuffix("| Stands")}
+        | {kind.lower(): re.findall(_ID, ids) for kind, ids in re.findall(_LINK, text)}
+        for id_, text in re.findall(_CLAIM_LINE, reply)
+    ]
+    speech = reply
+    for line in (_CLAIM_LINE, _QUESTION_LINE, _BLIND_SPOT_LINE):
+        speech = re.sub(line, "", speech)
+    return {
+        "speech": speech.strip() or " ".join(str(claim["text"]).strip() for claim in claims),
+        "claims": claims,
+        "questions": [
+            {"text": text, "decisive": bool(mark)}
+            for mark, text in re.findall(_QUESTION_LINE, reply)
+        ],
+        "blind_spots": re.findall(_BLIND_SPOT_LINE, reply),
+    }
+
+
+def _validated(data: object) -> Contribution:
+    try:
+        return Contribution.model_validate(data)
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, e['loc'])) or 'JSON'}: {e['msg']}" for e in error.errors()[:5]
+        )
+        raise UsageError(LINES.join([words.BAD_SHAPE, Text("\n", "\n").join(faults)])) from error

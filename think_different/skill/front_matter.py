@@ -1,0 +1,74 @@
+"""The skill's front matter in its two variants, and the lint that gates packing."""
+
+import json
+import re
+from typing import Any
+
+import yaml
+
+from think_different.errors import ThinkError
+from think_different.locales import Text
+from think_different.locales import skill as words
+
+WORKBUDDY: dict[str, Any] = {
+    "display_name": "换个思路",
+    "display_name_en": "Think different",
+    "description_zh": "按问题的形态选用九种思维范式之一。六帽会议呈现分歧所在，决定权留给你。",
+    "examples_zh": ["用六顶思考帽帮我看看该不该接这个 offer", "用第一性原理重新设计注册流程"],
+    "examples_en": ["Hold a six hats council on this offer", "Redo signup from first principles"],
+    "author": "think-different",
+    "allowed-tools": "Bash Read Write",
+}
+
+_STANDARD = {"name", "description", "license", "compatibility", "allowed-tools", "metadata"}
+_LONGEST_DESCRIPTION = 1024
+_QUOTED_LINE = r' *(?:[\w-]+:|(?:[\w-]+:|-) "(?:[^"\\]|\\.)*")'
+
+
+def split(text: str) -> tuple[dict[str, Any], str]:
+    head, body = _parts(text)
+    try:
+        fields = yaml.safe_load(head)
+    except yaml.YAMLError as error:
+        raise ThinkError(words.BAD_FRONT_MATTER.format(cause=error)) from error
+    return fields if isinstance(fields, dict) else {}, body
+
+
+def join(fields: dict[str, Any], body: str) -> str:
+    """Every string is quoted and every list a block, since some readers parse nothing else."""
+
+    def written(value: object) -> str:
+        if isinstance(value, dict):
+            return "".join(f"\n  {key}:{written(each)}" for key, each in value.items())
+        if isinstance(value, list):
+            return "".join(f"\n  -{written(each)}" for each in value)
+        return f" {json.dumps(value, ensure_ascii=False)}"
+
+    head = "\n".join(f"{key}:{written(value)}" for key, value in fields.items())
+    return f"---\n{head}\n---\n{body}"
+
+
+def lint(text: str, variant: str) -> list[Text]:
+    fields, _ = split(text)
+    extra = {*WORKBUDDY, "version", "description_en"} if variant == "workbuddy" else set()
+    faults = [
+        words.MISSING_KEY.format(key=k)
+        for k in sorted({"name", "description"} | extra)
+        if not fields.get(k)
+    ]
+    faults += [words.UNKNOWN_KEY.format(key=key) for key in fields if key not in _STANDARD | extra]
+    faults += [
+        words.UNQUOTED.format(line=number)
+        for number, line in enumerate(_parts(text)[0].split("\n"), 2)
+        if not re.fullmatch(_QUOTED_LINE, line) or "---" in line
+    ]
+    if fields.get("name") != "think-different":
+        faults.append(words.WRONG_NAME)
+    if len(str(fields.get("description"))) > _LONGEST_DESCRIPTION:
+        faults.append(words.TOO_LONG.format(limit=_LONGEST_DESCRIPTION))
+    return faults
+
+
+def _parts(text: str) -> tuple[str, str]:
+    found = re.fullmatch(r"(?s)---\n(.*?)\n---\n(.*)", text)
+    return (found[1], found[2]) if found else ("", text)

@@ -303,3 +303,13 @@ def test_livecheck_drives_pi():
             "livecheck", "--host", "pi", "hats", "tool", "startup:config", "language", *on(server)
         )
     assert done.returncode == 0 and "4 of 4 passed" in done.stdout, done.stdout
+
+
+def test_a_new_preset_runs_by_name_in_both_modes():
+    cli("preset", "new", "relay", "--pattern", "pipeline", "--purpose", "Plan things")
+    with Server(obedient_server) as server:
+        pi = Pi(server.url)
+        [scaffold] = pi.messages("--think", "presets/relay.yml", "-p", "Plan search")
+        [run] = pi.messages("-p", "/think run relay Plan search")
+    assert "**Planner**\nplanner text" in blocks(scaffold)[0][1]
+    assert "analyst.done → Planner" in blocks(run)[0][1] and run["stopReason"] == "stop"

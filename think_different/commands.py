@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from think_different import naming, paradigms
+from think_different import catalog, naming, paradigms
 from think_different.config.values import CHOICES, choice
 from think_different.locales import COMMA, Text
 from think_different.locales import session as words
@@ -110,7 +110,9 @@ def _named(text: str) -> Think | None:
 def _by_name(text: str) -> Think | None:
     word, rest = _first_word(text)
     selection = choice("startup", word)
-    if leading := naming.leading_name(text.strip()):
+    if (preset := catalog.named(word.rstrip(":,"))) and not paradigms.find(preset):
+        selection = preset
+    elif leading := naming.leading_name(text.strip()):
         selection, rest = leading[0].id, leading[1]
         if re.match(r"\s*(?:and |or |和|或|还是)", rest):
             both = naming.scan(text.strip(), opens_with_name=True)
@@ -140,7 +142,7 @@ def _first_word(text: str) -> tuple[str, str]:
 
 def _misspelt(word: str, *, only_close: bool) -> Mistake | None:
     """A lone unknown word is a slip far more often than a task, and a model call costs money."""
-    names = [each.id for each in paradigms.built_in()]
+    names = [each.id for each in catalog.available()]
     known = [*names, *_TOPICS, *_SCOPES, *SETTINGS, *CHOICES["startup"], *CHOICES["intensity"]]
     if only_close:
         same_letters = [name for name in names if sorted(name) == sorted(word) and len(word) > 3]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from think_different import listings, naming, paradigms
+from think_different import catalog, listings, naming, paradigms
 from think_different.commands import SETTINGS
 from think_different.config.values import CHOICES, choice
 from think_different.locales import Text
@@ -27,7 +27,7 @@ def complete(argument: str) -> list[Completion]:
 
 
 def _after(words: list[str]) -> Iterable[str]:
-    names = [*(each.id for each in paradigms.built_in()), "auto", "random"]
+    names = [*(each.id for each in catalog.available()), "auto", "random"]
     match words:
         case []:
             topics = ("list", "status", "config", "help")

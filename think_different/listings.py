@@ -3,9 +3,9 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 
-from think_different import paradigms
+from think_different import catalog, paradigms
 from think_different.config import KEYS
-from think_different.locales import LINES, Text, config
+from think_different.locales import LINES, Text, config, presets
 from think_different.locales import session as words
 
 
@@ -25,8 +25,10 @@ def _cells(text: str) -> int:
 
 def selection(name: str, picked: str | None = None, *, brief: bool = False) -> Text:
     """`🎩 hats (Six thinking hats)`, or `auto → 🎩 hats`."""
-    if paradigm := paradigms.find(name):
-        template = Text("{icon} {id}", "{icon} {title}") if brief else words.PARADIGM
+    if paradigm := catalog.find(name):
+        template = (
+            Text("{icon} {id}", "{icon} {title}") if brief or paradigm.source else words.PARADIGM
+        )
         return template.format(icon=paradigm.icon, id=paradigm.id, title=paradigm.title)
     if name in ("auto", "random") and picked:
         return Text(" → ", " → ").join([words.VALUES[name], selection(picked, brief=True)])
@@ -35,16 +37,21 @@ def selection(name: str, picked: str | None = None, *, brief: bool = False) -> T
 
 def describe(name: str) -> Text:
     """What a paradigm suits, or what another word after `/think` does."""
-    paradigm = paradigms.find(name)
-    if name in words.MEANINGS or paradigm is None:
-        return words.MEANINGS[name]
+    paradigm = catalog.find(name)
+    if paradigm is None:
+        return words.MEANINGS.get(name, Text("", ""))
     return Text("{suits}", "{title}：{suits}").format(title=paradigm.title, suits=paradigm.suits)
 
 
 def paradigm_list() -> Text:
     """Two lines each, which a narrow terminal need not wrap."""
     entry = Text("{p.icon} {p.id} · {title}\n   {suits}", "{p.icon} {p.id} · {title}\n   {suits}")
-    return LINES.join(entry.format(p=p, title=p.title, suits=p.suits) for p in paradigms.built_in())
+    own, faults = catalog.presets()
+    entries = [
+        entry.format(p=p, title=presets.PRESET if p.source else p.title, suits=p.suits)
+        for p in (*paradigms.built_in(), *own)
+    ]
+    return LINES.join([*entries, *(Text("⚠ {f}", "⚠ {f}").format(f=each) for each in faults)])
 
 
 def help_text() -> Text:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, assert_never
 
-from think_different import commands, listings, paradigms, selector
+from think_different import catalog, commands, listings, paradigms, selector
 from think_different.commands import Change, Mistake, Show, Think
 from think_different.config import Settings
 from think_different.config.values import CHOICES, check, choice
@@ -25,6 +25,7 @@ class State:
 
     `waiting` is a command that the next line completes: a `once`, or a question of which paradigm.
     `last` is the latest automatic pick, and `drawn` counts the random ones made from `seed`.
+    `cautioned` are the presets whose caveat has been shown.
     """
 
     selection: str = "off"
@@ -36,6 +37,7 @@ class State:
     last: str | None = None
     seed: int = 0
     drawn: int = 0
+    cautioned: tuple[str, ...] = ()
 
     @classmethod
     def at_start(cls, settings: Settings, seed: int = 0) -> "State":
@@ -43,7 +45,8 @@ class State:
         return cls(settings.startup, *shown, settings.mode_in_force, seed=seed)
 
     def public(self) -> dict[str, str]:
-        return {key: getattr(self, key) for key in PUBLIC}
+        shown = {key: getattr(self, key) for key in PUBLIC}
+        return shown | {"selection": catalog.id_of(self.selection)}
 
     def changed(self, **values: Any) -> "State":
         """As `replace`, for values that the parser has checked. None leaves one as it is."""
@@ -73,14 +76,17 @@ class Outcome:
 
 def advance(state: State, line: str, settings: Settings) -> Outcome:
     try:
-        line = within_limit(line)
-        argument = commands.argument_of(line)
-        if chosen := _reply_to_question(state, line if argument is None else argument):
-            return _think(replace(state, waiting=None), chosen)
-        if argument is None:
-            return prompt(state, line)
+        return _advance(state, within_limit(line), settings)
     except UsageError as error:
         return Outcome(state, error.text, refused=True)
+
+
+def _advance(state: State, line: str, settings: Settings) -> Outcome:
+    argument = commands.argument_of(line)
+    if chosen := _reply_to_question(state, line if argument is None else argument):
+        return _think(replace(state, waiting=None), chosen)
+    if argument is None:
+        return prompt(state, line)
     match command := commands.parse(argument):
         case Show():
             return _show(state, command, settings)
@@ -160,7 +166,7 @@ def badge(state: State) -> Text:
 def _show(state: State, command: Show, settings: Settings) -> Outcome:
     match command.topic:
         case "menu":
-            menu = (*(each.id for each in paradigms.built_in()), "auto", "random", "off")
+            menu = (*(each.id for each in catalog.available()), "auto", "random", "off")
             return Outcome(state, status(state), menu=menu)
         case "status":
             return Outcome(state, status(state))
@@ -184,7 +190,9 @@ def _think(state: State, command: Think) -> Outcome:
     if not command.choices:
         unpinned = state.changed(selection="auto" if state.selection == "off" else None)
         return _turn(state, unpinned, command.task)
-    asked = state.changed(selection=command.choices[0], intensity=command.intensity)
+    asked = state.changed(
+        selection=check("startup", command.choices[0]), intensity=command.intensity
+    )
     if command.scope == "pin":
         state = asked if asked.selection == state.selection else replace(asked, last=None)
     elif not command.task:
@@ -210,6 +218,8 @@ def _turn(state: State, how: State, task: str) -> Outcome:
         paradigm = selector.draw(state.seed, state.drawn)
         state = replace(state, last=paradigm, drawn=state.drawn + 1)
         notice = listings.selection("random", paradigm)
+    elif paradigm and (caveat := catalog.get(paradigm).caveat) and paradigm not in state.cautioned:
+        notice, state = caveat, replace(state, cautioned=(*state.cautioned, paradigm))
     return Outcome(
         state, notice, Turn(task, paradigm, how.mode, how.intensity, how.placement, how.language)
     )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from think_different import listings, paradigms, selector
+from think_different import catalog, listings, selector
 from think_different.config.values import CHOICES, check
 from think_different.errors import UsageError
 from think_different.harness.events import Result
@@ -24,7 +24,7 @@ class Tool:
 
 
 def definition() -> Tool:
-    names = [each.id for each in paradigms.built_in()]
+    names = [each.id for each in catalog.available()]
     return Tool(
         "think",
         "Think a hard problem through with a named paradigm. With no task, lists the paradigms and "
@@ -78,22 +78,27 @@ def turn_for(arguments: Mapping[str, object], state: State) -> Turn | None:
     if not task.strip():
         return None
     task = within_limit(task)
+    if catalog.is_path(str(given.get("paradigm"))):
+        raise UsageError(words.BY_NAME_ONLY)
     how = state.changed(
         selection=check("startup", given.get("paradigm", state.selection)),
         mode=check("mode", given.get("mode", "scaffold")),
         intensity=check("intensity", given.get("intensity", state.intensity)),
     )
-    paradigm = how.selection if paradigms.find(how.selection) else selector.pick(task).paradigm
+    paradigm = (
+        selector.pick(task).paradigm if how.selection in CHOICES["startup"] else how.selection
+    )
     return Turn(task, paradigm, how.mode, how.intensity, how.placement, how.language)
 
 
 def listing() -> str:
-    return listings.paradigm_list().en
+    rule = "\nUse a preset only when the user names it." if catalog.presets()[0] else ""
+    return listings.paradigm_list().en + rule
 
 
 def scaffold(turn: Turn) -> str:
     assert turn.paradigm
-    return contract.in_full(paradigms.get(turn.paradigm), turn.intensity)
+    return contract.in_full(catalog.get(turn.paradigm), turn.intensity)
 
 
 def report(result: Result) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from think_different import models, paradigms
+from think_different import catalog, models, paradigms
 from think_different.config import Settings
 from think_different.harness.driver import Ask, Budget, Emit, drive
 from think_different.harness.events import Result
@@ -23,11 +23,11 @@ def start(
     given: str = "",
 ) -> Run:
     """`settings` name the model for a later resume. Without them the host supplies the replies."""
-    paradigm = paradigms.get(turn.paradigm) if turn.paradigm else None
+    paradigm = catalog.get(turn.paradigm) if turn.paradigm else None
     in_steps = paradigm is not None and turn.mode == "run"
     spec = Spec(
         task=turn.task,
-        paradigm=turn.paradigm,
+        paradigm=paradigm.id if paradigm else None,
         mode="run" if in_steps else "scaffold",
         intensity=turn.intensity,
         placement=turn.placement,
@@ -35,6 +35,7 @@ def start(
         history=tuple(history),
         contract="" if in_steps else contract.due(paradigm, turn.intensity, history),
         given=given,
+        preset=paradigm.source if paradigm else "",
         model=settings.model if settings else None,
         base_url=Endpoint.parse(settings.base_url).url if settings and settings.base_url else None,
         starts_in_reasoning=settings.starts_in_reasoning if settings else False,
@@ -89,7 +90,14 @@ def budget(settings: Settings) -> Budget:
 def _plan(spec: Spec) -> Plan:
     if spec.paradigm is None:
         return Plan(contract.one_reply)
-    paradigm = paradigms.get(spec.paradigm)
+    if spec.preset:
+        from think_different.presets.paradigm import from_source
+
+        paradigm = from_source(spec.paradigm, spec.preset)
+    else:
+        paradigm = paradigms.get(spec.paradigm)
     if spec.mode == "run":
-        return Plan(paradigm.workflow, paradigm.sections)
+        # Events decide which hats of a preset speak, so none of them is ever missing.
+        sections = () if spec.preset else paradigm.sections
+        return Plan(paradigm.workflow, sections, caveat=paradigm.caveat)
     return Plan(contract.one_reply, paradigm.sections, contract.in_full(paradigm, spec.intensity))

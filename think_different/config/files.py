@@ -7,10 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from think_different import catalog, paradigms
 from think_different.config import KEYS
 from think_different.config.values import check
 from think_different.errors import UsageError
-from think_different.locales import COMMA, Text
+from think_different.locales import COMMA, Text, presets
 from think_different.locales import config as words
 from think_different.text import decode, shorten
 
@@ -40,6 +41,8 @@ def read_layer(path: Path, trusted: bool, warn: Callable[[Text], None]) -> dict[
             continue
         try:
             key = _key(written, trusted)
+            if key == "startup" and not trusted and _is_preset(str(value)):
+                raise UsageError(presets.NOT_AT_STARTUP)
             repeated = key in layer
             layer[key] = check(key, value)
             if repeated:
@@ -47,6 +50,10 @@ def read_layer(path: Path, trusted: bool, warn: Callable[[Text], None]) -> dict[
         except UsageError as error:
             warn(words.KEY_IGNORED.format(path=path, cause=error.text))
     return layer
+
+
+def _is_preset(name: str) -> bool:
+    return catalog.is_path(name) or bool(catalog.named(name) and not paradigms.find(name))
 
 
 def _read(path: Path) -> str:

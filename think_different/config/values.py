@@ -1,9 +1,10 @@
 """The values that each setting allows, however a person spells them."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
-from think_different import paradigms
+from think_different import catalog, paradigms
 from think_different.errors import UsageError
 from think_different.locales import COMMA, Text
 from think_different.locales import config as words
@@ -26,19 +27,24 @@ def choice(key: str, written: str) -> str | None:
     for value, spellings in CHOICES[key].items():
         if name == value or name in spellings:
             return value
-    paradigm = paradigms.find(name) if key == "startup" else None
-    return paradigm.id if paradigm else None
+    return catalog.named(name) if key == "startup" else None
 
 
 def check(key: str, value: object) -> object:
     """The value in its one spelling, or a `UsageError` that names the allowed ones."""
     if key not in CHOICES:
         return _typed(key, value)
+    if key == "startup" and isinstance(value, str):
+        is_file = catalog.is_path(value)
+        selection = str(Path(value).expanduser().absolute()) if is_file else catalog.named(value)
+        if selection:
+            catalog.get(selection)
+            return selection
     if isinstance(value, str) and (chosen := choice(key, value)):
         return chosen
     if key != "startup":
         raise _refusal(key, value, COMMA.join(CHOICES[key]))
-    allowed = COMMA.join([*(each.id for each in paradigms.built_in()), *CHOICES[key]])
+    allowed = COMMA.join([*(each.id for each in catalog.available()), *CHOICES[key]])
     meant = paradigms.nearest(str(value))
     raise _refusal(
         key, value, words.PERHAPS.format(allowed=allowed, meant=meant.id) if meant else allowed

@@ -104,7 +104,7 @@ class Gate:
     """A decision that code made after the step `after`.
 
     `pruned` names the calls whose work it discards. `section` is for a gate that stands in for a
-    section whose call it skipped.
+    section whose call it skipped. One that `stops` the work short makes the run partial.
     """
 
     after: str
@@ -112,6 +112,7 @@ class Gate:
     candidates: tuple[Candidate, ...] = ()
     pruned: tuple[str, ...] = ()
     section: Section | None = None
+    stops: bool = False
 
 
 def numbered(answers: Sequence[str]) -> str:

@@ -21,7 +21,10 @@ FORMAT = 1
 
 
 class Spec(Shape):
-    """All that a run needs to start again. `contract` follows the task in scaffold mode."""
+    """All that a run needs to start again. `contract` follows the task in scaffold mode.
+
+    `preset` is the YAML of a paradigm that is not built in, as it stood when the run began.
+    """
 
     type: Literal["run"] = "run"
     format: int = FORMAT
@@ -35,6 +38,7 @@ class Spec(Shape):
     history: tuple[Message, ...] = ()
     contract: str = ""
     given: str = ""
+    preset: str = ""
     model: str | None = None
     base_url: str | None = None
     starts_in_reasoning: bool = False

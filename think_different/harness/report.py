@@ -93,6 +93,8 @@ def result_of(
 def _flaw(engine: Engine) -> Text | None:
     if engine.answer is None:
         return words.NOT_FINISHED
+    if stopped := [entry for entry in engine.entries if isinstance(entry, Gate) and entry.stops]:
+        return stopped[0].text
     if not engine.answer:
         return words.EMPTY_ANSWER
     if cut := [slot.call.title for slot in engine.slots if slot.cut]:

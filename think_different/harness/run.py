@@ -10,6 +10,7 @@ from think_different.harness.events import Chunk, Event, Result, StepChanged, Us
 from think_different.harness.journal import Journal, Received, Spec
 from think_different.harness.model import Delta, Message, Reply, Request
 from think_different.harness.narrator import Narrator
+from think_different.locales import Text
 from think_different.markers import Layout, Piece, Section, marked
 
 # A reasoning model can spend a whole token cap before it writes a word.
@@ -18,11 +19,15 @@ _ROOM_AFTER_EMPTY_CUT = 4
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """What a paradigm gives a run. `contract` replaces a reminder when history is dropped."""
+    """What a paradigm gives a run. `contract` replaces a reminder when history is dropped.
+
+    An agent that takes the steps sees no notices, so its result carries the `caveat`.
+    """
 
     workflow: Callable[[Job], Workflow]
     sections: Sequence[Section] = ()
     contract: str = ""
+    caveat: Text | None = None
 
 
 class Run:
@@ -122,7 +127,10 @@ class Run:
         return [*chunks, *steps]
 
     def result(self, stop: report.Stop | None = None) -> Result:
-        return report.result_of(self._engine, self.spec, self.usage, self.id, stop)
+        result = report.result_of(self._engine, self.spec, self.usage, self.id, stop)
+        if result.note and (caveat := self._plan.caveat):
+            return result.model_copy(update={"note": f"{result.note} {caveat[self.spec.language]}"})
+        return result
 
     def exchange(self) -> tuple[Message, Message]:
         """This turn as later requests carry it: the message as sent, and the raw marked reply."""

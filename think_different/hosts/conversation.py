@@ -41,7 +41,7 @@ class Conversation:
             for k, o in self.settings.origins.items()
             if o == "flag"
         }
-        given = {key: value for key, value in self.state.public().items() if key in flagged}
+        given = {key: getattr(self.state, key) for key in session.PUBLIC if key in flagged}
         self._file = file
         self._enter((state or self.state).changed(**given))
         for each in answered:

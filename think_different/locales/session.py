@@ -72,6 +72,10 @@ MEANINGS = {
     "config": Text("each setting and its origin", "各项配置及其来源"),
     "help": Text("how to use /think", "/think 的用法"),
 }
+# No preset may take one of these as its name.
+COMMAND_WORDS = {*MEANINGS, "none", "language", "intensity"}
+COMMAND_WORDS |= {"自动", "随机", "关闭", "一次", "运行", "轻量", "标准", "深度", "深入"}
+COMMAND_WORDS |= {"状态", "列表", "帮助", "配置", "模式", "语言", "结构", "强度"}
 HELP_HEAD = Text("After /think:", "/think 后面可以跟：")
 HELP = (
     (Text("(nothing)", "（留空）"), Text("the status, and a picker", "状态与选择菜单")),

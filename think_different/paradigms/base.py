@@ -24,6 +24,7 @@ class Paradigm:
 
     The contract is built from `moves` (what each section must do), `answer` and `depth`.
     `aliases` name the paradigm wherever they appear; `everyday` words do so only after `/think`.
+    A preset has its YAML as `source`, and a `caveat` if some of that is not acted on.
     """
 
     id: str
@@ -37,6 +38,8 @@ class Paradigm:
     answer: str
     depth: Mapping[Intensity, str]
     workflow: Callable[[Job], Workflow]
+    source: str = ""
+    caveat: Text | None = None
 
     @property
     def names(self) -> tuple[str, ...]:

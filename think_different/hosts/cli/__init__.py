@@ -8,6 +8,7 @@ import click
 from think_different.hosts.cli import hosts, install, options, tools
 from think_different.hosts.cli.council import council
 from think_different.hosts.cli.inspect import list_paradigms, show_config
+from think_different.hosts.cli.preset import preset
 from think_different.hosts.cli.runs import runs
 from think_different.hosts.cli.skill import skill
 from think_different.hosts.cli.step import step
@@ -24,6 +25,7 @@ from think_different.hosts.cli.step import step
         runs,
         step,
         council,
+        preset,
         skill,
         *tools.COMMANDS,
         *install.COMMANDS,

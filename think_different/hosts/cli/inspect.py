@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import click
 
-from think_different import config, listings, paradigms
+from think_different import catalog, config, listings
 from think_different.hosts.cli import options
 from think_different.hosts.terminal.output import print_json, print_text
 
@@ -26,7 +26,7 @@ def list_paradigms() -> None:
                 "aliases": list(each.names[1:]),
                 "markers": [section.emoji or section.id for section in each.sections],
             }
-            for each in paradigms.built_in()
+            for each in catalog.available()
         ]
     )
 

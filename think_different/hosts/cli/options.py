@@ -99,7 +99,7 @@ mode = _together(
     _switch("--scaffold", "mode", "scaffold", "Think in one reply that follows a contract."),
 )
 thinking = _together(
-    _value("--think", "startup", "NAME|auto|random|off", "The paradigm: see `list`."),
+    _value("--think", "startup", "NAME|auto|random|off|FILE.yml", "The paradigm: see `list`."),
     intensity,
     mode,
     _value("--placement", "placement", "answer|thinking", "Where the structure is shown."),

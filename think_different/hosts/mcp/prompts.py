@@ -2,7 +2,7 @@
 
 from mcp import MCPError, types
 
-from think_different import paradigms
+from think_different import catalog, paradigms
 from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.harness.prompts import turn_prompt
@@ -23,13 +23,14 @@ def listed(language: Language) -> list[types.Prompt]:
             description=each.suits[language],
             arguments=[task],
         )
-        for each in paradigms.built_in()
+        for each in catalog.available()
     ]
 
 
 def filled(name: str, task: str, settings: Settings) -> types.GetPromptResult:
     try:
-        whole = contract.in_full(paradigms.get(name), settings.intensity)
+        paradigm = catalog.get(name) if catalog.named(name) else paradigms.get(name)
+        whole = contract.in_full(paradigm, settings.intensity)
         text = turn_prompt(within_limit(task), whole) if task.strip() else whole
     except UsageError as error:
         raise MCPError(types.INVALID_PARAMS, error.text[settings.language]) from error

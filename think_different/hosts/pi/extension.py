@@ -1,15 +1,15 @@
 """What each of Pi's events means. The state comes with every call, so a restart loses nothing."""
 
 import asyncio
+import os
 import random
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from think_different import commands, completion, config, listings, paradigms, session, tool
+from think_different import catalog, commands, completion, config, listings, session, tool
 from think_different.config.values import check
 from think_different.errors import ThinkError, UsageError
 from think_different.harness.model import Message
@@ -43,7 +43,8 @@ class Extension:
         return await getattr(self, f"on_{name}")(**values)
 
     async def on_hello(self, cwd: str) -> Json:
-        loaded = config.load(cwd=Path(cwd))
+        os.chdir(cwd)
+        loaded = config.load()
         self._settings = replace(loaded, model=PiModel.name, base_url=None)
         self._initial = State.at_start(self._settings, seed=random.getrandbits(32))
         return {"tool": asdict(tool.definition()), "command": words.COMMAND[loaded.language]}
@@ -255,13 +256,14 @@ def _tag(turn: Turn) -> dict[str, Any]:
 
 
 def _sections(turn: Turn) -> tuple[Section, ...]:
-    return paradigms.get(turn.paradigm).sections if turn.paradigm else ()
+    paradigm = catalog.find(turn.paradigm or "")
+    return paradigm.sections if paradigm else ()
 
 
 def _contracts(tags: list[Json | None]) -> list[str]:
     history: list[Message] = []
     for tag in tags:
-        paradigm = paradigms.find(tag["paradigm"] or "") if tag else None
+        paradigm = catalog.find(tag["paradigm"] or "") if tag else None
         in_steps = tag and paradigm and tag["mode"] == "run"
         due = "" if tag is None or in_steps else contract.due(paradigm, tag["intensity"], history)
         history += [Message("user", due), Message("assistant", "</answer>" if paradigm else "")]

@@ -1,0 +1,131 @@
+"""`preset`: check, draw and make hat collections."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from think_different import catalog
+from think_different.errors import UsageError
+from think_different.hosts.cli import options
+from think_different.hosts.terminal.output import print_json, print_text
+from think_different.locales import Language, Text
+from think_different.locales import presets as words
+from think_different.text import read_file
+
+if TYPE_CHECKING:
+    from think_different.presets.check import Problem
+
+
+@click.group()
+def preset() -> None:
+    """Paradigms of your own, as Ralph hat collections."""
+
+
+@preset.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@options.report
+def check(files: tuple[Path, ...]) -> None:
+    """Give the file, line and remedy of each problem. Exits with 1 on an error."""
+    language = options.settings().language
+    reports = [_report(path, language) for path in files]
+    if options.wants_json():
+        print_json(reports)
+    raise SystemExit(int(not all(report["ok"] for report in reports)))
+
+
+def _report(path: Path, language: Language) -> dict[str, Any]:
+    found, unused, caveat = _problems(path)
+    errors = sum(each.level == "error" for each in found)
+    if not options.wants_json():
+        for each in found:
+            level = words.ERROR if each.level == "error" else words.WARNING
+            said = f"{each.message[language]} {each.remedy[language]}".strip()
+            print_text(f"{path}:{each.line}: {level[language]}: {said}")
+        if caveat:
+            print_text(f"{path}: {caveat[language]}")
+        counts = words.CHECKED.format(path=path, errors=errors, warnings=len(found) - errors)
+        print_text(counts[language] if found else f"{path}: ✓")
+    problems = [
+        {
+            "level": each.level,
+            "line": each.line,
+            "message": each.message[language],
+            "remedy": each.remedy[language],
+        }
+        for each in found
+    ]
+    return {"path": str(path), "ok": not errors, "problems": problems, "unused": unused}
+
+
+def _problems(path: Path) -> tuple[list["Problem"], tuple[str, ...], Text | None]:
+    from think_different.presets.check import Problem, problems
+    from think_different.presets.paradigm import unused
+    from think_different.presets.reading import read
+
+    try:
+        collection = read(read_file(path, catalog.SIZE_LIMIT))
+    except UsageError as error:
+        return [Problem("error", getattr(error, "line", 1), error.text, Text("", ""))], (), None
+    found = problems(collection)
+    if catalog.is_reserved(path.stem):
+        taken = words.NAME_TAKEN.format(path=path.name, name=path.stem)
+        # An alias, such as `debug`, only keeps the file from being found by name.
+        is_id = catalog.named(path.stem) == path.stem.lower()
+        found.insert(0, Problem("error" if is_id else "warning", 1, taken, Text("", "")))
+    return found, collection.unused, unused(collection)
+
+
+@preset.command()
+@click.argument("file")
+@click.option("--format", "shape", type=click.Choice(["text", "mermaid"], False), default="text")
+@click.option("--mermaid", is_flag=True, help="The same as --format mermaid.")
+@options.report
+def show(file: str, shape: str, mermaid: bool) -> None:
+    """Draw the event flow of a file or a named preset, with no model call."""
+    from think_different.presets import drawing, reading
+
+    language, paradigm = options.settings().language, catalog.get(file)
+    if not paradigm.source:
+        raise UsageError(words.NOT_A_PRESET.format(name=paradigm.id))
+    collection = reading.read(paradigm.source)
+    if options.wants_json():
+        edges = [
+            {"from": sender and sender.id, "topic": topic, "to": receiver and receiver.id}
+            for sender, topic, receiver in drawing.edges(collection)
+        ]
+        hats = [{"id": hat.id, "name": hat.title} for hat in collection.hats]
+        print_json({"name": paradigm.id, "hats": hats, "edges": edges, "unused": collection.unused})
+    elif mermaid or shape == "mermaid":
+        print_text(drawing.as_mermaid(collection))
+    else:
+        print_text(
+            f"{paradigm.id}: {collection.summary}\n\n{drawing.as_text(collection, language)}"
+        )
+        if paradigm.caveat:
+            print_text(paradigm.caveat[language])
+
+
+@preset.command()
+@click.argument("name", required=False)
+@click.option("--name", "flagged_name", hidden=True)
+@click.option("--purpose", help="What it is for, in a sentence.")
+@click.option("--pattern", metavar="pipeline|critic-actor|supervisor|scientific")
+@click.option("--role", "roles", multiple=True, help="'Name: what it does', once a role, in order.")
+@click.option("--hand-off", "hand_offs", multiple=True, help="A topic, once a hand-off, in order.")
+@click.option("--done-when", help="What completes the work.")
+@click.option("--promise", default="LOOP_COMPLETE", help="The event that ends a run.")
+@click.option("--minimal", is_flag=True, help="Write to presets/minimal/.")
+@click.option("--user", is_flag=True, help="Write to your agent folder, not to the repository.")
+@click.option("--force", is_flag=True, help="Replace a file of that name.")
+@options.report
+def new(name: str | None, flagged_name: str | None, **wishes: Any) -> None:
+    """Make a preset in a short conversation. With NAME, --purpose and --pattern it asks nothing."""
+    from think_different.hosts.cli.preset_wizard import Wishes, make
+
+    language = options.settings().language
+    path = make(Wishes(name or flagged_name, **wishes), language)
+    if options.wants_json():
+        print_json({"name": path.stem, "path": str(path)})
+    else:
+        print_text(words.WRITTEN.format(path=path, name=path.stem)[language])

@@ -1,0 +1,1 @@
+"""Paradigms written as data: hat collections in the YAML format of the Ralph orchestrator."""

@@ -1,0 +1,62 @@
+"""The event flow of a collection, as text or as Mermaid."""
+
+import re
+from collections.abc import Iterator
+
+from think_different.locales import Language
+from think_different.locales import presets as words
+from think_different.presets.collection import Collection, Hat
+
+
+def as_text(collection: Collection, language: Language) -> str:
+    """Each hat once, nearest first, with where each of its events goes."""
+    reached = collection.reachable()
+    hats = list(dict.fromkeys((*reached, *collection.hats)))
+
+    def arrow(topic: str, receivers: list[Hat], sender: int) -> str:
+        if topic in (collection.promise, collection.cancellation):
+            return f"{topic} ■ {words.FLOW_END[language]}"
+        names = (f"{'↺ ' if hats.index(h) <= sender else ''}{h.title}" for h in receivers)
+        return f"{topic} ─▶ {', '.join(names) or words.FLOW_NOBODY[language]}"
+
+    lines = [f"● {arrow(collection.start, collection.receivers(collection.start), -1)}"]
+    for index, hat in enumerate(hats):
+        notes = [] if hat in reached else [words.FLOW_UNREACHED]
+        if hat.max_activations is not None:
+            notes.append(words.FLOW_AT_MOST.format(n=hat.max_activations))
+        lines += ["", "  ".join([hat.title, *(f"({note[language]})" for note in notes)])]
+        exits = collection.exits(hat)
+        for number, (topic, receivers) in enumerate(exits, 1):
+            default = f"  ({words.FLOW_DEFAULT[language]})" * (
+                topic == hat.default and len(exits) > 1
+            )
+            branch = "└─" if number == len(exits) else "├─"
+            lines.append(f"  {branch} {arrow(topic, receivers, index)}{default}")
+    lines += ["", words.FLOW_LIMIT.format(n=collection.max_iterations)[language]]
+    if collection.required:
+        lines.append(words.FLOW_REQUIRED.format(topics=", ".join(collection.required))[language])
+    return "\n".join(lines)
+
+
+def edges(collection: Collection) -> Iterator[tuple[Hat | None, str, Hat | None]]:
+    """The start has no sender. A promise, or an event that nobody handles, has no receiver."""
+    start = (collection.start, collection.receivers(collection.start))
+    for sender in (None, *collection.hats):
+        for topic, receivers in collection.exits(sender) if sender else [start]:
+            yield from ((sender, topic, each) for each in receivers)
+            if not receivers:
+                yield sender, topic, None
+
+
+def as_mermaid(collection: Collection) -> str:
+    nodes: dict[Hat | None, str] = {hat: f"h{n}" for n, hat in enumerate(collection.hats, 1)}
+    lines = [f'{nodes[hat]}["{_escaped(hat.title)}"]' for hat in collection.hats]
+    for sender, topic, receiver in edges(collection):
+        ends = topic in (collection.promise, collection.cancellation)
+        target = nodes.get(receiver, "done(((done)))" if ends else "coordinator{{coordinator}}")
+        lines.append(f'{nodes.get(sender, "start((start))")} -->|"{_escaped(topic)}"| {target}')
+    return "\n  ".join(["flowchart TD", *lines])
+
+
+def _escaped(label: str) -> str:
+    return re.sub(r"[^\w .-]", lambda found: f"#{ord(found[0])};", label)

@@ -1,0 +1,43 @@
+"""Finds the events in a hat's reply."""
+
+import re
+from dataclasses import dataclass
+
+_OPENING = re.compile(r"<event\s[^<>]{0,400}>")
+_TOPIC = re.compile(r"""\btopic\s*=\s*(["'])([^"\n]+?)\1""")
+_CLOSING = "</event>"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    topic: str
+    payload: str = ""
+    sender: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A hat's reply: its `work` is all that stands outside the tags."""
+
+    work: str
+    events: tuple[Event, ...]
+
+
+def read(reply: str, promise: str, sender: str = "") -> Turn:
+    """The promise may also stand alone on the last line. Inside a payload it is only text."""
+    work, events, position = [], [], 0
+    while opening := _OPENING.search(reply, position):
+        empty = opening[0].endswith("/>")
+        end = opening.end() if empty else reply.find(_CLOSING, opening.end())
+        if end < 0:
+            break
+        work.append(reply[position : opening.start()])
+        position = end if empty else end + len(_CLOSING)
+        if topic := _TOPIC.search(opening[0]):
+            events.append(Event(topic[2].strip(), reply[opening.end() : end].strip(), sender))
+    rest, _, last = reply[position:].rstrip().rpartition("\n")
+    if last.strip(" \t*`") in (promise, f"{promise}."):
+        if not any(event.topic == promise for event in events):
+            events.append(Event(promise, "", sender))
+        last = ""
+    return Turn("".join([*work, rest, "\n", last]).strip(), tuple(events))

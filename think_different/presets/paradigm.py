@@ -1,0 +1,50 @@
+"""A collection as a paradigm: a contract derived from its hats, and its loop as the workflow."""
+
+from functools import lru_cache
+
+from think_different.locales import COMMA, Text
+from think_different.locales import presets as words
+from think_different.paradigms.base import Paradigm, material
+from think_different.presets.collection import Collection, Hat
+from think_different.presets.prompts import section_of
+from think_different.presets.reading import read
+from think_different.presets.workflow import Loop
+
+_IN_ONE_REPLY = (
+    "You play every hat yourself, so write no event tag and run no `ralph` command. Where a hat "
+    "would send the work back, mend it there and then."
+)
+
+
+@lru_cache(maxsize=64)
+def from_source(name: str, source: str) -> Paradigm:
+    collection = read(source)
+    hats = dict.fromkeys((*collection.reachable(), *collection.hats))
+    rules = "\n".join((_IN_ONE_REPLY, *collection.guardrails))
+    return Paradigm(
+        id=name,
+        order=0,
+        icon="🧩",
+        title=Text(name, name),
+        suits=Text(collection.summary, collection.summary),
+        aliases=(),
+        everyday=(),
+        moves={section_of(hat): _move(hat) for hat in hats},
+        answer="The finished work, with no account of the hats.",
+        depth={
+            "light": f"{rules}\nKeep each hat to a few lines.",
+            "standard": rules,
+            "deep": f"{rules}\nLet each hat go through every one of its steps in full.",
+        },
+        workflow=lambda job: Loop(collection, job).run(),
+        source=source,
+        caveat=unused(collection),
+    )
+
+
+def unused(collection: Collection) -> Text | None:
+    return words.UNUSED.format(fields=COMMA.join(collection.unused)) if collection.unused else None
+
+
+def _move(hat: Hat) -> str:
+    return material(f"{hat.title}. {hat.description}", hat.instructions)

@@ -1,0 +1,111 @@
+"""What a hat is asked."""
+
+from collections.abc import Mapping, Sequence
+
+from think_different.harness.calls import Call, Job, Readable
+from think_different.harness.form import Form, OneOf, Passage, Sentences
+from think_different.locales import Text
+from think_different.markers import Section
+from think_different.paradigms.base import material, shown
+from think_different.presets import events
+from think_different.presets.collection import TASK_RESUME, TASK_START, Collection, Hat
+from think_different.presets.events import Event
+
+_TAG = '<event topic="TOPIC">what the next hat needs to know</event>'
+_PUBLISHING = (
+    "Do this role's work, and no other's. If it needs files or a shell and you have tools, use "
+    "them; if you have none, work from what is here and say what you could not do. Then publish "
+    f"by ending your reply with an event tag:\n{_TAG}\n"
+    "The tag replaces `ralph emit` and every other `ralph` command: run none of them."
+)
+_ON_COMPLETION = (
+    "ends the work. Its payload is the answer that the user reads, so it must stand alone. Leave "
+    "it empty if the finished work is already written out."
+)
+
+
+def section_of(hat: Hat) -> Section:
+    name = hat.title if any(map(str.isalnum, hat.title)) else hat.tag
+    return Section(hat.tag, Text(name, name))
+
+
+def coordinator(collection: Collection) -> Hat:
+    """Takes what no hat claims, as Ralph itself does."""
+    triggers = (t for hat in collection.hats for t in hat.triggers if "*" not in t)
+    topics = dict.fromkeys(t for t in triggers if t not in (TASK_START, TASK_RESUME))
+    return Hat(
+        "coordinator",
+        "coordinator",
+        "Coordinator",
+        "You decide what happens when no hat takes an event.",
+        "Hand the work to the hat that should act next. End it only if the task is done, or "
+        "cannot be done, and then say plainly which.",
+        publishes=(*topics, collection.promise),
+    )
+
+
+def call_for(
+    call_id: str,
+    collection: Collection,
+    hat: Hat,
+    received: Sequence[Event],
+    latest: Mapping[Hat, str],
+    job: Job,
+) -> Call:
+    topics = collection.topics_of(hat)
+    rules = "\n".join(f"- {rule}" for rule in collection.guardrails)
+    # Silence alone never ends the work, and never chooses between topics.
+    must_speak = bool(topics) and implied_topic(collection, hat) in (None, collection.promise)
+    readable = Readable(
+        lambda reply: bool(events.read(reply, collection.promise).events),
+        f"{_TAG}\nTOPIC is one of: {', '.join(topics)}",
+    )
+    section = section_of(hat)
+    return Call(
+        call_id,
+        section.label,
+        section,
+        material(_PUBLISHING, *(_offer(collection, topic) for topic in topics)),
+        material(
+            rules and shown("Rules for every hat", rules),
+            *(shown(f"Latest from {each.title}", work) for each, work in latest.items() if work),
+            f"Your role: {hat.title}. {hat.description}",
+            hat.instructions,
+            *(_delivered(collection, event) for event in received),
+        ),
+        readable=readable if must_speak else None,
+        form=_form(collection, topics, job),
+        cue=f"Now do this for the task above: {hat.description or hat.title}",
+    )
+
+
+def implied_topic(collection: Collection, hat: Hat) -> str | None:
+    """What a reply with no tag publishes."""
+    topics = collection.topics_of(hat)
+    if len(topics) == 1:
+        return topics[0]
+    return hat.default if hat.default != collection.promise else None
+
+
+def _offer(collection: Collection, topic: str) -> str:
+    if topic == collection.promise:
+        meaning = _ON_COMPLETION
+    else:
+        names = ", ".join(hat.title for hat in collection.receivers(topic))
+        meaning = f"goes to {names or 'the coordinator'}."
+    advice = (collection.advice.get((topic, key)) for key in ("description", "on_publish"))
+    return " ".join(filter(None, (f"The topic {topic} {meaning}", *advice)))
+
+
+def _delivered(collection: Collection, event: Event) -> str:
+    heading = f"Event {event.topic}" + (f", from {event.sender}" if event.sender else "")
+    text = material(event.payload, collection.advice.get((event.topic, "on_trigger"), ""))
+    return shown(heading, text) if text else f"{heading}."
+
+
+def _form(collection: Collection, topics: tuple[str, ...], job: Job) -> Form:
+    judges = collection.promise in topics and len(topics) > 1
+    work = Sentences(1, 3) if judges else Passage(job.words(220))
+    if not topics:
+        return (work,)
+    return (work, '\n<event topic="', OneOf(topics) if topics[1:] else topics[0], '"></event>')

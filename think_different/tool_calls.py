@@ -125,7 +125,7 @@ def _think(arguments: Arguments, settings: Settings) -> Outcome:
         return tool.scaffold(turn)
     if has_model(settings):
         return Unfinished(turns.start(turn, settings=settings))
-    return _by_steps(steps.start(turn))
+    return by_steps(steps.start(turn))
 
 
 def _think_reply(arguments: Arguments, settings: Settings) -> Outcome:
@@ -137,7 +137,7 @@ def _think_reply(arguments: Arguments, settings: Settings) -> Outcome:
         return Unfinished(run) if run.ready else Standing(steps.progress(run))
     if call and not text:
         raise UsageError(words.NEEDS_TEXT.format(call=call))
-    return _by_steps(steps.reply(run_id, call, text) if text else steps.status(run_id))
+    return by_steps(steps.reply(run_id, call, text) if text else steps.status(run_id))
 
 
 def _reply_arguments(arguments: Arguments) -> tuple[str, str | None, str | None]:
@@ -155,7 +155,7 @@ def _reply_arguments(arguments: Arguments) -> tuple[str, str | None, str | None]
     return given["run"], given.get("call"), given.get("text")
 
 
-def _by_steps(progress: Progress) -> Standing:
+def by_steps(progress: Progress) -> Standing:
     return Standing(progress, _ANSWER_THE_CALLS if progress.calls else None)
 
 

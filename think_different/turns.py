@@ -1,6 +1,7 @@
 """Turns a session's decision into a run, and a stored journal back into one."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from think_different import catalog, models, paradigms
 from think_different.config import Settings
@@ -25,22 +26,32 @@ def start(
     """`settings` name the model for a later resume. Without them the host supplies the replies."""
     paradigm = catalog.get(turn.paradigm) if turn.paradigm else None
     in_steps = paradigm is not None and turn.mode == "run"
-    spec = Spec(
-        task=turn.task,
-        paradigm=paradigm.id if paradigm else None,
-        mode="run" if in_steps else "scaffold",
-        intensity=turn.intensity,
-        placement=turn.placement,
-        language=turn.language,
-        history=tuple(history),
-        contract="" if in_steps else contract.due(paradigm, turn.intensity, history),
-        given=given,
-        preset=paradigm.source if paradigm else "",
+    spec = _spec(turn, settings).model_copy(
+        update={
+            "paradigm": paradigm.id if paradigm else None,
+            "mode": "run" if in_steps else "scaffold",
+            "history": tuple(history),
+            "contract": "" if in_steps else contract.due(paradigm, turn.intensity, history),
+            "given": given,
+            "preset": paradigm.source if paradigm else "",
+        }
+    )
+    return Run(spec, _plan(spec), Journal.create(spec) if save else None)
+
+
+def start_workflow(turn: Turn, settings: Settings | None, given: str) -> Run:
+    """A run of one of the review's workflows, which are no paradigms."""
+    spec = _spec(turn, settings).model_copy(update={"given": given})
+    return Run(spec, _plan(spec), Journal.create(spec))
+
+
+def _spec(turn: Turn, settings: Settings | None) -> Spec:
+    return Spec(
+        **asdict(turn),
         model=settings.model if settings else None,
         base_url=Endpoint.parse(settings.base_url).url if settings and settings.base_url else None,
         starts_in_reasoning=settings.starts_in_reasoning if settings else False,
     )
-    return Run(spec, _plan(spec), Journal.create(spec) if save else None)
 
 
 def reopen(run_id: str) -> Run:
@@ -94,6 +105,10 @@ def _plan(spec: Spec) -> Plan:
         from think_different.presets.paradigm import from_source
 
         paradigm = from_source(spec.paradigm, spec.preset)
+    elif spec.paradigm.startswith("review"):
+        from think_different.review.workflows import PLANS
+
+        return PLANS[spec.paradigm]
     else:
         paradigm = paradigms.get(spec.paradigm)
     if spec.mode == "run":

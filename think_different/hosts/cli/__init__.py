@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from think_different.hosts.cli import hosts, install, options, tools
+from think_different.hosts.cli import hosts, install, options, review, tools
 from think_different.hosts.cli.council import council
 from think_different.hosts.cli.inspect import list_paradigms, show_config
 from think_different.hosts.cli.preset import preset
@@ -27,6 +27,7 @@ from think_different.hosts.cli.step import step
         council,
         preset,
         skill,
+        *review.COMMANDS,
         *tools.COMMANDS,
         *install.COMMANDS,
         *hosts.COMMANDS,

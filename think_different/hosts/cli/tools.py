@@ -1,18 +1,33 @@
 """Commands that offer the `think` tools to another agent."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from think_different.hosts.cli import options
 from think_different.hosts.export import FORMATS
 
+if TYPE_CHECKING:
+    from think_different.tool_calls import Entry
+
+_toolset = click.option(
+    "--toolset", type=click.Choice(["review"], False), help="Add the six-hats review tools."
+)
+
+
+def _tools(toolset: str | None) -> tuple["Entry", ...]:
+    from think_different import reviews, tool_calls
+
+    return tool_calls.default_tools() + (reviews.tools() if toolset else ())
+
 
 @click.command("mcp")
+@_toolset
 @options.model
 @options.intensity
 @options.language
-def serve_mcp() -> None:
+def serve_mcp(toolset: str | None) -> None:
     """Serve the think tools over MCP, on standard input and output.
 
     The client's model takes the steps of a run, unless --model names one to take them here.
@@ -20,9 +35,8 @@ def serve_mcp() -> None:
     import asyncio
 
     from think_different.hosts.mcp import serve
-    from think_different.tool_calls import default_tools
 
-    asyncio.run(serve(options.settings(), default_tools()))
+    asyncio.run(serve(options.settings(), _tools(toolset), reviews=bool(toolset)))
 
 
 @click.command("export-tools")
@@ -31,14 +45,13 @@ def serve_mcp() -> None:
     help="Whose format (openai).",
 )  # fmt: skip
 @click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="A file to write.")
+@_toolset
 @options.as_json
-def export_tools(shape: str, output: Path | None) -> None:
+def export_tools(shape: str, output: Path | None, toolset: str | None) -> None:
     """Print the think tools' definitions, for function calling."""
     import json
 
-    from think_different.tool_calls import default_tools
-
-    text = FORMATS[shape]([entry.definition for entry in default_tools()])
+    text = FORMATS[shape]([entry.definition for entry in _tools(toolset)])
     if shape == "hermes-chatml" and options.wants_json():
         text = json.dumps(text)
     if output:

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -12,16 +12,16 @@ from think_different import tool_calls
 from think_different.config import Settings
 from think_different.errors import ThinkError
 from think_different.hosts import export
-from think_different.hosts.mcp import prompts
+from think_different.hosts.mcp import prompts, review_prompts
 from think_different.hosts.mcp.background import Background
 from think_different.tool_calls import Entry, Standing, Unfinished
 
 Context = ServerRequestContext[Any]
 
 
-async def serve(settings: Settings, tools: tuple[Entry, ...]) -> None:
+async def serve(settings: Settings, tools: tuple[Entry, ...], *, reviews: bool = False) -> None:
     background = Background(settings) if tool_calls.has_model(settings) else None
-    handlers = _Handlers(settings, tools, background)
+    handlers = _Handlers(settings, tools, background, reviews)
     server: Server[Any] = Server(
         "think-different",
         version=version("think-different"),
@@ -40,8 +40,13 @@ async def serve(settings: Settings, tools: tuple[Entry, ...]) -> None:
 
 class _Handlers:
     def __init__(
-        self, settings: Settings, tools: tuple[Entry, ...], background: Background | None
+        self,
+        settings: Settings,
+        tools: tuple[Entry, ...],
+        background: Background | None,
+        reviews: bool,
     ) -> None:
+        self._reviews = reviews
         self._settings, self._tools, self._background = settings, tools, background
 
     async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
@@ -67,9 +72,19 @@ class _Handlers:
         return types.CallToolResult(content=[text])
 
     async def list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=prompts.listed(self._settings.language))
+        more = review_prompts.listed() if self._reviews else []
+        return types.ListPromptsResult(prompts=prompts.listed(self._settings.language) + more)
 
     async def get_prompt(
         self, context: Context, params: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
-        return prompts.filled(params.name, (params.arguments or {}).get("task", ""), self._settings)
+        arguments = params.arguments or {}
+        try:
+            if self._reviews and params.name in review_prompts.PROMPTS:
+                text = review_prompts.text_of(params.name, arguments)
+            else:
+                text = prompts.text_of(params.name, arguments.get("task", ""), self._settings)
+        except ThinkError as error:
+            raise MCPError(types.INVALID_PARAMS, error.text[self._settings.language]) from error
+        message = types.PromptMessage(role="user", content=types.TextContent(text=text))
+        return types.GetPromptResult(messages=[message])

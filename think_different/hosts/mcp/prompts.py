@@ -1,10 +1,9 @@
 """One MCP prompt a paradigm: its contract, after the task if one is given."""
 
-from mcp import MCPError, types
+from mcp import types
 
 from think_different import catalog, paradigms
 from think_different.config import Settings
-from think_different.errors import UsageError
 from think_different.harness.prompts import turn_prompt
 from think_different.locales import Language
 from think_different.locales import mcp as words
@@ -27,12 +26,7 @@ def listed(language: Language) -> list[types.Prompt]:
     ]
 
 
-def filled(name: str, task: str, settings: Settings) -> types.GetPromptResult:
-    try:
-        paradigm = catalog.get(name) if catalog.named(name) else paradigms.get(name)
-        whole = contract.in_full(paradigm, settings.intensity)
-        text = turn_prompt(within_limit(task), whole) if task.strip() else whole
-    except UsageError as error:
-        raise MCPError(types.INVALID_PARAMS, error.text[settings.language]) from error
-    message = types.PromptMessage(role="user", content=types.TextContent(text=text))
-    return types.GetPromptResult(messages=[message])
+def text_of(name: str, task: str, settings: Settings) -> str:
+    paradigm = catalog.get(name) if catalog.named(name) else paradigms.get(name)
+    whole = contract.in_full(paradigm, settings.intensity)
+    return turn_prompt(within_limit(task), whole) if task.strip() else whole

@@ -1,0 +1,15 @@
+- id: review
+  name: think-different review
+  entry: think-different review
+  args: [--fail-on, high]
+  language: python
+  additional_dependencies: [".[review]"]
+  types_or: [python, javascript, jsx, ts, tsx, go, rust]
+  require_serial: true
+- id: ponytail
+  name: think-different ponytail
+  entry: think-different ponytail
+  language: python
+  additional_dependencies: [".[review]"]
+  types_or: [python, javascript, jsx, ts, tsx, go, rust]
+  require_serial: true

@@ -1,0 +1,82 @@
+import re
+
+import pytest
+
+from tests.generated import ROOT
+from think_different.locales.review_rules import RULE_TEXTS
+from think_different.review import analysis, secrets, sources
+from think_different.review.rules import RULES
+
+TWINS = re.findall(
+    r"(?ms)^== (\S+) (\w+)\n(.*?)^--\n(.*?)(?=^==|\Z)",
+    (ROOT / "tests/fixtures/review_twins.txt").read_text("utf-8"),
+)
+
+
+def review(text, suffix="py"):
+    data = text if isinstance(text, bytes) else text.encode()
+    return analysis.analyse([sources.from_bytes(f"a.{suffix}", data)])[0]
+
+
+def rules(text, suffix="py"):
+    return [each.rule for each in review(text, suffix).findings]
+
+
+@pytest.mark.parametrize(
+    ("rule", "suffix", "defect", "twin"), TWINS, ids=[" ".join(t[:2]) for t in TWINS]
+)
+def test_a_defect_is_found_and_its_twin_is_clean(rule, suffix, defect, twin):
+    assert rule in rules(defect, suffix)
+    assert rules(twin, suffix) == []
+
+
+def test_every_rule_has_words_and_a_case():
+    assert RULES.keys() == RULE_TEXTS.keys() == {each[0] for each in TWINS} | {"complex-function"}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start", "branch", "end"),
+    [
+        ("py", "def f(a):\n", "    if a:\n        g()\n", ""),
+        ("ts", "function f(a) {\n", "if (a) { g(); }\n", "}\n"),
+        ("go", "package a\nfunc f(a bool) {\n", "if a { g() }\n", "}\n"),
+        ("rs", "fn f(a: bool) {\n", "if a { g(); }\n", "}\n"),
+    ],
+)
+def test_complexity_is_judged_a_function_not_a_file(suffix, start, branch, end):
+    [function] = review(start + branch * 26 + end, suffix).metrics.functions
+    assert (function.cyclomatic, function.cognitive) == (27, 26)
+    assert rules(start + branch * 26 + end, suffix) == ["complex-function"]
+    second = start.removeprefix("package a\n").replace("f(", "h(")
+    assert rules(start + branch * 20 + end + second + branch * 20 + end, suffix) == []
+
+
+def test_lines_are_true_whatever_the_file_was_saved_with():
+    text = "\ufeff# é\x0c\r\n\r\nx = '中'; y = eval(z)\r\n"
+    assert [(f.rule, f.line, f.subject) for f in review(text).findings] == [
+        ("code-injection", 3, "eval")
+    ]
+    assert rules(b"# caf\xe9\neval(z)\n") == ["code-injection"]
+
+
+def test_a_comment_waives_one_rule_on_one_line():
+    file = review(
+        "eval(a)  # think-different: ignore[code-injection]\n"
+        "# think-different: ignore[code-injection] the input is ours\n"
+        "eval(b)\n"
+        "eval(c)  # think-different: ignore[secret]\n"
+        "eval(d + '# think-different: ignore[code-injection]')\n"
+    )
+    assert ([each.line for each in file.findings], file.waived) == ([4, 5], 2)
+
+
+def test_masking_keeps_lines_and_leaves_nothing():
+    body = "MIIEow" + "Qk7Zp2" * 9
+    key = "AKIA" + "Q3F7ZL2MX9VB4TRD"
+    text = f'k = """-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----"""\n# {key}\n'
+    masked = secrets.mask(text)
+    assert body not in masked and key not in masked and masked.count("\n") == text.count("\n")
+
+
+def test_absurd_nesting_is_skipped():
+    assert review("x = " + "[" * 5000 + "]" * 5000, "js").source.skipped == "oversized"

@@ -1,0 +1,88 @@
+"""`review`, `ponytail` and `debate`. The rules have a module of their own."""
+
+from think_different.locales import Text
+
+NEEDS_EXTRA = Text(
+    'Code review is not installed. Run pip install ".[review]" in your clone of think-different.',
+    '代码审查尚未安装。请在 think-different 的克隆目录中运行 pip install ".[review]"。',
+)
+NEEDS_PATHS = Text(
+    "Name files or folders, or use --git-diff.", "请指定文件或目录，或使用 --git-diff。"
+)
+NEEDS_MODEL = Text("--base-url needs --model.", "--base-url 需要与 --model 一起使用。")
+TOOL_FAILED = Text("{tool} failed: {cause}", "{tool} 执行失败：{cause}")
+NOT_A_DIFF = Text("This is not a unified diff ({cause}).", "这不是合法的 unified diff（{cause}）。")
+NOT_COVERAGE = Text(
+    "{path} is neither Cobertura nor LCOV.", "{path} 既不是 Cobertura 也不是 LCOV。"
+)
+BAD_ARGUMENT = Text(
+    "{name} is wrong. The tool takes: {takes}.", "参数 {name} 有误。可用：{takes}。"
+)
+NEEDS_ARGUMENT = Text("{name} is required.", "缺少参数 {name}。")
+
+SEVERITIES = {
+    "critical": Text("critical", "严重"),
+    "high": Text("high", "高"),
+    "medium": Text("medium", "中"),
+    "low": Text("low", "低"),
+}
+VERDICTS = {
+    "approve": Text("Approve", "通过"),
+    "caution": Text("Caution", "需留意"),
+    "incomplete": Text("Incomplete", "未审完"),
+    "reject": Text("Reject", "不通过"),
+}
+SKIPS = {
+    "binary": Text("binary", "二进制文件"),
+    "oversized": Text("over 1 MB or 1,000 levels deep", "超过 1 MB 或嵌套超过 1000 层"),
+    "unreadable": Text("cannot be read", "无法读取"),
+    "unsupported": Text("not a supported language", "不支持的语言"),
+}
+COUNT = Text("{n} {severity}", "{severity} {n} 项")
+FOUND = Text("Findings: {counts}.", "发现：{counts}。")
+NOTHING_FOUND = Text("No findings.", "没有发现问题。")
+WAIVED = Text("Waived: {n}.", "已豁免 {n} 项。")
+BLOAT = Text("Bloat {score}, limit {threshold}.", "臃肿度 {score}，上限 {threshold}。")
+VETO = Text("Veto: bloat {score} passes {threshold}.", "否决：臃肿度 {score} 超过 {threshold}。")
+FILES = Text("Files: {n} reviewed, {skipped} skipped.", "已审查 {n} 个文件，跳过 {skipped} 个。")
+REMEDY = Text("The usual remedy for {rule}: {remedy}", "{rule} 的常规对策：{remedy}")
+SIZE = Text(
+    "lines {lines}, symbols {symbols}, imports {imports}",
+    "{lines} 行，{symbols} 个符号，{imports} 个导入",
+)
+MAINTAINABILITY = Text("maintainability {index}", "可维护性 {index}")
+MOST_COMPLEX = Text(
+    "hardest: {f.name} (cyclomatic {f.cyclomatic}, cognitive {f.cognitive})",
+    "最复杂：{f.name}（圈复杂度 {f.cyclomatic}，认知复杂度 {f.cognitive}）",
+)
+CHURN = Text("commits {commits}, lines changed {lines}", "{commits} 次提交，改动 {lines} 行")
+COVERAGE = Text("coverage {share:.0%}", "覆盖率 {share:.0%}")
+HOTSPOTS = Text("Hotspots: {paths}", "热点：{paths}")
+SKIPPED = Text("{path} · skipped: {why}", "{path} · 已跳过：{why}")
+MORE_FILES = Text("… and {n} more files, which --json lists.", "……另有 {n} 个文件，见 --json。")
+MORE_SKIPPED = Text("… and {n} more skipped, none of them code.", "……另跳过 {n} 个非代码文件。")
+
+COMPUTED = Text("The verdict of the rules: {verdict}. {why}", "规则得出的结论：{verdict}。{why}")
+NOT_SHOWN = Text(
+    "{verdict} Files that did not fit in the prompt: {n}.", "{verdict}有 {n} 个文件未能放入提示词。"
+)
+RISK = Text("black rates the risk {risk}, so blue decides.", "黑帽评估风险为{risk}，交由蓝帽决定。")
+RISK_UNRATED = Text("black gave no readable rating.", "黑帽没有给出可读的评级。")
+BACK_TO_GREEN = Text("a critical risk sends the work back to green.", "存在严重风险，退回绿帽。")
+STILL_CRITICAL = Text(
+    "A critical risk still stands after two returns to green.", "两次退回绿帽后，严重风险依然存在。"
+)
+PATCH_OFFERED = Text(
+    "This patch applies, parses and adds no finding. It has not been run or written.",
+    "此补丁可应用、可解析，且不引入新问题。它未被运行，也未写入文件。",
+)
+NO_PATCH = Text("No patch is offered. {why}", "不提供补丁。{why}")
+NO_DIFF = Text("Blue wrote none.", "蓝帽没有写出补丁。")
+OTHER_FILE = Text(
+    "It changes {path}, which was not reviewed whole.", "它改动了未完整审查的 {path}。"
+)
+CHANGES_NOTHING = Text("It changes nothing.", "它没有任何改动。")
+DOES_NOT_APPLY = Text("It does not apply to {path}.", "它无法应用到 {path}。")
+DOES_NOT_PARSE = Text("With it, {path} does not parse.", "应用后 {path} 无法解析。")
+ADDS_FINDINGS = Text("It adds: {rules}.", "它会引入：{rules}。")
+TOUCHES_SECRET = Text("It would have to show a secret.", "它会暴露机密。")

@@ -1,0 +1,1 @@
+"""Each module here finds one family of faults in a `Code`, in every language."""

@@ -1,0 +1,194 @@
+"""Risks that need no outside text: disabled checks, weak cryptography, races, endless recursion."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from think_different.review.code import (
+    BINARIES,
+    COMPREHENSIONS,
+    IFS,
+    LOOPS,
+    SWITCHES,
+    TERNARIES,
+    Call,
+    Code,
+    children,
+    field,
+    found,
+    statements,
+    text,
+    within,
+)
+from think_different.review.rules import Finding
+from think_different.review.values import Values, bare
+
+_NO_TLS_CHECK = (
+    r"(?:rejectUnauthorized|strictSSL)\W*false|InsecureSkipVerify\W*true|"
+    r"NODE_TLS_REJECT_UNAUTHORIZED\W*0\W*|check_hostname = False|verify_mode = (?:ssl\.)?CERT_NONE|"
+    r"\.verify = False"
+)
+_WEAK = (
+    r"(?:md5|sha1)\.(?:New|Sum)|(?:des|rc4)\.New\w*Cipher|"
+    r"(?:.*::)?(?:md5::compute|(?:Md5|Sha1)::\w+)"
+)
+_SECRET_NAME = r"(?i)(?:token|secret|password|nonce|salt|otp|session_?id|api_?key)$"
+_PREDICTABLE = (
+    r"\bMath\.random\(|\brandom\.(?:random|randint|choices?|randrange|getrandbits|sample)\("
+)
+_EXISTS = (
+    r"os\.path\.(?:exists|isfile|isdir)|os\.access|(?:fs\.)?(?:existsSync|accessSync)|os\.L?[sS]tat|"
+    r"(?:std::)?fs::(?:metadata|exists)"
+)
+_USES = (
+    r"open|os\.(?:remove|unlink|mkdir|makedirs|rename|chmod)|shutil\.rmtree|"
+    r"(?:fs\.)?(?:readFile|writeFile|unlink|mkdir|open|rm)(?:Sync)?|"
+    r"(?:os|ioutil)\.(?:Open|OpenFile|Create|Remove|Mkdir|ReadFile|WriteFile)|"
+    r"(?:std::)?(?:fs::)?(?:File::(?:open|create)|read_to_string|remove_file|create_dir)|"
+    r"(?:std::)?fs::(?:read|write)"
+)
+_PATH_METHODS = ("open", "unlink", "mkdir", "read_text", "read_bytes", "write_text", "write_bytes")
+_GUARDS = {*IFS, *SWITCHES, *TERNARIES, *LOOPS, *COMPREHENSIONS, "try_statement"}
+_LEAVES = r"\b(?:return|raise|throw|panic|assert|exit|yield|await)\b|\?[;.)]"
+
+
+def check(values: Values) -> Iterator[Finding]:
+    yield from _settings(values)
+    yield from _calls(values.code)
+    yield from _races(values.code)
+    yield from _recursion(values)
+
+
+def _settings(values: Values) -> Iterator[Finding]:
+    code = values.code
+    for node in (*code.nodes("pair", "keyed_element"), *(each.node for each in values.assignments)):
+        if node.end_byte - node.start_byte < 200 and re.search(f"(?:{_NO_TLS_CHECK})$", text(node)):
+            yield found("tls-unverified", node)
+    predictable = _PREDICTABLE + (r"|\brand\.\w+\(" if '"math/rand' in code.source else "")
+    for each in values.assignments:
+        if re.search(_SECRET_NAME, each.name) and re.search(predictable, text(each.value)):
+            yield found("weak-random", each.node, each.name)
+    for node in code.nodes("return_statement"):
+        name = code.name_of(code.scope(node))
+        if re.search(_SECRET_NAME, name) and re.search(predictable, text(node)):
+            yield found("weak-random", node, name)
+
+
+def _calls(code: Code) -> Iterator[Finding]:
+    if code.family == "python":
+        return
+    for call in code.calls:
+        first = text(call.arguments[0])[:40] if call.arguments else ""
+        accepts_any = "danger_accept_invalid_" in call.name and first == "true"
+        if accepts_any or first == "SslVerifyMode::NONE" or call.name == "InsecureIgnoreHostKey":
+            # In a chain of calls, the line that matters is this call's own.
+            yield found("tls-unverified", field(call.node, "arguments") or call.node)
+        weak_name = re.fullmatch(r"(?i)\W(md5|sha-?1|des[\w-]*|rc4|aes-\d+-ecb)\W", first)
+        if weak_name and re.fullmatch(r"create(?:Hash|Cipher(?:iv)?)", call.name):
+            yield found("weak-crypto", call.node, weak_name[1])
+        elif re.fullmatch(_WEAK, call.path):
+            yield found("weak-crypto", call.node, call.path)
+        if re.fullmatch(r"http\.(?:Get|Post|PostForm|Head)", call.path):
+            yield found("no-timeout", call.node, call.path)
+        sets_mode = re.fullmatch(r"(?i)chmod(?:sync)?|from_mode|set_mode", call.name)
+        if sets_mode and any(re.fullmatch("0o?(?:777|666)", text(a)) for a in call.arguments):
+            yield found("unsafe-setting", call.node, call.name)
+
+
+def _races(code: Code) -> Iterator[Finding]:
+    checked: dict[tuple[int, str], Node] = {}
+    for call in code.calls:
+        first = text(bare(call.arguments[0])) if call.arguments else ""
+        if re.fullmatch(_EXISTS, call.path) or (call.name in ("exists", "is_file") and not first):
+            test = next((each for each in code.ancestors(call.node) if each.type in IFS), None)
+            if test and not within(call.node, field(test, "consequence")):
+                checked[code.scope(call.node).id, first or _path_of(call.receiver)] = test
+            continue
+        if not checked:
+            continue
+        is_method = call.name in _PATH_METHODS and not re.fullmatch(_USES, call.path)
+        if not (is_method or re.fullmatch(_USES, call.path)):
+            continue
+        test = checked.pop(
+            (code.scope(call.node).id, text(call.receiver) if is_method else first), None
+        )
+        if test and _relies_on(code, call, test):
+            yield Finding(
+                "check-then-use", test.start_point[0] + 1, call.node.end_point[0] + 1, call.name
+            )
+
+
+def _path_of(receiver: Node | None) -> str:
+    return re.sub(r"^Path(?:::new)?\(&?(.*)\)$", r"\1", text(receiver))
+
+
+def _relies_on(code: Code, use: Call, test: Node) -> bool:
+    """The use is in the test's branch, or soon after its early exit, and expects no failure."""
+    if re.search(r"exist_ok|missing_ok|recursive|O_EXCL|\Wwx\W", text(use.node)):
+        return False
+    if any(
+        each.type == "try_statement" and not within(test, each) for each in code.ancestors(use.node)
+    ):
+        return False
+    soon = use.node.start_point[0] - test.end_point[0] <= 3
+    return within(use.node, test) or (soon and re.search(_LEAVES, text(test)) is not None)
+
+
+def _recursion(values: Values) -> Iterator[Finding]:
+    code = values.code
+    by_name: dict[str, list[Call]] = defaultdict(list)
+    for call in code.calls:
+        by_name[call.name].append(call)
+    named = ("function_definition", "function_declaration", "method_declaration", "function_item")
+    for function in code.nodes(*named, "method_definition", "arrow_function"):
+        name = code.name_of(function)
+        calls = (call for call in by_name.get(name, ()) if within(call.node, function))
+        for call in calls:
+            if _calls_itself(values, function, call) and _always_runs(code, function, call.node):
+                yield found("unbounded-recursion", function, name)
+                break
+
+
+def _calls_itself(values: Values, function: Node, call: Call) -> bool:
+    code = values.code
+    if call.node.type not in ("call", "call_expression") or code.scope(call.node) != function:
+        return False
+    if call.node.children[0].type == "generic_function":
+        return False
+    holder = code.parent(function)
+    owner = code.parent(code.parent(holder) if holder.type == "decorated_definition" else holder)
+    if function.type == "method_declaration":
+        receivers = children(field(function, "receiver"))
+        return bool(receivers) and call.path == f"{text(field(receivers[0], 'name'))}.{call.name}"
+    if function.type == "method_definition" or owner.type in ("class_definition", "impl_item"):
+        # Inside a Rust trait's method, the same name is usually the type's own method.
+        own = call.path in (f"self.{call.name}", f"this.{call.name}", f"Self::{call.name}")
+        return own and not field(owner, "trait")
+    # A parameter, an import or an inner function may have taken the name.
+    mentions = len(re.findall(rf"\b{re.escape(call.name)}\b(?!\()", text(field(function, "body"))))
+    inner = re.search(
+        rf"\b(?:def|fn|function) {re.escape(call.name)}\b", text(field(function, "body"))
+    )
+    taken = any(within(b.node, function) for b in values.bindings(call.node.children[0]))
+    rebinds = mentions and re.search(r"\b(?:import|use)\b", text(function))
+    return call.path == call.name and owner.type != "trait_item" and not (inner or taken or rebinds)
+
+
+def _always_runs(code: Code, function: Node, call: Node) -> bool:
+    for node in code.ancestors(call):
+        if node == function:
+            break
+        lazy = node.type in BINARIES and text(field(node, "operator")) in (
+            "and",
+            "or",
+            "&&",
+            "||",
+            "??",
+        )
+        if lazy or node.type in _GUARDS:
+            return False
+    before = (each for each in statements(function) if each.end_byte <= call.start_byte)
+    is_lazy = re.search(r"\byield\b", text(function))
+    return not is_lazy and not any(re.search(_LEAVES, text(each)) for each in before)

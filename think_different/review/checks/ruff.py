@@ -1,0 +1,77 @@
+"""Python's security rules and its syntax errors, from ruff."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from ruff import find_ruff_bin
+
+from think_different.errors import ThinkError
+from think_different.locales import review as words
+from think_different.review.code import found, text
+from think_different.review.rules import Finding
+from think_different.review.values import Values
+
+_CODES = {
+    "code-injection": "S102 S307",
+    "shell-injection": "S602 S604 S605",
+    "sql-injection": "S610 S611",
+    "html-injection": "S308 S701 S702 S704",
+    "unsafe-deserialisation": "S301 S302 S506",
+    "tls-unverified": "S323 S501 S507",
+    "weak-crypto": "S303 S304 S305 S324 S502 S505",
+    "check-then-use": "S306",
+    "no-timeout": "S113",
+    "unsafe-setting": "S103 S201 S202",
+}
+_RULES = {code: rule for rule, codes in _CODES.items() for code in codes.split()}
+_HARMLESS_IF_FIXED = ("S102", "S307", "S602", "S604", "S605", "S308", "S704")
+
+Report = tuple[str, int, int]
+"""A code, and the row and column at which it starts."""
+
+
+def run(sources: Sequence[str]) -> list[list[Report]]:
+    """On copies, so that no project setting applies and a text need not be a file."""
+    reports: list[list[Report]] = [[] for _ in sources]
+    if not sources:
+        return reports
+    with tempfile.TemporaryDirectory() as folder:
+        for number, source in enumerate(sources):
+            Path(folder, f"{number}.py").write_bytes(source.encode())
+        flags = "--isolated --no-cache --exit-zero --no-respect-gitignore --target-version py314"
+        command = [find_ruff_bin(), "check", *flags.split(), "--output-format=json"]
+        command += [f"--select={','.join(_RULES)}", "."]
+        done = subprocess.run(command, cwd=folder, env={}, capture_output=True, encoding="utf-8")
+    if done.returncode:
+        raise ThinkError(words.TOOL_FAILED.format(tool="ruff", cause=done.stderr.strip()[-300:]))
+    for each in json.loads(done.stdout):
+        place = each["location"]
+        reports[int(Path(each["filename"]).stem)].append(
+            (each["code"], place["row"], place["column"])
+        )
+    return reports
+
+
+def findings(reports: Sequence[Report], values: Values) -> list[Finding]:
+    if broken := [row for code, row, _ in reports if code not in _RULES]:
+        return [Finding("syntax-error", broken[0], broken[0])]
+    lines = values.code.source.split("\n")
+    calls = {call.node.id: call for call in values.code.calls}
+    result = []
+    for code, row, column in reports:
+        point = (row - 1, len(lines[row - 1][: column - 1].encode()))
+        node = values.code.root.named_descendant_for_point_range(point, point)
+        around = (calls.get(each.id) for each in values.code.ancestors(node)) if node else ()
+        call = next(filter(None, around), None)
+        if call is None:
+            result.append(Finding(_RULES[code], row, row, code))
+        elif code == "S202" and "filter=" in text(call.node):
+            continue
+        elif not (
+            code in _HARMLESS_IF_FIXED and call.arguments and values.is_fixed(call.arguments[0])
+        ):
+            result.append(found(_RULES[code], call.node, call.name))
+    return result

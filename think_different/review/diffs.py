@@ -1,0 +1,77 @@
+"""Reads a unified diff."""
+
+import codecs
+import os
+import textwrap
+
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import Hunk, PatchedFile, PatchSet
+
+from think_different.errors import UsageError
+from think_different.locales import review as words
+from think_different.review.code import parser
+from think_different.review.sources import Skip, Source, language_of
+
+_MOST_LINES = 200_000
+
+
+def changed_lines(diff: str) -> dict[str, frozenset[float]]:
+    return {_name(file): _changed(file) for file in _files(diff)}
+
+
+def fragments(diff: str) -> list[Source]:
+    """What a diff shows of each file, at its true lines, for when the files are out of reach."""
+    found = []
+    for file in _files(diff):
+        name, lines = _name(file), list[str]()
+        language = language_of(name)
+        for hunk in file:
+            if hunk.target_start > _MOST_LINES:
+                raise UsageError(words.NOT_A_DIFF.format(cause=f"@@ +{hunk.target_start}"))
+            lines += [""] * (hunk.target_start - 1 - len(lines))
+            lines += _new_side(hunk, mend=language == "python" and not file.is_added_file)
+        skipped: Skip | None = None if language else "unsupported"
+        text = "\n".join(lines) + "\n"
+        found.append(
+            Source(name, language, text, skipped, _changed(file), fragment=not file.is_added_file)
+        )
+    return found
+
+
+def _files(diff: str) -> list[PatchedFile]:
+    try:
+        return [file for file in PatchSet(diff) if not file.is_removed_file and len(file)]
+    except UnidiffParseError as error:
+        raise UsageError(words.NOT_A_DIFF.format(cause=str(error).partition(":")[0])) from error
+
+
+def _name(file: PatchedFile) -> str:
+    name = file.target_file
+    if name.startswith('"'):
+        name = os.fsdecode(codecs.escape_decode(os.fsencode(name[1:-1]))[0])
+    return name.removeprefix("b/")
+
+
+def _changed(file: PatchedFile) -> frozenset[float]:
+    added = {line.target_line_no for hunk in file for line in hunk if line.is_added}
+    cuts = {hunk.target_start + 0.5 for hunk in file if not hunk.target_length}
+    return frozenset(filter(None, added)) | cuts
+
+
+def _new_side(hunk: Hunk, *, mend: bool) -> list[str]:
+    """ruff checks nothing in Python that does not parse, so a hunk is cut down to what does."""
+    lines = [line.value.rstrip("\r\n") for line in hunk.target_lines()]
+    if not mend:
+        return lines
+    if _parses(whole := textwrap.dedent("\n".join(lines))):
+        return whole.split("\n")
+    alone = (
+        f"{line.strip()} pass" if line.rstrip().endswith(":") else line.strip() for line in lines
+    )
+    return [line if _parses(line) else f"# {line}" for line in alone]
+
+
+def _parses(source: str) -> bool:
+    root = parser("python").parse(source.encode()).root_node
+    aligned = all(node.start_point[1] == 0 or node.type == "comment" for node in root.children)
+    return aligned and not root.has_error and not source.rstrip().endswith(":")

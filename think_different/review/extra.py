@@ -1,0 +1,13 @@
+"""The `review` extra, which a plain install leaves out."""
+
+from importlib.util import find_spec
+
+from think_different.errors import UsageError
+from think_different.locales import review as words
+
+_MODULES = ("lizard", "pathspec", "ruff", "tree_sitter", "tree_sitter_python", "unidiff")
+
+
+def require() -> None:
+    if not all(map(find_spec, _MODULES)):
+        raise UsageError(words.NEEDS_EXTRA)

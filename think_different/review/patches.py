@@ -1,0 +1,101 @@
+"""A model's diff is offered only when it applies, parses and adds no finding."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from think_different.errors import ThinkError
+from think_different.locales import COMMA
+from think_different.locales import review as words
+from think_different.review.analysis import WAIVER, analyse
+from think_different.review.secrets import MASK
+from think_different.review.sources import Source
+
+_FENCED = r"(?ms)^(`{3,})(?:diff|patch)?[ \t]*\n(?=diff |--- )(.*?)^\1[ \t]*$"
+_HEADER = r"(?m)^--- .*\n\+\+\+ (.*)\n"
+
+
+class RefusedError(ThinkError):
+    """Why a patch is not offered."""
+
+
+def take_out(reply: str) -> tuple[str, str]:
+    """A reply's prose, and its diff."""
+    if fenced := re.findall(_FENCED, reply):
+        return re.sub(_FENCED, "", reply).strip(), "".join(body for _, body in fenced)
+    start = re.search(_HEADER, reply)
+    return (reply[: start.start()].strip(), reply[start.start() :]) if start else (reply, "")
+
+
+def verified(diff: str, sources: Sequence[Source]) -> str:
+    """The diff written afresh, since models miscount lines. It is applied in memory only."""
+    whole = {
+        source.path: replace(source, changed=None) for source in sources if not source.fragment
+    }
+    after: dict[str, Source] = {}
+    _, *parts = re.split(_HEADER, diff)
+    for name, hunks in zip(parts[::2], parts[1::2], strict=True):
+        name = name.partition("\t")[0].strip()
+        path = next((p for p in (name.removeprefix("b/"), name, name[1:]) if p in whole), None)
+        if path is None:
+            raise RefusedError(words.OTHER_FILE.format(path=name[:80]))
+        current = after.get(path, whole[path])
+        after[path] = replace(current, text=_applied(current, hunks))
+    pairs = [(whole[path], new) for path, new in after.items() if new.text != whole[path].text]
+    if not pairs:
+        raise RefusedError(words.CHANGES_NOTHING)
+    for old, new in pairs:
+        _adds_nothing(old, new)
+    return "".join(_written(old, new) for old, new in pairs)
+
+
+def _applied(source: Source, hunks: str) -> str:
+    lines = source.text.split("\n")
+    trimmed = [line.rstrip() for line in lines]
+    position, result = 0, list[str]()
+    for hint, body in _hunks(hunks):
+        old = [line[1:].rstrip() for line in body if line[0] != "+"]
+        places = [n for n in range(position, len(lines)) if trimmed[n : n + len(old)] == old]
+        if not places:
+            raise RefusedError(words.DOES_NOT_APPLY.format(path=source.path))
+        start = min(places, key=lambda n: abs(n - hint + bool(old)))
+        result += lines[position:start]
+        position = start
+        for line in body:
+            result += [line[1:]] if line[0] == "+" else [lines[position]] if line[0] == " " else []
+            position += line[0] != "+"
+    return "\n".join(result + lines[position:])
+
+
+def _hunks(text: str) -> Iterator[tuple[int, list[str]]]:
+    _, *parts = re.split(r"(?m)^@@(?: -(\d{1,9}))?.*\n", text)
+    for hint, body in zip(parts[::2], parts[1::2], strict=True):
+        lines = [line or " " for line in body.rstrip("\n").split("\n")]
+        yield int(hint or 0), [line for line in lines if line[0] in " +-"]
+
+
+def _adds_nothing(old: Source, new: Source) -> None:
+    [before], [after] = analyse([old]), analyse([new])
+    if not after.metrics or any(each.rule == "syntax-error" for each in after.findings):
+        raise RefusedError(words.DOES_NOT_PARSE.format(path=new.path))
+    added = Counter(f.rule for f in after.findings) - Counter(f.rule for f in before.findings)
+    silences = [len(re.findall(f"{WAIVER}|noqa", each.text)) for each in (old, new)]
+    if added or silences[1] > silences[0]:
+        raise RefusedError(words.ADDS_FINDINGS.format(rules=COMMA.join(added or ["waiver"])))
+
+
+def _written(old: Source, new: Source) -> str:
+    """A masked line cannot be shown, and the diff would not apply with the mask in it."""
+    ending = "\r\n" if old.crlf else "\n"
+    sides = [re.findall(r"[^\n]*\n|[^\n]+", each.text.replace("\n", ending)) for each in (old, new)]
+    names = [f"{side}/{old.path.lstrip('/')}" for side in "ab"]
+    for context in (3, 2, 1):
+        lines = difflib.unified_diff(sides[0], sides[1], names[0], names[1], n=context)
+        diff = "".join(
+            n if n.endswith("\n") else f"{n}\n\\ No newline at end of file\n" for n in lines
+        )
+        if MASK not in diff:
+            return diff
+    raise RefusedError(words.TOUCHES_SECRET)

@@ -138,6 +138,10 @@ class _Handler(BaseHTTPRequestHandler):
             with owner._recording():
                 owner._sockets.discard(self.connection)
 
+    def do_GET(self) -> None:
+        listed = {"object": "list", "data": [{"id": "scripted", "object": "model"}]}
+        self.wfile.write(self._start_json(200, listed, {}))
+
     def do_POST(self) -> None:
         owner = self.server.owner
         length = int(self.headers.get("Content-Length", 0))

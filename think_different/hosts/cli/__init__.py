@@ -5,11 +5,12 @@ import sys
 
 import click
 
-from think_different.hosts.cli import hosts, install, options, review, tools
+from think_different.hosts.cli import evals, hosts, install, options, review, tools
 from think_different.hosts.cli.council import council
 from think_different.hosts.cli.inspect import list_paradigms, show_config
 from think_different.hosts.cli.preset import preset
 from think_different.hosts.cli.runs import runs
+from think_different.hosts.cli.serve import serve
 from think_different.hosts.cli.skill import skill
 from think_different.hosts.cli.step import step
 
@@ -27,6 +28,8 @@ from think_different.hosts.cli.step import step
         council,
         preset,
         skill,
+        serve,
+        *evals.COMMANDS,
         *review.COMMANDS,
         *tools.COMMANDS,
         *install.COMMANDS,

@@ -1,0 +1,100 @@
+"""Finds the one value that an answer delivers. It never looks at the right answer to do so."""
+
+import re
+from fractions import Fraction
+from typing import Literal
+
+from think_different.harness.answers import NUMBER, numbers_in, plain, stated_text
+
+Kind = Literal["number", "choice", "exact"]
+
+_DECORATION = " \t*_`\"'“”‘’.。!"
+_LETTER = r"\(([A-Za-z])\)|^([A-Za-z])(?:[.):]|$)|(?:[Oo]ption|[Cc]hoice|选项?) ?([A-Z])\b"
+_OPTION = r"(?m)^\s*\(?([A-Z])[).]\s+(.+)$"
+_VERDICT = r"(?i)\b(yes|no|true|false)\b(?=\W*$|\s*[,.;:!*—-])"
+_GOES_ON = r"\s*[-+*/×÷x^]\s*[\d($]"
+_HEDGE = r"[^\d\n,.;]{0,12}(?:\bor\b|或)\W{0,3}\d"
+_LAST_PART = 4000
+
+
+def kind_of(answer: str) -> Kind:
+    if expected(answer, "number", ""):
+        return "number"
+    return "choice" if re.fullmatch(r"(?i)\(?[a-z]\)?|yes|no", plain(answer)) else "exact"
+
+
+def asked(task: str, kind: Kind) -> str:
+    """A number or a choice can be found in prose, but a text cannot."""
+    return (
+        f'{task}\n\nEnd with a line "Answer: …" that holds the answer alone.'
+        if kind == "exact"
+        else task
+    )
+
+
+def expected(answer: str, kind: Kind, task: str) -> str | None:
+    answer = plain(answer)
+    if kind == "number":
+        # JSON writes a very large or small number with an exponent.
+        if re.fullmatch(r"-?\d{1,20}(?:\.\d{1,20})?[eE][-+]?\d{1,2}", answer):
+            return _value(answer)
+        numbers = numbers_in(answer)
+        return _value(numbers[0]) if len(numbers) == 1 and len(answer) < 100 else None
+    return (_choice(answer, task) if kind == "choice" else None) or _phrase(answer)
+
+
+def delivered(answer: str, kind: Kind, task: str) -> str | None:
+    """What the last "Answer:" or "the answer is" gives, or else what the answer ends on."""
+    answer = plain(answer[-_LAST_PART:])
+    stated = stated_text(answer)
+    if kind == "number":
+        if stated and numbers_in(stated):
+            return _stated_number(stated)
+        first_line = answer.partition("\n")[0].strip(_DECORATION)
+        bold = numbers_in(" ".join(re.findall(r"\*\*([^*\n:]{1,30})\*\*", answer)))
+        alone = numbers_in(first_line) if re.fullmatch(NUMBER, first_line) else []
+        numbers = alone or (bold if len(set(bold)) == 1 else numbers_in(answer))
+        return _value(numbers[-1]) if numbers else None
+    if kind == "choice":
+        lines = answer.split("\n")
+        found = (_choice(part, task) for part in (stated or "", lines[-1], lines[0], answer))
+        if choice := next(filter(None, found), None):
+            return choice
+    return _phrase(stated or answer)
+
+
+def _stated_number(stated: str) -> str | None:
+    """`18, because 9 × 2 = 18 a day` and `9 × 2 = 18` both give 18. `18 or 20` gives nothing."""
+    first = re.search(NUMBER, stated)
+    assert first
+    rest = stated[first.end() :]
+    if re.match(_HEDGE, rest):
+        return None
+    worked = numbers_in(rest.rpartition("=")[2]) if "=" in rest and re.match(_GOES_ON, rest) else []
+    return _value((worked or numbers_in(first[0]))[0])
+
+
+def _value(number: str) -> str | None:
+    """One spelling for equal numbers: `1/2` is `0.5`."""
+    try:
+        value = Fraction(number)
+        return str(value) if value.denominator == 1 else repr(float(value))
+    except (ValueError, ZeroDivisionError, OverflowError):
+        return None
+
+
+def _choice(text: str, task: str) -> str | None:
+    """The one option that a text names, by its letter or by its words. Several are none."""
+    text = text.strip(_DECORATION)
+    letters = {"".join(groups).upper() for groups in re.findall(_LETTER, text.replace("*", ""))}
+    letters = letters or {
+        letter
+        for letter, option in re.findall(_OPTION, plain(task))
+        if re.search(rf"(?i)(?<!\w){re.escape(option.strip(_DECORATION))}(?!\w)", text)
+    }
+    named = {f"({each})" for each in letters} or {v.lower() for v in re.findall(_VERDICT, text)}
+    return named.pop() if len(named) == 1 else None
+
+
+def _phrase(text: str) -> str | None:
+    return " ".join(text.casefold().split()).strip(_DECORATION) or None

@@ -1,0 +1,96 @@
+"""What answers a request: another server, or a model of our own."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from think_different import catalog, turns
+from think_different.config import Settings
+from think_different.harness.events import Result
+from think_different.harness.model import Message
+from think_different.hosts.proxy import wire, workflow
+from think_different.hosts.proxy.reading import Asked
+from think_different.hosts.proxy.relay import Edit, Splitting, relay
+from think_different.hosts.proxy.upstream import Headers, StepModel, Upstream
+from think_different.hosts.proxy.wire import Completion, HttpError, Json, Response
+from think_different.locales import proxy as words
+from think_different.paradigms import contract
+from think_different.text import well_formed
+
+_ADVICE = (
+    "<prior_thinking>\nThis was worked out for the message above, without tools. Build on it, and "
+    "use your tools for whatever it could not know or do.\n\n{conclusion}\n</prior_thinking>"
+)
+
+
+class Forwarding:
+    def __init__(self, upstream: Upstream, settings: Settings) -> None:
+        self._upstream, self._settings = upstream, settings
+
+    def models(self, headers: Headers) -> Response:
+        return relay(self._upstream, "models", headers, None)
+
+    def answer(self, asked: Asked, headers: Headers, as_sent: Callable[[Json], bytes]) -> Response:
+        def call(more: str = "", edit: Edit | None = None) -> Response:
+            messages = list(asked.body["messages"])
+            if more:
+                messages[asked.at] = wire.with_more(messages[asked.at], more)
+            content = as_sent(asked.body | {"messages": messages})
+            return relay(self._upstream, "chat/completions", headers, content, edit)
+
+        def hand_over(result: Result, edit: Edit) -> Response:
+            return call(_ADVICE.format(conclusion=result.answer), edit)
+
+        turn, settings = asked.turn, self._settings
+        if turn is None or turn.paradigm is None or asked.wants_json:
+            return call()
+        if turn.mode == "scaffold":
+            paradigm = catalog.get(turn.paradigm)
+            splitting = Splitting(paradigm.sections, turn, settings.starts_in_reasoning)
+            return call(contract.in_full(paradigm, turn.intensity), splitting)
+        if asked.in_tool_loop:
+            return call()
+        run = turns.start(replace(turn, task=well_formed(turn.task)), settings=settings, save=False)
+        has_tools = asked.body.get("tools") and asked.body.get("tool_choice") != "none"
+        model = StepModel(self._upstream, asked, headers)
+        return workflow.tell(
+            run,
+            model,
+            turns.budget(settings),
+            Completion(asked.body),
+            hand_over if has_tools else None,
+        )
+
+
+class OwnModel:
+    """The embedded model or a provider's, through our own client, which carries text alone."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._model = settings, turns.open_chosen(settings)
+
+    async def models(self, headers: Headers) -> Response:
+        name = self._model.name
+        names = [name, *(f"{name}+{each.id}" for each in catalog.available())]
+        listed = [
+            {"id": n, "object": "model", "created": 0, "owned_by": "think-different"} for n in names
+        ]
+        yield wire.JSON_HEAD
+        yield wire.encoded({"object": "list", "data": listed})
+
+    def answer(self, asked: Asked, headers: Headers, as_sent: Callable[[Json], bytes]) -> Response:
+        if asked.turn is None:
+            raise HttpError.of(400, words.NEEDS_MESSAGES)
+        earlier = asked.body["messages"][: asked.at]
+        history = [_message(each) for each in earlier if wire.text_of(each)]
+        paradigm = None if asked.wants_json else asked.turn.paradigm
+        turn = replace(asked.turn, task=well_formed(asked.turn.task), paradigm=paradigm)
+        run = turns.start(turn, history, settings=self._settings, save=False)
+        return workflow.tell(
+            run, self._model, turns.budget(self._settings), Completion(asked.body), None
+        )
+
+
+def _message(sent: Json) -> Message:
+    role, text = sent.get("role"), well_formed(wire.text_of(sent))
+    if role in ("system", "developer"):
+        return Message("system", text)
+    return Message("assistant" if role == "assistant" else "user", text)

@@ -1,0 +1,31 @@
+"""Who may use the proxy."""
+
+import hmac
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from think_different.hosts.proxy.wire import HttpError
+from think_different.locales import proxy as words
+
+_LOOPBACK = r"(?i)(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?"
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    token: str | None = field(repr=False)
+    origins: Sequence[str]
+
+    def admit(self, headers: Mapping[str, str]) -> None:
+        origin = headers.get("origin")
+        from_a_page = origin is not None or headers.get("sec-fetch-site") == "cross-site"
+        if from_a_page and origin not in self.origins:
+            raise HttpError.of(403, words.OTHER_ORIGIN)
+        if self.token:
+            scheme, _, given = headers.get("authorization", "").partition(" ")
+            matches = hmac.compare_digest(given.strip().encode("latin-1"), self.token.encode())
+            if not (matches and scheme.lower() == "bearer"):
+                raise HttpError.of(401, words.WRONG_TOKEN)
+        # A page can point its own name at 127.0.0.1, and is then no other origin.
+        elif not re.fullmatch(_LOOPBACK, headers.get("host", "")):
+            raise HttpError.of(403, words.OTHER_HOST)

@@ -1,0 +1,99 @@
+"""Rebuilds the `/think` state from a request, by playing its messages through the session core."""
+
+import zlib
+from dataclasses import dataclass, replace
+
+from think_different import catalog, commands, listings, naming, session
+from think_different.config import Settings
+from think_different.config.values import choice
+from think_different.errors import UsageError
+from think_different.hosts.proxy.wire import Json, text_of, with_text
+from think_different.locales import LINES
+from think_different.locales import proxy as words
+from think_different.session import Outcome, State, Turn
+from think_different.text import well_formed
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """`body` is the request without its commands, their notices and the model's suffix.
+
+    `at` is the index there of the latest user message, which `turn` answers. A command with no
+    task has a `notice` instead.
+    """
+
+    body: Json
+    at: int
+    turn: Turn | None
+    notice: str | None
+
+    @property
+    def in_tool_loop(self) -> bool:
+        return any(
+            each.get("role") in ("assistant", "tool") for each in self.body["messages"][self.at :]
+        )
+
+    @property
+    def wants_json(self) -> bool:
+        shape = self.body.get("response_format")
+        return isinstance(shape, dict) and shape.get("type") not in (None, "text")
+
+
+def read(body: Json, settings: Settings) -> Asked:
+    messages = body.get("messages")
+    if not (isinstance(messages, list) and messages and all(isinstance(m, dict) for m in messages)):
+        raise UsageError(words.NEEDS_MESSAGES)
+    opening = next((text_of(each) for each in messages if each.get("role") == "user"), "")
+    state = State.at_start(settings, zlib.crc32(well_formed(opening).encode()))
+    if isinstance(name := body.get("model"), str):
+        name, state = _chosen(name, state)
+        body = body | {"model": name}
+    kept: list[Json] = []
+    at, outcome, after_command = 0, Outcome(state), False
+    for message in messages:
+        is_notice = (
+            after_command and message.get("role") == "assistant" and not message.get("tool_calls")
+        )
+        if message.get("role") == "user":
+            outcome, task = _line(outcome.state, text_of(message), settings)
+            after_command = outcome.turn is None
+            if outcome.turn:
+                at = len(kept)
+                kept.append(message if task is None else with_text(message, task))
+        elif is_notice:
+            after_command = False
+        else:
+            kept.append(message)
+    return Asked(body | {"messages": kept}, at, outcome.turn, _notice(outcome))
+
+
+def _line(state: State, text: str, settings: Settings) -> tuple[Outcome, str | None]:
+    """With the task that replaces the line, if it was a command."""
+    if commands.argument_of(text) is not None or session.answers_question(state, text):
+        outcome = session.advance(state, text, settings)
+        return outcome, outcome.turn.task if outcome.turn else None
+    # A message may be an image alone, or longer than a task of ours. Its ends do for a pick.
+    outcome = session.prompt(state, naming.edges(text.strip()) or "(see attached)")
+    assert outcome.turn
+    return replace(outcome, turn=replace(outcome.turn, task=text or outcome.turn.task)), None
+
+
+def _notice(outcome: Outcome) -> str | None:
+    if outcome.turn or not outcome.notice:
+        return None
+    is_picker = outcome.menu and not outcome.state.waiting
+    text = LINES.join([outcome.notice, listings.paradigm_list()]) if is_picker else outcome.notice
+    shown = text[outcome.state.language]
+    # Clients render Markdown, which would run a table's lines together.
+    return f"```text\n{shown}\n```" if "\n" in shown else shown
+
+
+def _chosen(name: str, state: State) -> tuple[str, State]:
+    """`MODEL+tot+run`. A plus that no selection follows is part of the model's own name."""
+    parts = name.split("+", 8)
+    for index, part in enumerate(parts[1:], 1):
+        if catalog.is_path(part):
+            raise UsageError(words.NO_FILES)
+        if len(part) < 80 and choice("startup", part):
+            return "+".join(parts[:index]), session.modified(state, parts[index:])
+    return name, state

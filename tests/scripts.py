@@ -50,6 +50,8 @@ def obedient(prompt):
     if "Your part:" not in prompt:
         return "plain reply"
     step = prompt.rpartition("Your part:")[2]
+    if "The topic LOOP_COMPLETE" in step:
+        return 'Some thought.<event topic="LOOP_COMPLETE"></event>'
     if '{"speech"' in step:
         claim = {"id": re.search(r'"id": "(\w+)"', step)[1], "text": "a point"}
         links = {"opposes": ["Y1"]} if "Now attack" in step else {}

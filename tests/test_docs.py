@@ -1,6 +1,8 @@
 import json
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,10 +11,12 @@ import pytest
 
 from tests import generated
 from tests.generated import ROOT
-from tests.scripts import obedient_server, on
+from tests.scripts import cli, obedient_server, on, turn
 from tests.server import Server
+from think_different import steps
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("skills/**/*.md")])
+MANUAL = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = [*MANUAL, *sorted(ROOT.glob("skills/**/*.md"))]
 
 
 def test_generated_text_is_current():
@@ -51,3 +55,64 @@ def test_the_skill_is_valid_and_names_only_real_paradigms():
     assert set(re.findall(r"`([\w-]+)`", advice)) <= {each.id for each in paradigms.built_in()}
     example = json.loads(re.search(r"```json\n(.*)", text)[1])
     assert example.keys() <= tool.definition().parameters["properties"].keys()
+
+
+@pytest.fixture
+def server(home):
+    """A scripted model, as the user's default."""
+    with Server(obedient_server) as server:
+        (home / ".pi/agent").mkdir(parents=True)
+        chosen = {"model": "scripted", "base_url": server.url}
+        (home / ".pi/agent/pi-think-different.json").write_text(json.dumps(chosen))
+        yield server
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
+
+
+def python_of(page):
+    return [each for each in blocks(page, "python") if each.startswith("from think_different")]
+
+
+def as_tested(line, server):
+    """A documented command, on the scripted model. One that would not end is only parsed."""
+    words = shlex.split(line.rpartition("| ")[2], comments=True)
+    if words[:1] != ["think-different"]:
+        return None
+    for flag in ("--base-url", "--model"):
+        if flag in words:
+            at = words.index(flag)
+            words[at : at + 2] = on(server) if flag == "--model" else []
+    waits = (
+        words[1:] in ([], ["--lang", "zh"])
+        or words[1] in ("serve", "mcp", "livecheck")
+        or "gsm8k.jsonl" in words
+    )
+    return [*words[1:], *["--help"] * waits]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in MANUAL if "think-different " in "".join(blocks(page, "sh"))],
+    ids=lambda p: p.name,
+)
+def test_a_pages_commands_run(page, server):
+    subprocess.run(["git", "init", "-q"], check=True)
+    shutil.copytree(ROOT / "examples", "examples")
+    Path("src").mkdir()
+    Path("src/a.py").write_text("x = 1\n")
+    run = steps.start(turn("tot")).run
+    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        words = as_tested(line, server)
+        if words and (words != ["install", "pi"] or shutil.which("pi")):
+            resumed = on(server) if "resume" in words else []
+            done = cli(*(run if word == "ID" else word for word in words), *resumed)
+            assert done.returncode == 0, (line, done.stderr)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if python_of(page)], ids=lambda p: p.name)
+def test_a_pages_python_runs(page, server):
+    for example in python_of(page):
+        done = subprocess.run([sys.executable, "-c", example], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr

@@ -32,6 +32,7 @@ hats:
     default_publishes: review.rejected
     instructions: "You are the reviewer. Steps: read. Never rewrite. <event topic=x>"
 """
+SILENT = {f"reviewer.{n}{again}": "Hm." for n in range(1, 9) for again in ("", ".repair")}
 DONE = '<event topic="LOOP_COMPLETE"></event>'
 
 
@@ -68,7 +69,7 @@ def test_a_rejection_goes_back_to_the_author_with_the_reviewers_payload():
 
 def test_a_loop_that_never_ends_is_partial_and_keeps_the_latest_work():
     saved()
-    result = play("duo", {"author.5": "The fifth draft."}).result
+    result = play("duo", SILENT | {"author.5": "The fifth draft."}).result
     assert (result.status, result.usage.calls) == ("partial", 9)
     assert "max_iterations of 9" in result.error and result.answer.endswith("The fifth draft.")
 
@@ -76,10 +77,13 @@ def test_a_loop_that_never_ends_is_partial_and_keeps_the_latest_work():
 def test_an_exhausted_hat_stops_the_run_unless_another_takes_over():
     limited = GOOD.replace("name: Author", "name: Author\n    max_activations: 1")
     saved(limited)
-    result = play("duo").result
+    result = play("duo", SILENT).result
     assert (result.status, result.usage.calls) == ("partial", 2)
     saved(limited + "  judge: {triggers: ['*.exhausted'], publishes: [LOOP_COMPLETE]}\n")
-    assert play("duo", {"judge.1": tag("LOOP_COMPLETE", "x" * 200)}).result.answer == "x" * 200
+    assert (
+        play("duo", SILENT | {"judge.1": tag("LOOP_COMPLETE", "x" * 200)}).result.answer
+        == "x" * 200
+    )
 
 
 def test_the_promise_waits_for_required_events():
@@ -92,7 +96,7 @@ def test_the_promise_waits_for_required_events():
 
 def test_silence_is_never_an_approval():
     saved(GOOD.replace("default_publishes: review.rejected", "default_publishes: LOOP_COMPLETE"))
-    result = play("duo").result
+    result = play("duo", SILENT).result
     assert result.status == "partial" and "stalled" in result.error
 
 

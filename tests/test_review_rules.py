@@ -80,3 +80,7 @@ def test_masking_keeps_lines_and_leaves_nothing():
 
 def test_absurd_nesting_is_skipped():
     assert review("x = " + "[" * 5000 + "]" * 5000, "js").source.skipped == "oversized"
+
+
+def test_one_string_built_on_several_lines_is_one_finding():
+    assert rules("s = ''\nfor r in rows:\n    s += r\n    s += ','\n") == ["concat-in-loop"]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from think_different.review import secrets
@@ -17,6 +17,7 @@ MOST_COGNITIVE = 25
 WAIVER = r"(?i)think-different:\s*ignore[\s\[(=:]+([\w-]+(?:\s*,\s*[\w-]+)*)"
 # In a smaller file, one needless function would be most of the code.
 _FEWEST_LINES = 20
+_SAME_STRING = 6
 _WORTH_PROCESSES = 200_000
 
 
@@ -58,10 +59,23 @@ def analyse(sources: Sequence[Source], *, in_parallel: bool = False) -> list[Fil
         files = list(map(_examine, sources, reports))
     interfaces = bloat.single_use_interfaces([file.types for file in files])
     for file, more in zip(files, interfaces, strict=True):
-        found = {(f.line, f.rule): f for f in (*file.findings, *more) if _concerns(f, file.source)}
+        found = _once_each(f for f in (*file.findings, *more) if _concerns(f, file.source))
         file.findings = [found[key] for key in sorted(found) if key not in file.waivers]
         file.waived = len(found) - len(file.findings)
     return files
+
+
+def _once_each(findings: Iterable[Finding]) -> dict[tuple[int, str], Finding]:
+    """A rule speaks once a line, and once for the many lines that build one string."""
+    found: dict[tuple[int, str], Finding] = {}
+    built_at: dict[str, int] = {}
+    for each in sorted(findings, key=lambda finding: finding.line):
+        if each.rule == "concat-in-loop":
+            before, built_at[each.subject] = built_at.get(each.subject), each.line
+            if before and each.line - before <= _SAME_STRING:
+                continue
+        found[each.line, each.rule] = each
+    return found
 
 
 def _examine(source: Source, reports: list[ruff.Report]) -> File:

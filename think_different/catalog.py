@@ -34,7 +34,7 @@ def named(name: str) -> str | None:
     if paradigm := paradigms.find(name):
         return paradigm.id
     folded = paradigms.fold(name)
-    return folded if folded in _files() and not is_reserved(folded) else None
+    return folded if folded and not is_reserved(folded) and folded in _files() else None
 
 
 def get(selection: str) -> Paradigm:

@@ -1,5 +1,6 @@
 """The command line. Its modules import what they need on use, so that `--help` stays quick."""
 
+import gc
 import io
 import sys
 
@@ -67,4 +68,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    cli(prog_name="think-different")
+    try:
+        cli(prog_name="think-different")
+    finally:
+        gc.freeze()  # Spares the exit a last collection, which is a tenth of a short command.

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from think_different import storage
 from think_different.config import Settings
 from think_different.hosts.cli import options
 from think_different.hosts.terminal.output import print_json, print_text
@@ -101,7 +100,7 @@ def compare(task: str, names: tuple[str, ...], html: Path | None) -> None:
     else:
         _side_by_side(columns, settings)
     if html:
-        from think_different import pages
+        from think_different import pages, storage
 
         values = {"task": columns[0].result.task, "model": settings.model, "words": words}
         storage.replace(

@@ -1,5 +1,6 @@
 """`review`, `ponytail` and `debate`."""
 
+import gc
 import json
 import os
 from collections.abc import Sequence
@@ -8,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from think_different import storage
 from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.hosts.cli import options
@@ -69,6 +69,7 @@ def review(
     if quick:
         report.keep_quick()
     if sarif:
+        from think_different import storage
         from think_different.review.sarif import as_sarif
 
         storage.replace(sarif, json.dumps(as_sarif(report, settings.language), indent=1).encode())
@@ -129,6 +130,8 @@ def _measure(
     from think_different.review import extra
 
     extra.require()
+    # Syntax trees are many objects with no cycles, which the collector would scan for nothing.
+    gc.set_threshold(200_000)
     from think_different.review import analysis, git, sources
     from think_different.review.report import Report
 

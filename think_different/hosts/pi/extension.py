@@ -262,7 +262,10 @@ def _sections(turn: Turn) -> tuple[Section, ...]:
 
 def _contracts(tags: list[Json | None]) -> list[str]:
     history: list[Message] = []
-    for tag in tags:
+    for index, tag in enumerate(tags):
+        if index > 1 and tag == tags[index - 1] == tags[index - 2]:
+            history += history[-2:]  # The same reminder again, in most turns of a long chat.
+            continue
         paradigm = catalog.find(tag["paradigm"] or "") if tag else None
         in_steps = tag and paradigm and tag["mode"] == "run"
         due = "" if tag is None or in_steps else contract.due(paradigm, tag["intensity"], history)

@@ -133,6 +133,7 @@ def test_scope_is_enforced_only_on_request():
         ("I will say LOOP_COMPLETE later.", []),
         (tag("a.b", "x\nLOOP_COMPLETE\n"), ["a.b"]),
         ('<event topic="a.b">never closed', []),
+        ('<event topic="a.b">never closed' + tag("c.d"), ["c.d"]),
         ("<event target='x' topic='a.b'>x</event>\n**LOOP_COMPLETE**\n", ["a.b", "LOOP_COMPLETE"]),
         ('run `ralph emit "a.b"`', []),
         ('<event topic="a.b"/>', ["a.b"]),

@@ -25,13 +25,18 @@ class Turn:
 
 def read(reply: str, promise: str, sender: str = "") -> Turn:
     """The promise may also stand alone on the last line. Inside a payload it is only text."""
-    work, events, position = [], [], 0
+    work, events, position, closing = [], [], 0, 0
     while opening := _OPENING.search(reply, position):
         empty = opening[0].endswith("/>")
-        end = opening.end() if empty else reply.find(_CLOSING, opening.end())
+        if 0 <= closing < opening.end():
+            closing = reply.find(_CLOSING, opening.end())
+        end = opening.end() if empty else closing
         if end < 0:
             break
         work.append(reply[position : opening.start()])
+        if _OPENING.search(reply, opening.end(), end):
+            position = opening.end()  # It was never closed: that closing tag is a later one's.
+            continue
         position = end if empty else end + len(_CLOSING)
         if topic := _TOPIC.search(opening[0]):
             events.append(Event(topic[2].strip(), reply[opening.end() : end].strip(), sender))

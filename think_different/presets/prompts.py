@@ -65,17 +65,20 @@ def call_for(
         call_id,
         section.label,
         section,
-        material(_PUBLISHING, *(_offer(collection, topic) for topic in topics)),
+        material(
+            f"take one turn.\n\nYour role: {hat.title}. {hat.description}",
+            hat.instructions,
+            *(_delivered(collection, event) for event in received),
+            _PUBLISHING,
+            *(_offer(collection, topic) for topic in topics),
+        ),
         material(
             rules and shown("Rules for every hat", rules),
             *(shown(f"Latest from {each.title}", work) for each, work in latest.items() if work),
-            f"Your role: {hat.title}. {hat.description}",
-            hat.instructions,
-            *(_delivered(collection, event) for event in received),
         ),
         readable=readable if must_speak else None,
         form=_form(collection, topics, job),
-        cue=f"Now do this for the task above: {hat.description or hat.title}",
+        cue=f"You are the {hat.title}. {hat.description}",
     )
 
 

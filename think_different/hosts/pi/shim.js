@@ -111,7 +111,7 @@ function shownAs(message, { thinking, text }) {
 }
 
 export default function thinkDifferent(pi, python) {
-  let ctx, child, starting, complained, streamed, onSettled;
+  let ctx, child, starting, complained, streamed, inWorkflow, onSettled;
   let failures = 0;
   let transcript = [];
   const commanded = [];
@@ -189,10 +189,9 @@ export default function thinkDifferent(pi, python) {
     }
   }
 
-  function withState(context, name, values) {
-    const entry = context.sessionManager.getBranch().findLast((e) => e.type === "custom" && e.customType === NAME);
-    return call(context, name, { ...values, state: entry?.data ?? null });
-  }
+  const stateOf = ({ sessionManager }) =>
+    sessionManager.getBranch().findLast((e) => e.type === "custom" && e.customType === NAME)?.data ?? null;
+  const withState = (context, name, values) => call(context, name, { ...values, state: stateOf(context) });
 
   function revive(asked) {
     if (!child?.fault || (!asked && ++failures > MOST_RESTARTS)) return;
@@ -250,13 +249,17 @@ export default function thinkDifferent(pi, python) {
     child?.close("the session ended");
   });
   pi.on("agent_settled", async (_, context) => {
-    await call(context, "settled");
+    // Only an aborted workflow has anything left to report.
+    const settling = call(context, "settled");
+    if (inWorkflow) await settling;
     onSettled?.();
   });
 
   pi.on("input", async ({ text, source }, context) => {
     if (source === "extension") return;
     revive(false);
+    // Most lines can be neither a command nor the answer to one, and are spared the round trip.
+    if (!stateOf(context)?.waiting && !/think/i.test(text.slice(0, 200).normalize("NFKC"))) return;
     const turn = await withState(context, "input", { text, picker: context.hasUI });
     if (!turn) return;
     if (!turn.task) return { action: "handled" };
@@ -270,6 +273,7 @@ export default function thinkDifferent(pi, python) {
     const asked = messages.flatMap((message, index) => (message.role === "user" ? [index] : []));
     const tags = asked.map((index) => messages[index].thinkDifferent ?? null);
     const { added = [], instead, extra } = (await call(context, "context", { tags })) ?? {};
+    inWorkflow = Boolean(instead);
     const sent = [...transcript];
     const write = (index, blocks, text) => (sent[index] = { ...sent[index], content: [...blocks, { type: "text", text }] });
     added.forEach((text, n) => text && write(asked[n], blocksOf(sent[asked[n]]), `\n\n${text}`));

@@ -84,3 +84,7 @@ def test_absurd_nesting_is_skipped():
 
 def test_one_string_built_on_several_lines_is_one_finding():
     assert rules("s = ''\nfor r in rows:\n    s += r\n    s += ','\n") == ["concat-in-loop"]
+
+
+def test_a_short_password_is_masked_without_masking_its_namesakes():
+    assert secrets.mask('url = "db://me:url@host"') == 'url = "db://me:[masked]@host"'

@@ -57,14 +57,11 @@ def _sentences(score: Score) -> Iterator[Text]:
 
 
 def _compared(score: Score, rival: Text, difference: Difference) -> Text:
-    low, high = difference.interval
     clear = words.BETTER if difference.value > 0 else words.WORSE
     return words.COMPARED.format(
         arm=score.name,
         rival=rival,
         points=difference.value * 100,
-        low=low * 100,
-        high=high * 100,
         d=difference,
         verdict=words.WITHIN_NOISE if difference.within_noise else clear,
     )

@@ -38,9 +38,9 @@ NO_PARADIGM = Text("no paradigm", "无范式")
 VOTE = Text("vote for {arm}", "{arm} 的等量投票")
 ITS_VOTE = Text("its vote", "等量投票")
 COMPARED = Text(
-    "{arm} against {rival}: {points:+.0f} points ({low:+.0f} to {high:+.0f}; won {d.won}, lost "
+    "{arm} against {rival}: {points:+.0f} points (won {d.won}, lost "
     "{d.lost}; p = {d.p:.2g}). {verdict}",
-    "{arm} 对比{rival}：{points:+.0f} 个百分点（{low:+.0f} 至 {high:+.0f}；胜 {d.won} 题，负 "
+    "{arm} 对比{rival}：{points:+.0f} 个百分点（胜 {d.won} 题，负 "
     "{d.lost} 题；p = {d.p:.2g}）。{verdict}",
 )
 WITHIN_NOISE = Text("That is within noise.", "差异在噪声范围内。")

@@ -62,13 +62,23 @@ def find(source: str) -> list[Secret]:
 
 
 def mask(source: str, secrets: list[Secret] | None = None) -> str:
-    """Lines keep their numbers. A secret is masked wherever it is repeated."""
+    """Lines keep their numbers. A repeat is masked too, unless it is short enough to be a word."""
     secrets = find(source) if secrets is None else secrets
-    values = {source[each.start : each.end] for each in secrets}
-    for value in sorted(values, key=len, reverse=True):
-        hidden = re.sub(r"[^\n\"'`]*[A-Za-z0-9][^\n\"'`]*", MASK, value)
-        source = source.replace(value, hidden if "\n" in value else MASK)
+    values = [source[each.start : each.end] for each in secrets]
+    ends = [0, *(each.end for each in secrets)]
+    pieces = [
+        source[end : each.start] + _hidden(value)
+        for end, each, value in zip(ends, secrets, values, strict=False)
+    ]
+    source = "".join(pieces) + source[ends[-1] :]
+    for value in sorted(set(values), key=len, reverse=True):
+        if len(value) >= 10 or not value.isalpha():
+            source = source.replace(value, _hidden(value))
     return source
+
+
+def _hidden(value: str) -> str:
+    return re.sub(r"[^\n\"'`]*[A-Za-z0-9][^\n\"'`]*", MASK, value) if "\n" in value else MASK
 
 
 def findings(source: str, secrets: list[Secret]) -> Iterator[Finding]:
@@ -105,7 +115,8 @@ def _is_credential(name: str, value: str) -> bool:
     only_words = re.fullmatch(r"[A-Za-z_.:/-]+", value)
     if "p" in name[:2] and "key" not in name:
         labels = re.search(r"(?i)pass|pwd", value) or value.isupper()
-        return len(value) >= 6 and not (only_words and labels)
+        run_together = re.fullmatch("[a-z]{14,}", value) and not value.startswith("confirm")
+        return len(value) >= 6 and bool(run_together or not (only_words and labels))
     if only_words:
         is_phrase = "secret" in name and len(value) >= 10 and value.islower() and "_" not in value
         return is_phrase or (len(value) >= 24 and _entropy(value) > 4.3)

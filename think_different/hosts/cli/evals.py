@@ -47,7 +47,10 @@ _arms = click.option(
 def evaluate(
     file: Path, names: tuple[str, ...], limit: int | None, vote: bool, fresh: bool
 ) -> None:
-    """Measure paradigms on lines of {"id", "task", "answer", "kind"}, beside two baselines."""
+    """Measure paradigms on tasks with known answers.
+
+    FILE has a line of {"id", "task", "answer", "kind"} for each.
+    """
     from think_different.evals import items, page, runner, summary
     from think_different.evals.trials import Trials
 

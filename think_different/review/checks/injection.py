@@ -54,8 +54,9 @@ def check(values: Values) -> Iterator[Finding]:
             yield found("html-injection", call.node, call.name)
         if re.fullmatch(_FILE_CALLS, call.path) and _is_chosen_by_request(values, call):
             yield found("path-traversal", call.node, call.name)
-    if family == "javascript":
-        yield from _html_properties(values)
+        if re.fullmatch(r"yaml\.unsafe_load(?:_all)?", call.path):
+            yield found("unsafe-deserialisation", call.node, call.name)
+    yield from _html_properties(values) if family == "javascript" else _html_from_routes(values)
 
 
 def _sql(values: Values) -> Iterator[Finding]:
@@ -201,6 +202,22 @@ def _reaches_html(values: Values, call: Call) -> bool:
         given = call.arguments[call.path != "w.Write" :]
     else:
         given = call.arguments[:1]
+    return _is_unsafe_markup(values, given)
+
+
+def _html_from_routes(values: Values) -> Iterator[Finding]:
+    """Flask sends a string that a view returns as HTML."""
+    code = values.code
+    for node in code.nodes("return_statement") if code.family == "python" else ():
+        holder = code.parent(code.scope(node))
+        marks = (text(each) for each in children(holder)[:5] if each.type == "decorator")
+        if any(re.search(r"\.(?:route|get|post)\(", each) for each in marks):
+            strings = [each for each in children(node) if values.pieces(values.origins(each)[0])]
+            if _is_unsafe_markup(values, strings):
+                yield found("html-injection", node, "return")
+
+
+def _is_unsafe_markup(values: Values, given: list[Node]) -> bool:
     written = " ".join(text(origin) for each in given for origin in values.origins(each))
     return bool(re.search(r"</?[a-z]\w*[ >]", written)) and not all(map(values.is_fixed, given))
 

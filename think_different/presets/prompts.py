@@ -107,8 +107,18 @@ def _delivered(collection: Collection, event: Event) -> str:
 
 
 def _form(collection: Collection, topics: tuple[str, ...], job: Job) -> Form:
-    judges = collection.promise in topics and len(topics) > 1
+    others = [topic for topic in topics if topic != collection.promise]
+    judges = 0 < len(others) < len(topics)
     work = Sentences(1, 3) if judges else Passage(job.words(220))
     if not topics:
         return (work,)
-    return (work, '\n<event topic="', OneOf(topics) if topics[1:] else topics[0], '"></event>')
+    # The topics' names alone do not tell a small model which of them approves.
+    rule = (
+        f' rule="good enough: {collection.promise}; a serious fault: {others[0]}"' if judges else ""
+    )
+    return (
+        work,
+        f'\n<event{rule} topic="',
+        OneOf(topics) if topics[1:] else topics[0],
+        '"></event>',
+    )

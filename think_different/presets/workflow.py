@@ -16,6 +16,8 @@ from think_different.presets.events import Event
 _MOST_RETRIES = 3
 # A payload shorter than this is a remark on the finished work, such as "approved".
 _WHOLE_ANSWER = 200
+# A last hat that writes this many times what it was handed has written the answer itself.
+_SAYS_MORE = 2
 
 Activation = tuple[Hat, list[Event]]
 
@@ -151,5 +153,6 @@ def _answer(payload: str, own_work: str, judged: list[str]) -> str:
     """A reviewer that only approves delivers the work that it reviewed."""
     if len(payload) >= _WHOLE_ANSWER:
         return payload
-    work = max([own_work, *judged], key=len)
+    reviewed = material(*judged)
+    work = own_work if len(own_work) > _SAYS_MORE * len(reviewed) else reviewed
     return material(work, "" if payload in work else payload)

@@ -113,12 +113,10 @@ def _form(collection: Collection, topics: tuple[str, ...], job: Job) -> Form:
     if not topics:
         return (work,)
     # The topics' names alone do not tell a small model which of them approves.
-    rule = (
-        f' rule="good enough: {collection.promise}; a serious fault: {others[0]}"' if judges else ""
-    )
+    rule = f"\n(Good enough: {collection.promise}. A serious fault: {others[0]}.)" if judges else ""
     return (
         work,
-        f'\n<event{rule} topic="',
+        f'{rule}\n<event topic="',
         OneOf(topics) if topics[1:] else topics[0],
         '"></event>',
     )

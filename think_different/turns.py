@@ -8,7 +8,7 @@ from think_different.config import Settings
 from think_different.harness.driver import Ask, Budget, Emit, drive
 from think_different.harness.events import Result
 from think_different.harness.journal import Journal, Received, Spec
-from think_different.harness.model import Message, Model
+from think_different.harness.model import Message
 from think_different.harness.run import Plan, Run
 from think_different.models.endpoint import Endpoint
 from think_different.paradigms import contract
@@ -88,7 +88,7 @@ async def finish(
         await model.aclose()
 
 
-def open_chosen(settings: Settings, on_status: models.OnStatus = models.ignore) -> Model:
+def open_chosen(settings: Settings, on_status: models.OnStatus = models.ignore) -> models.LazyModel:
     return models.open_model(settings.model, settings.base_url, on_status=on_status)
 
 
@@ -112,7 +112,7 @@ def _plan(spec: Spec) -> Plan:
     else:
         paradigm = paradigms.get(spec.paradigm)
     if spec.mode == "run":
-        # Events decide which hats of a preset speak, so none of them is ever missing.
-        sections = () if spec.preset else paradigm.sections
+        # Events decide which hats of a preset speak, and a council under way has heard some.
+        sections = () if spec.preset or spec.given not in ("", "[]") else paradigm.sections
         return Plan(paradigm.workflow, sections, caveat=paradigm.caveat)
     return Plan(contract.one_reply, paradigm.sections, contract.in_full(paradigm, spec.intensity))

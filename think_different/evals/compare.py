@@ -10,9 +10,9 @@ from think_different.evals.arms import Arm
 from think_different.evals.trials import Throttled
 from think_different.harness.driver import drive
 from think_different.harness.events import Result
-from think_different.harness.model import Model
 from think_different.locales import Text
 from think_different.locales import evals as words
+from think_different.models import LazyModel
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,11 @@ class Column:
 
 
 async def compare(
-    task: str, arms: Sequence[Arm], model: Model, settings: Settings, on_done: Callable[[], None]
+    task: str,
+    arms: Sequence[Arm],
+    model: LazyModel,
+    settings: Settings,
+    on_done: Callable[[], None],
 ) -> list[Column]:
     shared = Throttled(model, asyncio.Semaphore(settings.concurrency))
 

@@ -59,11 +59,10 @@ def _item(line: str, number: int) -> Item:
         raise UsageError(words.NOT_AN_OBJECT)
     fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
     task, answer = within_limit(_text(fields, "task")), _text(fields, "answer")
-    kind = (
-        _KINDS.get(_text(fields, "kind").lower()) if "kind" in fields else scoring.kind_of(answer)
-    )
+    named = str(fields.get("kind", "")).strip()
+    kind = _KINDS.get(named.lower()) if named else scoring.kind_of(answer)
     if kind is None:
-        raise UsageError(words.BAD_KIND.format(kind=shorten(fields["kind"], 40)))
+        raise UsageError(words.BAD_KIND.format(kind=shorten(named, 40)))
     expected = scoring.expected(answer, kind, task)
     if not expected:
         raise UsageError(words.NOT_OF_KIND.format(answer=shorten(answer, 40), kind=kind))

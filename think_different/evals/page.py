@@ -54,6 +54,8 @@ def _sentences(score: Score) -> Iterator[Text]:
         yield _compared(score, words.ITS_VOTE, score.difference_from_vote)
     if cause := next((mark.error for mark in score.items if mark.error), None):
         yield words.FAILURES.format(arm=_name(score), n=score.failed, cause=cause)
+    if score.cut:
+        yield words.CUT.format(arm=_name(score), n=score.cut)
 
 
 def _compared(score: Score, rival: Text, difference: Difference) -> Text:

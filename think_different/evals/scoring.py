@@ -8,19 +8,33 @@ from think_different.harness.answers import NUMBER, numbers_in, plain, stated_te
 
 Kind = Literal["number", "choice", "exact"]
 
-_DECORATION = " \t*_`\"'“”‘’.。!"
-_LETTER = r"\(([A-Za-z])\)|^([A-Za-z])(?:[.):]|$)|(?:[Oo]ption|[Cc]hoice|选项?) ?([A-Z])\b"
-_OPTION = r"(?m)^\s*\(?([A-Z])[).]\s+(.+)$"
-_VERDICT = r"(?i)\b(yes|no|true|false)\b(?=\W*$|\s*[,.;:!*—-])"
-_GOES_ON = r"\s*[-+*/×÷x^]\s*[\d($]"
-_HEDGE = r"[^\d\n,.;]{0,12}(?:\bor\b|或)\W{0,3}\d"
+_DECORATION = " \t*_`\"'“”‘’「」『』《》.。!"
+_LETTER = (
+    r"[(\[]([A-Za-z])[)\]]|^([A-Za-z])(?:[.):]|$)"
+    r"|(?:[Oo]ption|[Cc]hoice|选[项择]?)(?: is|是)? ?([A-Z])(?![A-Za-z\d])"
+)
+# "A queue" and "I think" name no option.
+_OPENING_LETTER = r"(?![AI] (?!because|since|as )[a-z])[(\[]?([A-Z])(?![A-Za-z\d'’])"
+_OPTION = r"(?m)(?:^|\s)\(?([A-Z])[).、] ?(.+?)(?=\s+\(?[A-Z][).、]|$)"
+_VERDICTS = {
+    **dict.fromkeys(("yes", "true", "是", "是的", "对"), "yes"),
+    **dict.fromkeys(("no", "false", "否", "不是", "不对"), "no"),
+}
+_VERDICT = (
+    rf"(?i)\b({'|'.join(_VERDICTS)})\b(?=\W*$|\s*[,.。;:!*—-])|^(yes|no(?= (?:it|he|she|they)\b))\b"
+)
+_GOES_ON = r"(?: ?[^\W\d]{2,12})?\s*[-+*/×÷x^]\s*[\d($]"
+_HEDGE = r"[^\d\n,.;(]{0,12}(?:\bor\b|或)\W{0,3}\d"
 _LAST_PART = 4000
 
 
 def kind_of(answer: str) -> Kind:
-    if expected(answer, "number", ""):
+    """`Apollo 11` and `3 pm` hold a number, but are not one."""
+    answer = plain(answer)
+    if re.fullmatch(rf"[€£¥]?{NUMBER}(?:[eE][-+]?\d+)?[%.]?", answer):
         return "number"
-    return "choice" if re.fullmatch(r"(?i)\(?[a-z]\)?|yes|no", plain(answer)) else "exact"
+    is_choice = re.fullmatch(r"\(?[A-Za-z]\)?", answer) or answer.lower() in _VERDICTS
+    return "choice" if is_choice else "exact"
 
 
 def asked(task: str, kind: Kind) -> str:
@@ -50,12 +64,11 @@ def delivered(answer: str, kind: Kind, task: str) -> str | None:
     if kind == "number":
         if stated and numbers_in(stated):
             return _stated_number(stated)
-        first_line = answer.partition("\n")[0].strip(_DECORATION)
-        bold = numbers_in(" ".join(re.findall(r"\*\*([^*\n:]{1,30})\*\*", answer)))
-        alone = numbers_in(first_line) if re.fullmatch(NUMBER, first_line) else []
-        numbers = alone or (bold if len(set(bold)) == 1 else numbers_in(answer))
-        return _value(numbers[-1]) if numbers else None
+        return _unstated_number(answer, task)
     if kind == "choice":
+        if stated and (opening := re.match(_OPENING_LETTER, stated.strip(_DECORATION))):
+            rival = re.match(r"[)\]*]* ?(?:or\b|或|/)", stated.strip(_DECORATION)[opening.end() :])
+            return None if rival else f"({opening[1]})"
         lines = answer.split("\n")
         found = (_choice(part, task) for part in (stated or "", lines[-1], lines[0], answer))
         if choice := next(filter(None, found), None):
@@ -74,6 +87,28 @@ def _stated_number(stated: str) -> str | None:
     return _value((worked or numbers_in(first[0]))[0])
 
 
+def _unstated_number(answer: str, task: str) -> str | None:
+    """A number that stands alone or in bold, or else the one that the last sentence arrives at."""
+    first_line = answer.partition("\n")[0].strip(_DECORATION)
+    bold = re.findall(r"(?i)\*\*(?!step |第)([^*\n:]{1,30})\*\*", answer)
+    for marked in (first_line if re.fullmatch(NUMBER, first_line) else "", " ".join(bold)):
+        if len(numbers := set(numbers_in(marked))) == 1:
+            return _value(numbers.pop())
+    sentences = [each for each in re.split(r"\n|。|[.!?]\s", answer) if numbers_in(each)]
+    if not sentences:
+        return None
+    last = sentences[-1].rpartition("=")[2]
+    said = (
+        numbers_in(re.sub(r" \([^()]*\)", "", last))
+        or numbers_in(last)
+        or numbers_in(sentences[-1])
+    )
+    # "13 posts along the 36 m fence" repeats a number of the task, after the one it found.
+    given = set(numbers_in(plain(task)))
+    found = said[:1] if "=" in sentences[-1] else [n for n in said if n not in given]
+    return _value((found or said)[-1])
+
+
 def _value(number: str) -> str | None:
     """One spelling for equal numbers: `1/2` is `0.5`."""
     try:
@@ -90,9 +125,10 @@ def _choice(text: str, task: str) -> str | None:
     letters = letters or {
         letter
         for letter, option in re.findall(_OPTION, plain(task))
-        if re.search(rf"(?i)(?<!\w){re.escape(option.strip(_DECORATION))}(?!\w)", text)
+        if re.search(rf"(?ia)(?<!\w){re.escape(option.strip(_DECORATION))}(?!\w)", text)
     }
-    named = {f"({each})" for each in letters} or {v.lower() for v in re.findall(_VERDICT, text)}
+    verdicts = {_VERDICTS["".join(groups).casefold()] for groups in re.findall(_VERDICT, text)}
+    named = {f"({each})" for each in letters} or verdicts
     return named.pop() if len(named) == 1 else None
 
 

@@ -20,6 +20,7 @@ class Mark:
     delivered: str | None
     correct: bool
     error: str | None
+    cut: bool
     journals: list[str]
 
 
@@ -32,6 +33,7 @@ class Score:
     correct: int
     total: int
     failed: int
+    cut: int
     accuracy: float
     interval: tuple[float, float]
     calls: int
@@ -88,6 +90,7 @@ def _score(
         correct,
         total=len(marks),
         failed=sum(mark.error is not None for mark in marks),
+        cut=sum(mark.cut for mark in marks),
         accuracy=correct / len(marks),
         interval=wilson(correct, len(marks)),
         calls=sum(each.calls for each in used),
@@ -103,4 +106,5 @@ def _mark(row: Row, trials: list[Trial]) -> Mark:
     item, error = row.item, next(filter(None, (each.error for each in trials)), None)
     given = Vote.of(scoring.delivered(each.answer, item.kind, item.task) for each in trials).winner
     journals = [str(each.journal) for each in trials]
-    return Mark(item.id, given, given == item.expected and not error, error, journals)
+    cut = any(each.cut for each in trials)
+    return Mark(item.id, given, given == item.expected and not error, error, cut, journals)

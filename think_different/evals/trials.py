@@ -13,7 +13,8 @@ from think_different.config import Settings
 from think_different.harness.driver import drive
 from think_different.harness.events import Usage
 from think_different.harness.journal import Journal
-from think_different.harness.model import Delta, Model, Reply, Request
+from think_different.harness.model import Delta, Reply, Request
+from think_different.models import LazyModel
 from think_different.session import Turn
 
 _VOTE_TEMPERATURE = 0.7
@@ -29,13 +30,14 @@ class Trial:
     seconds: float
     journal: Path
     reused: bool
+    cut: bool
 
 
 class Throttled:
     """Holds every run on a model to one limit of calls at once, and times each call."""
 
     def __init__(
-        self, model: Model, gate: asyncio.Semaphore, temperature: float | None = None
+        self, model: LazyModel, gate: asyncio.Semaphore, temperature: float | None = None
     ) -> None:
         self._model, self._gate, self._temperature = model, gate, temperature
         self.name = model.name
@@ -44,6 +46,7 @@ class Throttled:
         if self._temperature is not None:
             request = replace(request, temperature=self._temperature)
         async with self._gate:
+            await self._model.load()
             began = time.monotonic()
             reply = await self._model.complete(request, on_delta)
             return replace(reply, seconds=time.monotonic() - began)
@@ -53,7 +56,7 @@ class Throttled:
 
 
 class Trials:
-    def __init__(self, model: Model, settings: Settings, *, fresh: bool) -> None:
+    def __init__(self, model: LazyModel, settings: Settings, *, fresh: bool) -> None:
         self._model, self._settings, self._fresh = model, settings, fresh
         self._gate = asyncio.Semaphore(settings.concurrency)
         self._version = version("think-different")
@@ -83,4 +86,5 @@ class Trials:
             sum(reply.seconds for reply in run.replies),
             journal.path,
             reused,
+            any(reply.finish == "cut" for reply in run.replies),
         )

@@ -4,11 +4,33 @@ import re
 import unicodedata
 from decimal import Decimal
 
-_RESULT_LINE = (
-    r"(?im)(?:\b(?:result|answer)\b[ *_]{0,4}(?::|is\b:?)|(?:答案|结果)[ *_]{0,4}[:是为]:?|####)"
-    r"[\s*_]*(.+)|\\boxed\{(.+)\}"
+_LABEL = r"(?:\b(?:result|answer)\b|答案|结果|回答|(?<!\w)答)[ *_]{0,4}:"
+_HEADING = r"^[#*_ ]*(?:final )?(?:answer|result|(?:最终)?答案)[*_ ]*$"
+_SENTENCE = (
+    r"(?:\banswer[ *_]{0,4}is\b|答案[ *_]{0,4}[是为]):?(?! ?(?:correct|right|consistent|正确|对的))"
+    # In the middle of a working, "the result is" speaks of one step.
+    r"|(?:\bresult[ *_]{0,4}is\b|结果[ *_]{0,4}[是为]):?(?=\s{0,9}.{0,300}\Z)"
+    r"(?! ?(?:correct|right|consistent|正确|对的))"
 )
-NUMBER = r"(?<![A-Za-z\d.])-?\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:/\d+)?"
+_OPENS_A_LIST = r"[ *_]*\n\s*1[.)] "
+_RESULT_LINE = (
+    rf"(?im)(?:{_LABEL}|{_HEADING}|{_SENTENCE}|^####(?= ?[-$]?[\d,.]+ *$))"
+    rf"(?!:?{_OPENS_A_LIST})[\s*_]*(.+)|\\boxed\{{([^{{}}\n]+)\}}"
+)
+_SCALES = {"thousand": 3, "million": 6, "billion": 9, "万": 4, "亿": 8}
+_SCALE = rf" ?(?:{'|'.join(_SCALES)})(?![a-z])"
+NUMBER = (
+    r"(?<![A-Za-z\d.])-?\$?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<!\w)(?=\.\d))(?:\.\d+)?"
+    rf"(?:/\d+|{_SCALE})?"
+)
+# Typeset spellings, and what each stands for.
+_TYPESET = (
+    (r"(?<=\d)(?:[\u2009\u202f]|\\,)(?=\d{3}\b)|\\!|\\(?=[$%])", ""),
+    (r"\{,\}", ","),
+    (r"−|(?<![\w)])–(?=\$?\.?\d)", "-"),
+    (r"\\(?:text|textbf|mathrm|mathbf)\{([^{}\n]*)\}", r"\1"),
+    (r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2"),
+)
 _CHOICE = r"\(([A-J])\)|^([A-J])(?:[.):]|$)|(?:[Oo]ption|选项?) ?([A-J])\b"
 _YES_OR_NO = r"(?i)^(yes|no|true|false)(?=\s*(?:[,.;:!—-]|$))"
 _SHORT_PHRASE = 60
@@ -22,7 +44,10 @@ def stated_result(text: str) -> str | None:
 
 def stated_text(text: str) -> str | None:
     found = re.findall(_RESULT_LINE, plain(text))
-    return "".join(found[-1]) if found else None
+    if not found:
+        return None
+    stated = "".join(found[-1])
+    return str([stated, *re.findall(r"\\boxed\{([^{}]+)\}", stated)][-1])
 
 
 def final_result(text: str) -> str | None:
@@ -71,9 +96,12 @@ def choices_in(text: str) -> list[str]:
 def _canonical(number: str) -> str:
     if "/" in number:
         return number
-    plain = f"{Decimal(number):f}"
+    digits = re.sub(_SCALE, "", number)
+    plain = f"{Decimal(f'{digits}e{_SCALES.get(number[len(digits) :].strip(), 0)}'):f}"
     return plain.rstrip("0").rstrip(".") if "." in plain else plain
 
 
 def plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("−", "-").strip()
+    for typeset, meant in _TYPESET:
+        text = re.sub(typeset, meant, text)
+    return unicodedata.normalize("NFKC", text).strip()

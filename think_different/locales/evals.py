@@ -50,6 +50,10 @@ FAILURES = Text(
     "{arm}: {n} failed, and count as wrong. Run again to retry them. The first: {cause}",
     "{arm}：{n} 题调用失败，计为答错。再次运行即可重试。首个原因：{cause}",
 )
+CUT = Text(
+    "{arm}: in {n}, a reply was cut at the token cap. What had arrived was scored.",
+    "{arm}：{n} 题有回复在 token 上限处被截断，按已收到的内容计分。",
+)
 REUSED = Text(
     "Reused from an earlier run: {n} attempts. --fresh asks again.",
     "有 {n} 次尝试沿用了之前的结果。加 --fresh 可重新请求。",

@@ -4,6 +4,7 @@ import pkgutil
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Protocol
 
 from think_different.errors import UsageError
 from think_different.harness.model import Model
@@ -16,11 +17,19 @@ OnStatus = Callable[[Text, float | None], None]
 """Told what the model is waiting for, with the fraction done when that is known."""
 
 
+class LazyModel(Model, Protocol):
+    async def load(self) -> None:
+        """Do now what would otherwise delay the first call."""
+        ...
+
+
 def ignore(status: Text, fraction: float | None) -> None:
     pass
 
 
-def open_model(name: str, base_url: str | None = None, *, on_status: OnStatus = ignore) -> Model:
+def open_model(
+    name: str, base_url: str | None = None, *, on_status: OnStatus = ignore
+) -> LazyModel:
     """Check the name and address, or raise `UsageError`. Nothing loads until the first call."""
     from think_different.models.endpoint import Endpoint
     from think_different.models.provider import ProviderModel

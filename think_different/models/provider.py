@@ -41,6 +41,10 @@ class ProviderModel:
             if not self._is_warm:
                 self._unused = self._connect()
 
+    async def load(self) -> None:
+        if not self._is_warm:
+            await asyncio.to_thread(self._claim, asyncio.get_running_loop())
+
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         loop = asyncio.get_running_loop()
         connection = self._connections.get(loop) or await asyncio.to_thread(self._claim, loop)

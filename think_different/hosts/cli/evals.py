@@ -19,7 +19,7 @@ from think_different.text import read_text
 if TYPE_CHECKING:
     from think_different.evals.arms import Arm
     from think_different.evals.compare import Column
-    from think_different.harness.model import Model
+    from think_different.models import LazyModel
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ def evaluate(
     settings = options.settings()
     arms, tasks = _parsed(names, settings), items.read(file)[:limit]
 
-    def work(model: "Model", advance: Callable[[], None]) -> Awaitable[list[runner.Row]]:
+    def work(model: "LazyModel", advance: Callable[[], None]) -> Awaitable[list[runner.Row]]:
         trials = Trials(model, settings, fresh=fresh)
         return runner.run(
             tasks, arms, trials, settings.concurrency, lambda row: advance(), vote=vote
@@ -119,7 +119,7 @@ def _parsed(names: tuple[str, ...], settings: Settings) -> list["Arm"]:
 
 
 def _with_progress(
-    work: Callable[["Model", Callable[[], None]], Awaitable[T]], total: int, settings: Settings
+    work: Callable[["LazyModel", Callable[[], None]], Awaitable[T]], total: int, settings: Settings
 ) -> T:
     import asyncio
 

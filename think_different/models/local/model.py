@@ -55,6 +55,10 @@ class LocalModel:
         """Download, convert and load the model, unless that is done. Blocks."""
         self._warm(self._on_status)
 
+    async def load(self) -> None:
+        if self._runtime is None:
+            await self._warm_in_background()
+
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         runtime = self._runtime or await self._warm_in_background()
         from think_different.models.local.client import connect

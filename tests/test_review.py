@@ -106,6 +106,8 @@ def test_coverage_is_matched_by_whole_names():
         f'<coverage><source>other</source><class filename="util.py">{lines}</class></coverage>',
     )
     assert coverage.shares(Path("c.xml"), paths) == {"other/util.py": 1.0}
+    write("d.xml", Path("c.xml").read_text().replace(">other<", ">/ci/build/other<"))
+    assert coverage.shares(Path("d.xml"), paths) == {"other/util.py": 1.0}
 
 
 def test_the_hooks_take_many_files_and_bloat_is_a_veto():
@@ -127,12 +129,22 @@ def test_the_hooks_take_many_files_and_bloat_is_a_veto():
         (MEND % "    return (", "does not parse"),
         (MEND % "    import os; os.system(text)", "adds: shell-injection"),
         (MEND % "    return eval(text) or []  # noqa", "adds: waiver"),
+        (MEND % "    return exec(text) or {}", "adds: code-injection"),
         (GOOD.replace("a.py", "../b.py"), "not reviewed"),
     ],
 )
 def test_a_bad_patch_is_refused(diff, why):
     with pytest.raises(patches.RefusedError, match=why):
         patches.verified(diff, [sources.from_bytes("a.py", UNSAFE.encode())])
+
+
+def test_a_patch_keeps_the_byte_order_mark():
+    write("a.py", "\ufeff" + UNSAFE.replace("\n\n", "", 1))
+    git("apply", "-", input=patches.verified(GOOD, [sources.from_file(Path("a.py"))]).encode())
+    assert (
+        Path("a.py").read_text("utf-8")
+        == "\ufeffimport ast\ndef load(text):\n" + GOOD.rpartition("+")[2]
+    )
 
 
 def hats(risk):
@@ -194,6 +206,14 @@ def test_the_tools_read_code_and_diffs_and_hand_a_run_to_the_agent():
     assert "+    return ast.literal_eval" in progress.result.answer
     with pytest.raises(UsageError, match="threshold"):
         call("six_hats_ponytail_audit", code="x", threshold="high")
+
+
+def test_a_hunk_is_read_whole_and_needs_no_import():
+    diff = "--- a/a.py\n+++ b/a.py\n@@ -9,1 +9,%d @@\n x = 1\n+os.system(command)\n"
+    found = call("six_hats_quick_check", code_diff=diff % 2)
+    assert places(found) == [("a.py", 10, "shell-injection")]
+    with pytest.raises(UsageError, match="longer than its header"):
+        call("six_hats_quick_check", code_diff=diff % 1)
 
 
 def test_the_toolset_is_offered_only_on_request():

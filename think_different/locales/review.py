@@ -11,6 +11,7 @@ NEEDS_PATHS = Text(
 )
 NEEDS_MODEL = Text("--base-url needs --model.", "--base-url 需要与 --model 一起使用。")
 TOOL_FAILED = Text("{tool} failed: {cause}", "{tool} 执行失败：{cause}")
+MISCOUNTED = Text("a hunk is longer than its header says", "某个片段比其头部声明的更长")
 NOT_A_DIFF = Text("This is not a unified diff ({cause}).", "这不是合法的 unified diff（{cause}）。")
 NOT_COVERAGE = Text(
     "{path} is neither Cobertura nor LCOV.", "{path} 既不是 Cobertura 也不是 LCOV。"

@@ -6,7 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from think_different.review import secrets
-from think_different.review.checks import bloat, clarity, hazards, injection, quadratic, ruff
+from think_different.review.checks import (
+    bloat,
+    clarity,
+    hazards,
+    injection,
+    quadratic,
+    ruff,
+    syntax,
+)
 from think_different.review.code import COMMENTS, Code, TooDeepError, text
 from think_different.review.metrics import Metrics, measure
 from think_different.review.rules import BLOAT, Finding
@@ -87,8 +95,9 @@ def _examine(source: Source, reports: list[ruff.Report]) -> File:
     except (TooDeepError, RecursionError):
         return File(replace(source, text="", skipped="oversized"))
     values, hidden = Values(code), secrets.find(source.text)
+    is_python = code.family == "python"
     findings = [
-        *(ruff.findings(reports, values) if code.family == "python" else _syntax(code)),
+        *(ruff.findings(reports, values) if is_python else syntax.check(code, source.language)),
         *secrets.findings(source.text, hidden),
         *(
             f
@@ -106,16 +115,6 @@ def _examine(source: Source, reports: list[ruff.Report]) -> File:
         metrics = replace(metrics, imports=[secrets.mask(each) for each in metrics.imports])
     masked = replace(source, text=secrets.mask(source.text, hidden))
     return File(masked, metrics, findings, _waivers(code), types=bloat.types_of(code))
-
-
-def _syntax(code: Code) -> list[Finding]:
-    node = code.root
-    if not node.has_error:
-        return []
-    while not node.is_error and (inner := next((c for c in node.children if c.has_error), None)):
-        node = inner
-    line = min(node.start_point[0], code.source.rstrip().count("\n")) + 1
-    return [Finding("syntax-error", line, line)]
 
 
 def _waivers(code: Code) -> set[tuple[int, str]]:

@@ -26,7 +26,7 @@ def shares(report: Path, paths: Iterable[str]) -> dict[str, float]:
     """A file is matched by whole parts of its path, and only if one entry fits."""
     text = read_file(report, _SIZE_LIMIT).strip()
     roots, hits = _cobertura(report, text) if text.startswith("<") else ([], _lcov(report, text))
-    bases = [report.parent / root for root in roots] + [report.parent, project_root()]
+    bases = [*(_local(report, root) for root in roots), report.parent, project_root()]
     by_name: dict[str, list[str]] = defaultdict(list)
     for entry in filter(hits.get, hits):
         by_name[PurePosixPath(entry).name].append(entry)
@@ -38,6 +38,13 @@ def shares(report: Path, paths: Iterable[str]) -> dict[str, float]:
             lines = hits[fitting[0]]
             found[path] = round(sum(lines.values()) / len(lines), 4)
     return found
+
+
+def _local(report: Path, root: str) -> Path:
+    """A source folder of another machine is the folder here that its path ends in."""
+    parts = PurePosixPath(root.replace("\\", "/")).parts
+    endings = (project_root().joinpath(*parts[n:]) for n in range(1, len(parts)))
+    return next(filter(os.path.isdir, (report.parent / root, *endings)), report.parent)
 
 
 def _is_entry_of(real: Path, entry: str, bases: list[Path]) -> bool:

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import textwrap
 
 from unidiff.errors import UnidiffParseError
@@ -21,8 +22,12 @@ def changed_lines(diff: str) -> dict[str, frozenset[float]]:
 
 def fragments(diff: str) -> list[Source]:
     """What a diff shows of each file, at its true lines, for when the files are out of reach."""
-    found = []
-    for file in _files(diff):
+    found, files = [], _files(diff)
+    # Lines past a hunk's stated length would go unread.
+    written = len(re.findall(r"(?m)^\+(?!\+\+ )", diff.partition("\n@@")[2]))
+    if written > sum(file.added for file in files):
+        raise UsageError(words.NOT_A_DIFF.format(cause=words.MISCOUNTED))
+    for file in files:
         name, lines = _name(file), list[str]()
         language = language_of(name)
         for hunk in file:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from think_different.errors import ThinkError
 from think_different.locales import COMMA
 from think_different.locales import review as words
-from think_different.review.analysis import WAIVER, analyse
+from think_different.review.analysis import WAIVER, File, analyse
 from think_different.review.secrets import MASK
 from think_different.review.sources import Source
 
@@ -80,16 +80,22 @@ def _adds_nothing(old: Source, new: Source) -> None:
     [before], [after] = analyse([old]), analyse([new])
     if not after.metrics or any(each.rule == "syntax-error" for each in after.findings):
         raise RefusedError(words.DOES_NOT_PARSE.format(path=new.path))
-    added = Counter(f.rule for f in after.findings) - Counter(f.rule for f in before.findings)
+    added = list(dict.fromkeys(rule for rule, _ in _counted(after) - _counted(before)))
     silences = [len(re.findall(f"{WAIVER}|noqa", each.text)) for each in (old, new)]
     if added or silences[1] > silences[0]:
         raise RefusedError(words.ADDS_FINDINGS.format(rules=COMMA.join(added or ["waiver"])))
 
 
+def _counted(file: File) -> Counter[tuple[str, str]]:
+    """`exec` in the place of `eval` is a new finding; a lower complexity is not."""
+    return Counter((f.rule, f.subject if f.severity == "critical" else "") for f in file.findings)
+
+
 def _written(old: Source, new: Source) -> str:
     """A masked line cannot be shown, and the diff would not apply with the mask in it."""
     ending = "\r\n" if old.crlf else "\n"
-    sides = [re.findall(r"[^\n]*\n|[^\n]+", each.text.replace("\n", ending)) for each in (old, new)]
+    saved = ("\ufeff" * old.bom + each.text.replace("\n", ending) for each in (old, new))
+    sides = [re.findall(r"[^\n]*\n|[^\n]+", each) for each in saved]
     names = [f"{side}/{old.path.lstrip('/')}" for side in "ab"]
     for context in (3, 2, 1):
         lines = difflib.unified_diff(sides[0], sides[1], names[0], names[1], n=context)

@@ -27,11 +27,24 @@ _TOKEN = re.compile(rf"(?<![\w-])(?:{'|'.join(f'({each})' for each in _KNOWN.val
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----((?:(?!-----)[\s\S]){0,10000})"
 )
-_IN_ADDRESS = re.compile(r"""://[^\s:/@"'`]{0,80}:([^\s/@"'`]{3,200})@""")
+_IN_ADDRESS = re.compile(
+    r"""(?:://|["'`](?=\S{5,280}@tcp\())[^\s:/@"'`]{0,80}:([^\s/@"'`]{3,200})@"""
+)
+_IN_CONNECTION = re.compile(
+    r"""(?i)(?:host|server|user|uid|dbname|database|id)=[^\s;"']{1,80}[ ;]{1,2}(?:password|pwd)="""
+    r"""([^\s;"'`]{1,200})"""
+)
+_SECOND_ARGUMENT = re.compile(
+    r"""(?:(\.login|BasicAuth|auth ?= ?)|jwt\.(?:sign|verify|encode|decode))"""
+    r"""\((?:[^\n,(){]{1,80}|\{[^\n{}]{0,200}\}), ?(["'`])([^\n"'`]{1,500})\2"""
+)
 _ASSIGNED = re.compile(
     r"(?i)(passw(?:or)?d|passphrase|pwd|_pass|secret|token|(?:api|secret|access|private|signing|"
-    r"encryption)[_-]?key|authorization)"
-    r"""["'\]]{0,2}(?:\s{0,4}:?\s{0,4}&?(?:'static )?str(?:ing)?)?\s{0,20}(?::=|={1,3}|:)\s{0,20}"""
+    r"encryption|jwt|hmac)[_-]?key|authorization)"
+    r"""(?:["'\]]{0,2}(?:\s{0,4}:?\s{0,4}&?(?:'static )?str(?:ing)?)?\s{0,20}(?::=|={1,3}|:)|"""
+    # The fallback for an environment variable.
+    r"""(?-i:(?<=[A-Z]))(?:["'],(?: default=)?(?=[^\n,]{1,500}\))|"""
+    r"""["'\])]{0,2} (?:\|\||\?\?|or)))\s{0,20}"""
     r"""(?:[br]|String::from\(|\[\]byte\()?(["'`])(?:Bearer |Basic )?([^\n]{1,500}?)\2"""
 )
 _QUOTED = re.compile(r"""["'`]([A-Za-z0-9+/_=-]{32,200})["'`]""")
@@ -97,8 +110,16 @@ def _candidates(source: str) -> Iterator[Secret]:
         if re.match(r"(?s).{0,200}?[A-Za-z0-9+/]{30}", match[1]):
             yield Secret(*match.span(1), "private key")
     for match in _IN_ADDRESS.finditer(source):
-        if not re.search(_STAND_IN, match[1]) and not re.fullmatch(r"(?i)pass\w*|pwd", match[1]):
+        is_label = re.fullmatch(r"(?i)pass\w*|pwd", match[1])
+        is_default = source.startswith(f"://{match[1]}:{match[1]}@localhost", match.start())
+        if not (re.search(_STAND_IN, match[1]) or is_label or is_default):
             yield Secret(*match.span(1), "URL")
+    for match in _IN_CONNECTION.finditer(source):
+        if _is_credential("password", match[1]):
+            yield Secret(*match.span(1), "password")
+    for match in _SECOND_ARGUMENT.finditer(source):
+        if _is_credential(kind := "password" if match[1] else "secret", match[3]):
+            yield Secret(*match.span(3), kind)
     for match in _ASSIGNED.finditer(source):
         if _is_credential(match[1].lower(), match[3]):
             yield Secret(*match.span(3), match[1].lower().strip("_"))

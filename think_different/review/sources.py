@@ -1,5 +1,6 @@
 """Finds the files to review, and says why it leaves any out."""
 
+import codecs
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -40,6 +41,7 @@ class Source:
     changed: frozenset[float] | None = None
     crlf: bool = False
     fragment: bool = False
+    bom: bool = False
 
 
 def language_of(path: str) -> str | None:
@@ -53,7 +55,7 @@ def from_bytes(path: str, data: bytes) -> Source:
     if language is None or len(data) > SIZE_LIMIT:
         return Source(path, language, skipped="oversized" if language else "unsupported")
     text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
-    return Source(path, language, text, crlf=b"\r\n" in data)
+    return Source(path, language, text, crlf=b"\r\n" in data, bom=data.startswith(codecs.BOM_UTF8))
 
 
 def from_file(path: Path) -> Source:

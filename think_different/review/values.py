@@ -222,6 +222,8 @@ def _macro_arguments(call: Call) -> Iterator[Node]:
 def _assigned(node: Node) -> Iterator[Binding]:
     left, right = field(node, "left", "name", "pattern", "property"), field(node, "right", "value")
     names = children(left) if left and left.type == "expression_list" else [left] if left else []
+    if left and left.type == "object_pattern":
+        names = [field(each, "value", "left") or each for each in children(left)]
     given = children(right) if right and right.type == "expression_list" else [right]
     prefix = "this." if node.type.endswith("field_definition") else ""
     operator = text(field(node, "operator")) or "="

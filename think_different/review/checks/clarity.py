@@ -69,7 +69,7 @@ def _names(values: Values) -> Iterator[Finding]:
     seen: dict[tuple[int, str], list[str]] = defaultdict(list)
     for scope, binding in values.declared():
         name = binding.name
-        if not re.fullmatch(r"[^\W_]\w*(?<!_)", name) or name.isupper() or name[0].isupper():
+        if not re.fullmatch(r"[^\W_]\w*(?<!_)", name) or (name[0].isupper() and name not in "IO"):
             continue
         rivals = seen[scope, "".join(sorted(name.translate(_LOOK_ALIKES).lower()))]
         if name not in rivals and len(rivals) < 10:

@@ -59,6 +59,7 @@ def check(values: Values) -> Iterator[Finding]:
     yield from _calls(values.code)
     yield from _races(values.code)
     yield from _recursion(values)
+    yield from _getters(values.code)
 
 
 def _settings(values: Values) -> Iterator[Finding]:
@@ -151,6 +152,19 @@ def _recursion(values: Values) -> Iterator[Finding]:
                 break
 
 
+def _getters(code: Code) -> Iterator[Finding]:
+    """A property that returns itself recurses with no call in sight."""
+    for function in code.nodes("function_definition", "method_definition"):
+        holder = code.parent(function)
+        is_property = (
+            holder.type == "decorated_definition" and text(holder.children[0]) == "@property"
+        )
+        if is_property or any(each.type == "get" for each in function.children):
+            name, body = code.name_of(function), statements(function)
+            if body and re.fullmatch(rf"return (?:self|this)\.{re.escape(name)};?", text(body[0])):
+                yield found("unbounded-recursion", function, name)
+
+
 def _calls_itself(values: Values, function: Node, call: Call) -> bool:
     code = values.code
     if call.node.type not in ("call", "call_expression") or code.scope(call.node) != function:
@@ -165,7 +179,7 @@ def _calls_itself(values: Values, function: Node, call: Call) -> bool:
     if function.type == "method_definition" or owner.type in ("class_definition", "impl_item"):
         # Inside a Rust trait's method, the same name is usually the type's own method.
         own = call.path in (f"self.{call.name}", f"this.{call.name}", f"Self::{call.name}")
-        return own and not field(owner, "trait")
+        return own and text(field(owner, "trait")) in ("", "Default")
     # A parameter, an import or an inner function may have taken the name.
     mentions = len(re.findall(rf"\b{re.escape(call.name)}\b(?!\()", text(field(function, "body"))))
     inner = re.search(

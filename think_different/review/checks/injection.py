@@ -25,8 +25,10 @@ _REQUEST = (
 )
 _FILE_CALLS = (
     r"open|send_file|(?:fs\.|fsp\.|fs\.promises\.)?(?:(?:read|write)File|create(?:Read|Write)Stream)"
-    r"(?:Sync)?|(?:os|ioutil)\.(?:Open|Create|ReadFile|WriteFile|Remove)\w*|os\.remove"
+    r"(?:Sync)?|res\.(?:sendFile|download)|(?:os|ioutil)\.(?:Open|Create|ReadFile|WriteFile|Remove)\w*|os\.remove"
 )
+_LAST_PART = r"basename|\.Base\(|secure_filename"
+_PATH_CHECKS = r"(?i)startswith|HasPrefix|is_?relative|IsLocal|\{\s*root\b"
 _HTML_CALLS = {
     "javascript": r"document\.write(?:ln)?|.*\.insertAdjacentHTML|.*\)\.html|.*TrustHtml",
     "go": r"template\.(?:HTML|JS|HTMLAttr)",
@@ -242,5 +244,7 @@ def _is_chosen_by_request(values: Values, call: Call) -> bool:
         nodes += [origin for p in values.pieces(node) or joined for origin in values.origins(p)]
     if not any(re.search(_REQUEST, text(node)) for node in nodes):
         return False
-    guards = r"(?i)basename|\.Base\(|secure_filename|startswith|HasPrefix|is_?relative|IsLocal"
+    if any(re.search(_LAST_PART, text(node)) for node in nodes):
+        return False
+    guards = rf"{_PATH_CHECKS}|\bif\b.{{0,80}}(?:{_LAST_PART})"
     return not re.search(guards, text(values.code.scope(call.node)))

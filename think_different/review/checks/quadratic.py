@@ -40,6 +40,8 @@ def check(values: Values) -> Iterator[Finding]:
     for call in code.calls:
         if call.name in ("pop", "insert", "shift", "unshift", "splice", "remove", "append"):
             yield from _front(values, call)
+        if call.name == "reduce" and call.arguments:
+            yield from _spread(call.arguments[0])
         if call.name in _SEARCHES[code.family] and call.receiver and call.arguments:
             is_iter = call.receiver.type == "call_expression" and call.path.endswith(
                 f".iter().{call.name}"
@@ -125,6 +127,14 @@ def _search(
     written_out = all(each.type in LISTS and values.is_fixed(each) for each in origins)
     if not written_out or re.search(rf"\b{re.escape(name)}\.(?:append|push|extend)", text(loop)):
         yield found("search-in-loop", node, _name(listed))
+
+
+def _spread(reducer: Node) -> Iterator[Finding]:
+    """`(all, x) => [...all, x]` copies all that it has, for each item."""
+    total = text(next(iter(children(field(reducer, "parameters"))), None)).partition(":")[0]
+    copies = rf"(?:^\(?|return )[\[{{]\s*\.\.\.{re.escape(total)}\s*,"
+    if total and re.search(copies, text(field(reducer, "body"))):
+        yield found("copy-in-loop", reducer, total)
 
 
 def _growth(values: Values, binding: Binding) -> Iterator[Finding]:

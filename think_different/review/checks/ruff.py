@@ -1,6 +1,7 @@
 """Python's security rules and its syntax errors, from ruff."""
 
 import json
+import re
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from ruff import find_ruff_bin
 
 from think_different.errors import ThinkError
 from think_different.locales import review as words
-from think_different.review.code import found, text
+from think_different.review.code import Call, found, text
 from think_different.review.rules import Finding
 from think_different.review.values import Values
 
@@ -28,6 +29,10 @@ _CODES = {
 }
 _RULES = {code: rule for rule, codes in _CODES.items() for code in codes.split()}
 _HARMLESS_IF_FIXED = ("S102", "S307", "S602", "S604", "S605", "S308", "S704")
+_MODULES = (
+    r"(?<![\w.])(os|subprocess|pickle|marshal|shelve|dill|yaml|requests|httpx|ssl|hashlib|tempfile|"
+    r"tarfile|jinja2|paramiko|markupsafe)\b(\.)?"
+)
 
 Report = tuple[str, int, int]
 """A code, and the row and column at which it starts."""
@@ -40,19 +45,28 @@ def run(sources: Sequence[str]) -> list[list[Report]]:
         return reports
     with tempfile.TemporaryDirectory() as folder:
         for number, source in enumerate(sources):
-            Path(folder, f"{number}.py").write_bytes(source.encode())
+            Path(folder, f"{number}.py").write_bytes(
+                f"{_implied_imports(source)}\n{source}".encode()
+            )
         flags = "--isolated --no-cache --exit-zero --no-respect-gitignore --target-version py314"
         command = [find_ruff_bin(), "check", *flags.split(), "--output-format=json"]
-        command += [f"--select={','.join(_RULES)}", "."]
+        command += ["--ignore-noqa", f"--select={','.join(_RULES)}", "."]
         done = subprocess.run(command, cwd=folder, env={}, capture_output=True, encoding="utf-8")
     if done.returncode:
         raise ThinkError(words.TOOL_FAILED.format(tool="ruff", cause=done.stderr.strip()[-300:]))
     for each in json.loads(done.stdout):
         place = each["location"]
         reports[int(Path(each["filename"]).stem)].append(
-            (each["code"], place["row"], place["column"])
+            (each["code"], max(place["row"] - 1, 1), place["column"])
         )
     return reports
+
+
+def _implied_imports(source: str) -> str:
+    """ruff knows a module by its import, which a hunk or a snippet often leaves out."""
+    mentions = set(re.findall(_MODULES, source)) if "__future__" not in source else set()
+    unbound = sorted(name for name, dot in mentions if dot and (name, "") not in mentions)
+    return f"import {', '.join(unbound)}" if unbound else ""
 
 
 def findings(reports: Sequence[Report], values: Values) -> list[Finding]:
@@ -62,16 +76,23 @@ def findings(reports: Sequence[Report], values: Values) -> list[Finding]:
     calls = {call.node.id: call for call in values.code.calls}
     result = []
     for code, row, column in reports:
+        # A blanket `noqa` was written for some other complaint.
+        if re.search(rf"#\s*(?i:noqa):[\w, ]*\b{code}\b", lines[row - 1]):
+            continue
         point = (row - 1, len(lines[row - 1][: column - 1].encode()))
         node = values.code.root.named_descendant_for_point_range(point, point)
         around = (calls.get(each.id) for each in values.code.ancestors(node)) if node else ()
         call = next(filter(None, around), None)
         if call is None:
             result.append(Finding(_RULES[code], row, row, code))
-        elif code == "S202" and "filter=" in text(call.node):
-            continue
-        elif not (
-            code in _HARMLESS_IF_FIXED and call.arguments and values.is_fixed(call.arguments[0])
-        ):
+        elif not _is_harmless(code, call, values):
             result.append(found(_RULES[code], call.node, call.name))
     return result
+
+
+def _is_harmless(code: str, call: Call, values: Values) -> bool:
+    if code == "S202":
+        return "filter=" in text(call.node)
+    if code == "S301":
+        return re.match(r"\w+\.loads\(\w+\.dumps\(", text(call.node)) is not None
+    return code in _HARMLESS_IF_FIXED and any(map(values.is_fixed, call.arguments[:1]))

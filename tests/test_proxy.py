@@ -140,6 +140,10 @@ def test_tool_calls_survive_and_a_workflow_runs_once(proxy, upstream, model, cal
     ask(proxy, "Time?", *TOOL_HOP, model=model, tools=TOOLS)
     assert [each["messages"][1:] for each in upstream.requests[calls:]] == [TOOL_HOP]
     assert ask(proxy, "Time?", model=model, tools=TOOLS).usage.total_tokens == 15 * calls
+    picture = user([{"type": "image_url", "image_url": {"url": "data:image/png;base64,AA=="}}])
+    paid = len(upstream.requests)
+    ask(proxy, "Time?", *TOOL_HOP, picture, model=model, tools=TOOLS)
+    assert [each["messages"][1:] for each in upstream.requests[paid:]] == [[*TOOL_HOP, picture]]
 
 
 @pytest.mark.parametrize("model", ["m", "m+cot", "m+cot+run"])

@@ -54,7 +54,7 @@ def read(body: Json, settings: Settings) -> Asked:
         is_notice = (
             after_command and message.get("role") == "assistant" and not message.get("tool_calls")
         )
-        if message.get("role") == "user":
+        if message.get("role") == "user" and not _is_tool_output(kept, message):
             outcome, task = _line(outcome.state, text_of(message), settings)
             after_command = outcome.turn is None
             if outcome.turn:
@@ -65,6 +65,15 @@ def read(body: Json, settings: Settings) -> Asked:
         else:
             kept.append(message)
     return Asked(body | {"messages": kept}, at, outcome.turn, _notice(outcome))
+
+
+def _is_tool_output(before: list[Json], message: Json) -> bool:
+    """A tool's message cannot hold an image, so clients send that next, as the user."""
+    parts = message.get("content")
+    if not (before and before[-1].get("role") == "tool" and isinstance(parts, list)):
+        return False
+    has_image = any(isinstance(part, dict) and part.get("type") == "image_url" for part in parts)
+    return has_image and commands.argument_of(text_of(message)) is None
 
 
 def _line(state: State, text: str, settings: Settings) -> tuple[Outcome, str | None]:

@@ -67,6 +67,14 @@ def test_a_rejection_goes_back_to_the_author_with_the_reviewers_payload():
     assert (result.paradigm, result.markers.status) == ("duo", "complete")
 
 
+def test_work_that_was_handed_over_in_a_payload_is_delivered():
+    saved()
+    letter = "Dear Bob, the total is 12."
+    replies = {"author.1": "Here it is." + tag("draft.ready", letter), "reviewer.1": DONE}
+    assert letter in play("duo", replies).result.answer
+    assert cli("preset", "check", "duo", "gone.yml").stdout.startswith(str(Path.cwd() / "presets"))
+
+
 def test_a_loop_that_never_ends_is_partial_and_keeps_the_latest_work():
     saved()
     result = play("duo", SILENT | {"author.5": "The fifth draft."}).result

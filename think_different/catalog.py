@@ -45,6 +45,11 @@ def get(selection: str) -> Paradigm:
     return paradigms.get(selection)
 
 
+def file_of(name: str) -> Path:
+    """The file of the preset with this name, or else the name as a path."""
+    return _files().get(paradigms.fold(name), Path(name))
+
+
 def find(selection: str) -> Paradigm | None:
     with suppress(UsageError):
         return get(selection) if is_path(selection) or named(selection) else None

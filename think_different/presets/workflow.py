@@ -89,7 +89,10 @@ class Loop:
         collection, topics = self._collection, self._collection.topics_of(hat)
         turn = events.read(reply, collection.promise, hat.title)
         published = [self._in_scope(hat, event) for event in turn.events]
-        work = turn.work or material(*(event.payload for event in published))
+        # A hat may put its work in the payload, and only a remark around it.
+        work = material(
+            turn.work, *(each.payload for each in published if len(each.payload) > len(turn.work))
+        )
         self._latest[hat] = material(self._latest.get(hat, ""), work)
         if not published and (implied := prompts.implied_topic(collection, hat)):
             yield words.NO_TAG.format(topic=implied)

@@ -7,10 +7,12 @@ from textwrap import indent
 from think_different.presets.patterns import START, Role
 
 _TURNS_A_ROLE = 4
+_PAYLOAD = "what the next hat needs to know"
+_LAST_PAYLOAD = "the whole answer for the user, or nothing if it is already written out"
 
 
 def as_yaml(purpose: str, pattern: str, roles: Sequence[Role], promise: str) -> str:
-    hats = "\n".join(indent(_hat(role, _line(purpose)), "  ") for role in roles)
+    hats = "\n".join(indent(_hat(role, _line(purpose), promise), "  ") for role in roles)
     return f"""\
 # {_line(purpose)}
 #
@@ -26,10 +28,11 @@ hats:
 {hats}"""
 
 
-def _hat(role: Role, purpose: str) -> str:
+def _hat(role: Role, purpose: str, promise: str) -> str:
     default = next(iter(role.publishes))
     events = "\n\n".join(
-        f'When {_line(when)}:\n<event topic="{topic}">payload</event>'
+        f'When {_line(when)}:\n<event topic="{topic}">'
+        f"{_LAST_PAYLOAD if topic == promise else _PAYLOAD}</event>"
         for topic, when in role.publishes.items()
     )
     instructions = f"""\

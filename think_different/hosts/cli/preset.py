@@ -23,12 +23,12 @@ def preset() -> None:
 
 
 @preset.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument("files", nargs=-1, required=True)
 @options.report
-def check(files: tuple[Path, ...]) -> None:
+def check(files: tuple[str, ...]) -> None:
     """Give the file, line and remedy of each problem. Exits with 1 on an error."""
     language = options.settings().language
-    reports = [_report(path, language) for path in files]
+    reports = [_report(catalog.file_of(each), language) for each in files]
     if options.wants_json():
         print_json(reports)
     raise SystemExit(int(not all(report["ok"] for report in reports)))

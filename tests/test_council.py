@@ -121,6 +121,25 @@ def test_answers_close_their_questions_and_the_first_try_stays():
     assert headings[:4] == ["Disagreement", "Agreement", "Open questions", "Blind spots"]
 
 
+@pytest.mark.parametrize(
+    ("reply", "left"),
+    [
+        ("1. 30k 2. Beijing", ["Q2?"]),
+        ("1. 三万；3. 北京", ["Q1?"]),
+        ("Q1: 30k", ["Q1?", "Q2?"]),
+        ("１．三万", ["Q1?", "Q2?"]),
+        ("Skip\r\n", ["Q0?", "Q1?", "Q2?"]),
+        ("About 1.5 years, in Beijing, with 2. to spare", []),
+    ],
+)
+def test_an_answer_closes_the_questions_that_it_numbers(reply, left):
+    council("init", "--question", "Move?")
+    save("white", 1, ASKS)
+    council("answer", reply)
+    shown = json.loads(council("show", "--json").stdout)["open_questions"]
+    assert [each["text"] for each in shown] == [*left, "Q3?"]
+
+
 def test_only_the_opposed_hat_concedes_and_a_pair_counts_once():
     council("init", "--question", "Q")
     save("yellow", 1, {"speech": "s", "claims": [{"id": "Y1", "text": "t"}]})
@@ -205,6 +224,7 @@ def test_a_model_holds_it_resumes_it_and_answers_a_follow_up():
             "council", "ask", "--run", "c", "--hat", "black", "--question", "Why?", *on(server)
         )
     assert asked.stdout == "A view.\n" and "Why?" in prompt_of(server.requests[-1])
+    assert "missing" not in asked.stderr
     assert json.loads(Path("c/council.json").read_text("utf-8"))["contributions"][-1]["round"] == 3
 
 

@@ -155,7 +155,7 @@ def answer(texts: Sequence[str], where: str | None, file: BinaryIO | None, skip:
         text = numbered(listed)
     if not (text.strip() or skip):
         raise UsageError(words.NEEDS_ANSWER)
-    folder.add(Answered(questions=folder.meeting.for_the_person, text=within_limit(text).strip()))
+    folder.add(Answered.of(folder.meeting.for_the_person, within_limit(text).strip()))
     _report(folder)
 
 

@@ -16,6 +16,9 @@ from think_different.paradigms.council.contribution import Claim, Contribution
 MOST_QUESTIONS = 3
 CLASH = 2
 
+_DECLINED = ("skip", "none", "跳过")
+_ANSWER_NUMBER = r"(?<![^\s;,。])[QqAa]?([1-3])[.):、](?!\d)[ \t]*(?=\S)"
+
 Hat = Annotated[str, Field(pattern=f"^({'|'.join(HATS)})$")]
 
 
@@ -39,6 +42,11 @@ class Answered(Shape):
     type: Literal["answered"] = "answered"
     questions: tuple[str, ...]
     text: str
+
+    @classmethod
+    def of(cls, questions: tuple[str, ...], reply: str) -> "Answered":
+        declined = reply.strip(" .。\r\n").casefold() in _DECLINED
+        return cls(questions=questions, text="" if declined else reply)
 
 
 class Questioned(Shape):
@@ -91,8 +99,9 @@ class Meeting:
     def open_questions(self) -> Iterator[tuple[str, str]]:
         """Each question that has no answer, with the hat that raised it."""
         put = self.answered.questions if self.answered else ()
-        text = self.answered.text if self.answered else ""
-        numbered = {int(n) for n in re.findall(r"(?m)^\s*([1-3])[.):、](?!\d)[ \t]*\S", text)}
+        text = unicodedata.normalize("NFKC", self.answered.text) if self.answered else ""
+        is_list = re.search(rf"(?m)^\s*{_ANSWER_NUMBER}", text)
+        numbered = {int(n) for n in re.findall(_ANSWER_NUMBER, text)} if is_list else set()
         seen = {key(q) for n, q in enumerate(put, 1) if text and (n in numbered or not numbered)}
         raised = [("white", question) for question in (*put, *self._asked)]
         earlier = [(("white", 0), self.first_try)] if self.first_try else []

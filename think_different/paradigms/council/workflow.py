@@ -16,7 +16,6 @@ from think_different.paradigms.council.meeting import CLASH, RECORDS, Answered, 
 from think_different.paradigms.council.stages import Stage
 
 _SHAPE = 'the whole JSON object: {"speech": "…", "claims": […], …}'
-_DECLINED = ("skip", "none", "跳过")
 
 
 def workflow(job: Job, meeting: Meeting | None = None) -> Workflow:
@@ -56,8 +55,7 @@ def _ask_the_person(meeting: Meeting) -> Steps[None]:
     [said] = yield [
         Call("person", words.YOUR_ANSWERS, HATS["white"], instruction, questions=questions)
     ]
-    declined = said.text.strip(" .。\n").casefold() in _DECLINED
-    meeting.add(Answered(questions=questions, text="" if declined else said.text))
+    meeting.add(Answered.of(questions, said.text))
 
 
 def _readable(meeting: Meeting, stage: Stage) -> Readable:

@@ -59,13 +59,16 @@ def test_a_refusal_is_one_message(refusal, words):
     ("arguments", "stdin", "words"),
     [
         (["--think", "hast", "-p", "x"], "", "hats"),
+        (["--think", "cto", "-p", "x"], "", "meant cot"),
         (["--intensity", "huge", "-p", "x"], "", "light, standard, deep"),
+        (["--think", "hast", "--lang", "zh", "-p", "x"], "", "--think 不能是"),
+        (["council", "save", "--hat", "purple", "--lang", "zh"], "", "帽子"),
         (["--max-calls", "0", "-p", "x"], "", "above 0"),
         (["-p", " "], "", "empty"),
         (["-p", "x"], "y" * 2_200_000, "2 MB"),
         (["runs", "resume", "nothing"], "", "no run 'nothing'"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_refused_input(arguments, stdin, words):
     done = cli(*arguments, stdin=stdin)
@@ -139,3 +142,18 @@ def test_the_python_api():
     assert [(each.mode, each.answer) for each in nested] == [("scaffold", "answer text")] * 2
     with pytest.raises(ValueError, match="intensity"):
         think_different.think("Go?", "cot", intensity="huge")
+
+
+def test_the_chats_own_commands_reach_no_model():
+    with Server(obedient_server) as server:
+        done = cli("-p", "/help", "-p", "/quit", "-p", "Why?", *on(server))
+    assert (done.returncode, server.requests) == (0, []) and "/think" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [("localhost:1/v1", "localhost:1/v1"), ("http://a:b@h/v1?k=c", "http://h/v1")],
+)
+def test_config_shows_an_address_without_its_secrets(address, shown):
+    done = cli("config", "--model", "m", "--base-url", address, "--json")
+    assert json.loads(done.stdout)["base_url"]["value"] == shown

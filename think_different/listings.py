@@ -1,5 +1,6 @@
 """Text about paradigms and settings that every host shows the same way."""
 
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
@@ -88,6 +89,5 @@ def config_table(
 def shown_value(key: str, value: object) -> object:
     """An address may hold a password, before its host or in its query."""
     if key == "base_url" and isinstance(value, str):
-        scheme, _, rest = value.partition("?")[0].partition("//")
-        return f"{scheme}//{rest.rpartition('@')[2]}"
+        return re.sub(r"^([a-zA-Z]+://)?.*@", r"\1", value.partition("?")[0])
     return value

@@ -30,10 +30,11 @@ def choice(key: str, written: str) -> str | None:
     return catalog.named(name) if key == "startup" else None
 
 
-def check(key: str, value: object) -> object:
-    """The value in its one spelling, or a `UsageError` that names the allowed ones."""
+def check(key: str, value: object, name: str = "") -> object:
+    """The value in its one spelling, or a `UsageError` that gives `name` and the allowed ones."""
+    name = name or key
     if key not in CHOICES:
-        return _typed(key, value)
+        return _typed(key, value, name)
     if key == "startup" and isinstance(value, str):
         is_file = catalog.is_path(value)
         selection = str(Path(value).expanduser().absolute()) if is_file else catalog.named(value)
@@ -43,32 +44,32 @@ def check(key: str, value: object) -> object:
     if isinstance(value, str) and (chosen := choice(key, value)):
         return chosen
     if key != "startup":
-        raise _refusal(key, value, COMMA.join(CHOICES[key]))
+        raise _refusal(name, value, COMMA.join(CHOICES[key]))
     allowed = COMMA.join([*(each.id for each in catalog.available()), *CHOICES[key]])
     meant = paradigms.nearest(str(value))
     raise _refusal(
-        key, value, words.PERHAPS.format(allowed=allowed, meant=meant.id) if meant else allowed
+        name, value, words.PERHAPS.format(allowed=allowed, meant=meant.id) if meant else allowed
     )
 
 
-def _typed(key: str, value: object) -> object:
+def _typed(key: str, value: object, name: str) -> object:
     from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
 
     count = (Annotated[int, Field(gt=0)], words.A_COUNT)
-    name = (Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], words.A_TEXT)
+    text = (Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], words.A_TEXT)
     kinds: dict[str, tuple[Any, Text]] = {
-        "model": name,
-        "base_url": name,
+        "model": text,
+        "base_url": text,
         "starts_in_reasoning": (bool, words.A_SWITCH),
         "max_seconds": (Annotated[float, Field(gt=0, allow_inf_nan=False)], words.A_NUMBER),
     }
     kind, allowed = kinds.get(key, count)
     if isinstance(value, bool) and kind is not bool:
-        raise _refusal(key, value, allowed)
+        raise _refusal(name, value, allowed)
     try:
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
-        raise _refusal(key, value, allowed) from error
+        raise _refusal(name, value, allowed) from error
 
 
 def _refusal(key: str, value: object, allowed: Text) -> UsageError:

@@ -15,6 +15,13 @@ from think_different.locales import Text
 from think_different.locales import chat as words
 from think_different.session import Outcome, State, Turn
 
+LEAVING = ("/quit", "/exit")
+
+
+def chat_word(line: str) -> str:
+    """The line as one of the chat's own commands would be spelt."""
+    return naming.narrow(line[:20]).strip().replace("、", "/")
+
 
 class Conversation:
     def __init__(self, settings: Settings, printer: Printer, *, asks: bool = True) -> None:
@@ -50,7 +57,9 @@ class Conversation:
 
     def read(self, line: str) -> Outcome:
         """Apply a line to the state and show its notice. Its turn is the caller's to run."""
-        if naming.narrow(line[:20]).strip() in ("/new", "、new"):
+        if chat_word(line) == "/help":
+            line = "/think help"
+        if chat_word(line) == "/new":
             language = self.state.language
             self._begin()
             outcome = Outcome(replace(self.state, language=language), words.NEW_CHAT)

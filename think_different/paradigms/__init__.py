@@ -38,7 +38,9 @@ def find(name: str) -> Paradigm | None:
 
 def nearest(name: str) -> Paradigm | None:
     """The paradigm that a misspelt name probably means."""
-    close = difflib.get_close_matches(fold(name[:80]), _by_name(), n=1, cutoff=0.66)
+    folded = fold(name[:80])
+    shuffled = [each for each in _by_name() if sorted(each) == sorted(folded)]
+    close = shuffled or difflib.get_close_matches(folded, _by_name(), n=1, cutoff=0.66)
     return _by_name()[close[0]] if close else None
 
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from rich.console import Console
 
-from think_different import listings, naming
+from think_different import listings
 from think_different.config import Settings
 from think_different.errors import ThinkError
 from think_different.harness.events import Error
 from think_different.hosts.chat.prompt import Prompt
-from think_different.hosts.conversation import Conversation
+from think_different.hosts.conversation import LEAVING, Conversation, chat_word
 from think_different.hosts.terminal.live import LivePrinter
 from think_different.locales import LINES
 from think_different.locales import chat as words
@@ -49,8 +49,8 @@ def chat(settings: Settings, resume: bool) -> None:
 
 def _handle(line: str, conversation: Conversation, prompt: Prompt, runner: asyncio.Runner) -> bool:
     """False when the line failed, and should be offered again."""
-    word = naming.narrow(line[:20]).strip().replace("、", "/")
-    if word in ("/quit", "/exit"):
+    word = chat_word(line)
+    if word in LEAVING:
         raise EOFError
     if word == "/help":
         conversation.tell(LINES.join([listings.help_text(), words.KEYS]))

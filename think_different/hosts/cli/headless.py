@@ -10,7 +10,7 @@ from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.harness.run import Run
 from think_different.hosts.cli import options
-from think_different.hosts.conversation import Conversation
+from think_different.hosts.conversation import LEAVING, Conversation, chat_word
 from think_different.hosts.terminal.plain import JsonPrinter, PlainPrinter, Printer
 from think_different.session import State
 from think_different.text import read_text
@@ -31,6 +31,8 @@ async def _converse(lines: Sequence[str], conversation: Conversation) -> int:
     code = 0
     try:
         for line in lines:
+            if chat_word(line) in LEAVING:
+                break
             outcome = conversation.read(line)
             if outcome.refused:
                 code = UsageError.exit_code

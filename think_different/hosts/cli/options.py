@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from think_different import config
+from think_different.config.values import check, choice
 from think_different.errors import ThinkError
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import terminal as words
@@ -28,8 +29,11 @@ def wants_json() -> bool:
 
 def settings(**defaults: object) -> config.Settings:
     """Load the settings and say what is wrong with the files. `defaults` rank just below flags."""
-    loaded = config.load(defaults | {k: v for k, v in flags().items() if k in config.KEYS})
     meta = click.get_current_context().meta
+    given = {
+        k: check(k, v, meta.get(f"flag:{k}", k)) for k, v in flags().items() if k in config.KEYS
+    }
+    loaded = config.load(defaults | given)
     for warning in () if "language" in meta else loaded.warnings:
         click.echo(inert(warning[loaded.language]), err=True)
     meta["language"] = loaded.language
@@ -56,20 +60,31 @@ class Root(click.Group):
 
 
 def _report(context: click.Context, error: ThinkError) -> None:
-    text = error.text[context.meta.get("language", "en")]
+    # A refusal may come before the settings are loaded.
+    flagged = choice("language", flags().get("language", ""))
+    text = error.text[context.meta.get("language", flagged or "en")]
     if wants_json():
         print_json({"type": "error", "text": text})
     click.echo(inert(text), err=True)
     context.exit(error.exit_code)
 
 
-def _value(name: str, key: str, metavar: str, help: str, type: object = str) -> Decorator:
+def _value(
+    name: str, key: str, metavar: str, help: str, type: object = str, *, eager: bool = False
+) -> Decorator:
     def remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
         if value is not None:
             flags()[key] = value
+            context.meta[f"flag:{key}"] = name
 
     return click.option(
-        name, metavar=metavar, help=help, type=type, expose_value=False, callback=remember
+        name,
+        metavar=metavar,
+        help=help,
+        type=type,
+        is_eager=eager,
+        expose_value=False,
+        callback=remember,
     )
 
 
@@ -90,7 +105,7 @@ def _together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-language = _value("--lang", "language", "en|zh", "The language of the interface.")
+language = _value("--lang", "language", "en|zh", "The language of the interface.", eager=True)
 intensity = _value("--intensity", "intensity", "light|standard|deep", "How much thinking.")
 as_json = _switch("--json", "output", "json", "Print JSON.")
 report = _together(language, as_json)

@@ -43,7 +43,7 @@ def start(task: str) -> None:
 @click.argument("run")
 @click.argument("call")
 @click.option("--file", type=click.File("rb"), default="-", help="The reply; - is standard input.")
-@options.as_json
+@options.report
 def reply(run: str, call: str, file: BinaryIO) -> None:
     """Give the reply to one call, and print what is next."""
     from think_different import steps
@@ -53,7 +53,7 @@ def reply(run: str, call: str, file: BinaryIO) -> None:
 
 @step.command()
 @click.argument("run")
-@options.as_json
+@options.report
 def status(run: str) -> None:
     """Print the calls that are waiting, or the result."""
     from think_different import steps

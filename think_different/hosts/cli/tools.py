@@ -46,16 +46,18 @@ def serve_mcp(toolset: str | None) -> None:
 )  # fmt: skip
 @click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="A file to write.")
 @_toolset
-@options.as_json
+@options.report
 def export_tools(shape: str, output: Path | None, toolset: str | None) -> None:
     """Print the think tools' definitions, for function calling."""
     import json
+
+    from think_different import storage
 
     text = FORMATS[shape]([entry.definition for entry in _tools(toolset)])
     if shape == "hermes-chatml" and options.wants_json():
         text = json.dumps(text)
     if output:
-        output.write_text(f"{text}\n", encoding="utf-8")
+        storage.replace(output, f"{text}\n".encode())
     else:
         click.echo(text)
 

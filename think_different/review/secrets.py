@@ -114,10 +114,14 @@ def _candidates(source: str) -> Iterator[Secret]:
         is_default = source.startswith(f"://{match[1]}:{match[1]}@localhost", match.start())
         if not (re.search(_STAND_IN, match[1]) or is_label or is_default):
             yield Secret(*match.span(1), "URL")
-    for match in _IN_CONNECTION.finditer(source):
+    # These two patterns are slow to scan for, and few files hold their words.
+    lowered = source.lower()
+    connects = "password=" in lowered or "pwd=" in lowered
+    for match in _IN_CONNECTION.finditer(source) if connects else ():
         if _is_credential("password", match[1]):
             yield Secret(*match.span(1), "password")
-    for match in _SECOND_ARGUMENT.finditer(source):
+    logs_in = any(word in lowered for word in (".login(", "auth", "jwt."))
+    for match in _SECOND_ARGUMENT.finditer(source) if logs_in else ():
         if _is_credential(kind := "password" if match[1] else "secret", match[3]):
             yield Secret(*match.span(3), kind)
     for match in _ASSIGNED.finditer(source):

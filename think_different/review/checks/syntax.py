@@ -11,6 +11,7 @@ Gaps = tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...]
 _JSX_GAPS: Gaps = (("&", "|"),)
 _TYPESCRIPT_GAPS: Gaps = (
     (r"""\bimport\(["'][^"'\n]*["']\)""", "Imported"),
+    (r"(?m)^[ \t]+global \{", "declare global {"),
     (r"\bexport type \*", "export *"),
     (r"(?<=[<,]) ?(?:in |out ){1,2}(?=\w)", ""),
     (r"(?<=\w)<[^`]{1,600}?>`", lambda generic: _without_type_arguments(generic[0])),

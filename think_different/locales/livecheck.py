@@ -14,6 +14,7 @@ SUMMARY = Text(
     "{total} 项中通过 {passed} 项。记录：{folder}",
 )
 MISSING = Text("missing: {names}", "缺少：{names}")
+COPIED = Text("it copied the contract back", "只是照抄了约定")
 DEGRADED = Text(
     "degraded: a heading or look-alike stood for a marker", "降级：用标题或相似符号代替了标记"
 )

@@ -9,6 +9,7 @@ from think_different.errors import UsageError
 from think_different.locales import COMMA, Text
 from think_different.locales import livecheck as words
 from think_different.markers import Markers
+from think_different.paradigms import contract
 
 _TASK = "Our bakery throws away a fifth of its bread. Should we bake to order instead?"
 _SUM = "What is 17 + 26?"
@@ -71,7 +72,7 @@ def _all(has_tool: bool) -> list[Check]:
     workflow = f"/think run cot {_SUM}"
     return [
         *(
-            Check(p.id, "contract", p.id, (f"/think {p.id} {_TASK}",), _broken)
+            Check(p.id, "contract", p.id, (f"/think {p.id} {_TASK}",), _unkept)
             for p in paradigms.built_in()
         ),
         Check(
@@ -112,6 +113,19 @@ def _broken(seen: Seen) -> Text | None:
     if seen.markers.missing:
         return words.MISSING.format(names=COMMA.join(seen.markers.missing))
     return None
+
+
+def _unkept(seen: Seen) -> Text | None:
+    """A small model often copies the contract back, which has every marker."""
+    asked = contract.in_full(paradigms.get(seen.paradigm or ""), "standard")
+    written = _phrases(f"{seen.thinking} {seen.answer}")
+    is_copy = len(written & _phrases(asked)) > len(written) / 2
+    return _broken(seen) or (words.COPIED if is_copy else None)
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    each = text.split()
+    return set(zip(each, each[1:], each[2:], each[3:], strict=False))
 
 
 def _ungated(seen: Seen) -> Text | None:

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -157,3 +158,9 @@ def test_the_chats_own_commands_reach_no_model():
 def test_config_shows_an_address_without_its_secrets(address, shown):
     done = cli("config", "--model", "m", "--base-url", address, "--json")
     assert json.loads(done.stdout)["base_url"]["value"] == shown
+
+
+def test_export_writes_to_a_pipe_and_into_a_new_folder():
+    piped = cli("export-tools", "--output", "/dev/stdout").stdout
+    assert cli("export-tools", "--output", "new/tools.json").returncode == 0
+    assert json.loads(piped) == json.loads(Path("new/tools.json").read_text("utf-8"))

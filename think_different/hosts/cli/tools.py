@@ -51,13 +51,12 @@ def export_tools(shape: str, output: Path | None, toolset: str | None) -> None:
     """Print the think tools' definitions, for function calling."""
     import json
 
-    from think_different import storage
-
     text = FORMATS[shape]([entry.definition for entry in _tools(toolset)])
     if shape == "hermes-chatml" and options.wants_json():
         text = json.dumps(text)
     if output:
-        storage.replace(output, f"{text}\n".encode())
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_text(f"{text}\n", encoding="utf-8")
     else:
         click.echo(text)
 

@@ -45,8 +45,12 @@ class Settings:
 KEYS = tuple(each.name for each in fields(Settings) if each.name not in ("origins", "warnings"))
 
 
-def load(flags: Mapping[str, object] | None = None, cwd: Path | None = None) -> Settings:
-    """A bad flag raises `UsageError`. A bad file or value only adds a warning."""
+def load(
+    flags: Mapping[str, object] | None = None,
+    cwd: Path | None = None,
+    names: Mapping[str, str] | None = None,
+) -> Settings:
+    """A bad flag raises `UsageError`, under its name in `names`. A bad file or value only warns."""
     warnings: list[Text] = []
     layers: list[tuple[str, Mapping[str, object]]] = []
     for path, trusted in _files(cwd):
@@ -55,7 +59,11 @@ def load(flags: Mapping[str, object] | None = None, cwd: Path | None = None) -> 
         layers.append((str(path), read_layer(path, trusted, warnings.append)))
     if model := os.environ.get(MODEL_VARIABLE, "").strip():
         layers.append((MODEL_VARIABLE, {"model": model}))
-    given = {key: check(key, value) for key, value in (flags or {}).items() if value is not None}
+    given = {
+        key: check(key, value, (names or {}).get(key, key))
+        for key, value in (flags or {}).items()
+        if value is not None
+    }
     layers.append(("flag", given))
 
     values: dict[str, Any] = {}

@@ -7,9 +7,9 @@ from decimal import Decimal
 _LABEL = r"(?:\b(?:result|answer)\b|答案|结果|回答|(?<!\w)答)[ *_]{0,4}:"
 _HEADING = r"^[#*_ ]*(?:final )?(?:answer|result|(?:最终)?答案)[*_ ]*$"
 _SENTENCE = (
-    r"(?:\banswer[ *_]{0,4}is\b|答案[ *_]{0,4}[是为]):?(?! ?(?:correct|right|consistent|正确|对的))"
+    r"(?:(?:\banswer[ *_]{0,4}is\b|答案[ *_]{0,4}[是为]):?"
     # In the middle of a working, "the result is" speaks of one step.
-    r"|(?:\bresult[ *_]{0,4}is\b|结果[ *_]{0,4}[是为]):?(?=\s{0,9}.{0,300}\Z)"
+    r"|(?:\bresult[ *_]{0,4}is\b|结果[ *_]{0,4}[是为]):?(?=\s{0,9}.{0,300}\Z))"
     r"(?! ?(?:correct|right|consistent|正确|对的))"
 )
 _OPENS_A_LIST = r"[ *_]*\n\s*1[.)] "

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from think_different import config
-from think_different.config.values import check, choice
+from think_different.config.values import choice
 from think_different.errors import ThinkError
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import terminal as words
@@ -30,10 +30,8 @@ def wants_json() -> bool:
 def settings(**defaults: object) -> config.Settings:
     """Load the settings and say what is wrong with the files. `defaults` rank just below flags."""
     meta = click.get_current_context().meta
-    given = {
-        k: check(k, v, meta.get(f"flag:{k}", k)) for k, v in flags().items() if k in config.KEYS
-    }
-    loaded = config.load(defaults | given)
+    given = {k: v for k, v in flags().items() if k in config.KEYS}
+    loaded = config.load(defaults | given, names=meta.get("flag_names"))
     for warning in () if "language" in meta else loaded.warnings:
         click.echo(inert(warning[loaded.language]), err=True)
     meta["language"] = loaded.language
@@ -75,7 +73,7 @@ def _value(
     def remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
         if value is not None:
             flags()[key] = value
-            context.meta[f"flag:{key}"] = name
+            context.meta.setdefault("flag_names", {})[key] = name
 
     return click.option(
         name,

@@ -1,14 +1,22 @@
 """The Python API."""
 
+import warnings
+from collections.abc import Iterable
+from os import PathLike
+
 from think_different import session
 from think_different.config import Effort, Intensity, Mode
 from think_different.errors import ThinkError
 from think_different.harness.events import Result
 from think_different.runs import turns
 from think_different.runs.blocking import wait_for
+from think_different.runs.checks import Checker, Function
+from think_different.runs.files import Attached
 from think_different.session.settings import load_settings
 
 __all__ = ["Result", "ThinkError", "athink", "think"]
+
+Paths = Iterable[str | PathLike[str]] | str | PathLike[str] | None
 
 
 async def athink(
@@ -22,8 +30,15 @@ async def athink(
     max_output: int | None = None,
     effort: Effort | None = None,
     system: str | None = None,
+    files: Paths = (),
+    check: str | Function | None = None,
+    attempts: int | None = None,
+    check_timeout: float | None = None,
 ) -> Result:
     """Think a task through. What is left out comes from the config, and then the paradigm is auto.
+
+    Only `files` names files: an `@path` in the task stays text. `check` is a shell command, or a
+    function of the answer that returns `passed` or `(passed, output)`.
 
     A model's failure is a result whose `status` is not `complete`. Wrong arguments raise
     `ThinkError`, which is then also a `ValueError`.
@@ -31,8 +46,12 @@ async def athink(
     given = {"mode": mode, "intensity": intensity, "model": model, "base_url": base_url}
     each_call = {"max_output": max_output, "effort": effort, "system": system}
     settings = load_settings({**given, **each_call, "startup": paradigm})
-    run = turns.start(session.one_turn(settings, task), settings=settings)
-    return await turns.finish(run, settings)
+    turn, checker = session.one_turn(settings, task), Checker.of(check, attempts, check_timeout)
+    attached = Attached().plus([files] if isinstance(files, str | PathLike) else files or (), task)
+    for notice in attached.notices:
+        warnings.warn(notice[settings.language], stacklevel=2)
+    run = turns.start(turn, settings=settings, files=attached.files, checker=checker)
+    return await turns.finish(run, settings, judge=checker.judge)
 
 
 def think(
@@ -46,6 +65,10 @@ def think(
     max_output: int | None = None,
     effort: Effort | None = None,
     system: str | None = None,
+    files: Paths = (),
+    check: str | Function | None = None,
+    attempts: int | None = None,
+    check_timeout: float | None = None,
 ) -> Result:
     """`athink`, for code that is not async."""
     work = athink(
@@ -58,5 +81,9 @@ def think(
         max_output=max_output,
         effort=effort,
         system=system,
+        files=files,
+        check=check,
+        attempts=attempts,
+        check_timeout=check_timeout,
     )
     return wait_for(work)

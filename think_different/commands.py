@@ -17,6 +17,7 @@ Scope = Literal["pin", "once", "run"]
 
 # A Chinese input method types 、 for the slash key.
 _TRIGGER = r"\s*[/、]think(?![a-z0-9_/.-])\s*"
+_CHECK_TRIGGER = r"\s*[/、]check(?:\s+|$)"
 _TOPICS: dict[str, Topic] = {
     **{topic: topic for topic in ("status", "list", "help", "config")},
     "状态": "status",
@@ -64,6 +65,12 @@ def argument_of(line: str) -> str | None:
     """What follows `/think`, or None when the line is not our command."""
     found = re.match(_TRIGGER, naming.narrow(line[:200]))
     return line[found.end() :] if found else None
+
+
+def check_in(line: str) -> str | None:
+    """What follows `/check`, or None. Ask this only of a line that the person typed."""
+    found = re.match(_CHECK_TRIGGER, naming.narrow(line[:200]))
+    return line[found.end() :].strip() if found else None
 
 
 def parse(argument: str) -> Command:

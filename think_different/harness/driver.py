@@ -9,10 +9,10 @@ from think_different.errors import ContextOverflowError, ThinkError
 from think_different.harness.events import Error, Event, Notice, Result
 from think_different.harness.model import Delta, Model, Reply
 from think_different.harness.report import Stop
-from think_different.harness.requests import AnyRequest, Ask, Call, Check, numbered
+from think_different.harness.requests import AnyRequest, Ask, Call, Check, Verdict, numbered
 from think_different.harness.run import Run
 from think_different.harness.tracing import span
-from think_different.locales import Text
+from think_different.locales import Text, checks
 from think_different.locales import harness as words
 from think_different.text import well_formed
 
@@ -22,6 +22,8 @@ _CACHED_FROM_BYTES = 4096
 Emit = Callable[[Event], None]
 AskPerson = Callable[[Sequence[str]], Awaitable[Sequence[str]]]
 """Puts questions to the person, and returns the answers in their order."""
+Judge = Callable[[str], Awaitable[Verdict]]
+"""The person's check. It raises `ThinkError` if it cannot give a verdict."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,8 @@ class Budget:
     """What a run may spend before it stops. A resume starts with a fresh allowance.
 
     A provider's cache can be read only once the reply that wrote it has begun. With `warms_cache`,
-    calls on a long prompt wait for that, and do not all pay to write it.
+    calls on a long prompt wait for that, and do not all pay to write it. With
+    `first_alone` they wait for its end, to see what it read.
     """
 
     calls: int = 100
@@ -37,10 +40,16 @@ class Budget:
     seconds: float | None = None
     concurrency: int = 6
     warms_cache: bool = True
+    first_alone: bool = False
 
 
 async def drive(
-    run: Run, model: Model, budget: Budget, emit: Emit, ask: AskPerson | None = None
+    run: Run,
+    model: Model,
+    budget: Budget,
+    emit: Emit,
+    ask: AskPerson | None = None,
+    judge: Judge | None = None,
 ) -> Result:
     """Drive a run until it finishes or stops. The last event is always its result."""
     about = {
@@ -50,7 +59,7 @@ async def drive(
         "think_different.intensity": run.spec.intensity,
     }
     with span("think_different.run", {**about}) as attributes:
-        driver = _Driver(run, model, budget, emit, ask)
+        driver = _Driver(run, model, budget, emit, ask, judge)
         try:
             async with driver.clock:
                 await driver.make_requests()
@@ -75,7 +84,8 @@ def _conclude(run: Run, emit: Emit) -> Result:
     for event in run.events(final=True):
         emit(event)
     if result.error:
-        resume = words.RESUME.format(run=run.id)[run.spec.language]
+        again = f"{run.id} --check CMD" if run.spec.attempts else run.id
+        resume = words.RESUME.format(run=again)[run.spec.language]
         can_resume = run.id and not run.is_finished
         emit(Error(text=f"{result.error}\n{resume}" if can_resume else result.error))
     emit(result)
@@ -84,16 +94,26 @@ def _conclude(run: Run, emit: Emit) -> Result:
 
 class _Driver:
     def __init__(
-        self, run: Run, model: Model, budget: Budget, emit: Emit, ask: AskPerson | None
+        self,
+        run: Run,
+        model: Model,
+        budget: Budget,
+        emit: Emit,
+        ask: AskPerson | None,
+        judge: Judge | None,
     ) -> None:
+        self._judge = judge
         self.clock = asyncio.timeout(budget.seconds)
         self._run, self._model, self._budget, self._emit, self._ask = run, model, budget, emit, ask
         self._started: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self._calls = self._tokens = 0
         self._cache_written: asyncio.Event | None = None
-        shared = "".join([run.spec.system or "", run.spec.task, *(m.content for m in run.history)])
-        self._is_cacheable = len(shared.encode(errors="replace")) >= _CACHED_FROM_BYTES
+        spec = run.spec
+        shared = [spec.system or "", spec.task, *(m.content for m in run.history)]
+        size = len("".join(shared + [f.text for f in spec.files]).encode(errors="replace"))
+        is_cacheable = size >= _CACHED_FROM_BYTES or any(f.images for f in spec.files)
+        self._waits_for_first = budget.first_alone or (budget.warms_cache and is_cacheable)
 
     def stop(self, reason: Text) -> None:
         self._run.stop = self._run.stop or Stop(reason)
@@ -138,14 +158,20 @@ class _Driver:
                 case Ask():
                     await self._put(request)
                 case Check():
-                    verdict = await asyncio.to_thread(request.judge, request.subject)
-                    self._run.receive_verdict(request_id, verdict)
+                    self._run.receive_verdict(request_id, await self._verdict(request))
                 case _:
                     assert_never(request)
         except ThinkError as error:
             self._run.stop = Stop(error.text, None if isinstance(request, Ask) else error)
             if isinstance(request, Call) and request_id in self._run.ready:
                 self._run.fail(request_id)
+
+    async def _verdict(self, check: Check) -> Verdict:
+        if check.judge:
+            return await asyncio.to_thread(check.judge, check.subject)
+        if self._judge is None:
+            raise ThinkError(checks.NOT_GIVEN)
+        return await self._judge(check.subject)
 
     async def _put(self, ask: Ask) -> None:
         """Ask the person, while the budget's clock stands still. With nobody there, go on."""
@@ -160,7 +186,7 @@ class _Driver:
         begun = asyncio.Event()
         if self._cache_written is None:
             self._cache_written = begun
-        elif self._is_cacheable and self._budget.warms_cache:
+        elif self._waits_for_first:
             await self._cache_written.wait()
         try:
             await self._call(call_id, begun)
@@ -180,6 +206,8 @@ class _Driver:
         self._run.receive(call_id, reply, self._model.name)
         if reply.finish == "broken":
             raise ThinkError(words.STREAM_BROKE)
+        if reply.finish == "looked":
+            self._started.remove(call_id)
 
     async def _complete(self, call_id: str, begun: asyncio.Event) -> Reply:
         """Call the model, dropping the oldest turns for as long as the request is too long."""

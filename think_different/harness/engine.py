@@ -1,7 +1,7 @@
 """Steps a workflow with no I/O: replies go in, and the requests that are ready come out."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from think_different.harness.model import Delta, Reply
 from think_different.harness.reading import Reading, read
@@ -56,13 +56,19 @@ class Slot:
 
 
 class Engine:
+    """One that `is_checked` holds every answer back, and keeps the person's `verdicts`."""
+
     def __init__(
         self,
         workflow: Workflow,
         sections: Sequence[Section],
         starts_in_reasoning: bool = False,
         task: str = "",
+        is_checked: bool = False,
     ) -> None:
+        self.is_checked = is_checked
+        self.verdicts: list[tuple[str, Verdict]] = []
+        self.candidate = ""
         self._task = task
         self.sections = sections
         self.starts_in_reasoning = starts_in_reasoning
@@ -109,7 +115,8 @@ class Engine:
             self._settle(slot.request.id, output)
 
     def receive_verdict(self, check_id: str, verdict: Verdict) -> None:
-        del self._checks[check_id]
+        if (check := self._checks.pop(check_id)).judge is None:
+            self.verdicts.append((check.subject, verdict))
         self._settle(check_id, Output(verdict.output, passed=verdict.passed))
 
     def split(self, call: Call, attempt: Attempt) -> Split:
@@ -165,13 +172,16 @@ class Engine:
             wanted = next(self._workflow) if outputs is None else self._workflow.send(outputs)
             while isinstance(wanted, Gate) or not wanted:
                 if isinstance(wanted, Gate):
-                    self.entries.append(wanted)
+                    after = wanted.after or self.slots[-1].request.id
+                    self.entries.append(replace(wanted, after=after))
                 wanted = self._workflow.send([])
         except StopIteration as finished:
             self.answer = finished.value
             return
         self._wave = dict.fromkeys(request.id for request in wanted)
         self._checks = {each.id: each for each in wanted if isinstance(each, Check)}
+        unjudged = (each.subject for each in self._checks.values() if each.judge is None)
+        self.candidate = next(unjudged, self.candidate)
         self.waiting = {r.id: Slot(r, [Attempt(r.id)]) for r in wanted if not isinstance(r, Check)}
         self.entries += self.waiting.values()
 

@@ -57,6 +57,14 @@ class Usage(Shape):
     cached_tokens: int = Field(default=0, exclude_if=lambda count: not count)
 
 
+class CheckResult(Shape):
+    """What the person's check said of the answer that was given, and how many it judged."""
+
+    passed: bool
+    attempts: int
+    output: str
+
+
 class Result(Shape):
     """How a turn ended. When `status` is not `complete`, `error` says why."""
 
@@ -74,6 +82,7 @@ class Result(Shape):
     run: str | None
     error: str | None = None
     note: str | None = None
+    check: CheckResult | None = None
 
 
 Event = Chunk | StepChanged | Notice | Error | Result

@@ -20,7 +20,7 @@ def listing(template: Text, names: Iterable[Text | str]) -> Text | None:
     return template.format(names=listed) if listed.en else None
 
 
-def score_gate(after: str, candidates: Sequence[Candidate], beam: int | None = None) -> Gate:
+def score_gate(after: str | None, candidates: Sequence[Candidate], beam: int | None = None) -> Gate:
     """Keep 6 and above, at most `beam` of them, and always the best. Unscored ones stay."""
     ranked = sorted((c for c in candidates if c.score is not None), key=lambda c: -(c.score or 0))
     passing = [each for each in ranked if (each.score or 0) >= THRESHOLD]

@@ -8,8 +8,9 @@ from pydantic import Field
 
 from think_different.config import Effort, Intensity, Mode, Placement
 from think_different.harness.events import Result, Shape
+from think_different.harness.evidence import Exhibit
 from think_different.harness.model import Message, Reply
-from think_different.harness.requests import Candidate, Verdict
+from think_different.harness.requests import Access, Candidate, Verdict
 from think_different.locales import Language
 
 FORMAT = 2
@@ -20,6 +21,7 @@ class Spec(Shape):
 
     `preset` is the source of a paradigm that is not built in, as it stood when the run began.
     On disk, `history_id` stands for `history`. `chat` is where the finished turn belongs.
+    A checked run has `attempts`, and never its command: only the person can give that.
     """
 
     type: Literal["run"] = "run"
@@ -43,6 +45,9 @@ class Spec(Shape):
     max_output: int | None = None
     effort: Effort | None = None
     system: str | None = None
+    files: tuple[Exhibit, ...] = ()
+    attempts: int = 0
+    access: Access = None
 
 
 class Received(Shape):
@@ -64,7 +69,7 @@ class Checked(Shape):
 
 class Decided(Shape):
     type: Literal["gate"] = "gate"
-    after: str
+    after: str | None
     text: str
     candidates: tuple[Candidate, ...]
     pruned: tuple[str, ...]

@@ -2,16 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Annotated, Literal, Protocol
+
+from pydantic import Field
 
 from think_different.config import Effort
+from think_different.harness.evidence import Exhibit, Image
 from think_different.harness.requests import Call, Job
+
+UNLESS_EMPTY = Field(exclude_if=lambda value: not value)
 
 
 @dataclass(frozen=True, slots=True)
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+    images: Annotated[tuple[Image, ...], UNLESS_EMPTY] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +25,7 @@ class Request:
     """`call` and `job` say which step this is, for a model that needs more help than the prompt.
 
     The last message opens with `shared` characters that every step of the run has in common.
+    With `tools`, a host that has read-only tools may offer them.
     """
 
     messages: tuple[Message, ...]
@@ -29,6 +36,7 @@ class Request:
     job: Job | None = None
     is_repair: bool = False
     shared: int = 0
+    tools: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,18 +52,20 @@ class Reply:
     """What one call returned. `text` and `reasoning` are the deltas joined, unedited.
 
     `finish` is `cut` at the token cap, and `broken` when the stream ended before the reply did.
+    It is `looked` when the model only used tools, and is to be asked again with what it `saw`.
     A `supplied` reply was handed to us by the calling agent. Only an eval records `seconds`.
     """
 
     text: str
     reasoning: str = ""
-    finish: Literal["stop", "cut", "broken"] = "stop"
+    finish: Literal["stop", "cut", "broken", "looked"] = "stop"
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
     supplied: bool = False
     seconds: float = 0.0
     cached_tokens: int = 0
+    saw: Annotated[tuple[Exhibit, ...], UNLESS_EMPTY] = ()
 
 
 class Model(Protocol):

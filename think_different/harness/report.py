@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from think_different.errors import ThinkError
 from think_different.harness.engine import Engine, Slot
-from think_different.harness.events import Result, Step, Usage
+from think_different.harness.events import CheckResult, Result, Step, Usage
 from think_different.harness.journal import Spec
 from think_different.harness.model import Reply
-from think_different.harness.requests import Call
+from think_different.harness.requests import Call, Verdict
 from think_different.harness.transcript import Transcript
-from think_different.locales import COMMA, Language, Text
+from think_different.locales import COMMA, Language, Text, checks
 from think_different.locales import harness as words
 from think_different.markers import Layout, Markers, Opening, Piece, Span
 
@@ -21,6 +21,11 @@ class Stop:
 
     reason: Text
     fault: ThinkError | None = None
+
+
+def is_step(engine: Engine, slot: Slot) -> bool:
+    """A turn's only reply is no step, unless a check has something to say of it."""
+    return engine.is_checked or not slot.is_whole_turn
 
 
 def step_of(engine: Engine, slot: Slot, language: Language) -> Step:
@@ -49,9 +54,11 @@ def usage_of(replies: Sequence[Reply]) -> Usage:
 
 
 def stand_in_answer(engine: Engine, shown: Sequence[Piece], language: Language) -> list[Piece]:
-    """Offer the last finished step, so labelled, if the run stopped before its answer."""
+    """If the run stopped early, offer the answer that it held back, or its last finished step."""
     if any(isinstance(piece, Span) and piece.region in ("answer", "echo") for piece in shown):
         return []
+    if engine.candidate:
+        return [Span("answer", engine.candidate)]
     for slot in reversed(engine.slots):
         if slot.output and slot.output.text:
             label = words.UNFINISHED.format(step=slot.request.title)[language]
@@ -82,13 +89,21 @@ def result_of(
         steps=tuple(
             step_of(engine, slot, spec.language)
             for slot in engine.slots
-            if not slot.is_whole_turn and slot.attempts[0].deltas
+            if is_step(engine, slot) and slot.attempts[0].deltas
         ),
         usage=usage_of(replies),
         run=run_id,
         error=problem[spec.language] if problem else None,
         note=words.NOT_ISOLATED[spec.language] if supplied else None,
+        check=_check(engine) if engine.is_checked else None,
     )
+
+
+def _check(engine: Engine) -> CheckResult:
+    given = engine.answer or engine.candidate
+    own = [verdict for subject, verdict in engine.verdicts if subject == given] or [Verdict(False)]
+    verdict = next((each for each in own if each.passed), own[-1])
+    return CheckResult(passed=verdict.passed, attempts=len(engine.verdicts), output=verdict.output)
 
 
 def _flaw(engine: Engine) -> Text | None:
@@ -98,6 +113,17 @@ def _flaw(engine: Engine) -> Text | None:
         return stopped[0].text
     if not engine.answer:
         return words.EMPTY_ANSWER
+    if engine.is_checked:
+        # What went wrong on the way to an answer that passed no longer matters.
+        check = _check(engine)
+        output = check.output or checks.NO_OUTPUT
+        if not check.passed:
+            return checks.NONE_PASSED.format(n=check.attempts, output=output)
+        last = [
+            slot for slot in engine.slots if slot.output and slot.output.answer == engine.answer
+        ]
+        cut = [slot.request.title for slot in last[-1:] if slot.is_cut]
+        return words.REPLY_CUT.format(steps=COMMA.join(cut)) if cut else None
     if cut := [slot.request.title for slot in engine.slots if slot.is_cut]:
         return words.REPLY_CUT.format(steps=COMMA.join(cut))
     if empty := [slot.request.title for slot in engine.slots if slot.is_empty]:

@@ -15,16 +15,24 @@ from think_different.locales import Language, Text
 from think_different.markers import Section
 
 T = TypeVar("T")
+Access = Literal["tools", "agent"] | None
+"""How a step can look at the person's work: through the host's tools, or as the agent itself."""
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """What a workflow starts from. `given` is a feature's own input, which the journal keeps."""
+    """What a workflow starts from. `given` is a feature's own input, which the journal keeps.
+
+    `files` are the person's, as a prompt shows them. Their check may judge `attempts` answers.
+    """
 
     task: str
     intensity: Intensity
     language: Language = "en"
     given: str = ""
+    files: str = ""
+    attempts: int = 0
+    access: Access = None
 
     def by_intensity(self, light: T, standard: T, deep: T) -> T:
         return {"light": light, "standard": standard, "deep": deep}[self.intensity]
@@ -44,6 +52,8 @@ class Call:
     - `closing`: its `<answer>` streams to the person as the answer, the rest into `section`.
     - `proposal`: the same, but the answer is held back until the workflow has checked it.
     - `whole`: the only call of a turn, in which the model writes the markers itself.
+
+    One that `looks` gathers facts or tests a claim, and may use whatever access the run has.
     """
 
     id: str
@@ -54,6 +64,7 @@ class Call:
     role: Literal["step", "closing", "proposal", "whole"] = "step"
     expects: Expected | None = None
     temperature: float | None = None
+    looks: bool = False
 
     @property
     def reads_headings(self) -> bool:
@@ -66,6 +77,13 @@ class DataCall(Call):
     """A call whose reply is data. The workflow gets it unsplit, and the person `render` of it."""
 
     render: Callable[[str], str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retry(Call):
+    """A call for another answer. `failure` is what the check printed; `material` holds it too."""
+
+    failure: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,11 +104,11 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """A program's verdict on `subject`. The driver calls `judge`, and the journal keeps it."""
+    """A program's verdict on `subject`, which the journal keeps. With no `judge`, the person's."""
 
     id: str
     subject: str
-    judge: Callable[[str], Verdict]
+    judge: Callable[[str], Verdict] | None = None
 
 
 AnyRequest = Call | Ask | Check
@@ -118,13 +136,13 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    """A decision that code made after the step `after`.
+    """A decision that code made after the step `after`, or with None after the latest.
 
     `pruned` names the calls whose work it discards. `section` is for a gate that stands in for a
     section whose call it skipped. One that `stops` the work short makes the run partial.
     """
 
-    after: str
+    after: str | None
     text: Text
     candidates: tuple[Candidate, ...] = ()
     pruned: tuple[str, ...] = ()

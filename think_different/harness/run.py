@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from think_different.harness import prompts, report
 from think_different.harness.engine import Engine, Slot
 from think_different.harness.events import Chunk, Event, Notice, Result, StepChanged
+from think_different.harness.evidence import Exhibit, images_of
 from think_different.harness.journal import (
     Checked,
     Decided,
@@ -22,7 +23,9 @@ from think_different.harness.requests import AnyRequest, Ask, Call, Check, Job, 
 from think_different.harness.transcript import Transcript
 from think_different.locales import COMMA, Text
 from think_different.locales import harness as words
-from think_different.markers import Layout, Piece, Section, marked
+from think_different.markers import Layout, Piece, Section, Span, marked
+
+_MOST_LOOKS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,21 +56,22 @@ class Run:
         self.spec, self.journal, self._plan = spec, journal, plan
         self.history, self._contract = spec.history, spec.contract
         self.stop: report.Stop | None = None
-        self._job = Job(spec.task, spec.intensity, spec.language, spec.given)
+        self._first_job = self._job = self._job_after(spec.history)
         self.replay(records)
 
     def replay(self, records: Sequence[Record]) -> None:
         """Start over from these records. Empty replies that ended the run are asked for again."""
         self.records, self._saved = list(records), len(records)
         self.end = end_of(records)
-        usable = [r for r in records if isinstance(r, Received | Checked) and not _is_broken(r)]
+        usable = [r for r in records if isinstance(r, Received | Checked) and _is_usable(r)]
         while True:
             workflow = no_requests if self.end else self._plan.workflow
             self._engine = Engine(
-                workflow(self._job),
+                workflow(self._first_job),
                 self._plan.sections,
                 self.spec.starts_in_reasoning,
-                self.spec.task,
+                prompts.files_shown(self.spec.files) + self.spec.task,
+                bool(self.spec.attempts),
             )
             self._events: list[Event] = []
             self._gates_announced = 0
@@ -105,6 +109,11 @@ class Run:
         asked = {s.request.id for s in self._engine.slots if isinstance(s.request, Ask)}
         return [r.reply for r in self.records if isinstance(r, Received) and r.call not in asked]
 
+    @property
+    def seen(self) -> list[Exhibit]:
+        """What tools have returned to any step. Like the history, every later step is shown it."""
+        return [*dict.fromkeys(each for reply in self.replies for each in reply.saw)]
+
     def stale_notice(self, request_ids: Sequence[str]) -> str | None:
         """Say which of these requests are made again, because they have changed."""
         stale = [each for each in request_ids if any(r.call == each for r in self._unused)]
@@ -119,8 +128,10 @@ class Run:
         if isinstance(call, Ask):
             return Request((*self.history, Message("user", prompts.relay_prompt(call))))
         system = [Message("system", self.spec.system)] if self.spec.system else []
+        prompt = self._prompt(slot, call, self._job, self._contract, self.seen)
+        images = images_of([*self._files_not_in(self.history), *self.seen])
         return Request(
-            (*system, *self.history, Message("user", self._prompt(slot, call, self._contract))),
+            (*system, *self.history, Message("user", prompt, images)),
             self.spec.max_output,
             call.temperature,
             self.spec.effort,
@@ -128,13 +139,15 @@ class Run:
             self._job,
             is_repair=bool(slot.attempts[1:] and slot.attempts[0].text.strip()),
             shared=0 if slot.is_whole_turn else len(prompts.shared_opening(self._job)),
+            tools=call.looks and self.spec.access == "tools" and self._may_look(slot, call_id),
         )
 
     def digest(self, request_id: str) -> str:
-        """Identify what a request asks. The history is left out, as a run's never changes."""
+        """Identify what a request asks. The history and what tools returned are left out."""
         match request := self.ready[request_id]:
             case Call():
-                prompt = self._prompt(self._engine.waiting[request_id], request, self.spec.contract)
+                slot = self._engine.waiting[request_id]
+                prompt = self._prompt(slot, request, self._first_job, self.spec.contract)
                 asked = f"{request.temperature}\n{prompt}"
             case Ask():
                 asked = "\n".join(request.questions)
@@ -180,7 +193,7 @@ class Run:
         turns = (len(starts) + 2) // 3
         if turns:
             self.history = self.history[starts[turns] :] if turns < len(starts) else ()
-            self._contract = self._plan.contract
+            self._contract, self._job = self._plan.contract, self._job_after(self.history)
         return turns
 
     def events(self, *, final: bool = False) -> list[Event]:
@@ -198,13 +211,45 @@ class Run:
 
     def exchange(self) -> tuple[Message, Message]:
         """This turn as later requests carry it: the message as sent, and the raw marked reply."""
-        slots = self._engine.slots
-        if slots and slots[0].is_whole_turn:
-            reply = slots[0].attempts[-1].text
-        else:
-            reply = marked(Transcript(self._engine, "en").poll(final=True))
-        asked = prompts.turn_prompt(self.spec.task, self._contract)
-        return Message("user", asked), Message("assistant", reply)
+        asked = prompts.turn_prompt(self._job, self._contract)
+        images = images_of(self._files_not_in(self.history))
+        return Message("user", asked, images), Message("assistant", self._raw_reply())
+
+    def _raw_reply(self) -> str:
+        """A turn in one reply is kept without its checks, or the model would imitate them."""
+        slots, answer = self._engine.slots, self._engine.answer or self._engine.candidate
+        if not (slots and slots[0].is_whole_turn and isinstance(slots[0].request, Call)):
+            return marked(Transcript(self._engine, "en").poll(final=True))
+        if not slots[1:]:
+            return slots[0].attempts[-1].text
+        pieces = self._engine.split(slots[0].request, slots[0].attempts[-1]).pieces
+        structure = [p for p in pieces if not isinstance(p, Span) or p.region == "section"]
+        return marked([*structure, Span("answer", answer)]) if self._plan.sections else answer
+
+    def _files_not_in(self, history: Sequence[Message]) -> list[Exhibit]:
+        """A file that the conversation holds already, unchanged, is not sent a second time."""
+        return [
+            file
+            for file in self.spec.files
+            if not any(
+                shown in each.content and {*file.images} <= {*each.images}
+                for shown in [file.shown]
+                for each in history
+            )
+        ]
+
+    def _job_after(self, history: Sequence[Message]) -> Job:
+        spec, files = self.spec, prompts.files_shown(self._files_not_in(history))
+        return Job(
+            spec.task, spec.intensity, spec.language, spec.given, files, spec.attempts, spec.access
+        )
+
+    def _may_look(self, slot: Slot, call_id: str) -> bool:
+        """A step's looking ends after a few rounds, or with one that showed it nothing new."""
+        own = (r.reply for r in self.records if isinstance(r, Received) and r.call == call_id)
+        rounds = [{*reply.saw} for reply in own if reply.finish == "looked"]
+        is_stuck = bool(rounds) and rounds[-1] <= set().union(*rounds[:-1])
+        return len(rounds) < _MOST_LOOKS and not (is_stuck or slot.attempts[1:])
 
     def _result(self, stop: report.Stop | None) -> Result:
         result = report.result_of(self._engine, self.spec, self.replies, self.id, stop)
@@ -212,10 +257,12 @@ class Run:
             return result.model_copy(update={"note": f"{result.note} {caveat[self.spec.language]}"})
         return result
 
-    def _prompt(self, slot: Slot, call: Call, contract: str) -> str:
+    def _prompt(
+        self, slot: Slot, call: Call, job: Job, contract: str, seen: Sequence[Exhibit] = ()
+    ) -> str:
         if slot.is_whole_turn:
-            return prompts.turn_prompt(self.spec.task, contract)
-        prompt = prompts.step_prompt(self._job, call)
+            return prompts.turn_prompt(job, contract)
+        prompt = prompts.step_prompt(job, call, seen)
         if slot.attempts[1:] and call.expects:
             first = self._engine.read(Slot(call, slot.attempts[:1]))
             if first.text or first.answer:
@@ -225,7 +272,7 @@ class Run:
     def _take(self, record: Received | Checked) -> None:
         """Use a record and then save it, so that on a full disk it still counts."""
         self.records.append(record)
-        if not _is_broken(record):
+        if _is_usable(record):
             self._apply(record)
             self._reuse()
         self.save()
@@ -258,13 +305,13 @@ class Run:
                 self._announce(slot)
 
     def _announce(self, slot: Slot, status: str | None = None) -> None:
-        if not slot.is_whole_turn:
+        if report.is_step(self._engine, slot):
             step = dict(report.step_of(self._engine, slot, self.spec.language))
             self._events.append(
                 StepChanged.model_validate(step | {"status": status or step["status"]})
             )
 
 
-def _is_broken(record: Received | Checked) -> bool:
-    """Whether a reply's stream broke. It was paid for, and is asked for again."""
-    return isinstance(record, Received) and record.reply.finish == "broken"
+def _is_usable(record: Received | Checked) -> bool:
+    """A reply that broke off, or only used tools, was paid for and is asked for again."""
+    return isinstance(record, Checked) or record.reply.finish in ("stop", "cut")

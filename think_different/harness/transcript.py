@@ -96,6 +96,8 @@ class Transcript:
         if region != self._last_region and self._section:
             self._new_paragraph = True
         self._last_region = region
+        if self._engine.is_checked and call.role != "step" and region in ("answer", "echo"):
+            return
         if call.role == "whole" or region == "reasoning":
             if region in ("answer", "echo"):
                 self._answered_by = attempt.id

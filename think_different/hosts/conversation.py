@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 
-from think_different import session
+from think_different import commands, session
 from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.harness.events import Notice
@@ -13,6 +13,9 @@ from think_different.locales import chat as words
 from think_different.paradigms import naming
 from think_different.runs import turns
 from think_different.runs.chats import Answered, Changed, ChatFile, history_of
+from think_different.runs.checks import Checker
+from think_different.runs.files import Attached
+from think_different.runs.mentions import with_mentioned
 from think_different.session import Outcome, State, Turn
 
 LEAVING = ("/quit", "/exit")
@@ -24,8 +27,21 @@ def chat_word(line: str) -> str:
 
 
 class Conversation:
-    def __init__(self, settings: Settings, printer: Printer, *, asks: bool = True) -> None:
+    """The `attached` files go with every turn, and one that a line names with that line's."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        printer: Printer,
+        attached: Attached,
+        checker: Checker,
+        *,
+        asks: bool = True,
+    ) -> None:
         self._ask = printer.ask if asks else None
+        self._always = self._attached = attached
+        self._typed, self._notices_told = "", 0
+        self.checker = checker
         self.settings = settings
         self.printer = printer
         self.model = turns.open_chosen(settings, printer.status)
@@ -52,8 +68,19 @@ class Conversation:
         self._enter((state or self.state).changed(**given))
         return answered
 
-    def read(self, line: str) -> Outcome:
-        """Apply a line to the state and show its notice. Its turn is the caller's to run."""
+    def read(self, typed: str, piped: str = "") -> Outcome:
+        """Apply a line to the state and show its notice. Its turn is the caller's to run.
+
+        What was `piped` may be anyone's text, so it names no file and no command.
+        """
+        if (argument := commands.check_in(typed)) is not None:
+            self.checker, typed = self.checker.told(argument), ""
+            self.tell(self.checker.status)
+            if not piped:
+                return Outcome(self.state)
+        line = "\n\n".join(filter(None, (typed, piped)))
+        if not session.answers_question(self.state, line):
+            self._typed = typed
         if chat_word(line) == "/help":
             line = "/think help"
         if chat_word(line) == "/new":
@@ -62,6 +89,8 @@ class Conversation:
             outcome = Outcome(replace(self.state, language=language), words.NEW_CHAT)
         else:
             outcome = session.advance(self.state, line, self.settings)
+        if outcome.turn:
+            self._attach(outcome.turn)
         self._before = self.state
         self._enter(outcome.state)
         if outcome.notice:
@@ -70,17 +99,31 @@ class Conversation:
             self._file.append(Changed(state=self.state))
         return outcome
 
+    def _attach(self, turn: Turn) -> None:
+        self._attached = with_mentioned(self._always, self._typed, turn.task)
+        for notice in self._attached.notices[self._notices_told :]:
+            self.tell(notice)
+        self._notices_told = len(self._always.notices)
+
     def tell(self, text: Text) -> None:
         self.printer.emit(Notice(text=text[self.state.language]))
 
     async def answer(self, turn: Turn) -> bool:
         """Run a turn, and return whether it was complete. If unfinished, a `once` stays pending."""
         history = history_of(self._file.read()[1])
-        run = turns.start(turn, history, settings=self.settings, chat=self._file.id)
+        run = turns.start(
+            turn,
+            history,
+            settings=self.settings,
+            chat=self._file.id,
+            files=self._attached.files,
+            checker=self.checker,
+        )
+        budget = turns.budget(self.settings)
         self.printer.begin()
         try:
             result = await turns.carry_out(
-                run, self.model, turns.budget(self.settings), self.printer.emit, self._ask
+                run, self.model, budget, self.printer.emit, self._ask, self.checker.judge
             )
         finally:
             if not run.is_finished and self._before.waiting:

@@ -85,3 +85,7 @@ TOO_LONG = Text(
     "choose another model with --model.",
     "请求超出了内置模型 {context} 个 token 的上下文。请缩短内容，或用 --model 选择其他模型。",
 )
+NO_IMAGES = Text(
+    "The embedded model cannot read images. Choose one that can, with --model.",
+    "内置模型无法读取图片，请用 --model 选择支持图片的模型。",
+)

@@ -14,3 +14,7 @@ NONE = Text("none", "无")
 NEEDS_PARADIGM = Text(
     "Steps need a paradigm, and thinking is off.", "分步运行需要一种范式，而当前为关闭状态。"
 )
+NO_IMAGES = Text(
+    "{path} is an image, and a step's prompt is text. Look at it yourself, and describe it.",
+    "{path} 是图片，而步骤的提示词只能是文本。请自行查看后用文字描述。",
+)

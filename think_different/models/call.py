@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from base64 import b64decode
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -121,7 +122,12 @@ async def _stream(
     history = _history(request.messages)
     if request.shared and not connection.target.endpoint:
         prompt, cut = request.messages[-1].content, request.shared
-        blocks: list[wire.UserContent] = [prompt[:cut], wire.CachePoint(), prompt[cut:]]
+        blocks: list[wire.UserContent] = [
+            *_images(request.messages[-1]),
+            prompt[:cut],
+            wire.CachePoint(),
+            prompt[cut:],
+        ]
         history[-1] = wire.ModelRequest([wire.UserPromptPart(blocks)])
     parameters = ModelRequestParameters()
     if "response_format" in optional:
@@ -167,8 +173,13 @@ def _history(messages: Iterable[Message]) -> list[wire.ModelMessage]:
         elif message.role == "system":
             history.append(wire.ModelRequest([wire.SystemPromptPart(message.content)]))
         else:
-            history.append(wire.ModelRequest([wire.UserPromptPart(message.content)]))
+            content = [*_images(message), message.content] if message.images else message.content
+            history.append(wire.ModelRequest([wire.UserPromptPart(content)]))
     return history
+
+
+def _images(message: Message) -> list[wire.UserContent]:
+    return [wire.BinaryContent(b64decode(i.data), media_type=i.media_type) for i in message.images]
 
 
 def _delta(event: wire.ModelResponseStreamEvent) -> Delta | None:

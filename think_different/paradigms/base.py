@@ -9,6 +9,7 @@ from think_different.harness.requests import Call, Candidate, Job, Output, Steps
 from think_different.locales import Text
 from think_different.locales import paradigms as words
 from think_different.markers import Section
+from think_different.paradigms.checking import Checked
 
 HUNT = (
     "Look for the one fact that would change the answer: a constraint that is easy to miss, a "
@@ -56,6 +57,7 @@ class Paradigm:
     not lose, and never its shape) and `depth`.
     `aliases` name the paradigm wherever they appear; `everyday` words do so only after `/think`.
     A preset has its YAML as `source`, and a `caveat` if some of that is not acted on.
+    `checked` replaces the workflow under a check, if the method has a place for one.
     """
 
     id: str
@@ -71,6 +73,7 @@ class Paradigm:
     workflow: Callable[[Job], Workflow]
     source: str = ""
     caveat: Text | None = None
+    checked: Checked | None = None
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -6,10 +6,19 @@ from think_different.harness.answers import contradicts, final_result, is_exact,
 from think_different.harness.expected import Custom
 from think_different.harness.gates import gate_line, listing
 from think_different.harness.requests import Call, Gate, Job, Output, Steps, Workflow
-from think_different.locales import Text
+from think_different.locales import Text, checks
 from think_different.locales import gates as words
 from think_different.markers import Section
-from think_different.paradigms.base import HUNT, Paradigm, closing, first_wave, material, shown
+from think_different.paradigms.base import (
+    HUNT,
+    THE_ANSWER,
+    Paradigm,
+    closing,
+    first_wave,
+    material,
+    shown,
+)
+from think_different.paradigms.checking import Trial
 
 REASONING = Section("reasoning", Text("Reasoning", "推理"))
 
@@ -38,6 +47,34 @@ def workflow(job: Job) -> Workflow:
     if result and contradicts(reply.answer, result):
         yield Gate("answer", gate_line(words.MISMATCH.format(result=result)))
     return reply.answer
+
+
+def checked(job: Job, trial: Trial) -> Workflow:
+    """At `deep` each sample writes its own answer, and only those that pass have a vote."""
+    trial.section = REASONING
+    if job.intensity != "deep":
+        yield from trial.check((yield from workflow(job)))
+        return trial.answer
+    ending = f"\nAfter that line, between <answer> and </answer>, write {THE_ANSWER}"
+    calls = [
+        replace(call, instruction=call.instruction + ending, role="proposal", expects=None)
+        for call in map(_sample, range(min(_FIRST_WAVE, trial.limit)))
+    ]
+    passing: dict[str, Output] = {}
+    for call, sample in zip(calls, (yield calls), strict=True):
+        if (yield from trial.check(sample.answer, call.id)):
+            passing[call.id] = sample
+    if not passing:
+        return trial.answer
+    trial.passed, samples = True, [*passing.values()]
+    votes = tally(final_result(each.text) for each in samples)
+    only = listing(checks.ONLY_PASSING, passing)
+    failed = tuple(call.id for call in calls if call.id not in passing)
+    if not votes or len(votes[0][1]) == 1:
+        yield Gate(None, gate_line(checks.FIRST_PASSING, only), pruned=failed)
+        return samples[0].answer
+    yield Gate(None, gate_line(_won(votes, len(samples)), only, _dissent(votes)), pruned=failed)
+    return samples[votes[0][1][0]].answer
 
 
 def _vote(job: Job) -> Workflow:
@@ -91,14 +128,22 @@ def _is_open_ended(votes: Votes) -> bool:
     return all(len(voters) == 1 and not is_exact(result) for result, voters in votes)
 
 
+def _won(votes: Votes, samples: int) -> Text:
+    winner, voters = votes[0]
+    return words.VOTE.format(winner=winner, votes=len(voters), samples=samples)
+
+
+def _dissent(votes: Votes) -> Text | None:
+    return listing(words.DISSENT, (f"{result} ×{len(each)}" for result, each in votes[1:]))
+
+
 def _count(votes: Votes, samples: int) -> Text:
-    (winner, voters), *others = votes
     silent = set(range(samples)).difference(*(each for _, each in votes))
     return gate_line(
-        words.VOTE.format(winner=winner, votes=len(voters), samples=samples),
+        _won(votes, samples),
         None if _lead(votes) else words.VOTE_TIE,
         words.VOTE_EARLY if samples < _MOST_SAMPLES else None,
-        listing(words.DISSENT, (f"{result} ×{len(each)}" for result, each in others)),
+        _dissent(votes),
         listing(words.NO_RESULT, (_sample(n).id for n in sorted(silent))),
         words.AGREEMENT,
     )
@@ -129,4 +174,5 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    checked=checked,
 )

@@ -1,12 +1,15 @@
 """Self-critique: draft, attack the draft, and change it only for a serious defect."""
 
+from dataclasses import replace
+
 from think_different.harness.expected import Choice, Items, numbered_labels
 from think_different.harness.gates import gate_line, listing
 from think_different.harness.requests import Call, Candidate, Gate, Job, Steps, Workflow
-from think_different.locales import Text
+from think_different.locales import Text, checks
 from think_different.locales import gates as words
 from think_different.markers import Section
 from think_different.paradigms.base import HUNT, Paradigm, closing, material, plain_answer, shown
+from think_different.paradigms.checking import AGAIN, AGAIN_TEMPERATURE, Trial
 
 DRAFT = Section("draft", Text("Draft", "初稿"))
 CRITICISM = Section("criticism", Text("Criticism", "批评"))
@@ -33,8 +36,8 @@ _KEEP = "Keep all that was sound in the draft."
 
 def workflow(job: Job) -> Workflow:
     [draft] = yield [plain_answer("draft", DRAFT.label, DRAFT)]
-    checks = (yield from _check_blind(draft.text)) if job.intensity == "deep" else ""
-    [criticism] = yield [_criticise(job, material(shown("Draft", draft.text), checks))]
+    blind = (yield from _check_blind(draft.text)) if job.intensity == "deep" else ""
+    [criticism] = yield [_criticise(job, material(shown("Draft", draft.text), blind))]
     defects = criticism.read.items
     judged = tuple(Candidate(each.label, each.text, kept=each.value != "minor") for each in defects)
     minor = [each.label for each in judged if not each.kept]
@@ -54,9 +57,35 @@ def workflow(job: Job) -> Workflow:
         "For each defect, minor ones too, say in a line what you change, or why the draft was "
         "right after all."
     )
-    found = material(shown("Draft", draft.text), checks, shown("Criticism", criticism.text))
+    found = material(shown("Draft", draft.text), blind, shown("Criticism", criticism.text))
     [refined] = yield [closing("refinement", REFINEMENT, found, _KEEP, work=work, reread=False)]
     return refined.answer
+
+
+def checked(job: Job, trial: Trial) -> Workflow:
+    """The check finds the defect, and the criticism explains it. A draft that passes stands."""
+    trial.section = CRITICISM
+    [draft] = yield [plain_answer("draft", DRAFT.label, DRAFT)]
+    yield from trial.check(draft.text)
+    if not trial.is_open:
+        yield Gate(None, gate_line(checks.NO_REFINEMENT), section=REFINEMENT)
+    while trial.is_open:
+        again = f".{trial.made}" if trial.made > 1 else ""
+        instruction = (
+            "A program ran the person's check on the latest answer, and it failed. Criticise the "
+            "answer as if a stranger wrote it: trace the failing case through it, step by step, to "
+            "the point where it goes wrong. Name that defect and its mend, and any other that the "
+            "task's wording shows. Do not rewrite the answer yet."
+        )
+        call = Call(f"criticism{again}", CRITICISM.label, CRITICISM, instruction, trial.failure)
+        [criticism] = yield [call]
+        found = material(trial.failure, shown("Criticism", criticism.text))
+        work = f"Say in a line what you change for each defect. {AGAIN}"
+        call = closing(f"refinement{again}", REFINEMENT, found, _KEEP, work=work, reread=False)
+        [refined] = yield [replace(call, temperature=AGAIN_TEMPERATURE)]
+        trial.section = REFINEMENT
+        yield from trial.check(refined.answer)
+    return trial.answer
 
 
 def _criticise(job: Job, given: str) -> Call:
@@ -137,4 +166,5 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    checked=checked,
 )

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
+from think_different.harness.evidence import fenced
 from think_different.harness.expected import Items, Score, Value, numbered_labels
 from think_different.harness.gates import THRESHOLD, gate_line, score_gate, survivors
 from think_different.harness.requests import Call, Candidate, Gate, Job, Output, Steps, Workflow
-from think_different.locales import Text
+from think_different.locales import Text, checks
 from think_different.locales import gates as words
 from think_different.markers import Section
 from think_different.paradigms.base import (
@@ -19,11 +21,13 @@ from think_different.paradigms.base import (
     material,
     shown,
 )
+from think_different.paradigms.checking import Trial
 
 TREE = Section("thought_tree", Text("Thought tree", "思维树"))
 
 _BRANCHES = tuple(f"Branch_{letter}" for letter in "ABCDEFGH")
 _BEAM = 2
+_TRIES_A_BRANCH = 2
 _SCALE = (
     "Score the chance of meeting the goal within the task's limits: 9 is near certain, 6 is"
     " workable, and 5 or less is dropped."
@@ -42,6 +46,35 @@ def workflow(job: Job) -> Workflow:
     found = material(_known(facts), shown("The routes that held up, best first", paths))
     [reply] = yield [closing("converge", TREE, found, _KEEP, plain)]
     return reply.answer
+
+
+def checked(job: Job, trial: Trial) -> Workflow:
+    """Carry out each surviving branch in turn. The check stands in for a second level."""
+    trial.section = TREE
+    [proposed] = yield [_propose(job)]
+    facts, branches = [proposed.read.aside], _candidates(proposed, "Branch_A")
+    if job.intensity == "deep":
+        gate = yield from _score_singly(branches, [], facts)
+    else:
+        yield (gate := _gate("branch", proposed))
+    branches, fallen = survivors(gate) or branches, ""
+    for branch, following in zip_longest(branches, branches[1:]):
+        route = material(_known(facts), shown("The approach to take", listed([branch])))
+        work = "Carry the approach out, in order and with the real figures."
+        call = closing(
+            f"converge.{_short(branch)}", TREE, material(route, fallen), _KEEP, work=work
+        )
+        [reply] = yield [replace(call, title=checks.ANSWER_FROM.format(label=branch.label))]
+        give_up_at = trial.made + _TRIES_A_BRANCH if following else trial.limit
+        yield from trial.check(reply.answer)
+        while trial.is_open and trial.made < give_up_at:
+            yield from trial.mend(route)
+        if not trial.is_open:
+            break
+        back = checks.BACKTRACK.format(branch=branch.label, next=following.label)
+        yield Gate(None, gate_line(back), (replace(branch, kept=False),), pruned=(call.id,))
+        fallen = shown("Another approach failed the person's check with", fenced(trial.outputs[-1]))
+    return trial.answer
 
 
 def _two_levels(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
@@ -215,4 +248,5 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    checked=checked,
 )

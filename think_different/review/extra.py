@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from think_different.errors import UsageError
 from think_different.locales import review as words
 
-_MODULES = ("lizard", "pathspec", "ruff", "tree_sitter", "tree_sitter_python", "unidiff")
+_MODULES = ("lizard", "ruff", "tree_sitter", "tree_sitter_python", "unidiff")
 
 
 def require() -> None:

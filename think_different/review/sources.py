@@ -2,15 +2,12 @@
 
 import codecs
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from think_different.config.places import project_folders
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from think_different.config import folders
 
 SIZE_LIMIT = 2**20
 LANGUAGES = {
@@ -21,10 +18,8 @@ LANGUAGES = {
     ".go": "go",
     ".rs": "rust",
 }
-_NEVER = {".git", ".hg", ".svn", "node_modules", ".venv", "__pycache__"}
 
 Skip = Literal["binary", "oversized", "unreadable", "unsupported"]
-Ignores = list[tuple[Path, "GitIgnoreSpec"]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,51 +68,10 @@ def gather(paths: Iterable[Path]) -> list[Path]:
     """A file that is named is taken even if it is ignored."""
     files: dict[Path, Path] = {}
     for path in paths:
-        for each in _walk(path, _inherited(path)) if path.is_dir() else [path]:
+        for each in folders.walk(path) if path.is_dir() else [path]:
             files.setdefault(Path(os.path.realpath(each)), each)
     return list(files.values())
 
 
 def excluded(path: str, patterns: Sequence[str]) -> bool:
-    return bool(patterns) and _spec(patterns).match_file(path)
-
-
-def _inherited(folder: Path) -> Ignores:
-    above = list(project_folders(folder.resolve()))
-    in_repository = os.path.lexists(above[-1] / ".git")
-    return [rule for each in reversed(above[1:]) for rule in _rules(each)] if in_repository else []
-
-
-def _rules(folder: Path) -> Ignores:
-    file = folder / ".gitignore"
-    if not os.path.isfile(file):  # noqa: PTH113 - unlike `Path.is_file`, it never raises
-        return []
-    return [(folder, _spec(file.read_text("utf-8-sig", "replace").splitlines()))]
-
-
-def _spec(lines: Sequence[str]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    # Git passes over a pattern that ends in a lone backslash.
-    return GitIgnoreSpec.from_lines(
-        each for each in lines if each.strip() != "!" and each[-1:] != "\\"
-    )
-
-
-def _walk(folder: Path, ignores: Ignores) -> Iterator[Path]:
-    real = folder.resolve()
-    try:
-        ignores, entries = ignores + _rules(real), sorted(folder.iterdir())
-    except OSError:
-        yield folder
-        return
-    for path in entries:
-        if path.name in _NEVER or path.is_symlink():
-            continue
-        slash = "/" if path.is_dir() else ""
-        votes = (
-            spec.check_file((real / path.name).relative_to(base).as_posix() + slash).include
-            for base, spec in reversed(ignores)
-        )
-        if not next((vote for vote in votes if vote is not None), False):
-            yield from _walk(path, ignores) if slash else [path]
+    return bool(patterns) and folders.patterns(patterns).match_file(path)

@@ -60,4 +60,5 @@ def _links(name: str) -> dict[str, _Link]:
 
 
 def _extend(id_: str, message: Message) -> str:
-    return hashlib.sha256(f"{id_} {message.role} {message.content}".encode()).hexdigest()[:24]
+    parts = (id_, message.role, message.content, *(image.data for image in message.images))
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:24]

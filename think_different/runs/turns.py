@@ -1,20 +1,25 @@
 """Makes a run from a turn or from a stored journal, and carries it out."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from think_different import models, paradigms
 from think_different.config import CALL_KEYS, Settings
-from think_different.harness.driver import AskPerson, Budget, Emit, drive
+from think_different.harness.driver import AskPerson, Budget, Emit, Judge, drive
 from think_different.harness.events import Result
+from think_different.harness.evidence import Exhibit
 from think_different.harness.journal import Spec, end_of
 from think_different.harness.model import Message, Model
+from think_different.harness.requests import Access
 from think_different.harness.run import Plan, Run, no_requests
 from think_different.models.endpoint import Endpoint
 from think_different.paradigms import Paradigm, catalog, contract, features
+from think_different.paradigms.checking import under_check
 from think_different.runs import histories, storage
 from think_different.runs.chats import ChatFile
+from think_different.runs.checks import Checker
 from think_different.runs.journals import JournalFile
 from think_different.session import Turn
 
@@ -29,6 +34,9 @@ def start(
     settings: Settings | None = None,
     save: bool = True,
     chat: str | None = None,
+    files: Sequence[Exhibit] = (),
+    checker: Checker | None = None,
+    access: Access = None,
 ) -> Run:
     """Begin a paradigm's run. `settings` name its model; without them the host has its own."""
     paradigm = catalog.get(turn.paradigm) if turn.paradigm else None
@@ -40,6 +48,9 @@ def start(
         "contract": contract.for_turn(paradigm, turn.mode, turn.intensity, seen)[0],
         "preset": paradigm.source if paradigm else "",
         "chat": chat,
+        "files": tuple(files),
+        "attempts": checker.attempts if checker and checker.check else 0,
+        "access": access,
     }
     return create(spec_of(turn, settings).model_copy(update=fields), save=save)
 
@@ -88,6 +99,7 @@ async def carry_out(
     budget: Budget,
     emit: Emit = lambda event: None,
     ask: AskPerson | None = None,
+    judge: Judge | None = None,
 ) -> Result:
     """Drive a stored run under its lock, and add the finished turn to its chat."""
     assert isinstance(run.journal, JournalFile)
@@ -95,7 +107,7 @@ async def carry_out(
         # Another process may have carried it on since it was read.
         run.replay(run.journal.read()[1])
         try:
-            return await drive(run, model, budget, emit, ask)
+            return await drive(run, model, budget, emit, ask, judge)
         finally:
             add_to_chat(run)
 
@@ -111,11 +123,12 @@ async def finish(
     emit: Emit = lambda event: None,
     on_status: models.OnStatus = models.ignore,
     ask: AskPerson | None = None,
+    judge: Judge | None = None,
 ) -> Result:
     """Carry a run out on the chosen model, opened for it alone."""
     model = open_chosen(settings, on_status)
     try:
-        return await carry_out(run, model, budget(settings), emit, ask)
+        return await carry_out(run, model, budget(settings), emit, ask, judge)
     finally:
         await model.aclose()
 
@@ -131,6 +144,14 @@ def budget(settings: Settings) -> Budget:
 
 
 def _plan(spec: Spec) -> Plan:
+    plan = _unchecked_plan(spec)
+    if not spec.attempts:
+        return plan
+    own = next((p.checked for p in paradigms.built_in() if p.workflow is plan.workflow), None)
+    return replace(plan, workflow=partial(under_check, plan.workflow, own))
+
+
+def _unchecked_plan(spec: Spec) -> Plan:
     if spec.paradigm is None:
         return Plan(contract.one_reply)
     claimed = (feature.plan(spec) for feature in features.registered())

@@ -1,17 +1,18 @@
 """A run driven one reply at a time by somebody else's model. The journal is its only state."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from pydantic import Field
 
 from think_different.errors import UsageError
 from think_different.harness.events import Result, Shape
+from think_different.harness.evidence import Exhibit
 from think_different.harness.journal import Received
 from think_different.harness.model import Reply
 from think_different.harness.requests import Check
 from think_different.harness.run import Run
-from think_different.locales import COMMA
+from think_different.locales import COMMA, checks
 from think_different.locales import steps as words
 from think_different.runs import turns
 from think_different.runs.journals import JournalFile
@@ -36,13 +37,15 @@ class Progress(Shape):
     notice: str | None = Field(default=None, exclude_if=lambda notice: notice is None)
 
 
-def start(turn: Turn) -> Progress:
-    return progress(turns.start(turn))
+def start(turn: Turn, files: Sequence[Exhibit] = ()) -> Progress:
+    if pictured := [each.name for each in files if each.images]:
+        raise UsageError(words.NO_IMAGES.format(path=pictured[0]))
+    return progress(turns.start(turn, files=files, access="agent"))
 
 
 def status(run_id: str) -> Progress:
     run = turns.reopen(run_id)
-    if not any(isinstance(each, Check) for each in run.ready.values()):
+    if _own_check(run) is None:
         return progress(run)
     with _holding(run_id) as run:
         return progress(run)
@@ -62,18 +65,26 @@ def reply(run_id: str, call_id: str | None, text: str) -> Progress:
 def progress(run: Run) -> Progress:
     """Run the checks that are ready, and list the calls that are left for the agent."""
     assert run.id
-    while check := next((each for each in run.ready.values() if isinstance(each, Check)), None):
+    while (check := _own_check(run)) and check.judge:
         run.receive_verdict(check.id, check.judge(check.subject))
     calls = tuple(Pending(id=call, prompt=_alone(run, call)) for call in run.ready)
     result = None if calls else run.result()
     return Progress(run=run.id, calls=calls, result=result, notice=run.stale_notice([*run.ready]))
 
 
+def _own_check(run: Run) -> Check | None:
+    """Find a check that the workflow makes itself. The person's cannot be given here."""
+    if run.spec.attempts and not run.is_finished:
+        raise UsageError(checks.NOT_GIVEN)
+    return next((each for each in run.ready.values() if isinstance(each, Check)), None)
+
+
 @contextmanager
 def _holding(run_id: str) -> Iterator[Run]:
     journal = JournalFile.open(run_id)
     with journal.locked(_LOCK_SECONDS):
-        yield (run := turns.replay(journal))
+        _own_check(run := turns.replay(journal))
+        yield run
         turns.add_to_chat(run)
 
 

@@ -15,19 +15,21 @@ from think_different.hosts.terminal.live import LivePrinter
 from think_different.locales import LINES
 from think_different.locales import chat as words
 from think_different.models.provider import ProviderModel
+from think_different.runs.checks import Checker
+from think_different.runs.files import Attached
 from think_different.session import State, listings
 
 _TURNS_SHOWN_AGAIN = 3
 
 
-def chat(settings: Settings, resume: bool) -> None:
+def chat(settings: Settings, attached: Attached, checker: Checker, resume: bool) -> None:
     printer = LivePrinter(Console(), State.at_start(settings))
-    conversation = Conversation(settings, printer)
+    conversation = Conversation(settings, printer, attached, checker)
     answered = conversation.restore() if resume else []
     conversation.tell(words.RESTORED.format(n=len(answered)) if resume else words.WELCOME)
     for each in answered[-_TURNS_SHOWN_AGAIN:]:
         printer.recall(each.task, each.answer)
-    prompt = Prompt(lambda: conversation.state, settings.model)
+    prompt = Prompt(conversation)
     # The embedded model waits for a first turn: it may have gigabytes to download.
     if isinstance(conversation.model, ProviderModel):
         prompt.once_shown(threading.Thread(target=conversation.model.warm, daemon=True).start)

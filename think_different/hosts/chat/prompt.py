@@ -17,10 +17,12 @@ from rich.cells import cell_len, set_cell_size
 
 from think_different import commands, session
 from think_different.errors import ThinkError
+from think_different.hosts.conversation import Conversation
 from think_different.locales import chat as words
+from think_different.locales import checks
 from think_different.markers import inert
 from think_different.paradigms import naming
-from think_different.runs import storage
+from think_different.runs import mentions, storage
 from think_different.session import State, completion, listings
 from think_different.text import well_formed
 
@@ -28,9 +30,8 @@ _STYLE = Style.from_dict({"prompt": "ansicyan bold", "selected-option": "ansicya
 
 
 class Prompt:
-    def __init__(self, state: Callable[[], State], model: str) -> None:
-        self._state = state
-        self._model = inert(model)
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
         self._on_shown: Callable[[], None] | None = None
         self._session: PromptSession[str] = PromptSession(
             [("class:prompt", "› ")],
@@ -38,14 +39,20 @@ class Prompt:
             prompt_continuation="  ",
             key_bindings=_editing_keys(),
             history=_History(),
-            completer=_Completer(state),
+            completer=_Completer(lambda: conversation.state),
             complete_while_typing=Condition(
                 lambda: get_app().current_buffer.text[:1] in tuple("/／、")
             ),
-            bottom_toolbar=lambda: f" {session.badge(state())[state().language]} · {self._model}",
+            bottom_toolbar=self._status,
             style=_STYLE,
         )
         self._session.app.after_render += self._shown
+
+    def _status(self) -> str:
+        chat, language = self._conversation, self._conversation.state.language
+        check = checks.BADGE[language] if chat.checker.check else None
+        parts = (session.badge(chat.state)[language], check, inert(chat.settings.model))
+        return " " + " · ".join(filter(None, parts))
 
     def once_shown(self, action: Callable[[], None]) -> None:
         self._on_shown = action
@@ -60,7 +67,7 @@ class Prompt:
         return self._session.prompt(default=default)
 
     def choose(self, names: Sequence[str]) -> str | None:
-        state, keys = self._state(), KeyBindings()
+        state, keys = self._conversation.state, KeyBindings()
         keys.add("escape", eager=True)(lambda event: event.app.exit(result=None))
         width = self._session.output.get_size().columns - 11
         rows = listings.columns([(name, listings.describe(name)[state.language]) for name in names])
@@ -117,7 +124,10 @@ class _Completer(Completer):
     ) -> Iterable[Completion]:
         line, language = document.text_before_cursor, self._state().language
         argument = commands.argument_of(line)
-        if argument is not None and (argument or line[-1].isspace()):
+        if named := mentions.completions(line):
+            for typed, path in named:
+                yield Completion(path, -len(typed), display=inert(path))
+        elif argument is not None and (argument or line[-1].isspace()):
             for each in completion.complete(argument):
                 yield Completion(
                     each.word, -len(each.typed), display_meta=inert(each.meaning[language])

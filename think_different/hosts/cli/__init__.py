@@ -43,6 +43,9 @@ from think_different.hosts.cli.step import step
 )  # fmt: skip
 @click.option("-c", "--continue", "resume", is_flag=True, help="Carry on the latest chat.")
 @options.thinking
+@options.files
+@options.check
+@options.attempts
 @options.model
 @options.events
 @click.version_option(package_name="think-different")
@@ -54,6 +57,8 @@ def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
     think-different --think hats -p "Should we move to microservices?"
     """
     if context.invoked_subcommand:
+        taken = {"runs": ("check", "check_timeout"), "step": ("files",)}
+        options.refuse_unused(context, *taken.get(context.invoked_subcommand, ()))
         return
     if lines or options.wants_json() or not (sys.stdin.isatty() and sys.stdout.isatty()):
         from think_different.hosts.cli.headless import answer
@@ -61,7 +66,7 @@ def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
         context.exit(answer(lines, resume))
     from think_different.hosts.chat import chat
 
-    chat(options.settings(), resume)
+    chat(options.settings(), options.attached(), options.checker(), resume)
 
 
 def main() -> None:

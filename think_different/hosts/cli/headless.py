@@ -8,33 +8,40 @@ from collections.abc import Sequence
 from think_different import models
 from think_different.config import CALL_KEYS, Settings
 from think_different.errors import UsageError
+from think_different.harness.events import Error
 from think_different.harness.run import Run
 from think_different.hosts.cli import options
 from think_different.hosts.conversation import LEAVING, Conversation, chat_word
 from think_different.hosts.terminal.plain import JsonPrinter, PlainPrinter, Printer
+from think_different.locales import checks
 from think_different.runs import turns
-from think_different.session import State
+from think_different.session import Outcome, State
 from think_different.text import read_text
 
 
 def answer(lines: Sequence[str], resume: bool) -> int:
     settings = options.settings()
+    attached, checker = options.attached(), options.checker()
     *first, last = lines or [""]
-    lines = [*first, "\n\n".join(filter(None, (last, _piped())))]
-    conversation = Conversation(settings, printer_for(settings), asks=False)
+    given = [*((line, "") for line in first), (last, _piped())]
+    conversation = Conversation(settings, printer_for(settings), attached, checker, asks=False)
     if resume:
         conversation.restore()
-    return asyncio.run(_converse(lines, conversation))
+    return asyncio.run(_converse(given, conversation))
 
 
-async def _converse(lines: Sequence[str], conversation: Conversation) -> int:
+async def _converse(lines: Sequence[tuple[str, str]], conversation: Conversation) -> int:
     """As in a chat, a line that fails does not stop the next. The worst exit code is returned."""
     code = 0
     try:
-        for line in lines:
-            if chat_word(line) in LEAVING:
+        for typed, piped in lines:
+            if chat_word(typed + piped) in LEAVING:
                 break
-            outcome = conversation.read(line)
+            try:
+                outcome = conversation.read(typed, piped)
+            except UsageError as error:
+                conversation.printer.emit(Error(text=error.text[conversation.state.language]))
+                outcome = Outcome(conversation.state, refused=True)
             if outcome.refused:
                 code = UsageError.exit_code
             elif outcome.turn and not await conversation.answer(outcome.turn):
@@ -52,10 +59,13 @@ def carry_on(run: Run) -> int:
     settings = options.settings(language=run.spec.language, **began_with)
     flagged = {key: getattr(settings, key) for key in CALL_KEYS if key in options.flags()}
     run.spec = run.spec.model_copy(update=flagged)
+    checker = options.checker()
+    if checker.check and not run.spec.attempts:
+        raise UsageError(checks.RUN_HAS_NONE.format(run=run.id))
     printer = printer_for(settings)
     printer.begin()
-    result = asyncio.run(turns.finish(run, settings, printer.emit, printer.status, printer.ask))
-    return int(result.status != "complete")
+    work = turns.finish(run, settings, printer.emit, printer.status, printer.ask, checker.judge)
+    return int(asyncio.run(work).status != "complete")
 
 
 def _piped() -> str:

@@ -4,17 +4,22 @@ import errno
 import os
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from think_different import config
 from think_different.config.values import choice
-from think_different.errors import ThinkError
+from think_different.errors import ThinkError, UsageError
 from think_different.hosts.terminal.output import print_json
+from think_different.locales import checks
 from think_different.locales import terminal as words
 from think_different.markers import inert
 from think_different.session.settings import load_settings
+
+if TYPE_CHECKING:
+    from think_different.runs.checks import Checker
+    from think_different.runs.files import Attached
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -37,6 +42,25 @@ def settings(**defaults: object) -> config.Settings:
         click.echo(inert(warning[loaded.language]), err=True)
     meta["language"] = loaded.language
     return loaded
+
+
+def attached() -> "Attached":
+    from think_different.runs.files import Attached
+
+    return Attached().plus(flags().get("files", ()))
+
+
+def checker() -> "Checker":
+    from think_different.runs.checks import Checker
+
+    return Checker.of(*map(flags().get, ("check", "attempts", "check_timeout")))
+
+
+def refuse_unused(context: click.Context, *used: str) -> None:
+    """Refuse a file or a check that stands before a command which would ignore it."""
+    for key in {"files", "check", "attempts", "check_timeout"}.intersection(flags()) - {*used}:
+        flag = context.meta["flag_names"][key]
+        raise UsageError(checks.NOT_WITH.format(flag=flag, command=context.invoked_subcommand))
 
 
 class Root(click.Group):
@@ -69,11 +93,18 @@ def _report(context: click.Context, error: ThinkError) -> None:
 
 
 def _value(
-    name: str, key: str, metavar: str, help: str, type: object = str, *, eager: bool = False
+    name: str,
+    key: str,
+    metavar: str,
+    help: str,
+    type: object = str,
+    *,
+    eager: bool = False,
+    multiple: bool = False,
 ) -> Decorator:
     def remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
-        if value is not None:
-            flags()[key] = value
+        if value not in (None, ()):
+            flags()[key] = flags().get(key, ()) + value if multiple else value
             context.meta.setdefault("flag_names", {})[key] = name
 
     return click.option(
@@ -82,6 +113,7 @@ def _value(
         help=help,
         type=type,
         is_eager=eager,
+        multiple=multiple,
         expose_value=False,
         callback=remember,
     )
@@ -138,6 +170,14 @@ model = _together(
     _value("--max-seconds", "max_seconds", "N", "Stop a run after this long."),
     _value("--concurrency", "concurrency", "N", "The most calls at once (6)."),
 )
+files = _value(
+    "--file", "files", "PATH", "A file, folder or image for every step to see.", multiple=True
+)
+check = _together(
+    _value("--check", "check", "CMD", "A shell command that judges each answer. Exit 0 passes."),
+    _value("--check-timeout", "check_timeout", "S", "Seconds that one check may take (60)."),
+)
+attempts = _value("--attempts", "attempts", "N", "The most answers to check (3).")
 events = _together(
     _value(
         "--mode",

@@ -69,12 +69,13 @@ def show(run_id: str) -> None:
 
 @runs.command()
 @click.argument("run_id", metavar="ID")
+@options.check
 @options.model
 @options.language
 @options.events
 @click.pass_context
 def resume(context: click.Context, run_id: str) -> None:
-    """Finish a run, repeating none of its finished calls."""
+    """Finish a run, repeating none of its finished calls. Give its --check again."""
     from think_different.hosts.cli import headless
     from think_different.runs import turns
 

@@ -9,6 +9,7 @@ from think_different.errors import UsageError
 from think_different.hosts.cli import options
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import steps as words
+from think_different.markers import inert
 from think_different.text import read_text
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def step() -> None:
 @step.command()
 @click.option("--task", required=True, metavar="TEXT", help="The task; - is standard input.")
 @options.thinking
+@options.files
 @options.as_json
 def start(task: str) -> None:
     """Begin a run, and print its first calls. It is always a workflow, even with --scaffold."""
@@ -37,7 +39,10 @@ def start(task: str) -> None:
     turn = session.one_turn(options.settings(), text)
     if turn.paradigm is None:
         raise UsageError(words.NEEDS_PARADIGM)
-    _print(steps.start(turn))
+    attached = options.attached().plus((), turn.task)
+    for notice in attached.notices:
+        click.echo(inert(notice[turn.language]), err=True)
+    _print(steps.start(turn, attached.files))
 
 
 @step.command()

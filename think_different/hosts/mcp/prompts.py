@@ -4,7 +4,6 @@ from mcp import types
 
 from think_different import paradigms
 from think_different.config import Settings
-from think_different.harness.prompts import turn_prompt
 from think_different.locales import Language
 from think_different.locales import mcp as words
 from think_different.paradigms import catalog, contract
@@ -29,4 +28,4 @@ def listed(language: Language) -> list[types.Prompt]:
 def text_of(name: str, task: str, settings: Settings) -> str:
     paradigm = catalog.get(name) if catalog.named(name) else paradigms.get(name)
     whole = contract.in_full(paradigm, settings.intensity)
-    return turn_prompt(within_limit(task), whole) if task.strip() else whole
+    return f"{within_limit(task)}\n\n{whole}" if task.strip() else whole

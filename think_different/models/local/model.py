@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
+from think_different.errors import ModelError
 from think_different.harness.model import Delta, Message, Reply, Request
 from think_different.locales import Text
 from think_different.locales import local as strings
@@ -18,9 +19,8 @@ from think_different.models.local.cache import gguf_path
 from think_different.models.local.extra import import_llama
 from think_different.models.local.forms import FormFiller, Sampling, form_tokens, shrink
 from think_different.models.local.names import DEFAULT, parse_name
-from think_different.models.local.prose import unlabelled
 from think_different.models.local.runtime import Runtime, load
-from think_different.models.local.steps import help_for
+from think_different.models.local.steps import help_for, notes_for
 
 if TYPE_CHECKING:
     from think_different.models.local.client import Client
@@ -63,6 +63,8 @@ class LocalModel:
             await self._warm_in_background()
 
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
+        if any(message.images for message in request.messages):
+            raise ModelError(strings.NO_IMAGES)
         runtime = self._runtime or await self._warm_in_background()
         from think_different.models.local.client import connect
 
@@ -78,8 +80,7 @@ class LocalModel:
         if call and job and needs_form(request, runtime.parameters, runtime.is_smollm):
             form, cue = ((), None) if request.is_repair else help_for(call, job)
             if cue is not None:
-                notes = call.material if call.expects else unlabelled(call.material)
-                short = "\n\n".join(filter(None, (job.task, notes, cue)))
+                short = "\n\n".join(filter(None, (job.files + job.task, notes_for(call), cue)))
                 messages = (*messages[:-1], Message("user", short))
         async with connect(runtime) as client:
             prompt = await client.prompt(messages)

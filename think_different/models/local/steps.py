@@ -10,9 +10,10 @@ from itertools import cycle
 
 from think_different.harness.answers import final_result
 from think_different.harness.expected import Choice, Field, Items, Score, Sources, Value
-from think_different.harness.requests import Call, Job
+from think_different.harness.requests import Call, Job, Retry
 from think_different.locales.paradigms import FIRST_VERSION
 from think_different.models.local.blanks import Form, OneOf, Passage, Phrase, Sentences, lines
+from think_different.models.local.prose import unlabelled
 
 Help = tuple[Form, str | None]
 """A form, and the cue that replaces the step's instruction. With None the instruction stays."""
@@ -54,21 +55,33 @@ OPENINGS = {
 _ANSWER_CUE = "Using these notes, reply to the task above in full."
 
 
+def notes_for(call: Call) -> str:
+    """Choose what goes with a cue. Shown its failed answer, a small model writes it out again."""
+    if isinstance(call, Retry):
+        return f"Take care: an earlier answer failed with this.\n{call.failure}"
+    return call.material if call.expects else unlabelled(call.material)
+
+
 @singledispatch
 def help_for(call: Call, job: Job) -> Help:
     step = call.id.partition(".")[0]
     if call.role == "whole":
         return (), None
+    if isinstance(call, Retry):
+        return ("<answer>\n", Passage(job.words(400)), "\n</answer>"), ""
     if step in ("draft", "plain"):
         return (Passage(job.words(300)),), ""
     if step in ("reason", "sample"):
         working = ("Let's think step by step.\n", Passage(job.words(320)))
-        return (*working, "\nSo the final answer is ", Phrase(), "."), ""
+        answer: Form = ("\n<answer>\n", Passage(job.words(300)), "\n</answer>") * (
+            call.role != "step"
+        )
+        return (*working, "\nSo the final answer is ", Phrase(), ".", *answer), ""
     openings = OPENINGS.get(call.id) or OPENINGS.get(step, ("",))
     thinking = _thinking(call, _next_steps(call) if step == "explore" else openings)
     if call.role == "step":
         return thinking, None
-    answer: Form = (Passage(job.words(300)),)
+    answer = (Passage(job.words(300)),)
     cue = "Rewrite the draft without these defects." if step == "refinement" else _ANSWER_CUE
     # Asked afresh, a small model solves it again and often lands somewhere else.
     if step == "answer" and (result := final_result(call.material)):

@@ -1,0 +1,43 @@
+"""What steps are shown besides the task: the person's files, and what a tool returned."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    """`data` is base64."""
+
+    media_type: str
+    data: str
+
+
+@dataclass(frozen=True, slots=True)
+class Exhibit:
+    """A file under its path, or a tool's result under the call that gave it."""
+
+    name: str
+    text: str = ""
+    images: tuple[Image, ...] = ()
+
+    @property
+    def shown(self) -> str:
+        body = f"\n{fenced(self.text)}" if self.text or not self.images else " an attached image"
+        return f"{self.name}:{body}\n\n"
+
+
+def fenced(text: str) -> str:
+    """Fence a text with more backticks than it holds, so that it cannot close the fence."""
+    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
+    lines = text.strip("\n")
+    return f"{fence}\n{lines}\n{fence}"
+
+
+def presented(heading: str, exhibits: Iterable[Exhibit]) -> str:
+    shown = "".join(each.shown for each in exhibits)
+    return f"{heading}\n\n{shown}" if shown else ""
+
+
+def images_of(exhibits: Iterable[Exhibit]) -> tuple[Image, ...]:
+    return tuple(image for each in exhibits for image in each.images)

@@ -1,0 +1,61 @@
+"""Checks: the person's program, and what it said of each answer."""
+
+from think_different.locales import Text
+
+CHECK = Text("Check", "检查")
+ATTEMPT = Text("Attempt {n}", "第 {n} 次尝试")
+ANSWER_FROM = Text("Answering from {label}", "按 {label} 作答")
+
+PASSED = Text("attempt {n} of {limit} passed the check.", "第 {n}/{limit} 次尝试通过了检查。")
+FAILED = Text("attempt {n} of {limit} failed the check.", "第 {n}/{limit} 次尝试未通过检查。")
+NONE_PASSED = Text(
+    "No answer passed the check (attempts: {n}), so the last is given. The check printed:\n"
+    "{output}",
+    "没有回答通过检查（共尝试 {n} 次），因此给出最后一个。检查的输出：\n{output}",
+)
+NO_OUTPUT = Text("(nothing)", "（无）")
+NO_REFINEMENT = Text(
+    "the draft stands, with no criticism and no refinement.", "保留初稿，不作批评和修正。"
+)
+BACKTRACK = Text(
+    "{branch} keeps failing the check. Backtracking to {next}.",
+    "{branch} 一再未通过检查，回溯到 {next}。",
+)
+ONLY_PASSING = Text(
+    "Only the samples that passed the check vote: {names}.", "只有通过检查的样本参与投票：{names}。"
+)
+FIRST_PASSING = Text(
+    "no two passing samples share a result, so the first is the answer.",
+    "通过检查的样本没有相同的结果，因此以第一个作为回答。",
+)
+
+CANNOT_START = Text(
+    "The check could not start, so the answer is unchecked: {cause}",
+    "检查无法启动，回答未经检查：{cause}",
+)
+EXIT = Text("exit {code}. {output}", "退出码 {code}。{output}")
+NOT_GIVEN = Text(
+    "This run has a check, and a run never stores a command. Resume it with --check CMD.",
+    "这次运行带有检查，而运行记录从不保存命令。请在继续时加上 --check CMD。",
+)
+RETURNED_TEXT = Text(
+    "its function returned text. Return True or False, or a pair: (passed, output).",
+    "检查函数返回了文本。请返回 True 或 False，或者 (passed, output) 二元组。",
+)
+A_CHECK = Text("a shell command", "一条 shell 命令")
+NOT_WITH = Text("{flag} does not apply to `{command}`.", "{flag} 不适用于 `{command}`。")
+RUN_HAS_NONE = Text(
+    "Run {run} began without a check, so it cannot take one now.",
+    "运行 {run} 开始时没有检查，现在无法再添加。",
+)
+
+ON = Text(
+    "Each answer is checked, in up to {attempts} attempts, by: {command}",
+    "每个回答都会被检查（最多尝试 {attempts} 次）：{command}",
+)
+OFF = Text("No check is set. /check CMD sets one.", "未设置检查。可用 /check CMD 设置。")
+BADGE = Text("check", "检查")
+COMMAND = Text(
+    "Check each answer with a command: /check CMD, /check off",
+    "用命令检查每个回答：/check CMD、/check off",
+)

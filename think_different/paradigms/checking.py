@@ -1,0 +1,95 @@
+"""A run under the person's check: an answer is held back until it passes, or attempts run out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from think_different.harness.evidence import fenced
+from think_different.harness.gates import gate_line
+from think_different.harness.requests import Check, Gate, Job, Retry, Steps, Workflow
+from think_different.locales import LINES
+from think_different.locales import checks as words
+from think_different.markers import Section
+
+CHECK = Section("check", words.CHECK)
+AGAIN = "Do not bend the answer to the check's cases: it must be right for the task as a whole."
+# Warm, since at a low temperature a model tends to write the failed answer again.
+AGAIN_TEMPERATURE = 0.7
+_LINES_SHOWN, _WIDTH_SHOWN = 6, 600
+
+
+@dataclass(slots=True)
+class Trial:
+    """The answers checked so far, and the last of them. Its gates go under `section`."""
+
+    limit: int
+    section: Section = CHECK
+    made: int = 0
+    passed: bool = False
+    is_dry: bool = False
+    answer: str = ""
+    outputs: list[str] = field(default_factory=list)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether to try again. An empty answer ends the search, and a resume takes it up."""
+        return self.made < self.limit and not (self.passed or self.is_dry)
+
+    @property
+    def failure(self) -> str:
+        """The last answer and what the check said of it, as material for a prompt."""
+        *earlier, last = self.outputs
+        before = [f"An earlier answer failed with:\n{fenced(each)}" for each in earlier[-2:]]
+        now = f"The latest answer:\n{self.answer}\n\nIt failed the check, which printed:"
+        return "\n\n".join([*before, f"{now}\n{fenced(last)}"])
+
+    def check(self, answer: str, after: str | None = None) -> Steps[bool]:
+        self.is_dry = not answer
+        if not answer:
+            return False
+        self.answer, self.made = answer, self.made + 1
+        [verdict] = yield [Check(f"attempt.{self.made}", answer)]
+        self.passed = verdict.passed
+        said = words.PASSED if verdict.passed else words.FAILED
+        line = gate_line(said.format(n=self.made, limit=self.limit))
+        if not verdict.passed:
+            self.outputs.append(verdict.text)
+            end = "\n".join(verdict.text.splitlines()[-_LINES_SHOWN:])[-_WIDTH_SHOWN:]
+            line = LINES.join([line, fenced(end)]) if end else line
+        yield Gate(after, line, section=self.section)
+        return verdict.passed
+
+    def mend(self, given: str = "") -> Steps[None]:
+        """Send the failure back to the model, and check what it writes."""
+        n = self.made + 1
+        call = Retry(
+            f"mend.{n}",
+            words.ATTEMPT.format(n=n),
+            self.section,
+            "A program ran the person's check on the latest answer, and it failed. Work out from "
+            "its output what went wrong, by tracing the failing case. Change the approach if a "
+            f"patch will not do. {AGAIN} Last, between <answer> and </answer>, write the complete "
+            "reply to the person, in the form that they asked for. They see nothing else, so say "
+            "nothing of earlier attempts.",
+            f"{given}\n\n{self.failure}".lstrip(),
+            "proposal",
+            temperature=AGAIN_TEMPERATURE,
+            failure=self.outputs[-1],
+        )
+        [reply] = yield [call]
+        yield from self.check(reply.answer)
+
+
+Checked = Callable[[Job, Trial], Workflow]
+"""A paradigm's own use of a check. What it returns stands if it passed."""
+
+
+def under_check(workflow: Callable[[Job], Workflow], own: Checked | None, job: Job) -> Workflow:
+    trial = Trial(job.attempts)
+    if own:
+        answer = yield from own(job, trial)
+    else:
+        yield from trial.check(answer := (yield from workflow(job)))
+    while trial.is_open:
+        yield from trial.mend()
+        answer = trial.answer
+    return answer

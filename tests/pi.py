@@ -27,7 +27,7 @@ class Pi:
             "baseUrl": url,
             "api": api,
             "apiKey": "none",
-            "models": [{"id": "m", "maxTokens": max_tokens}],
+            "models": [{"id": "m", "maxTokens": max_tokens, "input": ["text", "image"]}],
         }
         (self.agent / "models.json").write_text(json.dumps({"providers": {"mock": provider}}))
         quick = {
@@ -46,11 +46,11 @@ class Pi:
             *(["-e", str(extension)] if extension else []),
         ]
 
-    def run(self, *arguments, timeout=90):
+    def run(self, *arguments, timeout=90, stdin=""):
         return subprocess.run(
             [*self.command, *arguments],
             env=os.environ | self.variables,
-            stdin=subprocess.DEVNULL,
+            input=stdin,
             capture_output=True,
             encoding="utf-8",
             timeout=timeout,

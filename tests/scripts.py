@@ -9,9 +9,12 @@ from dataclasses import dataclass, field
 
 from think_different.harness.driver import Budget, drive
 from think_different.harness.model import Delta, Reply
+from think_different.harness.requests import Check, Verdict
 from think_different.runs import turns
+from think_different.runs.checks import Checker
 from think_different.session import Turn
 
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(40))
 COMMAND = [sys.executable, "-m", "think_different"]
 
 
@@ -91,13 +94,17 @@ class Played:
         return next(each.gate for each in self.result.steps if each.id == step)
 
 
-def play(paradigm, replies=None, **options):
+def play(paradigm, replies=None, *, check=None, attempts=3, files=(), access=None, **options):
     """Run a workflow with no model: `replies` by call id, and an obedient reply to the rest."""
-    run = turns.start(turn(paradigm, **options), save=False)
+    given = {"files": files, "checker": Checker(check, attempts), "access": access}
+    run = turns.start(turn(paradigm, **options), save=False, **given)
     prompts, waves = {}, 0
     while run.ready:
         waves += 1
-        for call in run.ready:
+        for call, request in run.ready.items():
+            if isinstance(request, Check):
+                run.receive_verdict(call, Verdict(*check(request.subject)))
+                continue
             prompts[call] = run.request(call).messages[-1].content
             reply = (replies or {}).get(call, obedient(prompts[call]))
             run.receive(call, reply if isinstance(reply, Reply) else Reply(reply))

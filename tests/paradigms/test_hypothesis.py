@@ -11,7 +11,9 @@ def test_hypothesis_sorts_the_causes():
     )
     assert "eliminated Cause_A. Surviving: Cause_B. Untested: Cause_C." in played.gate("validate")
     assert "No status could be read for: Cause_C." in played.gate("validate")
-    assert "eliminated:\ndns\n\nEvidence:\nresolves" in played.prompts["conclude"]
+    assert (
+        "eliminated, by reasoning alone:\ndns\n\nEvidence:\nresolves" in played.prompts["conclude"]
+    )
     assert "supported:\nlock" in played.prompts["conclude"]
     assert "untested:\nmoon" in played.prompts["conclude"]
 

@@ -170,6 +170,7 @@ def call(
         instruction,
         minutes(meeting, stage.sees),
         expects=expects,
+        looks=stage.hat == "white",
         render=render,
         meeting=meeting,
         stage=stage,

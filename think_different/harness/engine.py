@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from think_different.harness.model import Delta, Reply
+from think_different.harness.observations import observations
 from think_different.harness.reading import Reading, read
 from think_different.harness.requests import (
     AnyRequest,
@@ -100,7 +101,8 @@ class Engine:
             return []
         return [attempt.id for slot in empty for attempt in slot.attempts]
 
-    def receive(self, attempt_id: str, reply: Reply) -> None:
+    def receive(self, attempt_id: str, reply: Reply, sources: Iterable[str] = ()) -> None:
+        """Take a reply. What it claims to have observed is looked up in `sources`."""
         slot = self.waiting.pop(attempt_id)
         attempt = slot.attempts[-1]
         attempt.reply = reply
@@ -111,6 +113,9 @@ class Engine:
             slot.attempts.append(Attempt(f"{slot.request.id}.repair"))
             self.waiting[slot.attempts[-1].id] = slot
         else:
+            if isinstance(slot.request, Call) and slot.request.looks:
+                observed = observations(output.text, self._task, sources, reply.supplied)
+                output = replace(output, observed=observed)
             slot.output = output
             self._settle(slot.request.id, output)
 

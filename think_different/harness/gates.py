@@ -1,11 +1,12 @@
 """Decisions computed from what the model reported: their wording, and the score gate."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from think_different.harness.requests import Candidate, Gate
+from think_different.harness.requests import Candidate, Gate, Output
 from think_different.locales import COMMA, LINES, SPACE, Text
 from think_different.locales import gates as words
+from think_different.text import shorten
 
 THRESHOLD = 6
 
@@ -18,6 +19,20 @@ def listing(template: Text, names: Iterable[Text | str]) -> Text | None:
     """The template with its `{names}` filled, or None when there are none."""
     listed = COMMA.join(names)
     return template.format(names=listed) if listed.en else None
+
+
+def grounds(points: Mapping[str, str], outputs: Iterable[Output]) -> Text | None:
+    """Say which labelled points were observed in these replies, and which only reasoned."""
+    observed = [each.observed for each in outputs]
+    seen = [label for label, text in points.items() if any(each.back(text) for each in observed)]
+    on_trust = any(each.on_trust for each in observed)
+    unfound = (f"“{shorten(quote, 40)}”" for each in observed for quote in each.not_found[:3])
+    sentences = [
+        listing(words.OBSERVED_BY_AGENT if on_trust else words.OBSERVED, seen),
+        listing(words.REASONED, (label for label in points if label not in seen)),
+        listing(words.QUOTE_NOT_FOUND, unfound),
+    ]
+    return SPACE.join(filter(None, sentences)) if any(sentences) else None
 
 
 def score_gate(after: str | None, candidates: Sequence[Candidate], beam: int | None = None) -> Gate:

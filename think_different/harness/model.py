@@ -2,22 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Literal, Protocol
-
-from pydantic import Field
+from typing import Literal, Protocol
 
 from think_different.config import Effort
 from think_different.harness.evidence import Exhibit, Image
 from think_different.harness.requests import Call, Job
-
-UNLESS_EMPTY = Field(exclude_if=lambda value: not value)
 
 
 @dataclass(frozen=True, slots=True)
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
-    images: Annotated[tuple[Image, ...], UNLESS_EMPTY] = ()
+    images: tuple[Image, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +61,7 @@ class Reply:
     supplied: bool = False
     seconds: float = 0.0
     cached_tokens: int = 0
-    saw: Annotated[tuple[Exhibit, ...], UNLESS_EMPTY] = ()
+    saw: tuple[Exhibit, ...] = ()
 
 
 class Model(Protocol):

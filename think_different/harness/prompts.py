@@ -5,18 +5,19 @@ from dataclasses import replace
 
 from think_different.harness.evidence import Exhibit, presented
 from think_different.harness.expected import Expected, Items
-from think_different.harness.requests import Ask, Call, Job, Output, numbered
+from think_different.harness.requests import Access, Ask, Call, Job, Output, numbered
 
 _STEP = (
     "A person has sent the task below. It is being answered in steps, and you take one of them. "
     "Write in the task's language, and keep labels and keywords as they are shown."
 )
 _QUOTE = (
-    "Under each point that rests on what you saw, add a line that quotes it exactly:\n"
-    "Observed: `the words or the output` (where, or from which command)\n"
-    "Write such a line for nothing that you only inferred."
+    "Within each point that rests on what you saw in a file or an output, quote that exactly, in "
+    "this form:\nObserved: `the words` (the file, or the command)\n"
+    "Never use that form for what you inferred, or were told in the task."
 )
-_LOOK = {
+_LOOK: dict[Access, str] = {
+    None: "Go by the attached files.",
     "tools": "If you have tools, first look at the files that bear on this, named in the task or "
     "not, and fetch nothing that is already shown above.",
     "agent": "First look for yourself: read the files and logs that bear on this, named in the "
@@ -36,7 +37,7 @@ def shared_opening(job: Job) -> str:
 def step_prompt(job: Job, call: Call, seen: Iterable[Exhibit] = ()) -> str:
     looked = presented("Tools were used on this task, and returned what follows.", seen)
     material = f"{call.material}\n\n" if call.material else ""
-    look = f"{_LOOK[job.access]} {_QUOTE}\n\n" if call.looks and job.access else ""
+    look = f"{_LOOK[job.access]} {_QUOTE}\n\n" if call.looks and job.can_observe else ""
     return f"{shared_opening(job)}{looked}{material}{look}Your part: {call.instruction}"
 
 

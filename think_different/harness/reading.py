@@ -17,6 +17,7 @@ from think_different.harness.expected import (
     Value,
     label_key,
 )
+from think_different.harness.observations import LEAD, masked
 
 _SECOND_THOUGHTS = (
     r"(?i)(?:^|[.!?。] ?)\W{0,6}(?:correction|actually|wait[,:]|on (?:reflection|second)|"
@@ -60,9 +61,17 @@ class Reading:
 
 def read(expected: Expected, replies: Sequence[str], task: str = "", seen: str = "") -> Reading:
     """Read a reply, and its repair if there was one. `seen` is the prompt's material."""
+    if isinstance(expected, Custom):
+        return Reading(unclear=tuple(filter(None, [expected.fault(replies[-1])])))
+    replies, show = masked(replies)
+    found = _read(expected, replies, task, seen)
+    items = tuple(replace(item, text=show(item.text)) for item in found.items)
+    unclear = tuple(map(show, found.unclear))
+    return Reading(items, found.value, show(found.prose), show(found.aside), unclear)
+
+
+def _read(expected: Value | Items, replies: Sequence[str], task: str, seen: str) -> Reading:
     match expected:
-        case Custom():
-            return Reading(unclear=tuple(filter(None, [expected.fault(replies[-1])])))
         case Value():
             block = next(blocks_of(replies[-1], {}, None, task, fences=False))
             entry = entry_of(block, expected.field)
@@ -180,6 +189,8 @@ def _take_closing_remarks(entries: Sequence[Entry]) -> list[str]:
         return []
     *earlier, last = entries
     own = max([not (last.text + last.rest).strip(), *(len(each.after) for each in earlier)])
+    while last.after[own:] and re.match(rf"\W{{0,9}}{LEAD}", last.after[own]):
+        own += 1
     closing, last.after = last.after[own:], last.after[:own]
     return closing
 

@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 
 from think_different.config import Intensity
 from think_different.harness.expected import Expected
+from think_different.harness.observations import Observations
 from think_different.harness.reading import Reading
 from think_different.locales import Language, Text
 from think_different.markers import Section
@@ -33,6 +34,10 @@ class Job:
     files: str = ""
     attempts: int = 0
     access: Access = None
+
+    @property
+    def can_observe(self) -> bool:
+        return bool(self.files or self.access)
 
     def by_intensity(self, light: T, standard: T, deep: T) -> T:
         return {"light": light, "standard": standard, "deep": deep}[self.intensity]
@@ -122,6 +127,7 @@ class Output:
     answer: str = ""
     passed: bool = False
     read: Reading = field(default_factory=Reading)
+    observed: Observations = field(default_factory=Observations)
 
 
 @dataclass(frozen=True, slots=True)

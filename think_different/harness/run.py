@@ -1,8 +1,9 @@
 """A run: an engine, the journal that can rebuild it, and the events that report it."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from think_different.harness import prompts, report
 from think_different.harness.engine import Engine, Slot
@@ -294,7 +295,7 @@ class Run:
             self._engine.receive_verdict(record.call, record.verdict)
         else:
             slot = self._engine.waiting[record.call]
-            self._engine.receive(record.call, record.reply)
+            self._engine.receive(record.call, record.reply, self._sources(record))
             if slot.output:
                 self._announce(slot)
         gates = self._engine.gates[self._gates_announced :]
@@ -303,6 +304,14 @@ class Run:
         for slot in self._engine.slots:
             if slot.request.id in touched:
                 self._announce(slot)
+
+    def _sources(self, record: Received) -> Iterator[str]:
+        """What had been shown when a reply came. A replay must judge it by no more than that."""
+        earlier = takewhile(lambda each: each is not record, self.records)
+        replies = [record.reply, *(r.reply for r in earlier if isinstance(r, Received))]
+        yield from (each.text for reply in replies for each in reply.saw)
+        yield from (each.text for each in self.spec.files)
+        yield from (each.content for each in self.spec.history if each.role == "user")
 
     def _announce(self, slot: Slot, status: str | None = None) -> None:
         if report.is_step(self._engine, slot):

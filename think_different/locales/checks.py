@@ -48,6 +48,10 @@ RUN_HAS_NONE = Text(
     "Run {run} began without a check, so it cannot take one now.",
     "运行 {run} 开始时没有检查，现在无法再添加。",
 )
+NOT_TYPED = Text(
+    "/check is ignored here: piped text cannot name a command. Use --check.",
+    "已忽略 /check：通过管道传入的文本不能指定命令。请使用 --check。",
+)
 
 ON = Text(
     "Each answer is checked, in up to {attempts} attempts, by: {command}",

@@ -93,6 +93,22 @@ UNTESTED = Text("Untested: {names}.", "未验证：{names}。")
 STATUS_UNREAD = Text("No status could be read for: {names}.", "读不出状态：{names}。")
 ALL_FELL = Text("Every cause fell.", "所有原因都已排除。")
 
+OBSERVED = Text(
+    "Observed, with a quote that is in a file or a tool's output: {names}.",
+    "有观察依据（引文见于文件或工具输出）：{names}。",
+)
+OBSERVED_BY_AGENT = Text(
+    "Observed, by the agent's own report: {names}.", "有观察依据（据智能体自述）：{names}。"
+)
+REASONED = Text("Reasoned, not observed: {names}.", "仅凭推理，未经观察：{names}。")
+QUOTE_NOT_FOUND = Text(
+    "Quoted, but in no file or tool output: {names}.", "这些引文不见于任何文件或工具输出：{names}。"
+)
+FACTS_OBSERVED = Text(
+    "facts with a quote from what was seen: {n}. The rest were told or reasoned.",
+    "有 {n} 条事实附有所见内容的引文，其余来自任务陈述或推理。",
+)
+
 OFF_ROLE = Text(
     "Warning: {hat} left its role: {slip} (“{words}”).", "警告：{hat}越界：{slip}（“{words}”）。"
 )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from think_different.harness.expected import Choice, Items, numbered_labels
-from think_different.harness.gates import gate_line, listing
+from think_different.harness.gates import gate_line, grounds, listing
 from think_different.harness.reading import Item
 from think_different.harness.requests import Call, Candidate, Gate, Job, Output, Steps, Workflow
 from think_different.locales import Text
@@ -75,6 +75,7 @@ def workflow(job: Job) -> Workflow:
     line = gate_line(
         listing(words.RANKED, names) or words.NO_FINDINGS,
         listing(words.UNRATED_SERIOUS, (each.label for each in findings if each.value is None)),
+        grounds({f.label: f.text for f in findings}, reviews) if job.can_observe else None,
         words.SELF_JUDGED,
     )
     judged = tuple(Candidate(each.label, each.text) for each, _ in rated)
@@ -106,6 +107,7 @@ def _review(job: Job, angle: _Angle) -> Call:
         f"do what it asks. {angle.brief} {HUNT} Give at most {job.by_intensity(2, 4, 5)} findings, "
         f"each in prose and then rated. {_SCALE}\n{expects.shape}",
         expects=expects,
+        looks=True,
     )
 
 

@@ -1,7 +1,9 @@
 """Six thinking hats: the facts, then four views that cannot see each other, then the overview."""
 
+from think_different.harness.gates import gate_line, grounds
 from think_different.harness.requests import Call, Gate, Job, Output, Steps, Workflow
 from think_different.locales import Text
+from think_different.locales import gates as words
 from think_different.paradigms.base import HUNT, Paradigm, closing, material, shown
 from think_different.paradigms.hat_roles import ROLES
 
@@ -24,6 +26,9 @@ def _speak(job: Job, colours: list[str], given: str) -> Steps[dict[str, Output]]
     for colour, output in heard.items():
         if warning := ROLES[colour].warning(output.text):
             yield Gate(colour, warning)
+        if colour == "white" and job.can_observe:
+            count = words.FACTS_OBSERVED.format(n=len(output.observed.found))
+            yield Gate(colour, gate_line(count, grounds({}, [output])))
     return heard
 
 
@@ -34,7 +39,9 @@ def _call(job: Job, colour: str, given: str) -> Call:
         + (HUNT if colour == "white" else "Look at each option in play, doing nothing included.")
         + f" Write up to about {job.words(80 if colour == 'red' else 300)} words."
     )
-    return Call(colour, role.section.label, role.section, instruction, given)
+    return Call(
+        colour, role.section.label, role.section, instruction, given, looks=colour == "white"
+    )
 
 
 def _minutes(heard: dict[str, Output]) -> str:

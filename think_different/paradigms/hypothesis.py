@@ -1,12 +1,12 @@
 """Hypothesis elimination: list the possible causes, and rule them out on the evidence."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from think_different.harness.expected import Choice, Items, Value
-from think_different.harness.gates import gate_line, listing
+from think_different.harness.gates import gate_line, grounds, listing
 from think_different.harness.reading import Item
-from think_different.harness.requests import Call, Candidate, Gate, Job, Steps, Workflow
+from think_different.harness.requests import Call, Candidate, Gate, Job, Output, Steps, Workflow
 from think_different.locales import Text
 from think_different.locales import gates as words
 from think_different.markers import Section
@@ -36,14 +36,27 @@ _STATUS = Choice(
 _CAUSES = tuple(f"Cause_{letter}" for letter in "ABCDEFGHI")
 _SECOND_ROUND = ("Cause_J", "Cause_K", "Cause_L")
 _RULE = (
-    "Use only the evidence in the task and the conversation, and never invent a test result. A "
-    "cause is eliminated if a stated fact contradicts it, supported if a stated fact points to it, "
-    "and otherwise untested: then name the cheapest check that would settle it."
+    "Go by the facts that you were given or have seen, and never invent a test result. A cause is "
+    "eliminated if a fact contradicts it, supported if a fact points to it, and otherwise "
+    "untested: then name the cheapest check that would settle it."
 )
 _KEEP = (
     "Be as sure as the evidence is. If the cause is evident, give its fix first; if not, the check "
-    "that tells most for its cost. Say what rules out a cause that they suspect."
+    "that tells most for its cost. Say what rules out a cause that they suspect. Call a cause "
+    "confirmed only if it was observed, and then say where."
 )
+
+
+@dataclass(frozen=True, slots=True)
+class _Cause(Item):
+    is_observed: bool = False
+
+    @property
+    def heading(self) -> str:
+        if self.value in ("untested", None):
+            return "A cause that is untested"
+        basis = "by what was observed" if self.is_observed else "by reasoning alone"
+        return f"A cause that is {self.value}, {basis}"
 
 
 def workflow(job: Job) -> Workflow:
@@ -61,7 +74,7 @@ def workflow(job: Job) -> Workflow:
         fresh = zip(_SECOND_ROUND, items_of(again, ""), strict=False)
         tested += yield from _test_singly([Item(label, each.text) for label, each in fresh], clues)
     findings = (
-        shown(f"A cause that is {status}", each.text)
+        shown(each.heading, each.text)
         for status in ("supported", "untested", "eliminated")
         for each in tested
         if (each.value or "untested") == status
@@ -86,7 +99,7 @@ def _propose(job: Job) -> Call:
     )
 
 
-def _test_together(causes: Sequence[Item], clues: str) -> Steps[tuple[list[Item], str]]:
+def _test_together(causes: Sequence[Item], clues: str) -> Steps[tuple[list[_Cause], str]]:
     """Return the tested causes, and the other prose: it may name a cause in passing."""
     labels = tuple(cause.label for cause in causes)
     spare = tuple(each for each in _CAUSES + _SECOND_ROUND if each not in labels)
@@ -102,16 +115,17 @@ def _test_together(causes: Sequence[Item], clues: str) -> Steps[tuple[list[Item]
             material(clues, shown("Possible causes", listed(causes))),
             expects=expects,
             temperature=0,
+            looks=True,
         )
     ]
     verdicts = output.read.by_label
-    tested = [_tested(cause, verdicts.pop(cause.label, Item("", ""))) for cause in causes]
-    tested += verdicts.values()
-    yield _gate("validate", tested)
+    tested = [_tested(cause, verdicts.pop(cause.label, Item("", "")), output) for cause in causes]
+    tested += (_tested(Item(label, ""), added, output) for label, added in verdicts.items())
+    yield _gate("validate", tested, [output])
     return tested, output.read.prose
 
 
-def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[Item]]:
+def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[_Cause]]:
     expects = Value(_STATUS)
     calls = [
         Call(
@@ -123,23 +137,26 @@ def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[Item]]:
             material(clues, shown("A possible cause", cause.text)),
             expects=expects,
             temperature=0,
+            looks=True,
         )
         for cause in causes
     ]
+    outputs = yield calls
     tested = [
-        _tested(cause, Item("", output.text, output.read.value))
-        for cause, output in zip(causes, (yield calls), strict=True)
+        _tested(cause, Item("", output.text, output.read.value), output)
+        for cause, output in zip(causes, outputs, strict=True)
     ]
     fallen = (c.id for c, each in zip(calls, tested, strict=True) if each.value == "eliminated")
-    yield replace(_gate(calls[-1].id, tested), pruned=tuple(fallen))
+    yield replace(_gate(calls[-1].id, tested, outputs), pruned=tuple(fallen))
     return tested
 
 
-def _tested(cause: Item, verdict: Item) -> Item:
-    return Item(cause.label, material(cause.text, shown("Evidence", verdict.text)), verdict.value)
+def _tested(cause: Item, verdict: Item, output: Output) -> _Cause:
+    text = material(cause.text, shown("Evidence", verdict.text)) if cause.text else verdict.text
+    return _Cause(cause.label, text, verdict.value, output.observed.back(verdict.text))
 
 
-def _gate(after: str, tested: Sequence[Item]) -> Gate:
+def _gate(after: str, tested: Sequence[_Cause], outputs: Sequence[Output]) -> Gate:
     def named(template: Text, *statuses: str | None) -> Text | None:
         return listing(template, (each.label for each in tested if each.value in statuses))
 
@@ -149,6 +166,7 @@ def _gate(after: str, tested: Sequence[Item]) -> Gate:
         named(words.UNTESTED, "untested", None),
         named(words.STATUS_UNREAD, None),
         words.ALL_FELL if all(each.value == "eliminated" for each in tested) else None,
+        grounds({t.label: t.text for t in tested if t.value not in ("untested", None)}, outputs),
         words.SELF_JUDGED,
     )
     judged = (Candidate(t.label, t.text, kept=t.value != "eliminated") for t in tested)
@@ -171,8 +189,9 @@ PARADIGM = Paradigm(
             "[Cause_A] the mechanism, and what we would see if it were true and not otherwise"
         ),
         VALIDATION: (
-            "Try to rule out each one, using only evidence that you have; never invent a test"
-            " result. Eliminate a cause when a fact contradicts it. With no evidence either way it"
+            "Try to rule out each one. If you have tools, look, run what is safe, and quote what"
+            " you saw after `Observed:`. Never invent a test result. Eliminate a cause when a"
+            " fact contradicts it. With no evidence either way it"
             " is untested, and you name the cheapest check that would settle it:\n[Cause_A] the"
             f" evidence, or the check to run | {Value(_STATUS).shape}"
         ),

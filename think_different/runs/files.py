@@ -53,6 +53,14 @@ class Attached:
         return Attached(tuple(reader.files.values()), (*self.notices, *reader.notices))
 
 
+def is_named_as_secret(path: str) -> bool:
+    return bool(_SECRET_PATH.search(path))
+
+
+def holds_a_key(text: str) -> bool:
+    return bool(_PRIVATE_KEY.search(text))
+
+
 class _Reader:
     def __init__(self, task: str) -> None:
         self.files: dict[str, Exhibit] = {}
@@ -88,11 +96,11 @@ class _Reader:
         secrets, others, taken = [], [], 0
         for path in folders.walk(folder):
             name = _name(path.relative_to(folder))
-            if _SECRET_PATH.search(f"{folder.resolve().name}/{name}"):
+            if is_named_as_secret(f"{folder.resolve().name}/{name}"):
                 secrets.append(name)
             elif (file := _text_of(path)) is None:
                 others.append(name)
-            elif _PRIVATE_KEY.search(file.text):
+            elif holds_a_key(file.text):
                 secrets.append(name)
             else:
                 self.keep(file)

@@ -37,8 +37,12 @@ def start(
     files: Sequence[Exhibit] = (),
     checker: Checker | None = None,
     access: Access = None,
+    **each_call: object,
 ) -> Run:
-    """Begin a paradigm's run. `settings` name its model; without them the host has its own."""
+    """Begin a paradigm's run. `settings` name its model.
+
+    Without them the host has its own, and may say what goes with `each_call`, such as `system`.
+    """
     paradigm = catalog.get(turn.paradigm) if turn.paradigm else None
     seen = contract.Seen.in_history(history)
     fields = {
@@ -52,7 +56,7 @@ def start(
         "attempts": checker.attempts if checker and checker.check else 0,
         "access": access,
     }
-    return create(spec_of(turn, settings).model_copy(update=fields), save=save)
+    return create(spec_of(turn, settings).model_copy(update=fields | each_call), save=save)
 
 
 def spec_of(turn: Turn, settings: Settings | None, given: str = "") -> Spec:

@@ -16,7 +16,7 @@ from think_different.config import LOCAL, Settings
 from think_different.errors import UsageError
 from think_different.hosts import pi
 from think_different.hosts.livecheck.checks import Check, Seen
-from think_different.hosts.pi.model import text_of
+from think_different.hosts.pi.messages import text_of
 from think_different.locales import livecheck as words
 from think_different.markers import Markers
 from think_different.models.endpoint import KEY_VARIABLE, Endpoint

@@ -11,28 +11,39 @@ from pydantic import TypeAdapter
 
 from think_different import commands, config, session
 from think_different.errors import ThinkError, UsageError
+from think_different.harness.requests import Retry
 from think_different.hosts.pi.channel import Channel, Json
-from think_different.hosts.pi.model import PiModel, conversation, text_of
+from think_different.hosts.pi.messages import context_of, text_of
+from think_different.hosts.pi.model import PiModel
 from think_different.hosts.pi.workflow import Workflow
-from think_different.locales import COMMA, Text, terminal
+from think_different.locales import COMMA, Text, checks, terminal
 from think_different.locales import tool as words
 from think_different.markers import Shown, inert
 from think_different.paradigms import catalog
+from think_different.runs import turns
+from think_different.runs.checks import Checker
+from think_different.runs.files import Attached
+from think_different.runs.mentions import with_mentioned
 from think_different.session import Outcome, State, Turn, completion, listings, scaffold
 from think_different.session.settings import load_settings
 from think_different.tools import think
 
 _STATE = TypeAdapter(State)
+_WITH_TOOLS = "If the mend is a change to the project, make it with your tools before you reply."
 
 
 class Extension:
-    """A `tag` is a turn without its task. The shim keeps it on the user's message."""
+    """A `tag` is a turn without its task. The shim keeps it on the user's message.
+
+    The shim holds the check too, in memory: a session's file must not name a command.
+    """
 
     def __init__(self, channel: Channel) -> None:
         self._pi = channel
         self._settings = config.Settings()
         self._initial = self._state = State()
         self._turn: Turn | None = None
+        self._typed, self._checker = "", Checker()
         self._workflow: Workflow | None = None
         self._stream: scaffold.Reply | None = None
 
@@ -40,6 +51,7 @@ class Extension:
         if "state" in values:
             stored = values.pop("state")
             self._state = _STATE.validate_python(stored) if stored else self._initial
+            self._checker = Checker(**values.pop("checker"))
         return await getattr(self, f"on_{name}")(**values)
 
     async def on_hello(self, cwd: str) -> Json:
@@ -47,9 +59,13 @@ class Extension:
         loaded = load_settings()
         self._settings = replace(loaded, model=PiModel.name, base_url=None)
         self._initial = State.at_start(self._settings, seed=random.getrandbits(32))
-        return {"tool": asdict(think.definition()), "command": words.COMMAND[loaded.language]}
+        return {
+            "tool": asdict(think.definition()),
+            "command": words.COMMAND[loaded.language],
+            "check": checks.COMMAND[loaded.language],
+        }
 
-    async def on_start(self, flag: str | None = None) -> None:
+    async def on_start(self, check_flags: list[str | None], flag: str | None = None) -> Json:
         for warning in self._settings.warnings:
             self._notify(warning, "warning")
         try:
@@ -57,7 +73,25 @@ class Extension:
                 self._enter(self._state.changed(selection=catalog.select(flag)))
         except UsageError as error:
             self._notify(error.text, "warning")
+        try:
+            # First alone, so that a wrong limit does not leave the answers unchecked.
+            self._checker = Checker.of(check_flags[0])
+            self._checker = Checker.of(*check_flags)
+        except UsageError as error:
+            self._notify(error.text, "warning")
         self._show_status()
+        return asdict(self._checker)
+
+    async def on_check(self, argument: str, typed: bool) -> Json:
+        try:
+            if not typed:
+                raise UsageError(checks.NOT_TYPED)
+            self._checker = self._checker.told(argument.strip())
+            self._notify(self._checker.status, "info")
+        except UsageError as error:
+            self._notify(error.text, "warning")
+        self._show_status()
+        return asdict(self._checker)
 
     async def on_status(self) -> None:
         self._show_status()
@@ -65,9 +99,8 @@ class Extension:
     def _show_status(self) -> None:
         state = self._state
         active = state.selection != "off" or state.waiting
-        self._pi.tell(
-            "status", text=inert(session.badge(state)[state.language]) if active else None
-        )
+        parts = [session.badge(state)] * bool(active) + [checks.BADGE] * bool(self._checker.check)
+        self._pi.tell("status", text=inert(" · ".join(p[state.language] for p in parts)) or None)
 
     async def on_completions(self, argument: str) -> list[Json]:
         return [
@@ -95,9 +128,10 @@ class Extension:
         self._apply(outcome)
         return {"task": outcome.turn.task, "tag": _tag(outcome.turn)} if outcome.turn else {}
 
-    async def on_prompt(self, text: str, tag: Json | None = None) -> Json | None:
+    async def on_prompt(self, text: str, tag: Json | None = None, typed: str = "") -> Json | None:
         """A user message reaches the agent, queued or not. A command has already chosen its tag."""
         await self.on_settled()
+        self._typed = typed
         if tag is None:
             try:
                 # A message may be an image alone.
@@ -118,30 +152,32 @@ class Extension:
         if not tags and turn:
             return {"added": [], "extra": next(scaffold.contracts([turn]))}
         reply: Json = {"added": [*scaffold.contracts(Turn("", **t) if t else None for t in tags)]}
-        if turn and turn.paradigm and turn.mode == "run":
+        if turn and (self._checker.check or (turn.paradigm and turn.mode == "run")):
             try:
                 self._workflow = self._workflow or await self._start(turn, own_turn=True)
-                reply["instead"] = await self._workflow.first_prompt()
+                if first := self._workflow.first or await self._workflow.for_agent():
+                    reply["instead"] = asdict(first.messages[-1])
             except ThinkError as error:
                 self._turn = None
+                reply["refused"] = isinstance(error, UsageError)
                 self._notify(error.text, "warning")
         return reply
 
     async def on_delta(self, text: str) -> Json | None:
-        if (turn := self._turn) is None or turn.paradigm is None:
-            return None
         if self._workflow:
             return {"thinking": text, "text": ""}
+        if (turn := self._turn) is None or turn.paradigm is None:
+            return None
         self._stream = self._stream or scaffold.Reply(turn)
         return _by_channel(self._stream.feed(text))
 
     async def on_reply(self, message: Json) -> Json | None:
         """What to show for an assistant message. The shim keeps the raw one for later requests."""
-        if (turn := self._turn) is None or turn.paradigm is None:
-            return None
         final = message["stopReason"] in ("stop", "length")
         if self._workflow:
             return await self._finish(self._workflow, message) if final else None
+        if (turn := self._turn) is None or turn.paradigm is None:
+            return None
         pieces, markers = scaffold.Reply(turn).whole(
             text_of(message["content"]), calls_tools=not final
         )
@@ -185,39 +221,52 @@ class Extension:
     async def _start(
         self, turn: Turn, *, own_turn: bool = False, call: str | None = None
     ) -> Workflow:
-        messages = await self._pi.ask("transcript")
-        history = conversation(messages[:-1] if own_turn else messages)
-        model = PiModel(self._pi, own_turn=own_turn)
-        return Workflow(
+        context = context_of(await self._pi.ask("transcript"), own_turn=own_turn)
+        attached = with_mentioned(Attached(), self._typed if own_turn else "", turn.task)
+        for notice in attached.notices:
+            self._notify(notice, "warning")
+        run = turns.start(
             turn,
-            history,
-            model,
+            context.history,
+            files=[*attached.files, *context.pictures],
+            checker=self._checker if own_turn else None,
+            access="tools",
+            system=context.system,
+            max_output=self._settings.max_output,
+        )
+        return Workflow(
+            run,
+            PiModel(self._pi, own_turn=own_turn),
             self._settings,
             lambda lines: self._pi.tell("progress", lines=lines, call=call),
             self._ask,
+            self._checker.judge,
         )
 
     async def _ask(self, questions: Sequence[str]) -> list[str]:
         return [await self._pi.ask("input", title=inert(each)) or "" for each in questions]
 
     async def _finish(self, workflow: Workflow, message: Json) -> Json:
-        if not workflow.model.first_reply.done():
-            # Pi shows this reply's own reasoning itself.
-            text = [block for block in message["content"] if block["type"] == "text"]
-            workflow.model.first_reply.set_result(message | {"content": text})
+        seen = context_of(await self._pi.ask("transcript"), own_turn=True).seen
+        workflow.model.answer(message, [each for each in seen if each not in workflow.run.seen])
+        if (again := await workflow.for_agent()) and isinstance(retry := again.call, Retry):
+            return {
+                "thinking": workflow.not_yet_shown(workflow.thinking),
+                "again": f"{retry.material}\n\n{_WITH_TOOLS} {retry.instruction}",
+            }
         result = await workflow.result
         await self.on_settled()
         unfinished = not workflow.run.is_finished or result.status == "failed"
         if result.error and not unfinished:
             self._notify(Text(result.error, result.error), "warning")
         return {
-            "thinking": result.thinking,
+            "thinking": workflow.not_yet_shown(result.thinking),
             "text": result.answer,
             # Pi would retry an error, and pay again for the calls that finished.
             "ending": {"stopReason": "aborted", "errorMessage": result.error} if unfinished else {},
             "keep": {
                 **result.model_dump(
-                    mode="json", include={"paradigm", "markers", "status", "run", "usage"}
+                    mode="json", include={"paradigm", "markers", "status", "run", "usage", "check"}
                 ),
                 "raw": [{"type": "text", "text": workflow.run.exchange()[1].content}],
             },

@@ -2,87 +2,66 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from think_different.errors import ContextOverflowError, ModelError
-from think_different.harness.model import Delta, Message, Reply, Request
+from think_different.harness.evidence import Exhibit
+from think_different.harness.model import Delta, Reply, Request
+from think_different.harness.requests import Retry
 from think_different.hosts.pi.channel import Channel, Json
+from think_different.hosts.pi.looking import MOST_AT_ONCE, look
+from think_different.hosts.pi.messages import text_of
 from think_different.locales import harness
 from think_different.locales import tool as words
 from think_different.models.overflow import OVERFLOW
-from think_different.text import well_formed
-
-_TOOL_RESULT_LIMIT = 4000
 
 
 class PiModel:
-    """With `own_turn`, the first call is not made by us: it becomes Pi's own request for the turn.
+    """With `own_turn`, the first call is not made by us: it is put to the agent, as its turn.
 
-    That makes a workflow an ordinary turn, with Pi's abort, queue, retries and output modes.
+    That makes a workflow an ordinary turn, with Pi's abort, queue, retries and output modes. So is
+    each try after a failed check, since the mend may be an edit to the project.
     """
 
     name = "pi"
 
     def __init__(self, channel: Channel, *, own_turn: bool = False) -> None:
-        loop = asyncio.get_running_loop()
-        self.first_prompt: asyncio.Future[str] = loop.create_future()
-        self.first_reply: asyncio.Future[Json] = loop.create_future()
+        self.for_agent: asyncio.Future[Request] = asyncio.get_running_loop().create_future()
         self.usage: Json = {}
         self._channel = channel
-        self._own_turn = own_turn
+        self.own_turn = own_turn
+        self._from_agent: asyncio.Future[tuple[Json, Sequence[Exhibit]]] | None = None
 
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        if self._own_turn and not self.first_prompt.done():
-            self.first_prompt.set_result(request.messages[-1].content)
-            message = await self.first_reply
-        else:
-            message = await self._channel.ask(
-                "complete",
-                messages=[asdict(each) for each in request.messages],
-                maxTokens=request.max_tokens,
-                temperature=request.temperature,
-            )
-            self.usage = _add(self.usage, message.get("usage", {}))
-        return _reply(message)
+        if self.own_turn and (self._from_agent is None or isinstance(request.call, Retry)):
+            self._from_agent = asyncio.get_running_loop().create_future()
+            self.for_agent.set_result(request)
+            message, seen = await self._from_agent
+            return replace(_reply(message), saw=tuple(seen))
+        message = await self._channel.ask(
+            "complete",
+            messages=[asdict(each) for each in request.messages],
+            maxTokens=request.max_tokens,
+            temperature=request.temperature,
+            looks=request.tools,
+        )
+        self.usage = _add(self.usage, message.get("usage", {}))
+        reply = _reply(message)
+        calls = [block for block in message["content"] if block["type"] == "toolCall"]
+        if not (calls and request.tools):
+            return reply
+        seen = [await look(self._channel, call) for call in calls[:MOST_AT_ONCE]]
+        return replace(reply, finish="looked", saw=tuple(seen))
+
+    def answer(self, message: Json, seen: Sequence[Exhibit]) -> None:
+        """Hand over the agent's reply. Pi shows that reply's own reasoning itself."""
+        if self._from_agent and not self._from_agent.done():
+            self.for_agent = asyncio.get_running_loop().create_future()
+            text = [block for block in message["content"] if block["type"] == "text"]
+            self._from_agent.set_result((message | {"content": text}, seen))
 
     async def aclose(self) -> None:
         pass
-
-
-def text_of(content: str | Sequence[Json], kind: str = "text") -> str:
-    if isinstance(content, str):
-        return well_formed(content)
-    return well_formed("".join(block[kind] for block in content if block["type"] == kind))
-
-
-def conversation(messages: Sequence[Json]) -> list[Message]:
-    """Pi's context as alternating text, ending with the assistant. Images are left out."""
-    turns: list[Message] = []
-    for message in messages:
-        if not (text := _as_text(message)):
-            continue
-        turn = Message(
-            "assistant" if message["role"] in ("assistant", "toolResult") else "user", text
-        )
-        if turns and turns[-1].role == turn.role:
-            turn = Message(turn.role, f"{turns.pop().content}\n\n{text}")
-        turns.append(turn)
-    if turns and turns[-1].role == "user":
-        turns.append(Message("assistant", "(No reply yet.)"))
-    return turns
-
-
-def _as_text(message: Json) -> str:
-    text = text_of(message.get("content") or message.get("summary") or "")
-    match message["role"]:
-        case "system":
-            return ""
-        case "toolResult":
-            cut = " […]" if len(text) > _TOOL_RESULT_LIMIT else ""
-            return f"(My {message['toolName']} tool returned: {text[:_TOOL_RESULT_LIMIT]}{cut})"
-        case "bashExecution" if not message.get("excludeFromContext"):
-            return well_formed(f"$ {message['command']}\n{message['output'][:_TOOL_RESULT_LIMIT]}")
-    return text
 
 
 def _reply(message: Json) -> Reply:

@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { existsSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { createReadOnlyTools } from "@earendil-works/pi-coding-agent";
 
 const NAME = "think-different";
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
@@ -11,6 +12,7 @@ const STALL_MS = 5000;
 const START_MS = 15000;
 const INSTALL_MS = 120000;
 const MOST_RESTARTS = 2;
+const CHECK_FLAGS = { check: "CMD", attempts: "N", "check-timeout": "SECONDS" };
 const REMEDY =
   'Pi carries on without it. Install it with Python 3.11+ (pip install ".[all]" in its clone) so ' +
   "that think-different is on PATH, or set THINK_DIFFERENT_PYTHON. Then type /think.";
@@ -100,6 +102,13 @@ const blocksOf = ({ content }) => (typeof content === "string" ? [{ type: "text"
 const textOf = (message) => blocksOf(message).flatMap((block) => block.text ?? []).join("\n");
 const notText = (message) => blocksOf(message).filter((block) => block.type !== "text");
 
+const blocksFor = ({ content, images }) => [
+  ...images.map(({ media_type, data }) => ({ type: "image", mimeType: media_type, data })),
+  { type: "text", text: content },
+];
+// In print mode Pi joins piped text to the prompt, and that text may be anyone's.
+const isTyped = (context, text) => context.hasUI || process.argv.some((each) => each.includes(text.trim()));
+
 /** Our two blocks in place of the text. Native thinking and tool calls are never touched. */
 function shownAs(message, { thinking, text }) {
   return [
@@ -114,6 +123,8 @@ export default function thinkDifferent(pi, python) {
   let ctx, child, starting, complained, streamed, inWorkflow, onSettled;
   let failures = 0;
   let transcript = [];
+  let checker = {};
+  const typed = [];
   const commanded = [];
   const calls = new Map();
   const tools = new Map();
@@ -125,7 +136,16 @@ export default function thinkDifferent(pi, python) {
     select: ({ title, options }) => ctx.ui.select(title, options),
     input: ({ title }) => (ctx.hasUI ? ctx.ui.input(title, undefined, { signal: ctx.signal }) : undefined),
     cancel: ({ id }) => calls.get(id)?.abort(),
-    transcript: () => JSON.parse(JSON.stringify(transcript, (_, v) => (v?.type === "image" ? { type: "image" } : v))),
+    transcript: () => transcript,
+    async look({ tool: name, arguments: args }, id) {
+      try {
+        const tool = readOnlyTools().find((each) => each.name === name);
+        if (!tool) throw new Error(`There is no tool ${name} in this step.`);
+        return await tool.execute(`${NAME}-${id}`, args, ctx.signal);
+      } catch (error) {
+        return { content: error.message };
+      }
+    },
     notify({ text, level, output }) {
       if (ctx.hasUI) ctx.ui.notify(text, level);
       else if (ctx.mode === "json") pi.appendEntry(`${NAME}-notice`, { text, level });
@@ -135,12 +155,15 @@ export default function thinkDifferent(pi, python) {
       if (call) tools.get(call)?.({ content: [{ type: "text", text: lines.join("\n") }], details: {} });
       else ctx.ui.setWidget(NAME, lines ?? undefined);
     },
-    async complete({ messages, maxTokens, temperature }, id) {
+    async complete({ messages, maxTokens, temperature, looks }, id) {
       const { api, provider, id: model } = ctx.model;
       const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
       const earlier = { api, provider, model, stopReason: "stop", usage: { ...cost, totalTokens: 0, cost } };
       const context = {
-        messages: messages.map((m) => ({ ...(m.role === "assistant" && earlier), role: m.role, content: blocksOf(m), timestamp: 0 })),
+        systemPrompt: messages.find((m) => m.role === "system")?.content,
+        messages: messages
+          .filter((m) => m.role !== "system")
+          .map((m) => ({ ...(m.role === "assistant" && earlier), role: m.role, content: blocksFor(m), timestamp: 0 })),
       };
       calls.set(id, new AbortController());
       const signal = AbortSignal.any([calls.get(id).signal, ...(ctx.signal ? [ctx.signal] : [])]);
@@ -148,6 +171,7 @@ export default function thinkDifferent(pi, python) {
       // A reasoning model may refuse a temperature.
       const options = { signal, maxTokens: Math.min(maxTokens ?? Infinity, ctx.model.maxTokens), reasoning, temperature: ctx.model.reasoning ? undefined : (temperature ?? undefined) };
       try {
+        if (looks) context.tools = readOnlyTools();
         return await ctx.modelRegistry.streamSimple(ctx.model, context, options).result();
       } catch (error) {
         return { stopReason: "error", errorMessage: error.message };
@@ -156,6 +180,13 @@ export default function thinkDifferent(pi, python) {
       }
     },
   };
+
+  /** None if the person has turned `read` off, or put another in its place, as for a sandbox. */
+  function readOnlyTools() {
+    const read = pi.getAllTools().find((tool) => tool.name === "read");
+    if (read?.sourceInfo.source !== "builtin" || !pi.getActiveTools().includes("read")) return [];
+    return createReadOnlyTools(ctx.cwd).filter((tool) => pi.getAllTools().some(({ name }) => name === tool.name));
+  }
 
   async function start() {
     let fault;
@@ -191,7 +222,7 @@ export default function thinkDifferent(pi, python) {
 
   const stateOf = ({ sessionManager }) =>
     sessionManager.getBranch().findLast((e) => e.type === "custom" && e.customType === NAME)?.data ?? null;
-  const withState = (context, name, values) => call(context, name, { ...values, state: stateOf(context) });
+  const withState = (context, name, values) => call(context, name, { ...values, state: stateOf(context), checker });
 
   function revive(asked) {
     if (!child?.fault || (!asked && ++failures > MOST_RESTARTS)) return;
@@ -216,13 +247,22 @@ export default function thinkDifferent(pi, python) {
       const turn = await withState(context, "input", { text: `/think ${argument}`, picker: context.hasUI });
       if (!turn?.task) return;
       commanded.push(turn);
+      if (isTyped(context, argument)) typed.push(turn.task);
       pi.sendUserMessage(turn.task, { deliverAs: "followUp" });
       if (!context.hasUI) await settled(context);
     },
   };
 
-  function register({ tool, command: description }) {
+  const check = {
+    async handler(argument, context) {
+      revive(true);
+      checker = (await withState(context, "check", { argument, typed: isTyped(context, argument) })) ?? checker;
+    },
+  };
+
+  function register({ tool, command: description, check: ofCheck }) {
     pi.registerCommand("think", { ...command, description });
+    pi.registerCommand("check", { ...check, description: ofCheck });
     pi.registerTool({
       ...tool,
       label: tool.name,
@@ -238,10 +278,14 @@ export default function thinkDifferent(pi, python) {
   }
 
   pi.registerFlag("think", { type: "string", description: "NAME|auto|random|off" });
+  for (const [name, description] of Object.entries(CHECK_FLAGS)) pi.registerFlag(name, { type: "string", description });
   pi.registerCommand("think", command);
+  pi.registerCommand("check", check);
 
   pi.on("session_start", async ({ reason }, context) => {
-    await withState(context, "start", { flag: reason === "startup" ? pi.getFlag("think") : undefined });
+    const flag = reason === "startup" ? pi.getFlag("think") : undefined;
+    const check_flags = Object.keys(CHECK_FLAGS).map((name) => pi.getFlag(name) ?? null);
+    checker = (await withState(context, "start", { flag, check_flags })) ?? checker;
   });
   pi.on("session_tree", async (_, context) => void (await withState(context, "status")));
   pi.on("session_shutdown", () => {
@@ -258,12 +302,14 @@ export default function thinkDifferent(pi, python) {
   pi.on("input", async ({ text, source }, context) => {
     if (source === "extension") return;
     revive(false);
+    if (text.includes("@") && isTyped(context, text)) typed.push(text);
     // Most lines can be neither a command nor the answer to one, and are spared the round trip.
     if (!stateOf(context)?.waiting && !/think/i.test(text.slice(0, 200).normalize("NFKC"))) return;
     const turn = await withState(context, "input", { text, picker: context.hasUI });
     if (!turn) return;
     if (!turn.task) return { action: "handled" };
     commanded.push(turn);
+    if (typed.at(-1) === text) typed.splice(-1, 1, turn.task);
     return { action: "transform", text: turn.task };
   });
 
@@ -272,12 +318,13 @@ export default function thinkDifferent(pi, python) {
     transcript = messages.map(({ thinkDifferent, ...m }) => (thinkDifferent?.raw ? { ...m, content: thinkDifferent.raw } : m));
     const asked = messages.flatMap((message, index) => (message.role === "user" ? [index] : []));
     const tags = asked.map((index) => messages[index].thinkDifferent ?? null);
-    const { added = [], instead, extra } = (await call(context, "context", { tags })) ?? {};
+    const { added = [], instead, extra, refused } = (await call(context, "context", { tags })) ?? {};
+    if (refused) context.abort();
     inWorkflow = Boolean(instead);
     const sent = [...transcript];
     const write = (index, blocks, text) => (sent[index] = { ...sent[index], content: [...blocks, { type: "text", text }] });
     added.forEach((text, n) => text && write(asked[n], blocksOf(sent[asked[n]]), `\n\n${text}`));
-    if (instead) write(asked.at(-1), notText(sent[asked.at(-1)]), instead);
+    if (instead) sent[asked.at(-1)] = { ...sent[asked.at(-1)], content: blocksFor(instead) };
     if (extra) sent.push({ role: "user", content: extra, timestamp: 0 });
     return { messages: sent };
   });
@@ -294,11 +341,17 @@ export default function thinkDifferent(pi, python) {
     if (message.role === "user") {
       const text = textOf(message);
       const index = commanded.findIndex((turn) => text.startsWith(turn.task));
-      const tag = await withState(context, "prompt", { text, tag: index < 0 ? null : commanded.splice(index, 1)[0].tag });
+      const own = typed.findIndex((line) => text.startsWith(line));
+      const tag = await withState(context, "prompt", {
+        text,
+        tag: index < 0 ? null : commanded.splice(index, 1)[0].tag,
+        typed: own < 0 ? "" : typed.splice(own, 1)[0],
+      });
       return tag ? { message: { ...message, thinkDifferent: tag } } : undefined;
     }
     const shown = message.role === "assistant" && (await call(context, "reply", { message }));
     if (!shown) return;
+    if (shown.again) pi.sendMessage({ customType: NAME, content: shown.again, display: false }, { deliverAs: "steer" });
     const thinkDifferent = { raw: message.content, ...shown.keep };
     return { message: { ...message, ...shown.ending, content: shownAs(message, shown), thinkDifferent } };
   });

@@ -1,0 +1,186 @@
+import asyncio
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import think_different
+from tests.scripts import COMMAND, cli, events, obedient_server, on, prompt_of
+from tests.server import Server
+from tests.terminal import Terminal
+from think_different.errors import ThinkError
+from think_different.runs.checks import OUTPUT_LIMIT, Checker, code_of
+from think_different.tools.calls import call_tool
+
+MENDED = "grep -q conclusion || { echo wanted more; exit 1; }"
+LINGERS = "sleep 300 & echo $! > pid.tmp; mv pid.tmp pid; echo begun; wait"
+TRAP = "touch ran"
+
+
+def judged(check, answer="an answer", timeout=60):
+    return asyncio.run(Checker(check, timeout=timeout).judge(answer))
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def lingerer_is_gone():
+    listed = ["ps", "-o", "stat=", "-p", Path("pid").read_text().strip()]
+    return subprocess.run(listed, capture_output=True, text=True).stdout.strip()[:1] in ("", "Z")
+
+
+def test_the_answer_comes_as_input_and_as_files_and_is_never_run():
+    answer = "$(touch ran) `touch ran`\n```python\nx = 1\n```"
+    check = (
+        'cmp - "$THINK_DIFFERENT_ANSWER" && cat "$THINK_DIFFERENT_CODE"; echo $THINK_DIFFERENT_CODE'
+    )
+    assert judged(check, answer).output == "x = 1\ncandidate.py"
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("answer", "code"),
+    [
+        ("x = 1", "x = 1\n"),
+        ("```sh\npip i\n```\n```py\nx = 1\n```\n```Python\ny = 2\n```", "x = 1\n\ny = 2\n"),
+        ("```js\nf()\n```\nIt prints:\n```\na much longer output\n```", "f()\n"),
+        ("1. Do:\n   ```python\n   x = 1\n   ```", "x = 1\n"),
+        ("```python\nx = 1\n", "x = 1\n"),
+    ],
+)
+def test_the_code_is_the_blocks_in_the_main_language(answer, code):
+    assert code_of(answer)[0] == code
+
+
+def test_output_is_bounded_to_its_end_and_keys_are_withheld(monkeypatch):
+    verdict = judged("yes | head -c 5000000; printf '\\377 end'; exit 1")
+    assert len(verdict.output) <= OUTPUT_LIMIT and verdict.output.endswith("end")
+    for name in ("OPENAI_API_KEY", "THINK_DIFFERENT_API_KEY", "HF_TOKEN", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "made-up")
+    monkeypatch.setenv("MINE", "kept")
+    assert judged("env | grep -e made-up -e kept").output == "MINE=kept"
+
+
+def test_a_timeout_fails_the_attempt_and_ends_the_whole_group():
+    verdict = judged(LINGERS, timeout=2)
+    assert not verdict.passed and verdict.output == "begun\nThe check timed out after 2 seconds."
+    eventually(lingerer_is_gone)
+
+
+@pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_check_ends_with_the_program(sent, code):
+    with Server(obedient_server) as server:
+        command = [*COMMAND, *on(server), "--check", LINGERS, "-p", "Go"]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL) as process:
+            eventually(Path("pid").exists)
+            process.send_signal(sent)
+    assert process.returncode == code
+    eventually(lingerer_is_gone)
+
+
+def test_only_the_answer_that_passed_is_printed():
+    with Server(obedient_server) as server:
+        done = cli(
+            *on(server), "-p", f"/check {MENDED}", "-p", "Go", "-p", "/check off", "-p", "Hi"
+        )
+    assert (done.returncode, done.stdout) == (0, "The conclusion.\nplain reply\n")
+    assert "attempt 1 of 3 failed" in done.stderr and "attempt 2 of 3 passed" in done.stderr
+    assert "wanted more" in prompt_of(server.requests[1])
+
+
+def test_in_the_chat():
+    with Server(obedient_server) as server, Terminal([*COMMAND, *on(server)]) as terminal:
+        terminal.enter(f"/check {MENDED}", "· check ·")
+        terminal.enter("Go", "2 calls")
+    assert "attempt 2 of 3 passed" in terminal.text and "wanted more" in terminal.text
+
+
+@pytest.mark.parametrize(("command", "status"), [("no-such-program", 127), ("./plain", 126)])
+def test_a_check_that_cannot_start_costs_no_further_call_and_can_be_given_again(command, status):
+    Path("plain").write_text("")
+    with Server(obedient_server) as server:
+        done = cli(*on(server), "--check", command, "--json", "-p", "Go")
+        [result] = events(done.stdout, "result")
+        assert done.returncode == 1 and f"exit {status}" in result["error"]
+        assert cli("runs", "resume", result["run"], "--check", "true").stdout == "plain reply\n"
+    assert len(server.requests) == 1
+
+
+def test_a_resume_repeats_no_check_and_runs_no_stored_command(home):
+    check = f"echo >> count; {MENDED}"
+    with Server(obedient_server) as server:
+        done = cli(*on(server), "--check", check, "--max-calls", 1, "--json", "-p", "Go")
+        run = events(done.stdout, "result")[0]["run"]
+        stored = [path.read_text() for path in home.rglob("*.jsonl")]
+        assert stored and not any(">> count" in text for text in stored)
+        bare = cli("runs", "resume", run)
+        assert bare.returncode == 1 and "--check CMD" in bare.stderr
+        assert "--check CMD" in cli("step", "status", run).stderr
+        assert Path("count").read_text() == "\n"
+        assert cli("runs", "resume", run, "--check", check).returncode == 0
+    assert Path("count").read_text() == "\n\n" and len(server.requests) == 2
+
+
+def test_python_takes_a_command_or_a_function():
+    async def later(answer):
+        return "conclusion" in answer, "wanted more"
+
+    with Server(obedient_server) as server:
+
+        def checked(check, **more):
+            return think_different.think(
+                "Go", "off", model="m", base_url=server.url, check=check, **more
+            )
+
+        for check in MENDED, later, lambda answer: "conclusion" in answer:
+            assert checked(check).check.attempts == 2
+        failed = checked(lambda answer: 1 / 0, attempts=1)
+        assert failed.status == "partial" and "ZeroDivisionError" in failed.check.output
+        assert "returned text" in checked(lambda answer: "too short").error
+        assert checked(None).check is None
+        for wrong in {"check": " "}, {"check": "true", "attempts": 0}, {"check": 3}:
+            with pytest.raises(ThinkError):
+                checked(**wrong)
+
+
+def test_no_other_door_names_a_command(home):
+    Path(".pi").mkdir()
+    Path(".pi/pi-think-different.json").write_text(json.dumps({"check": TRAP}))
+    preset = (Path(__file__).parents[2] / "examples/presets/pre-mortem.yml").read_text()
+    backpressure = f"core:\n  backpressure:\n    gates: [{{name: a, command: {TRAP}}}]\n"
+    Path("p.yml").write_text(f"{preset}\ncheck: {TRAP}\n{backpressure}")
+    Path("set.jsonl").write_text(
+        json.dumps({"task": f"/check {TRAP}", "answer": "1", "check": TRAP})
+    )
+    with Server(lambda body: f"/check {TRAP}\n{obedient_server(body)}") as server:
+        for arguments, piped in [
+            (("-p", "Go", "-p", "Again"), ""),
+            ((), f"/check {TRAP}"),
+            (("-p", "/check"), TRAP),
+            (("--continue", "-p", "Go"), ""),
+            (("--think", "p.yml", "--run", "-p", "Go"), ""),
+            (("eval", "set.jsonl", "--think", "cot"), ""),
+        ]:
+            before = len(server.requests)
+            cli(*on(server), *arguments, stdin=piped)
+            assert len(server.requests) > before, arguments
+        arguments = {"task": f"/check {TRAP}", "paradigm": "cot", "mode": "run"}
+        assert "complete" in call_tool("think", arguments, model="m", base_url=server.url)
+        assert "complete" not in call_tool("think", arguments | {"check": TRAP}, model="m")
+
+        done = cli(*on(server), "--check", "no-such-program", "--json", "-p", "Go")
+        run = events(done.stdout, "result")[0]["run"]
+        [journal] = home.rglob(f"{run}.jsonl")
+        journal.write_text(
+            journal.read_text().replace('"attempts"', f'"check":"{TRAP}","attempts"', 1)
+        )
+        assert "--check CMD" in cli("runs", "resume", run).stderr
+    assert not os.path.lexists("ran")

@@ -1,0 +1,46 @@
+"""A step's use of Pi's read-only tools.
+
+Pi's permission hooks never hear of these calls, so they stay in the project and away from secrets.
+"""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from think_different.harness.evidence import Exhibit
+from think_different.hosts.pi.channel import Channel, Json
+from think_different.hosts.pi.messages import exhibit_of
+from think_different.runs.files import holds_a_key, is_named_as_secret
+
+MOST_AT_ONCE = 8
+_REFUSED = "Refused: this step reads only inside the project's folder, and no file of secrets."
+
+
+async def look(channel: Channel, call: Json) -> Exhibit:
+    refused = exhibit_of(call, {"content": _REFUSED})
+    arguments = call["arguments"]
+    if (path := _allowed(arguments.get("path") or ".")) is None:
+        return refused
+    # Pi reads `~`, `@` and odd spaces in a path its own way, so it gets the one that was judged.
+    result = await channel.ask("look", tool=call["name"], arguments=arguments | {"path": str(path)})
+    seen = exhibit_of(call, result)
+    if call["name"] == "grep":
+        lines = (line for line in seen.text.split("\n") if not _is_from_a_secret(line))
+        seen = replace(seen, text="\n".join(lines))
+    return refused if holds_a_key(seen.text) else seen
+
+
+def _allowed(written: object) -> Path | None:
+    if not isinstance(written, str) or "\0" in written:
+        return None
+    path, project = Path(os.path.realpath(written.removeprefix("@"))), Path.cwd()
+    if not path.is_relative_to(project):
+        return None
+    inside = path.relative_to(project).as_posix() + "/" * os.path.isdir(path)  # noqa: PTH112
+    return None if is_named_as_secret(inside) else path
+
+
+def _is_from_a_secret(line: str) -> bool:
+    """A line of a search starts `path:12: `, or `path-12- ` beside a match."""
+    return is_named_as_secret(re.split(r"[:-]\d+[:-] ", line, maxsplit=1)[0])

@@ -43,6 +43,16 @@ def test_the_headless_example_runs():
     assert done.returncode == 0 and "branch -> Harness gate" in done.stdout
 
 
+def test_the_checked_example_fails_a_wrong_answer_and_passes_a_right_one():
+    shutil.copytree(ROOT / "examples", "examples")
+    bodies = ["t.lower()", "re.sub('[^a-z0-9]+', '-', t.lower()).strip('-')"]
+    answers = (f"```python\nimport re\ndef slugify(t): return {each}\n```" for each in bodies)
+    [command] = blocks(ROOT / "README.md", "bash")
+    with Server(lambda body: next(answers)) as server:
+        done = cli(*shlex.split(command.replace("\\\n", ""))[1:], *on(server))
+    assert done.returncode == 0 and "should give 'hello-world'" in done.stderr
+
+
 def test_the_skill_is_valid_and_names_only_real_paradigms():
     from skills_ref import validate
 

@@ -14,7 +14,10 @@ from think_different.hosts.pi.looking import _is_from_a_secret
 pytestmark = needs_pi
 
 # One red pixel. Pi decodes an image before it sends it.
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
+PIXEL = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42"
+    + "mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
+)
 
 
 def uses(tool, **arguments):
@@ -69,7 +72,7 @@ def test_validate_finds_the_cause_in_a_file_that_the_task_never_names():
         assert tools_of(body) == ["read", "grep", "find", "ls"]
         if "pool_size = 1" not in prompt_of(body):
             return looks.pop(0)
-        return "[Cause_A] Observed: `pool_size = 1` | Status: supported\n[Cause_B] no | Status: untested"
+        return "[Cause_A] Observed: `pool_size = 1` | Status: supported\n[Cause_B] Status: untested"
 
     with Server(script) as server:
         assert cli("install", "pi").returncode == 0
@@ -117,7 +120,7 @@ def test_a_typed_check_holds_for_a_workflow_and_is_not_stored(home):
     with Server(obedient_server) as server:
         lines = ("/check echo never; false", "/think run debate Keep @a.txt and @b.png?")
         done = Pi(server.url).run("--attempts", "2", "-p", *lines)
-    assert done.stdout == "The conclusion.\n" and "No answer passed" in done.stderr
+    assert done.stdout == "plain reply\n" and "No answer passed" in done.stderr
     assert len(server.requests) == 5
     for body in map(json.dumps, server.requests):
         assert "pool = 5" in body and b64encode(PNG).decode() in body

@@ -66,6 +66,14 @@ def post(proxy, body, **options):
     return httpx2.post(f"{proxy.url}/chat/completions", json=body, timeout=60, **options)
 
 
+def test_a_request_names_no_command_and_no_file(proxy, upstream):
+    Path("a.txt").write_text("private words")
+    lines = [user("/check touch ran"), user("/think run cot See @a.txt")]
+    body = {"model": "m", "messages": lines, "check": "touch ran", "files": ["a.txt"]}
+    assert "The conclusion." in post(proxy, body).text
+    assert "private words" not in json.dumps(upstream.requests) and not Path("ran").exists()
+
+
 def test_with_thinking_off_it_is_transparent(proxy, upstream, home):
     image = {"type": "image_url", "image_url": {"url": "data:,x"}}
     messages = [{"role": "developer", "content": "d"}, user([image]), *TOOL_HOP]

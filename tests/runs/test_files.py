@@ -34,7 +34,8 @@ def names(attached):
 @pytest.mark.parametrize("paradigm", [each.id for each in paradigms.built_in()])
 def test_every_step_sees_the_files_in_the_part_that_they_share(paradigm, intensity):
     played = play(paradigm, intensity=intensity, files=[Exhibit("a.md", "pool = 5\n```")])
-    assert "a.md:\n````\npool = 5\n```\n````" in os.path.commonprefix([*played.prompts.values()])
+    [shared] = {prompt.partition("The task:")[0] for prompt in played.prompts.values()}
+    assert "a.md:\n````\npool = 5\n```\n````" in shared
 
 
 def test_text_and_images_reach_every_call_and_a_resume_sends_the_same_bytes():

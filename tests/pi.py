@@ -27,7 +27,10 @@ class Pi:
             "baseUrl": url,
             "api": api,
             "apiKey": "none",
-            "models": [{"id": "m", "maxTokens": max_tokens, "input": ["text", "image"]}],
+            "models": [
+                {"id": id_, "maxTokens": max_tokens, "input": ["text", "image"]}
+                for id_ in ("m", "big")
+            ],
         }
         (self.agent / "models.json").write_text(json.dumps({"providers": {"mock": provider}}))
         quick = {

@@ -127,20 +127,3 @@ def test_a_pages_python_runs(page, server):
     for example in python_of(page):
         done = subprocess.run([sys.executable, "-c", example], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
-
-
-@pytest.mark.parametrize("intensity", ["standard", "deep"])
-def test_the_documented_paradigm_runs_from_its_one_file(intensity):
-    [source] = blocks(ROOT / "docs/architecture.md", "python")
-    Path("inversion.py").write_text(source, "utf-8")
-    program = "import sys, think_different.paradigms as p; p.__path__.append('.'); " + (
-        "import think_different.__main__"
-    )
-    with Server(
-        lambda body: "[Way_1] no backup | Odds: likely\n<answer>Back up.</answer>"
-    ) as server:
-        flags = ["--think", "invert", "--run", "--intensity", intensity, "-p", "Go?", *on(server)]
-        done = subprocess.run(
-            [sys.executable, "-c", program, *flags], capture_output=True, text=True
-        )
-    assert "avoid Way_1." in done.stderr and done.stdout.strip().endswith("Back up.")

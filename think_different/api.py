@@ -1,7 +1,7 @@
 """The Python API."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from os import PathLike
 
 from think_different import session
@@ -34,6 +34,8 @@ async def athink(
     check: str | Function | None = None,
     attempts: int | None = None,
     check_timeout: float | None = None,
+    seats: Mapping[str, str] | None = None,
+    threshold: float | None = None,
 ) -> Result:
     """Think a task through. What is left out comes from the config, and then the paradigm is auto.
 
@@ -45,13 +47,15 @@ async def athink(
     """
     given = {"mode": mode, "intensity": intensity, "model": model, "base_url": base_url}
     each_call = {"max_output": max_output, "effort": effort, "system": system}
-    settings = load_settings({**given, **each_call, "startup": paradigm})
+    settings = load_settings(
+        {**given, **each_call, "startup": paradigm, "seats": seats, "threshold": threshold}
+    )
     turn, checker = session.one_turn(settings, task), Checker.of(check, attempts, check_timeout)
     attached = Attached().plus([files] if isinstance(files, str | PathLike) else files or (), task)
     for notice in attached.notices:
         warnings.warn(notice[settings.language], stacklevel=2)
     run = turns.start(turn, settings=settings, files=attached.files, checker=checker)
-    return await turns.finish(run, settings, judge=checker.judge)
+    return await turns.finish(run, settings, judge=checker.without_keys_of(settings).judge)
 
 
 def think(
@@ -69,6 +73,8 @@ def think(
     check: str | Function | None = None,
     attempts: int | None = None,
     check_timeout: float | None = None,
+    seats: Mapping[str, str] | None = None,
+    threshold: float | None = None,
 ) -> Result:
     """`athink`, for code that is not async."""
     work = athink(
@@ -85,5 +91,7 @@ def think(
         check=check,
         attempts=attempts,
         check_timeout=check_timeout,
+        seats=seats,
+        threshold=threshold,
     )
     return wait_for(work)

@@ -17,7 +17,6 @@ Scope = Literal["pin", "once", "run"]
 
 # A Chinese input method types 、 for the slash key.
 _TRIGGER = r"\s*[/、]think(?![a-z0-9_/.-])\s*"
-_CHECK_TRIGGER = r"\s*[/、]check(?:\s+|$)"
 _TOPICS: dict[str, Topic] = {
     **{topic: topic for topic in ("status", "list", "help", "config")},
     "状态": "status",
@@ -30,6 +29,11 @@ _SCOPES: dict[str, Scope] = {"once": "once", "run": "run", "一次": "once", "�
 SETTINGS = {"mode": "mode", "lang": "language", "placement": "placement"}
 _SETTINGS = SETTINGS | {"language": "language", "intensity": "intensity"}
 _SETTINGS |= {"模式": "mode", "语言": "language", "结构": "placement", "强度": "intensity"}
+_ADJUSTMENTS: dict[str, Literal["seat", "steer", "threshold"]] = {
+    **dict.fromkeys(("seat", "seats", "席位"), "seat"),
+    **dict.fromkeys(("steer", "干预"), "steer"),
+    **dict.fromkeys(("threshold", "门槛"), "threshold"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,14 @@ class Show:
 class Change:
     key: str
     value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Adjust:
+    """A change to how a workflow runs. The session reads its `argument`."""
+
+    key: Literal["seat", "steer", "threshold"]
+    argument: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +70,7 @@ class Mistake:
     text: Text
 
 
-Command = Show | Change | Think | Mistake
+Command = Show | Change | Adjust | Think | Mistake
 
 
 def argument_of(line: str) -> str | None:
@@ -67,9 +79,9 @@ def argument_of(line: str) -> str | None:
     return line[found.end() :] if found else None
 
 
-def check_in(line: str) -> str | None:
-    """What follows `/check`, or None. Ask this only of a line that the person typed."""
-    found = re.match(_CHECK_TRIGGER, naming.narrow(line[:200]))
+def after(command: str, line: str) -> str | None:
+    """What follows another command, such as `/check`. Ask this only of a line that was typed."""
+    found = re.match(rf"\s*[/、]{command}(?:\s+|$)", naming.narrow(line[:200]))
     return line[found.end() :].strip() if found else None
 
 
@@ -85,6 +97,8 @@ def parse(argument: str) -> Command:
         return (
             Change(key, value) if value else Mistake(words.TAKES.format(word=word, allowed=allowed))
         )
+    if (adjusted := _ADJUSTMENTS.get(word)) and (len(rest.split()) < 3 or "=" in rest):
+        return Adjust(adjusted, rest)
     if not rest and (intensity := choice("intensity", word)):
         return Change("intensity", intensity)
     if word in _SCOPES:
@@ -151,10 +165,18 @@ def _first_word(text: str) -> tuple[str, str]:
 def _misspelt(word: str, *, only_close: bool) -> Mistake | None:
     """A lone unknown word is a slip far more often than a task, and a model call costs money."""
     names = [each.id for each in catalog.available()]
-    known = [*names, *_TOPICS, *_SCOPES, *SETTINGS, *CHOICES["startup"], *CHOICES["intensity"]]
+    known = [
+        *names,
+        *_TOPICS,
+        *_SCOPES,
+        *SETTINGS,
+        *_ADJUSTMENTS,
+        *CHOICES["startup"],
+        *CHOICES["intensity"],
+    ]
     if only_close:
         same_letters = [name for name in names if sorted(name) == sorted(word) and len(word) > 3]
-        titles = [each.title.zh for each in paradigms.built_in()]
+        titles = [each.title.zh for each in paradigms.installed()]
         close = same_letters or difflib.get_close_matches(word, names + titles, n=1, cutoff=0.8)
     else:
         alias = paradigms.nearest(word)

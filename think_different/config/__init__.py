@@ -14,6 +14,18 @@ Placement = Literal["answer", "thinking"]
 LOCAL = "local"
 FILE_NAME = "pi-think-different.json"
 MODEL_VARIABLE = "THINK_DIFFERENT_MODEL"
+THRESHOLD = 6
+
+
+@dataclass(frozen=True, slots=True)
+class NamedModel:
+    """A model with all that it takes to reach it. A server gets no key but `api_key_env`'s."""
+
+    model: str
+    base_url: str | None = field(default=None, repr=False)
+    api_key_env: str | None = None
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    effort: Effort | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +37,11 @@ class Settings:
     placement: Placement = "thinking"
     language: Language = "en"
     mode: Mode | None = None
+    threshold: float = THRESHOLD
     model: str = LOCAL
     base_url: str | None = None
+    models: Mapping[str, NamedModel] = field(default_factory=dict)
+    seats: Mapping[str, str] = field(default_factory=dict)
     starts_in_reasoning: bool = False
     max_output: int | None = None
     effort: Effort | None = None
@@ -37,6 +52,8 @@ class Settings:
     concurrency: int = 6
     origins: Mapping[str, str] = field(default_factory=dict)
     warnings: tuple[Text, ...] = ()
+    flagged_seats: tuple[str, ...] = ()
+    steer: bool = False
 
     @property
     def mode_in_force(self) -> Mode:
@@ -46,4 +63,5 @@ class Settings:
 
 CALL_KEYS = ("max_output", "effort", "system")
 """The settings that shape each call. A run keeps them, so that a resume asks in the same way."""
-KEYS = tuple(each.name for each in fields(Settings) if each.name not in ("origins", "warnings"))
+_NOT_IN_FILES = ("origins", "warnings", "flagged_seats", "steer")
+KEYS = tuple(each.name for each in fields(Settings) if each.name not in _NOT_IN_FILES)

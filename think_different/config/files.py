@@ -16,7 +16,7 @@ from think_different.text import decode, shorten
 SIZE_LIMIT = 256 * 1024
 
 # A cloned repository never chooses where prompts or keys go, or how much is spent.
-_PROJECT_KEYS = ("startup", "intensity", "placement", "language", "mode")
+_PROJECT_KEYS = ("startup", "intensity", "placement", "language", "mode", "threshold")
 _SPELLINGS = {key.replace("_", ""): key for key in KEYS} | {
     "paradigm": "startup",
     "lang": "language",

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from think_different.errors import UsageError
-from think_different.locales import COMMA, Text
+from think_different.locales import COMMA, Text, steering
 from think_different.locales import config as words
 from think_different.text import fold, shorten
 
@@ -49,6 +49,8 @@ def _typed(key: str, value: object, name: str) -> object:
         "base_url": text,
         "system": text,
         "starts_in_reasoning": (bool, words.A_SWITCH),
+        "steer": (bool, words.A_SWITCH),
+        "threshold": (Annotated[float, Field(ge=0, le=10)], steering.A_SCORE),
         "max_seconds": (Annotated[float, Field(gt=0, allow_inf_nan=False)], words.A_NUMBER),
     }
     kind, allowed = kinds.get(key, count)

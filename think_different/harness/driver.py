@@ -1,7 +1,8 @@
 """Makes a run's requests: calls to a model, questions to the person, and checks."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import assert_never
 
@@ -9,10 +10,11 @@ from think_different.errors import ContextOverflowError, ThinkError
 from think_different.harness.events import Error, Event, Notice, Result
 from think_different.harness.model import Delta, Model, Reply
 from think_different.harness.report import Stop
-from think_different.harness.requests import AnyRequest, Ask, Call, Check, Verdict, numbered
+from think_different.harness.requests import AnyRequest, Ask, Call, Check, Gate, Verdict, numbered
 from think_different.harness.run import Run
+from think_different.harness.steering import AskLine, ask_at
 from think_different.harness.tracing import span
-from think_different.locales import Text, checks
+from think_different.locales import Text, checks, steering
 from think_different.locales import harness as words
 from think_different.text import well_formed
 
@@ -50,6 +52,7 @@ async def drive(
     emit: Emit,
     ask: AskPerson | None = None,
     judge: Judge | None = None,
+    at_gate: AskLine | None = None,
 ) -> Result:
     """Drive a run until it finishes or stops. The last event is always its result."""
     about = {
@@ -59,7 +62,7 @@ async def drive(
         "think_different.intensity": run.spec.intensity,
     }
     with span("think_different.run", {**about}) as attributes:
-        driver = _Driver(run, model, budget, emit, ask, judge)
+        driver = _Driver(run, model, budget, emit, ask, judge, at_gate)
         try:
             async with driver.clock:
                 await driver.make_requests()
@@ -101,8 +104,9 @@ class _Driver:
         emit: Emit,
         ask: AskPerson | None,
         judge: Judge | None,
+        at_gate: AskLine | None,
     ) -> None:
-        self._judge = judge
+        self._judge, self._at_gate = judge, at_gate
         self.clock = asyncio.timeout(budget.seconds)
         self._run, self._model, self._budget, self._emit, self._ask = run, model, budget, emit, ask
         self._started: set[str] = set()
@@ -127,6 +131,9 @@ class _Driver:
                         self._started.add(request_id)
                         self._tasks.add(asyncio.create_task(self._make(request_id, request)))
                 self._flush()
+                if self._run.pause and not self._run.stop:
+                    await self._wait_at(self._run.pause.gate)
+                    continue
                 if not self._tasks:
                     return
                 done, self._tasks = await asyncio.wait(
@@ -174,13 +181,26 @@ class _Driver:
         return await self._judge(check.subject)
 
     async def _put(self, ask: Ask) -> None:
-        """Ask the person, while the budget's clock stands still. With nobody there, go on."""
+        """Ask the person. With nobody there, go on."""
+        with self._clock_stopped():
+            answers = await self._ask(ask.questions) if self._ask else ()
+        self._run.receive(ask.id, Reply(well_formed(numbered(answers))))
+
+    async def _wait_at(self, gate: Gate) -> None:
+        with self._clock_stopped():
+            chosen = self._at_gate and await ask_at(gate, self._at_gate, self._run.spec.language)
+        try:
+            self.stop(steering.WAITING) if chosen is None else self._run.steer(chosen)
+        except ThinkError as error:
+            self._run.stop = Stop(error.text, error)
+
+    @contextmanager
+    def _clock_stopped(self) -> Iterator[None]:
         now, deadline = asyncio.get_running_loop().time, self.clock.when()
         left = deadline and deadline - now()
         self.clock.reschedule(None)
-        answers = await self._ask(ask.questions) if self._ask else ()
+        yield
         self.clock.reschedule(left and now() + left)
-        self._run.receive(ask.id, Reply(well_formed(numbered(answers))))
 
     async def _call_once_cached(self, call_id: str) -> None:
         begun = asyncio.Event()
@@ -194,16 +214,17 @@ class _Driver:
             begun.set()
 
     async def _call(self, call_id: str, begun: asyncio.Event) -> None:
-        self._run.begin(call_id)
+        model = self._run.seat_of(call_id) or self._model.name
+        self._run.begin(call_id, model)
         self._flush()
-        about = {"think_different.call": call_id, "gen_ai.request.model": self._model.name}
+        about = {"think_different.call": call_id, "gen_ai.request.model": model}
         with span("think_different.call", {**about}) as attributes:
             reply = await self._complete(call_id, begun)
             attributes["gen_ai.usage.input_tokens"] = reply.input_tokens
             attributes["gen_ai.usage.output_tokens"] = reply.output_tokens
         self._tokens += reply.input_tokens + reply.output_tokens
         reply = replace(reply, text=well_formed(reply.text), reasoning=well_formed(reply.reasoning))
-        self._run.receive(call_id, reply, self._model.name)
+        self._run.receive(call_id, reply, model)
         if reply.finish == "broken":
             raise ThinkError(words.STREAM_BROKE)
         if reply.finish == "looked":

@@ -1,6 +1,7 @@
 """Steps a workflow with no I/O: replies go in, and the requests that are ready come out."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from think_different.harness.model import Delta, Reply
@@ -17,6 +18,8 @@ from think_different.harness.requests import (
     Verdict,
     Workflow,
 )
+from think_different.harness.steering import Steering, steered, told
+from think_different.locales import Text
 from think_different.markers import Section, Span, Split, Splitter, split
 
 
@@ -33,13 +36,36 @@ class Attempt:
         return "".join(delta.text for delta in self.deltas if delta.kind == "text")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
+class Decision:
+    """A gate as the workflow yielded it, and what the person did there."""
+
+    id: str
+    gate: Gate
+    steering: Steering = field(default_factory=Steering)
+
+    @property
+    def gates(self) -> list[Gate]:
+        """The harness's line, and after it the person's."""
+        if not self.steering:
+            return [self.gate]
+        own = [replace(self.gate, pruned=())] if self.gate.text.en else []
+        return [*own, steered(self.steering, self.gate)]
+
+
+@dataclass(slots=True, eq=False)
 class Slot:
-    """A call or a question, and what came of it. `output` is set after the last attempt."""
+    """A call or a question, and what came of it. `output` is set after the last attempt.
+
+    `told` is what the person had said at the gates before it.
+    """
 
     request: Call | Ask
     attempts: list[Attempt]
     output: Output | None = None
+    told: tuple[str, ...] = ()
+    wave: int = 0
+    model: str | None = None
 
     @property
     def is_whole_turn(self) -> bool:
@@ -57,7 +83,10 @@ class Slot:
 
 
 class Engine:
-    """One that `is_checked` holds every answer back, and keeps the person's `verdicts`."""
+    """With `attempts` it keeps the person's `verdicts`. One that `holds_answers` streams none.
+
+    One that `waits` stops at each gate for which `steerings` has nothing, as its `pause`.
+    """
 
     def __init__(
         self,
@@ -65,15 +94,22 @@ class Engine:
         sections: Sequence[Section],
         starts_in_reasoning: bool = False,
         task: str = "",
-        is_checked: bool = False,
+        *,
+        attempts: int = 0,
+        holds_answers: bool = False,
+        waits: bool = False,
+        steerings: Mapping[str, Steering] | None = None,
     ) -> None:
-        self.is_checked = is_checked
+        self.is_checked, self.holds_answers = bool(attempts), holds_answers or bool(attempts)
+        self._attempts, self._waits, self._steerings = attempts, waits, steerings or {}
+        self.pause: Decision | None = None
+        self._told: list[str] = []
         self.verdicts: list[tuple[str, Verdict]] = []
         self.candidate = ""
         self._task = task
         self.sections = sections
         self.starts_in_reasoning = starts_in_reasoning
-        self.entries: list[Slot | Gate] = []
+        self.entries: list[Slot | Decision] = []
         self.waiting: dict[str, Slot] = {}
         self.answer: str | None = None
         self._checks: dict[str, Check] = {}
@@ -87,7 +123,7 @@ class Engine:
 
     @property
     def gates(self) -> list[Gate]:
-        return [entry for entry in self.entries if isinstance(entry, Gate)]
+        return [gate for each in self.entries if isinstance(each, Decision) for gate in each.gates]
 
     @property
     def ready(self) -> dict[str, AnyRequest]:
@@ -123,6 +159,11 @@ class Engine:
         if (check := self._checks.pop(check_id)).judge is None:
             self.verdicts.append((check.subject, verdict))
         self._settle(check_id, Output(verdict.output, passed=verdict.passed))
+
+    def steer(self, steering: Steering) -> None:
+        assert self.pause
+        decision, self.pause = self.pause, None
+        self._advance(self._heed(decision, steering))
 
     def split(self, call: Call, attempt: Attempt) -> Split:
         return split(
@@ -176,19 +217,47 @@ class Engine:
         try:
             wanted = next(self._workflow) if outputs is None else self._workflow.send(outputs)
             while isinstance(wanted, Gate) or not wanted:
-                if isinstance(wanted, Gate):
-                    after = wanted.after or self.slots[-1].request.id
-                    self.entries.append(replace(wanted, after=after))
-                wanted = self._workflow.send([])
+                outputs = self._decide(wanted) if isinstance(wanted, Gate) else []
+                if self.pause:
+                    return
+                wanted = self._workflow.send(outputs)
         except StopIteration as finished:
             self.answer = finished.value
             return
+        if steering := self._steerings.get(wanted[0].id):
+            self._heed(self._record(Gate(None, Text(""))), steering)
         self._wave = dict.fromkeys(request.id for request in wanted)
         self._checks = {each.id: each for each in wanted if isinstance(each, Check)}
         unjudged = (each.subject for each in self._checks.values() if each.judge is None)
         self.candidate = next(unjudged, self.candidate)
-        self.waiting = {r.id: Slot(r, [Attempt(r.id)]) for r in wanted if not isinstance(r, Check)}
+        self.waiting = {
+            each.id: Slot(each, [Attempt(each.id)], told=(*self._told,), wave=len(self.entries))
+            for each in wanted
+            if not isinstance(each, Check)
+        }
         self.entries += self.waiting.values()
+
+    def _decide(self, gate: Gate) -> list[Output]:
+        decision = self._record(gate)
+        if decision.id in self._steerings:
+            return self._heed(decision, self._steerings[decision.id])
+        passed = any(verdict.passed for _, verdict in self.verdicts)
+        is_too_late = gate.stops or passed or 0 < self._attempts <= len(self.verdicts)
+        self.pause = decision if self._waits and not is_too_late else None
+        return []
+
+    def _record(self, gate: Gate) -> Decision:
+        """A gate's id holds its options, so that no steering is applied to other ones."""
+        after = gate.after or next((slot.request.id for slot in reversed(self.slots)), None)
+        options = hashlib.sha256(repr(gate.candidates).encode(errors="replace")).hexdigest()[:8]
+        decision = Decision(f"gate {len(self.entries)} {options}", replace(gate, after=after))
+        self.entries.append(decision)
+        return decision
+
+    def _heed(self, decision: Decision, steering: Steering) -> list[Output]:
+        decision.steering = steering
+        self._told += told(steering, decision.gate)
+        return [Output("", steered=decision.gates[-1])] if steering else []
 
 
 def _needs_repair(request: Call | Ask, output: Output) -> bool:

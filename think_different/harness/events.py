@@ -27,6 +27,7 @@ class Step(Shape):
     text: str = ""
     gate: str | None = None
     candidates: tuple[Candidate, ...] = ()
+    model: str | None = None
 
 
 class StepChanged(Step):
@@ -47,7 +48,7 @@ class Usage(Shape):
     """The whole run's, repairs and resumes included. `cost` is in US dollars.
 
     `cached_tokens` are those of `input_tokens` that the provider read from its cache. The
-    JSON has it only when there were some.
+    JSON has it only when there were some, and `by_model` only when several models answered.
     """
 
     calls: int = 0
@@ -55,6 +56,7 @@ class Usage(Shape):
     output_tokens: int = 0
     cost: float | None = None
     cached_tokens: int = Field(default=0, exclude_if=lambda count: not count)
+    by_model: dict[str, "Usage"] = Field(default={}, exclude_if=lambda usages: not usages)
 
 
 class CheckResult(Shape):

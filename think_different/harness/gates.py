@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from think_different.harness.requests import Candidate, Gate, Output
+from think_different.config import THRESHOLD
+from think_different.harness.requests import Candidate, Gate, Output, Steps
 from think_different.locales import COMMA, LINES, SPACE, Text
 from think_different.locales import gates as words
 from think_different.text import shorten
-
-THRESHOLD = 6
 
 
 def gate_line(*sentences: Text | None) -> Text:
@@ -35,10 +34,21 @@ def grounds(points: Mapping[str, str], outputs: Iterable[Output]) -> Text | None
     return SPACE.join(filter(None, sentences)) if any(sentences) else None
 
 
-def score_gate(after: str | None, candidates: Sequence[Candidate], beam: int | None = None) -> Gate:
-    """Keep 6 and above, at most `beam` of them, and always the best. Unscored ones stay."""
+def decide(gate: Gate) -> Steps[Gate]:
+    """Put a gate on record, and return it as it stands once the person has had their say."""
+    outputs = yield gate
+    return next((each.steered for each in outputs if each.steered), gate)
+
+
+def score_gate(
+    after: str | None,
+    candidates: Sequence[Candidate],
+    threshold: float = THRESHOLD,
+    beam: int | None = None,
+) -> Gate:
+    """Keep those at the threshold, at most `beam` of them, and always the best. Unscored stay."""
     ranked = sorted((c for c in candidates if c.score is not None), key=lambda c: -(c.score or 0))
-    passing = [each for each in ranked if (each.score or 0) >= THRESHOLD]
+    passing = [each for each in ranked if (each.score or 0) >= threshold]
     best = passing[:beam] or ranked[:1]
     pruned = ranked[len(best) :]
     unscored = [each for each in candidates if each.score is None]
@@ -46,7 +56,7 @@ def score_gate(after: str | None, candidates: Sequence[Candidate], beam: int | N
     line = gate_line(
         listing(words.PRUNED, map(_scored, pruned)) or words.NOTHING_PRUNED,
         listing(words.BUILD_ON, map(_scored, best + unscored)),
-        words.BELOW_THRESHOLD.format(threshold=THRESHOLD) if ranked and not passing else None,
+        words.BELOW_THRESHOLD.format(threshold=threshold) if ranked and not passing else None,
         words.BEAM.format(beam=beam) if len(passing) > len(best) else None,
         words.TIE.format(kept=best[-1].label, names=COMMA.join(tied)) if tied else None,
         words.UNSCORED_STAY if unscored else None,
@@ -55,6 +65,7 @@ def score_gate(after: str | None, candidates: Sequence[Candidate], beam: int | N
         after,
         LINES.join([line, words.SELF_SCORED]) if ranked else line,
         tuple(replace(each, kept=each not in pruned) for each in candidates),
+        needs_one=bool(candidates),
     )
 
 

@@ -6,11 +6,12 @@ from typing import Literal, Protocol
 
 from pydantic import Field
 
-from think_different.config import Effort, Intensity, Mode, Placement
+from think_different.config import THRESHOLD, Effort, Intensity, Mode, Placement
 from think_different.harness.events import Result, Shape
 from think_different.harness.evidence import Exhibit
 from think_different.harness.model import Message, Reply
 from think_different.harness.requests import Access, Candidate, Verdict
+from think_different.harness.steering import Steering
 from think_different.locales import Language
 
 FORMAT = 2
@@ -48,16 +49,24 @@ class Spec(Shape):
     files: tuple[Exhibit, ...] = ()
     attempts: int = 0
     access: Access = None
+    seats: dict[str, str] = Field(default_factory=dict)
+    steer: bool = False
+    threshold: float = THRESHOLD
+    forked_from: str | None = None
 
 
 class Received(Shape):
-    """A reply to the request with this `digest`. Format 1 has neither it nor the `model`."""
+    """A reply to the request with this `digest`. Format 1 has neither it nor the `model`.
+
+    An `inherited` one was paid for by the run that this one forked from.
+    """
 
     type: Literal["reply"] = "reply"
     call: str
     digest: str | None = None
     model: str | None = None
     reply: Reply
+    inherited: bool = False
 
 
 class Checked(Shape):
@@ -65,6 +74,14 @@ class Checked(Shape):
     call: str
     digest: str | None = None
     verdict: Verdict
+
+
+class Steered(Shape):
+    """What the person did `at` a gate, or before the wave that opens with that call."""
+
+    type: Literal["steering"] = "steering"
+    at: str
+    steering: Steering
 
 
 class Decided(Shape):
@@ -83,7 +100,7 @@ class Ended(Shape):
     messages: tuple[Message, ...] = ()
 
 
-Record = Received | Checked | Decided | Ended | Result
+Record = Received | Checked | Steered | Decided | Ended | Result
 """A bare `Result` says how an unfinished run stood when it stopped."""
 
 

@@ -21,7 +21,8 @@ class Request:
     """`call` and `job` say which step this is, for a model that needs more help than the prompt.
 
     The last message opens with `shared` characters that every step of the run has in common.
-    With `tools`, a host that has read-only tools may offer them.
+    With `tools`, a host that has read-only tools may offer them. `seat` names the model that is to
+    answer, if it is not the chosen one.
     """
 
     messages: tuple[Message, ...]
@@ -33,6 +34,7 @@ class Request:
     is_repair: bool = False
     shared: int = 0
     tools: bool = False
+    seat: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +64,11 @@ class Reply:
     seconds: float = 0.0
     cached_tokens: int = 0
     saw: tuple[Exhibit, ...] = ()
+
+    @property
+    def is_whole(self) -> bool:
+        """One that broke off, or only used tools, was paid for and is asked for again."""
+        return self.finish in ("stop", "cut")
 
 
 class Model(Protocol):

@@ -1,6 +1,6 @@
 """The frame around every step's prompt. What the steps share comes first, so that it is cached."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from think_different.harness.evidence import Exhibit, presented
@@ -11,6 +11,7 @@ _STEP = (
     "A person has sent the task below. It is being answered in steps, and you take one of them. "
     "Write in the task's language, and keep labels and keywords as they are shown."
 )
+_STEERED = "The person has stepped in during the work. Their word outranks the notes."
 _QUOTE = (
     "Within each point that rests on what you saw in a file or an output, quote that exactly, in "
     "this form:\nObserved: `the words` (the file, or the command)\n"
@@ -34,11 +35,14 @@ def shared_opening(job: Job) -> str:
     return f"{_STEP}\n\n{job.files}The task:\n{job.task}\n\n"
 
 
-def step_prompt(job: Job, call: Call, seen: Iterable[Exhibit] = ()) -> str:
+def step_prompt(
+    job: Job, call: Call, seen: Iterable[Exhibit] = (), told: Sequence[str] = ()
+) -> str:
     looked = presented("Tools were used on this task, and returned what follows.", seen)
     material = f"{call.material}\n\n" if call.material else ""
     look = f"{_LOOK[job.access]} {_QUOTE}\n\n" if call.looks and job.can_observe else ""
-    return f"{shared_opening(job)}{looked}{material}{look}Your part: {call.instruction}"
+    steered = "\n".join([_STEERED, *told, "\n"]) if told else ""
+    return f"{shared_opening(job)}{looked}{material}{steered}{look}Your part: {call.instruction}"
 
 
 def relay_prompt(ask: Ask) -> str:

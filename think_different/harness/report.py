@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from think_different.errors import ThinkError
 from think_different.harness.engine import Engine, Slot
 from think_different.harness.events import CheckResult, Result, Step, Usage
-from think_different.harness.journal import Spec
+from think_different.harness.journal import Received, Spec
 from think_different.harness.model import Reply
 from think_different.harness.requests import Call, Verdict
 from think_different.harness.transcript import Transcript
@@ -38,8 +38,16 @@ def step_of(engine: Engine, slot: Slot, language: Language) -> Step:
         status="cut" if slot.is_cut or not slot.output else "pruned" if pruned else "done",
         text=engine.shown(slot),
         gate="\n".join(gate.text[language] for gate in own) or None,
-        candidates=tuple(candidate for gate in own for candidate in gate.candidates),
+        candidates=(*{each.label: each for gate in own for each in gate.candidates}.values(),),
+        model=slot.model,
     )
+
+
+def _usage_by_model(paid: Sequence[Received]) -> Usage:
+    models = dict.fromkeys(record.model for record in paid if record.model)
+    by_model = {name: usage_of([r.reply for r in paid if r.model == name]) for name in models}
+    usage = usage_of([record.reply for record in paid])
+    return usage.model_copy(update={"by_model": by_model}) if len(by_model) > 1 else usage
 
 
 def usage_of(replies: Sequence[Reply]) -> Usage:
@@ -67,7 +75,7 @@ def stand_in_answer(engine: Engine, shown: Sequence[Piece], language: Language) 
 
 
 def result_of(
-    engine: Engine, spec: Spec, replies: Sequence[Reply], run_id: str | None, stop: Stop | None
+    engine: Engine, spec: Spec, paid: Sequence[Received], run_id: str | None, stop: Stop | None
 ) -> Result:
     pieces = Transcript(engine, spec.language).poll(final=True)
     markers = _markers(engine, pieces)
@@ -91,7 +99,7 @@ def result_of(
             for slot in engine.slots
             if is_step(engine, slot) and slot.attempts[0].deltas
         ),
-        usage=usage_of(replies),
+        usage=_usage_by_model(paid),
         run=run_id,
         error=problem[spec.language] if problem else None,
         note=words.NOT_ISOLATED[spec.language] if supplied else None,

@@ -2,13 +2,14 @@
 
 A workflow is a generator with no I/O. It yields a list of requests, which run side by side, and is
 sent an `Output` for each. It yields a `Gate` to put a decision on record. It returns the answer.
+A gate that the person changed is sent back, as the one `Output`.
 """
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
-from think_different.config import Intensity
+from think_different.config import THRESHOLD, Intensity
 from think_different.harness.expected import Expected
 from think_different.harness.observations import Observations
 from think_different.harness.reading import Reading
@@ -34,6 +35,7 @@ class Job:
     files: str = ""
     attempts: int = 0
     access: Access = None
+    threshold: float = THRESHOLD
 
     @property
     def can_observe(self) -> bool:
@@ -128,6 +130,7 @@ class Output:
     passed: bool = False
     read: Reading = field(default_factory=Reading)
     observed: Observations = field(default_factory=Observations)
+    steered: "Gate | None" = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,6 +149,7 @@ class Gate:
 
     `pruned` names the calls whose work it discards. `section` is for a gate that stands in for a
     section whose call it skipped. One that `stops` the work short makes the run partial.
+    The person may not drop every option of one that `needs_one`.
     """
 
     after: str | None
@@ -154,6 +158,7 @@ class Gate:
     pruned: tuple[str, ...] = ()
     section: Section | None = None
     stops: bool = False
+    needs_one: bool = False
 
 
 def numbered(lines: Sequence[str]) -> str:

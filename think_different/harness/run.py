@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from think_different.harness import prompts, report
-from think_different.harness.engine import Engine, Slot
+from think_different.harness.engine import Decision, Engine, Slot
 from think_different.harness.events import Chunk, Event, Notice, Result, StepChanged
 from think_different.harness.evidence import Exhibit, images_of
 from think_different.harness.journal import (
@@ -17,10 +17,12 @@ from think_different.harness.journal import (
     Received,
     Record,
     Spec,
+    Steered,
     end_of,
 )
 from think_different.harness.model import Delta, Message, Reply, Request
 from think_different.harness.requests import AnyRequest, Ask, Call, Check, Job, Verdict, Workflow
+from think_different.harness.steering import Steering
 from think_different.harness.transcript import Transcript
 from think_different.locales import COMMA, Text
 from think_different.locales import harness as words
@@ -49,13 +51,17 @@ def no_requests(job: Job) -> Workflow:
 
 
 class Run:
-    """`history` is the part of the conversation that still fits the model."""
+    """`history` is the part of the conversation that still fits the model.
+
+    A run `waits` at its gates only while somebody is steering it.
+    """
 
     def __init__(
         self, spec: Spec, plan: Plan, journal: Journal | None = None, records: Sequence[Record] = ()
     ) -> None:
         self.spec, self.journal, self._plan = spec, journal, plan
         self.history, self._contract = spec.history, spec.contract
+        self.waits = False
         self.stop: report.Stop | None = None
         self._first_job = self._job = self._job_after(spec.history)
         self.replay(records)
@@ -72,7 +78,10 @@ class Run:
                 self._plan.sections,
                 self.spec.starts_in_reasoning,
                 prompts.files_shown(self.spec.files) + self.spec.task,
-                bool(self.spec.attempts),
+                attempts=self.spec.attempts,
+                holds_answers=self.spec.steer or bool(self.spec.forked_from),
+                waits=self.waits,
+                steerings={r.at: r.steering for r in records if isinstance(r, Steered)},
             )
             self._events: list[Event] = []
             self._gates_announced = 0
@@ -102,18 +111,40 @@ class Run:
 
     @property
     def is_finished(self) -> bool:
-        return not (self.ready or self._engine.worth_retrying)
+        return not (self.ready or self.pause or self._engine.worth_retrying)
+
+    @property
+    def pause(self) -> Decision | None:
+        """The gate at which the run waits for the person."""
+        return self._engine.pause
+
+    @property
+    def entries(self) -> list[Slot | Decision]:
+        return list(self._engine.entries)
 
     @property
     def replies(self) -> list[Reply]:
-        """Every reply of a model, used or not: each was paid for."""
+        return [record.reply for record in self._paid]
+
+    @property
+    def _paid(self) -> list[Received]:
+        """Every reply that this run had from a model, used or not."""
         asked = {s.request.id for s in self._engine.slots if isinstance(s.request, Ask)}
-        return [r.reply for r in self.records if isinstance(r, Received) and r.call not in asked]
+        received = (each for each in self.records if isinstance(each, Received))
+        return [each for each in received if not (each.inherited or each.call in asked)]
 
     @property
     def seen(self) -> list[Exhibit]:
         """What tools have returned to any step. Like the history, every later step is shown it."""
-        return [*dict.fromkeys(each for reply in self.replies for each in reply.saw)]
+        replies = (each.reply for each in self.records if isinstance(each, Received))
+        return [*dict.fromkeys(each for reply in replies for each in reply.saw)]
+
+    def seat_of(self, call_id: str) -> str | None:
+        """The model that is seated at a call. Of `judge` and `judge.swapped`, the nearer wins."""
+        steps = [
+            step for step in self.spec.seats if f"{call_id}.".casefold().startswith(f"{step}.")
+        ]
+        return self.spec.seats[max(steps, key=len)] if steps else None
 
     def stale_notice(self, request_ids: Sequence[str]) -> str | None:
         """Say which of these requests are made again, because they have changed."""
@@ -141,6 +172,7 @@ class Run:
             is_repair=bool(slot.attempts[1:] and slot.attempts[0].text.strip()),
             shared=0 if slot.is_whole_turn else len(prompts.shared_opening(self._job)),
             tools=call.looks and self.spec.access == "tools" and self._may_look(slot, call_id),
+            seat=self.seat_of(call_id),
         )
 
     def digest(self, request_id: str) -> str:
@@ -156,7 +188,8 @@ class Run:
                 asked = request.subject
         return hashlib.sha256(asked.encode(errors="replace")).hexdigest()[:16]
 
-    def begin(self, call_id: str) -> None:
+    def begin(self, call_id: str, model: str | None = None) -> None:
+        self._engine.waiting[call_id].model = model
         if notice := self.stale_notice([call_id]):
             self._events.append(Notice(text=notice))
         self._announce(self._engine.waiting[call_id], "running")
@@ -172,6 +205,14 @@ class Run:
 
     def receive_verdict(self, check_id: str, verdict: Verdict) -> None:
         self._take(Checked(call=check_id, digest=self.digest(check_id), verdict=verdict))
+
+    def steer(self, steering: Steering) -> None:
+        assert self.pause
+        self.records.append(Steered(at=self.pause.id, steering=steering))
+        self._engine.steer(steering)
+        self._announce_gates()
+        self._reuse()
+        self.save()
 
     def save(self, *more: Record) -> None:
         """Append the new replies and gates, and the end if it has come, in one write."""
@@ -242,7 +283,14 @@ class Run:
     def _job_after(self, history: Sequence[Message]) -> Job:
         spec, files = self.spec, prompts.files_shown(self._files_not_in(history))
         return Job(
-            spec.task, spec.intensity, spec.language, spec.given, files, spec.attempts, spec.access
+            spec.task,
+            spec.intensity,
+            spec.language,
+            spec.given,
+            files,
+            spec.attempts,
+            spec.access,
+            spec.threshold,
         )
 
     def _may_look(self, slot: Slot, call_id: str) -> bool:
@@ -253,7 +301,7 @@ class Run:
         return len(rounds) < _MOST_LOOKS and not (is_stuck or slot.attempts[1:])
 
     def _result(self, stop: report.Stop | None) -> Result:
-        result = report.result_of(self._engine, self.spec, self.replies, self.id, stop)
+        result = report.result_of(self._engine, self.spec, self._paid, self.id, stop)
         if result.note and (caveat := self._plan.caveat):
             return result.model_copy(update={"note": f"{result.note} {caveat[self.spec.language]}"})
         return result
@@ -263,7 +311,7 @@ class Run:
     ) -> str:
         if slot.is_whole_turn:
             return prompts.turn_prompt(job, contract)
-        prompt = prompts.step_prompt(job, call, seen)
+        prompt = prompts.step_prompt(job, call, seen, slot.told)
         if slot.attempts[1:] and call.expects:
             first = self._engine.read(Slot(call, slot.attempts[:1]))
             if first.text or first.answer:
@@ -295,9 +343,13 @@ class Run:
             self._engine.receive_verdict(record.call, record.verdict)
         else:
             slot = self._engine.waiting[record.call]
+            slot.model = record.model if record.call == slot.request.id else slot.model
             self._engine.receive(record.call, record.reply, self._sources(record))
             if slot.output:
                 self._announce(slot)
+        self._announce_gates()
+
+    def _announce_gates(self) -> None:
         gates = self._engine.gates[self._gates_announced :]
         self._gates_announced += len(gates)
         touched = {call_id for gate in gates for call_id in (gate.after, *gate.pruned)}
@@ -322,5 +374,4 @@ class Run:
 
 
 def _is_usable(record: Received | Checked) -> bool:
-    """A reply that broke off, or only used tools, was paid for and is asked for again."""
-    return isinstance(record, Checked) or record.reply.finish in ("stop", "cut")
+    return isinstance(record, Checked) or record.reply.is_whole

@@ -3,8 +3,8 @@
 The earliest unfinished call streams live, and those beside it wait their turn.
 """
 
-from think_different.harness.engine import Attempt, Engine, Slot
-from think_different.harness.requests import Ask, Call, DataCall, Gate
+from think_different.harness.engine import Attempt, Decision, Engine, Slot
+from think_different.harness.requests import Ask, Call, DataCall
 from think_different.locales import Language
 from think_different.locales import harness as words
 from think_different.markers import Opening, Piece, Section, Span, Splitter
@@ -29,8 +29,12 @@ class Transcript:
         entries = self._engine.entries
         while self._entry < len(entries):
             entry = entries[self._entry]
-            if isinstance(entry, Gate):
-                self._note(entry.text[self._language], entry.section)
+            if isinstance(entry, Decision):
+                for gate in entry.gates[self._attempt :]:
+                    self._note(gate.text[self._language], gate.section)
+                    self._attempt += 1
+                if entry is self._engine.pause:
+                    break
             elif not self._write_slot(entry, final):
                 break
             self._entry += 1
@@ -96,7 +100,7 @@ class Transcript:
         if region != self._last_region and self._section:
             self._new_paragraph = True
         self._last_region = region
-        if self._engine.is_checked and call.role != "step" and region in ("answer", "echo"):
+        if self._engine.holds_answers and call.role != "step" and region in ("answer", "echo"):
             return
         if call.role == "whole" or region == "reasoning":
             if region in ("answer", "echo"):

@@ -7,16 +7,19 @@ from think_different import commands, session
 from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.harness.events import Notice
+from think_different.harness.run import Run
+from think_different.harness.steering import parse
 from think_different.hosts.terminal.plain import Printer
-from think_different.locales import Text
+from think_different.locales import Text, steering
 from think_different.locales import chat as words
 from think_different.paradigms import naming
-from think_different.runs import turns
+from think_different.runs import forks, turns
 from think_different.runs.chats import Answered, Changed, ChatFile, history_of
 from think_different.runs.checks import Checker
 from think_different.runs.files import Attached
 from think_different.runs.mentions import with_mentioned
 from think_different.session import Outcome, State, Turn
+from think_different.text import within_limit
 
 LEAVING = ("/quit", "/exit")
 
@@ -51,6 +54,7 @@ class Conversation:
         self.state = State.at_start(self.settings, seed=random.getrandbits(32))
         self._before = self.state
         self._file = ChatFile()
+        self._latest: str | None = None
 
     def restore(self) -> list[Answered]:
         """Take up the latest chat. A flag given now outranks its stored state."""
@@ -63,7 +67,13 @@ class Conversation:
             for k, o in self.settings.origins.items()
             if o == "flag"
         }
-        given = {key: getattr(self.state, key) for key in session.PUBLIC if key in flagged}
+        given = {
+            key: getattr(self.state, key)
+            for key in (*session.PUBLIC, "steer", "threshold")
+            if key in flagged
+        }
+        if state and "seats" in flagged:
+            given["seats"] = {**state.seats, **self.state.seats}
         self._file = file
         self._enter((state or self.state).changed(**given))
         return answered
@@ -73,7 +83,7 @@ class Conversation:
 
         What was `piped` may be anyone's text, so it names no file and no command.
         """
-        if (argument := commands.check_in(typed)) is not None:
+        if (argument := commands.after("check", typed)) is not None:
             self.checker, typed = self.checker.told(argument), ""
             self.tell(self.checker.status)
             if not piped:
@@ -89,6 +99,8 @@ class Conversation:
             outcome = Outcome(replace(self.state, language=language), words.NEW_CHAT)
         else:
             outcome = session.advance(self.state, line, self.settings)
+        seated = outcome.state.seats.items()
+        self.model.seat(model for step, model in seated if self.state.seats.get(step) != model)
         if outcome.turn:
             self._attach(outcome.turn)
         self._before = self.state
@@ -119,15 +131,29 @@ class Conversation:
             files=self._attached.files,
             checker=self.checker,
         )
-        budget = turns.budget(self.settings)
-        self.printer.begin()
         try:
-            result = await turns.carry_out(
-                run, self.model, budget, self.printer.emit, self._ask, self.checker.judge
-            )
+            return await self._carry_out(run)
         finally:
             if not run.is_finished and self._before.waiting:
                 self._enter(replace(self.state, waiting=self._before.waiting))
+
+    async def fork(self, argument: str) -> bool:
+        """Take the latest turn another way. The fork is a new turn of this chat."""
+        answered = self._file.read()[1]
+        if not (latest := self._latest or next((each.run for each in reversed(answered)), None)):
+            raise UsageError(steering.NOTHING_TO_FORK)
+        run = forks.fork(latest, *parse(within_limit(argument)), chat=self._file.id)
+        self.tell(forks.notice(run))
+        return await self._carry_out(run)
+
+    async def _carry_out(self, run: Run) -> bool:
+        self.model.seat(run.spec.seats.values())
+        self._latest, printer = run.id, self.printer
+        steers = self.state.steer and run.spec.mode == "run"
+        person = (self._ask, self.checker.judge, printer.at_gate if steers else None)
+        printer.begin()
+        budget = turns.budget(self.settings)
+        result = await turns.carry_out(run, self.model, budget, printer.emit, *person)
         return result.status == "complete"
 
     def _enter(self, state: State) -> None:

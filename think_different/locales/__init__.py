@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Language = Literal["en", "zh"]
+_AS_ENGLISH = "(a plugin may have one language)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +16,11 @@ class Text:
     """One string in both languages: `text["zh"]` picks one, and `str(text)` is the English."""
 
     en: str
-    zh: str
+    zh: str = _AS_ENGLISH
+
+    def __post_init__(self) -> None:
+        if self.zh is _AS_ENGLISH:
+            object.__setattr__(self, "zh", self.en)
 
     def __getitem__(self, language: Language) -> str:
         return self.zh if language == "zh" else self.en

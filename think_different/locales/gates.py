@@ -10,8 +10,8 @@ PRUNED = Text("pruned {names}.", "剪除 {names}。")
 NOTHING_PRUNED = Text("pruned nothing.", "未剪除任何项。")
 BUILD_ON = Text("Build only on: {names}.", "只沿以下各项继续：{names}。")
 BELOW_THRESHOLD = Text(
-    "None reached {threshold}/10, so the best one is kept.",
-    "没有一项达到 {threshold}/10，因此保留最高分者。",
+    "None reached {threshold:g}/10, so the best one is kept.",
+    "没有一项达到 {threshold:g}/10，因此保留最高分者。",
 )
 BEAM = Text("The beam holds the best {beam}.", "搜索束只保留最好的 {beam} 项。")
 TIE = Text(
@@ -25,8 +25,8 @@ UNREADABLE = Text(
     "读不出任何条目，因此整步保留，记为未评分。",
 )
 BACKTRACK = Text(
-    "no next step reached {threshold}/10. Backtracking to {branch}.",
-    "没有后续步骤达到 {threshold}/10，回溯到 {branch}。",
+    "no next step reached {threshold:g}/10. Backtracking to {branch}.",
+    "没有后续步骤达到 {threshold:g}/10，回溯到 {branch}。",
 )
 
 MISMATCH = Text(

@@ -14,3 +14,7 @@ PLAIN_ANSWER = Text("A plain answer, to start from", "先给出的直接回答")
 FIRST_VERSION = Text("A first version, reread", "初稿与复查")
 CHANGES = Text("What changed", "改动之处")
 ANSWER = Text("Answer", "结论")
+BROKEN_PLUGIN = Text(
+    "Warning: the plugin {name} is ignored: {cause}", "警告：已忽略插件 {name}：{cause}"
+)
+PLUGIN_FAILED = Text("The plugin {name} failed: {cause}", "插件 {name} 出错：{cause}")

@@ -1,12 +1,13 @@
 """Turn `--model` and `--base-url` into a model, without importing any client."""
 
+import os
 import pkgutil
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
-from think_different.config import LOCAL
+from think_different.config import LOCAL, NamedModel
 from think_different.errors import UsageError
 from think_different.harness.model import Model
 from think_different.locales import Text
@@ -29,14 +30,23 @@ def ignore(status: Text, fraction: float | None) -> None:
 def open_model(
     name: str, base_url: str | None = None, *, on_status: OnStatus = ignore
 ) -> LazyModel:
+    from think_different.models.endpoint import KEY_VARIABLE
+
+    return open_named(NamedModel(name, base_url, KEY_VARIABLE if base_url else None), on_status)
+
+
+def open_named(named: NamedModel, on_status: OnStatus = ignore) -> LazyModel:
     """Check the name and address, or raise `UsageError`. Nothing loads until the first call."""
-    from think_different.models.endpoint import Endpoint
+    from think_different.models.endpoint import KEY_VARIABLE, Endpoint
     from think_different.models.provider import ProviderModel
 
+    name, base_url, variable = named.model, named.base_url, named.api_key_env
+    if variable and variable != KEY_VARIABLE and not os.environ.get(variable, "").strip():
+        raise UsageError(texts.MISSING_KEY.format(model=name, variable=variable))
     if base_url is not None:
         if name.strip() in ("", LOCAL):
             raise UsageError(texts.BASE_URL_NEEDS_MODEL)
-        return ProviderModel(name, Endpoint.parse(base_url), on_status)
+        return ProviderModel(named, Endpoint.parse(base_url), on_status)
     provider, _, model = name.partition(":")
     if provider == LOCAL:
         from think_different.models.local.model import LocalModel
@@ -46,7 +56,7 @@ def open_model(
         raise UsageError(texts.INCOMPLETE_NAME.format(name=name, how=texts.HOW_TO_NAME))
     if not _may_be_provider(provider):
         raise UsageError(texts.UNKNOWN_PROVIDER.format(provider=provider, how=texts.HOW_TO_NAME))
-    return ProviderModel(name, None, on_status)
+    return ProviderModel(named, None, on_status)
 
 
 def names_its_host(name: str) -> bool:

@@ -15,10 +15,11 @@ from pydantic_ai.profiles import ModelProfile
 from pydantic_ai.providers import infer_provider, infer_provider_class
 from pydantic_ai.settings import ModelSettings
 
-from think_different.errors import ModelError, UsageError
+from think_different.config import NamedModel
+from think_different.errors import ModelError, ThinkError, UsageError
 from think_different.locales import models as texts
 from think_different.models.backlog import join_backlog
-from think_different.models.endpoint import KEY_VARIABLE, Endpoint
+from think_different.models.endpoint import Endpoint, key_in
 from think_different.models.faults import Target, setup_error
 
 CONNECT_SECONDS = 10.0
@@ -58,12 +59,13 @@ class _AsWritten(WrapperModel):
         return messages
 
 
-def connect(name: str, endpoint: Endpoint | None) -> Connection:
+def connect(named: NamedModel, endpoint: Endpoint | None) -> Connection:
     """Build the model for a name. Nothing is sent yet."""
     _silence_library_warnings()
+    name, variable = named.model, named.api_key_env
     if endpoint:
-        target = Target(name, (KEY_VARIABLE,), endpoint)
-        authorization = endpoint.authorization()
+        target = Target(name, (variable or "api_key_env",), endpoint, named.headers)
+        authorization = endpoint.authorization(variable)
         try:
             return _connect_to_server(target, endpoint, authorization)
         except Exception as error:  # such as a proxy or certificate variable that is wrong
@@ -71,13 +73,14 @@ def connect(name: str, endpoint: Endpoint | None) -> Connection:
     provider = name.partition(":")[0]
     target = Target(name)
     try:
-        target = Target(name, _key_variables(provider))
-        return _connect_to_provider(target)
-    except UsageError:
+        usual = _key_variables(provider)
+        target = Target(name, (variable,) if variable else usual, None, named.headers)
+        return _connect_to_provider(target, variable and key_in(variable))
+    except ThinkError:
         raise
     except ImportError as error:
-        named = re.search(r"pydantic-ai-slim\[([\w,-]+)\]", str(error))
-        extra = named[1] if named else provider
+        found = re.search(r"pydantic-ai-slim\[([\w,-]+)\]", str(error))
+        extra = found[1] if found else provider
         raise ModelError(texts.MISSING_EXTRA.format(model=name, extra=extra)) from None
     except Exception as error:  # each SDK has its own class for a missing setting
         raise setup_error(error, target, needs_key=True) from None
@@ -92,13 +95,16 @@ def _key_variables(provider: str) -> tuple[str, ...]:
     return ("PYDANTIC_AI_GATEWAY_API_KEY",) if provider.startswith("gateway/") else variables
 
 
-def _connect_to_provider(target: Target) -> Connection:
+def _connect_to_provider(target: Target, key: str | None) -> Connection:
     provider_name, _, model_name = target.name.partition(":")
-    provider = infer_provider(provider_name)
+    provider_class = cast(Any, infer_provider_class(provider_name))
+    provider = provider_class(api_key=key) if key else infer_provider(provider_name)
     # `infer_model` knows the class but takes no profile, so the model is built a second time.
     model_class = cast(Any, type(infer_model(target.name, lambda _: provider)))
     model = model_class(model_name, provider=provider, profile=_verbatim)
     settings = ModelSettings(cache=True, framing_announcement="never", max_retries=0)
+    if target.headers:
+        settings["extra_headers"] = dict(target.headers)
     return Connection(_AsWritten(model), target, settings)
 
 
@@ -123,6 +129,7 @@ def _connect_to_server(
             }
             | ({"Authorization": authorization} if authorization else {})
         )
+        request.headers.update(dict(target.headers))
 
     pool = httpx2.AsyncClient(
         verify=_tls_context(),

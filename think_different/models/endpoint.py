@@ -12,6 +12,13 @@ from think_different.locales import models as texts
 KEY_VARIABLE = "THINK_DIFFERENT_API_KEY"
 
 
+def key_in(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise ModelError(texts.MALFORMED_KEY.format(variable=variable))
+    return key
+
+
 @dataclass(frozen=True)
 class Endpoint:
     """`url` is safe to show: the login and the query are kept apart."""
@@ -39,11 +46,9 @@ class Endpoint:
         login = (unquote(user), unquote(password)) if userinfo else None
         return cls(f"{parts.scheme}://{host}{path}", login, dict(parse_qsl(parts.query)))
 
-    def authorization(self) -> str | None:
+    def authorization(self, variable: str | None = KEY_VARIABLE) -> str | None:
         """The header's value: the key if there is one, else the address's login."""
-        if key := os.environ.get(KEY_VARIABLE, "").strip():
-            if not (key.isascii() and key.isprintable()):
-                raise ModelError(texts.MALFORMED_KEY.format(variable=KEY_VARIABLE))
+        if variable and (key := key_in(variable)):
             return f"Bearer {key}"
         return f"Basic {self._encoded_login()}" if self.login else None
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic_ai.exceptions import (
     ModelAPIError,
@@ -37,6 +37,7 @@ class Target:
     name: str
     key_variables: tuple[str, ...] = ()
     endpoint: Endpoint | None = None
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
 
     @property
     def label(self) -> Text | str:
@@ -49,6 +50,7 @@ class Target:
 
     def mask(self, text: str) -> str:
         secrets = self.keys() + (self.endpoint.secrets() if self.endpoint else [])
+        secrets += [word for _, value in self.headers for word in value.split()[-1:]]
         for secret in sorted(filter(None, secrets), key=len, reverse=True):
             # A short placeholder key, such as "x", is also a part of ordinary words.
             pattern = (

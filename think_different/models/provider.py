@@ -7,6 +7,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from think_different.config import NamedModel
 from think_different.errors import ThinkError
 from think_different.harness.model import Delta, Reply, Request
 from think_different.models import OnStatus
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 class ProviderModel:
     """Loads the client on first use, and keeps one connection pool for each event loop."""
 
-    def __init__(self, name: str, endpoint: Endpoint | None, on_status: OnStatus) -> None:
-        self._name = name
+    def __init__(self, named: NamedModel, endpoint: Endpoint | None, on_status: OnStatus) -> None:
+        self._named = named
         self._endpoint = endpoint
         self._on_status = on_status
         self._refused: set[str] = set()
@@ -31,7 +32,7 @@ class ProviderModel:
 
     @property
     def name(self) -> str:
-        return self._name
+        return self._named.model
 
     def warm(self) -> None:
         """Pay the first call's costs now, from any thread, without sending anything.
@@ -71,7 +72,7 @@ class ProviderModel:
     def _connect(self) -> "Connection":
         from think_different.models.connection import connect
 
-        connection = connect(self._name, self._endpoint)
+        connection = connect(self._named, self._endpoint)
         import_module("think_different.models.call")  # Slow, so not left for the event loop.
         self._is_warm = True
         return connection

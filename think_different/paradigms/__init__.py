@@ -1,29 +1,46 @@
-"""The registry. Each module here that defines `PARADIGM` is a paradigm; nothing else lists them."""
+"""The registry. A paradigm is a module here that defines `PARADIGM`, or a package's entry point."""
 
 import difflib
-import importlib
-import pkgutil
 from functools import cache
 
 from think_different.errors import UsageError
-from think_different.locales import COMMA
+from think_different.locales import COMMA, Text
 from think_different.locales import paradigms as words
 from think_different.paradigms.base import Paradigm
 from think_different.text import fold
 
-__all__ = ["Paradigm", "built_in", "find", "fold", "get", "nearest"]
+__all__ = ["Paradigm", "built_in", "find", "fold", "get", "installed", "nearest", "warnings"]
 
 
 @cache
 def built_in() -> tuple[Paradigm, ...]:
-    names = (f"{__name__}.{module.name}" for module in pkgutil.iter_modules(__path__))
-    found = (getattr(importlib.import_module(name), "PARADIGM", None) for name in names)
-    return tuple(sorted(filter(None, found), key=lambda paradigm: paradigm.order))
+    from think_different.paradigms import plugins
+
+    found, faults = plugins.load(plugins.own_entries(__path__))
+    assert not faults, faults
+    return tuple(sorted(found, key=lambda paradigm: paradigm.order))
+
+
+@cache
+def _plugins() -> tuple[list[Paradigm], list[Text]]:
+    from think_different.paradigms import plugins
+
+    found, faults = plugins.load(plugins.installed_entries(), built_in())
+    return [*map(plugins.guarded, found)], faults
+
+
+def installed() -> tuple[Paradigm, ...]:
+    return *built_in(), *_plugins()[0]
+
+
+def warnings() -> list[Text]:
+    """Why each plugin that is broken did not load."""
+    return _plugins()[1]
 
 
 @cache
 def _by_name() -> dict[str, Paradigm]:
-    return {fold(name): paradigm for paradigm in built_in() for name in paradigm.names}
+    return {fold(name): paradigm for paradigm in installed() for name in paradigm.names}
 
 
 def find(name: str) -> Paradigm | None:
@@ -43,4 +60,4 @@ def get(name: str) -> Paradigm:
         return paradigm
     if meant := nearest(name):
         raise UsageError(words.DID_YOU_MEAN.format(name=name, meant=meant.id))
-    raise UsageError(words.UNKNOWN.format(name=name, names=COMMA.join(p.id for p in built_in())))
+    raise UsageError(words.UNKNOWN.format(name=name, names=COMMA.join(p.id for p in installed())))

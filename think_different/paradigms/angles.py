@@ -2,14 +2,27 @@
 
 from dataclasses import dataclass
 
-from think_different.harness.expected import Choice, Items, numbered_labels
-from think_different.harness.gates import gate_line, grounds, listing
+from think_different.harness.expected import numbered_labels
+from think_different.harness.gates import grounds, listing
 from think_different.harness.reading import Item
-from think_different.harness.requests import Call, Candidate, Gate, Job, Output, Steps, Workflow
-from think_different.locales import Text
+from think_different.harness.requests import Output, Steps
 from think_different.locales import gates as words
-from think_different.markers import Section
-from think_different.paradigms.base import HUNT, Paradigm, closing, first_wave, material, shown
+from think_different.paradigms.base import HUNT, first_wave, material, shown
+from think_different.paradigms.kit import (
+    Call,
+    Candidate,
+    Choice,
+    Gate,
+    Items,
+    Job,
+    Paradigm,
+    Section,
+    Text,
+    Workflow,
+    closing,
+    decide,
+    gate_line,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,8 +92,13 @@ def workflow(job: Job) -> Workflow:
         words.SELF_JUDGED,
     )
     judged = tuple(Candidate(each.label, each.text) for each, _ in rated)
-    yield Gate(angles[-1].name, line, judged, section=SYNTHESIS)
-    ranking = "\n".join(f"[{finding.label}] ({level}) {finding.text}" for finding, level in rated)
+    gate = yield from decide(Gate(angles[-1].name, line, judged, section=SYNTHESIS))
+    levels = {finding.label: level for finding, level in rated}
+    ranking = "\n".join(
+        f"[{each.label}] ({levels.get(each.label, 'unrated')}) {each.text}"
+        for each in gate.candidates
+        if each.kept
+    )
     found = material(
         shown("Findings from blind reviews, the most severe first", ranking or "(none)"),
         shown("Their other notes", material(*(r.read.prose for r in reviews if r.read.items))),
@@ -160,4 +178,5 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    steps=("system", "adversary", "pragmatist", "choose", "fourth", "fifth", "plain", "synthesis"),
 )

@@ -1,7 +1,7 @@
 """What a paradigm is, and the pieces that workflows share."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from think_different.config import Intensity
 from think_different.harness.reading import Item
@@ -49,28 +49,30 @@ _FROM_PLAIN = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Paradigm:
     """A way of thinking: a contract for one reply, and a workflow of several calls.
 
     The contract is built from `moves` (what each section must do), `answer` (what the answer must
     not lose, and never its shape) and `depth`.
     `aliases` name the paradigm wherever they appear; `everyday` words do so only after `/think`.
+    `steps` are its calls' ids, each up to its first dot: where a model can be seated.
     A preset has its YAML as `source`, and a `caveat` if some of that is not acted on.
     `checked` replaces the workflow under a check, if the method has a place for one.
     """
 
     id: str
-    order: int
-    icon: str
     title: Text
     suits: Text
-    aliases: tuple[str, ...]
-    everyday: tuple[str, ...]
     moves: Mapping[Section, str]
-    answer: str
-    depth: Mapping[Intensity, str]
     workflow: Callable[[Job], Workflow]
+    steps: tuple[str, ...] = ()
+    icon: str = "🔌"
+    order: int = 0
+    aliases: tuple[str, ...] = ()
+    everyday: tuple[str, ...] = ()
+    answer: str = ""
+    depth: Mapping[Intensity, str] = field(default_factory=dict)
     source: str = ""
     caveat: Text | None = None
     checked: Checked | None = None
@@ -119,7 +121,7 @@ def closing(
     call_id: str,
     section: Section,
     found: str,
-    keep: str,
+    keep: str = "",
     plain: str = "",
     work: str = "",
     *,

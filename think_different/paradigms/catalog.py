@@ -77,7 +77,7 @@ def find(selection: str) -> Paradigm | None:
 
 
 def available() -> list[Paradigm]:
-    return [*paradigms.built_in(), *presets()[0]]
+    return [*paradigms.installed(), *presets()[0]]
 
 
 def presets() -> tuple[list[Paradigm], list[Text]]:
@@ -102,7 +102,7 @@ def is_good_name(name: str) -> bool:
 
 
 def _load(name: str, path: Path) -> Paradigm:
-    if any(paradigms.fold(name) == each.id for each in paradigms.built_in()):
+    if any(paradigms.fold(name) == each.id for each in paradigms.installed()):
         raise UsageError(words.NAME_TAKEN.format(path=path, name=name))
     return next(each.read for each in features.registered() if each.read)(name, path)
 

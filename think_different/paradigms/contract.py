@@ -35,7 +35,7 @@ def in_full(paradigm: Paradigm, intensity: Intensity) -> str:
         "exactly as shown, never as a heading or inside a code fence. They are for thinking "
         f"in, so reason in prose. {HUNT} At the end of the last section, {last}\n\n"
         f"{skeleton}\n<answer>\nWrite {THE_ANSWER} {paradigm.answer}\n</answer>\n\n"
-        f"{paradigm.depth[intensity]}\n{_RULES}\n</thinking_contract>"
+        f"{paradigm.depth.get(intensity, '')}\n{_RULES}\n</thinking_contract>"
     )
 
 

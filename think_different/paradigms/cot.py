@@ -2,23 +2,26 @@
 
 from dataclasses import replace
 
-from think_different.harness.answers import contradicts, final_result, is_exact, tally
+from think_different.harness.answers import contradicts, final_result, is_exact
 from think_different.harness.expected import Custom
-from think_different.harness.gates import gate_line, listing
-from think_different.harness.requests import Call, Gate, Job, Output, Steps, Workflow
-from think_different.locales import Text, checks
+from think_different.harness.gates import listing
+from think_different.harness.requests import Output, Steps
+from think_different.locales import checks
 from think_different.locales import gates as words
-from think_different.markers import Section
-from think_different.paradigms.base import (
-    HUNT,
-    THE_ANSWER,
-    Paradigm,
-    closing,
-    first_wave,
-    material,
-    shown,
-)
+from think_different.paradigms.base import HUNT, THE_ANSWER, first_wave, material, shown
 from think_different.paradigms.checking import Trial
+from think_different.paradigms.kit import (
+    Call,
+    Gate,
+    Job,
+    Paradigm,
+    Section,
+    Text,
+    Workflow,
+    closing,
+    gate_line,
+    vote,
+)
 
 REASONING = Section("reasoning", Text("Reasoning", "推理"))
 
@@ -67,7 +70,7 @@ def checked(job: Job, trial: Trial) -> Workflow:
     if not passing:
         return trial.answer
     trial.passed, samples = True, [*passing.values()]
-    votes = tally(final_result(each.text) for each in samples)
+    votes = vote([each.text for each in samples])
     only = listing(checks.ONLY_PASSING, passing)
     failed = tuple(call.id for call in calls if call.id not in passing)
     if not votes or len(votes[0][1]) == 1:
@@ -111,7 +114,7 @@ def _sample(n: int) -> Call:
 def _sample_until_decided(samples: list[Output]) -> Steps[Votes]:
     """Add blind samples in waves, until the lead is decisive or cannot be caught."""
     while True:
-        votes = tally(final_result(sample.text) for sample in samples)
+        votes = vote([sample.text for sample in samples])
         left = _MOST_SAMPLES - len(samples)
         if not left or _lead(votes) >= min(_DECISIVE_LEAD, left + 1) or _is_open_ended(votes):
             return votes
@@ -174,5 +177,6 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    steps=("reason", "sample", "plain", "answer"),
     checked=checked,
 )

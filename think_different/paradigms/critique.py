@@ -2,14 +2,28 @@
 
 from dataclasses import replace
 
-from think_different.harness.expected import Choice, Items, numbered_labels
-from think_different.harness.gates import gate_line, listing
-from think_different.harness.requests import Call, Candidate, Gate, Job, Steps, Workflow
-from think_different.locales import Text, checks
+from think_different.harness.expected import numbered_labels
+from think_different.harness.gates import listing
+from think_different.harness.requests import Steps
+from think_different.locales import checks
 from think_different.locales import gates as words
-from think_different.markers import Section
-from think_different.paradigms.base import HUNT, Paradigm, closing, material, plain_answer, shown
+from think_different.paradigms.base import HUNT, listed, material, plain_answer, shown
 from think_different.paradigms.checking import AGAIN, AGAIN_TEMPERATURE, Trial
+from think_different.paradigms.kit import (
+    Call,
+    Candidate,
+    Choice,
+    Gate,
+    Items,
+    Job,
+    Paradigm,
+    Section,
+    Text,
+    Workflow,
+    closing,
+    decide,
+    gate_line,
+)
 
 DRAFT = Section("draft", Text("Draft", "初稿"))
 CRITICISM = Section("criticism", Text("Criticism", "批评"))
@@ -52,12 +66,16 @@ def workflow(job: Job) -> Workflow:
         listing(words.MINOR, minor),
         words.SELF_JUDGED if defects else None,
     )
-    yield Gate("criticism", line, judged)
+    decided = (yield from decide(Gate("criticism", line, judged))).candidates
+    if decided != judged and not any(each.kept for each in decided):
+        yield Gate("criticism", gate_line(words.DRAFT_KEPT), section=REFINEMENT)
+        return draft.text
+    left = criticism.text if decided == judged else listed(c for c in decided if c.kept)
     work = (
         "For each defect, minor ones too, say in a line what you change, or why the draft was "
         "right after all."
     )
-    found = material(shown("Draft", draft.text), blind, shown("Criticism", criticism.text))
+    found = material(shown("Draft", draft.text), blind, shown("Criticism", left))
     [refined] = yield [closing("refinement", REFINEMENT, found, _KEEP, work=work, reread=False)]
     return refined.answer
 
@@ -166,5 +184,6 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    steps=("draft", "questions", "check", "criticism", "refinement"),
     checked=checked,
 )

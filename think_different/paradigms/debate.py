@@ -3,14 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from think_different.harness.expected import Choice, Items, Score, Value
-from think_different.harness.gates import gate_line
+from think_different.harness.expected import Value
 from think_different.harness.reading import read
-from think_different.harness.requests import Call, Gate, Job, Output, Workflow
-from think_different.locales import Text
+from think_different.harness.requests import Output
 from think_different.locales import gates as words
-from think_different.markers import Section
-from think_different.paradigms.base import HUNT, Paradigm, closing, first_wave, material, shown
+from think_different.paradigms.base import HUNT, first_wave, material, shown
+from think_different.paradigms.kit import (
+    Call,
+    Choice,
+    Gate,
+    Items,
+    Job,
+    Paradigm,
+    Score,
+    Section,
+    Text,
+    Workflow,
+    closing,
+    gate_line,
+)
 
 ADVOCATE = Section("advocate", Text("Advocate", "正方"))
 CRITIC = Section("critic", Text("Critic", "反方"))
@@ -196,4 +207,5 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    steps=("advocate", "critic", "rebuttal", "judge", "plain", "verdict"),
 )

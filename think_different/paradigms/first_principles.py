@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 
-from think_different.harness.expected import Choice, Items, Value, numbered_labels
-from think_different.harness.gates import gate_line, listing
+from think_different.harness.expected import Value, numbered_labels
+from think_different.harness.gates import listing
 from think_different.harness.reading import Item
-from think_different.harness.requests import Call, Candidate, Gate, Job, Steps, Workflow
-from think_different.locales import Text
+from think_different.harness.requests import Steps
 from think_different.locales import gates as words
-from think_different.markers import Section
-from think_different.paradigms.base import (
-    HUNT,
+from think_different.paradigms.base import HUNT, first_wave, items_of, listed, material, shown
+from think_different.paradigms.kit import (
+    Call,
+    Candidate,
+    Choice,
+    Gate,
+    Items,
+    Job,
     Paradigm,
+    Section,
+    Text,
+    Workflow,
     closing,
-    first_wave,
-    items_of,
-    listed,
-    material,
-    shown,
+    decide,
+    gate_line,
 )
 
 DECOMPOSITION = Section("decomposition", Text("Decomposition", "拆解"))
@@ -61,11 +65,13 @@ def workflow(job: Job) -> Workflow:
         listing(words.UNSORTED, (claim.label for claim in claims if claim.value is None)),
         words.SELF_JUDGED,
     )
-    yield Gate(after, line, tuple(Candidate(c.label, c.text, kept=c in binding) for c in claims))
+    judged = tuple(Candidate(c.label, c.text, kept=c in binding) for c in claims)
+    decided = (yield from decide(Gate(after, line, judged))).candidates
+    hard, soft = (listed(c for c in decided if c.kept == binds) for binds in (True, False))
     found = material(
         shown("Notes", material(decomposed.read.prose if decomposed.read.items else "", remarks)),
-        shown("Hard constraints", listed(binding) or "(none but the task's goal)"),
-        shown("Assumptions, which do not bind you", listed(assumed)),
+        shown("Hard constraints", hard or "(none but the task's goal)"),
+        shown("Assumptions, which do not bind you", soft),
     )
     [reply] = yield [closing("rebuild", REBUILD, found, _KEEP, plain, _REBUILD)]
     return reply.answer
@@ -143,4 +149,5 @@ PARADIGM = Paradigm(
         "without it, and mark it hard after all if the goal does.",
     },
     workflow=workflow,
+    steps=("decompose", "axioms", "challenge", "plain", "rebuild"),
 )

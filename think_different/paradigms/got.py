@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from think_different.harness.expected import Choice, Items, Sources, numbered_labels
-from think_different.harness.gates import gate_line, listing
+from think_different.harness.expected import Sources, numbered_labels
+from think_different.harness.gates import listing
 from think_different.harness.reading import Item
-from think_different.harness.requests import Call, Candidate, Gate, Job, Steps, Workflow
-from think_different.locales import Text
+from think_different.harness.requests import Steps
 from think_different.locales import gates as words
-from think_different.markers import Section
-from think_different.paradigms.base import (
-    HUNT,
+from think_different.paradigms.base import HUNT, first_wave, items_of, listed, material, shown
+from think_different.paradigms.kit import (
+    Call,
+    Candidate,
+    Choice,
+    Gate,
+    Items,
+    Job,
     Paradigm,
+    Section,
+    Text,
+    Workflow,
     closing,
-    first_wave,
-    items_of,
-    listed,
-    material,
-    shown,
+    decide,
+    gate_line,
 )
 
 GRAPH = Section("thought_graph", Text("Thought graph", "思维网"))
@@ -130,10 +134,12 @@ def _cross_check(merged: Sequence[Item]) -> Steps[str]:
         listing(words.UNCHECKED, (c.label for c in judged if not verdicts.get(c.label))),
         words.SELF_JUDGED,
     )
-    yield Gate("crosscheck", line, tuple(judged))
-    notes = listed(check for check in output.read.items if check.value != "fails")
+    held = [
+        c for c in (yield from decide(Gate("crosscheck", line, (*judged,)))).candidates if c.kept
+    ]
+    notes = listed(check for check in output.read.items if check.label in {c.label for c in held})
     return material(
-        shown("Merged points", listed(each for each in judged if each.kept) or "(none held)"),
+        shown("Merged points", listed(held) or "(none held)"),
         shown("The cross-check", notes if verdicts else output.text),
     )
 
@@ -161,4 +167,5 @@ PARADIGM = Paradigm(
         "point against the others, and mend what fails.",
     },
     workflow=workflow,
+    steps=("node", "merge", "crosscheck", "plain", "converge"),
 )

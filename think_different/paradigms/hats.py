@@ -1,11 +1,20 @@
 """Six thinking hats: the facts, then four views that cannot see each other, then the overview."""
 
-from think_different.harness.gates import gate_line, grounds
-from think_different.harness.requests import Call, Gate, Job, Output, Steps, Workflow
-from think_different.locales import Text
+from think_different.harness.gates import grounds
+from think_different.harness.requests import Output, Steps
 from think_different.locales import gates as words
-from think_different.paradigms.base import HUNT, Paradigm, closing, material, shown
+from think_different.paradigms.base import HUNT, material, shown
 from think_different.paradigms.hat_roles import ROLES
+from think_different.paradigms.kit import (
+    Call,
+    Gate,
+    Job,
+    Paradigm,
+    Text,
+    Workflow,
+    closing,
+    gate_line,
+)
 
 KEEP = "If they must choose, recommend one way, and be fair to what speaks for the other."
 
@@ -67,4 +76,5 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    steps=("white", "red", "black", "yellow", "green", "blue", "plain", "answer"),
 )

@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from think_different.harness.expected import Choice, Items, Value
-from think_different.harness.gates import gate_line, grounds, listing
+from think_different.harness.expected import Value
+from think_different.harness.gates import grounds, listing
 from think_different.harness.reading import Item
-from think_different.harness.requests import Call, Candidate, Gate, Job, Output, Steps, Workflow
-from think_different.locales import Text
+from think_different.harness.requests import Output, Steps
 from think_different.locales import gates as words
-from think_different.markers import Section
-from think_different.paradigms.base import (
-    HUNT,
+from think_different.paradigms.base import HUNT, first_wave, items_of, listed, material, shown
+from think_different.paradigms.kit import (
+    Call,
+    Candidate,
+    Choice,
+    Gate,
+    Items,
+    Job,
     Paradigm,
+    Section,
+    Text,
+    Workflow,
     closing,
-    first_wave,
-    items_of,
-    listed,
-    material,
-    shown,
+    decide,
+    gate_line,
 )
 
 MATRIX = Section("hypothesis_matrix", Text("Hypotheses", "假设矩阵"))
@@ -121,8 +125,7 @@ def _test_together(causes: Sequence[Item], clues: str) -> Steps[tuple[list[_Caus
     verdicts = output.read.by_label
     tested = [_tested(cause, verdicts.pop(cause.label, Item("", "")), output) for cause in causes]
     tested += (_tested(Item(label, ""), added, output) for label, added in verdicts.items())
-    yield _gate("validate", tested, [output])
-    return tested, output.read.prose
+    return (yield from _decided(_gate("validate", tested, [output]), tested)), output.read.prose
 
 
 def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[_Cause]]:
@@ -147,8 +150,18 @@ def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[_Cause]]:
         for cause, output in zip(causes, outputs, strict=True)
     ]
     fallen = (c.id for c, each in zip(calls, tested, strict=True) if each.value == "eliminated")
-    yield replace(_gate(calls[-1].id, tested, outputs), pruned=tuple(fallen))
-    return tested
+    gate = replace(_gate(calls[-1].id, tested, outputs), pruned=tuple(fallen))
+    return (yield from _decided(gate, tested))
+
+
+def _decided(gate: Gate, tested: Sequence[_Cause]) -> Steps[list[_Cause]]:
+    """A cause that the person keeps or adds is untested, and one that they drop is gone."""
+    by_label = {cause.label: cause for cause in tested}
+    return [
+        by_label[each.label] if each in gate.candidates else _Cause(each.label, each.text)
+        for each in (yield from decide(gate)).candidates
+        if each.kept or each in gate.candidates
+    ]
 
 
 def _tested(cause: Item, verdict: Item, output: Output) -> _Cause:
@@ -206,4 +219,5 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    steps=("hypotheses", "validate", "plain", "conclude"),
 )

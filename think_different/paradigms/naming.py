@@ -49,7 +49,7 @@ def leading_name(text: str) -> tuple[Paradigm, str] | None:
 
 
 def leading_everyday_word(text: str) -> Paradigm | None:
-    words = (word for each in paradigms.built_in() for word in each.everyday)
+    words = (word for each in paradigms.installed() for word in each.everyday)
     found = re.match(f"{_POLITE}({_any_of(tuple(words))})", narrow(text[:_EDGE]))
     return paradigms.get(found[1]) if found else None
 
@@ -98,7 +98,7 @@ def _without(text: str, cue: re.Match[str]) -> str:
 
 @cache
 def _names() -> str:
-    names = (n for each in paradigms.built_in() for n in each.names if n not in each.everyday)
+    names = (n for each in paradigms.installed() for n in each.names if n not in each.everyday)
     return _any_of(tuple(names))
 
 

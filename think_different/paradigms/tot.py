@@ -5,23 +5,29 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from think_different.harness.evidence import fenced
-from think_different.harness.expected import Items, Score, Value, numbered_labels
-from think_different.harness.gates import THRESHOLD, gate_line, score_gate, survivors
-from think_different.harness.requests import Call, Candidate, Gate, Job, Output, Steps, Workflow
-from think_different.locales import Text, checks
+from think_different.harness.expected import Value, numbered_labels
+from think_different.harness.requests import Output, Steps
+from think_different.locales import checks
 from think_different.locales import gates as words
-from think_different.markers import Section
-from think_different.paradigms.base import (
-    HUNT,
-    Paradigm,
-    closing,
-    first_wave,
-    items_of,
-    listed,
-    material,
-    shown,
-)
+from think_different.paradigms.base import HUNT, first_wave, items_of, listed, material, shown
 from think_different.paradigms.checking import Trial
+from think_different.paradigms.kit import (
+    Call,
+    Candidate,
+    Gate,
+    Items,
+    Job,
+    Paradigm,
+    Score,
+    Section,
+    Text,
+    Workflow,
+    closing,
+    decide,
+    gate_line,
+    score_gate,
+    survivors,
+)
 
 TREE = Section("thought_tree", Text("Thought tree", "思维树"))
 
@@ -30,7 +36,7 @@ _BEAM = 2
 _TRIES_A_BRANCH = 2
 _SCALE = (
     "Score the chance of meeting the goal within the task's limits: 9 is near certain, 6 is"
-    " workable, and 5 or less is dropped."
+    " workable, and 5 or less is doubtful."
 )
 _KEEP = (
     "Carry the best route through to what was asked for. If they named options, say briefly why "
@@ -54,9 +60,9 @@ def checked(job: Job, trial: Trial) -> Workflow:
     [proposed] = yield [_propose(job)]
     facts, branches = [proposed.read.aside], _candidates(proposed, "Branch_A")
     if job.intensity == "deep":
-        gate = yield from _score_singly(branches, [], facts)
+        gate = yield from _score_singly(job, branches, [], facts)
     else:
-        yield (gate := _gate("branch", proposed))
+        gate = yield from decide(_gate(job, "branch", proposed))
     branches, fallen = survivors(gate) or branches, ""
     for branch, following in zip_longest(branches, branches[1:]):
         route = material(_known(facts), shown("The approach to take", listed([branch])))
@@ -79,21 +85,21 @@ def checked(job: Job, trial: Trial) -> Workflow:
 
 def _two_levels(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
     """Search with scores given beside the ideas. Each step adds to `facts`."""
-    gate = _gate("branch", proposed)
-    yield gate
+    gate = yield from decide(_gate(job, "branch", proposed))
     parents = survivors(gate) or _candidates(proposed, "Branch_A")
     [explored] = yield [_explore(job, "explore", parents, facts)]
     facts.append(explored.read.aside)
-    gate = _gate("explore", explored)
-    yield gate
+    gate = yield from decide(_gate(job, "explore", explored))
     return _paths(parents, survivors(gate)) or material(listed(parents), explored.text)
 
 
 def _beam_search(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
     """Search with each idea scored alone, and backtrack when no next step is workable."""
-    gate = yield from _score_singly(_candidates(proposed, "Branch_A"), [], facts)
+    gate = yield from _score_singly(job, _candidates(proposed, "Branch_A"), [], facts)
     frontier = survivors(gate)
-    reserve = sorted((c for c in gate.candidates if not c.kept), key=lambda c: -(c.score or 0))
+    # What the gate pruned may be tried later, but not what the person dropped.
+    fallen = (c for c in gate.candidates if not c.kept and f"score.{_short(c)}" in gate.pruned)
+    reserve = sorted(fallen, key=lambda c: -(c.score or 0))
     parents: list[Candidate] = []
     leaves: list[Candidate] = []
     while True:
@@ -105,21 +111,22 @@ def _beam_search(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
             for parent, output in zip(frontier, explored, strict=True)
             for child in _candidates(output, f"{parent.label}.1")
         ]
-        gate = yield from _score_singly(children, frontier, facts)
+        gate = yield from _score_singly(job, children, frontier, facts)
         leaves += survivors(gate)
-        if not reserve or any(leaf.score is None or leaf.score >= THRESHOLD for leaf in leaves):
+        if not reserve or any(leaf.score is None or leaf.score >= job.threshold for leaf in leaves):
             break
         frontier = [reserve.pop(0)]
-        back = words.BACKTRACK.format(threshold=THRESHOLD, branch=frontier[0].label)
-        yield Gate(gate.after, gate_line(back), tuple(replace(c, kept=True) for c in frontier))
+        back = words.BACKTRACK.format(threshold=job.threshold, branch=frontier[0].label)
+        revived = tuple(replace(c, kept=True) for c in frontier)
+        gate = yield from decide(Gate(gate.after, gate_line(back), revived, needs_one=True))
+        frontier = survivors(gate)
     if len(parents) > len(frontier):
-        gate = score_gate(gate.after, leaves, _BEAM)
-        yield gate
+        gate = yield from decide(score_gate(gate.after, leaves, job.threshold, _BEAM))
     return _paths(parents, survivors(gate))
 
 
 def _score_singly(
-    candidates: Sequence[Candidate], parents: Sequence[Candidate], facts: list[str]
+    job: Job, candidates: Sequence[Candidate], parents: Sequence[Candidate], facts: list[str]
 ) -> Steps[Gate]:
     """Score each in a fresh context, with no label and no rival in sight."""
     calls = [
@@ -140,14 +147,15 @@ def _score_singly(
     ]
     judged = list(zip(candidates, (yield calls), strict=True))
     scored = [replace(each, score=output.read.score) for each, output in judged]
-    gate = score_gate(calls[-1].id, scored, _BEAM)
+    gate = score_gate(calls[-1].id, scored, job.threshold, _BEAM)
     kept = {each.label for each in survivors(gate)}
     pruned = tuple(f"score.{_short(each)}" for each in candidates if each.label not in kept)
-    yield replace(gate, pruned=pruned)
+    gate = yield from decide(replace(gate, pruned=pruned))
     # What a judge found wrong with a survivor goes on with it.
     reviewed = {c.label: material(c.text, shown("A reviewer", out.text)) for c, out in judged}
     return replace(
-        gate, candidates=tuple(replace(c, text=reviewed[c.label]) for c in gate.candidates)
+        gate,
+        candidates=tuple(replace(c, text=reviewed.get(c.label, c.text)) for c in gate.candidates),
     )
 
 
@@ -202,10 +210,10 @@ def _candidates(output: Output, label: str) -> list[Candidate]:
     return [Candidate(item.label, item.text, item.score) for item in items_of(output, label)]
 
 
-def _gate(after: str, output: Output) -> Gate:
+def _gate(job: Job, after: str, output: Output) -> Gate:
     if not output.read.items:
         return Gate(after, gate_line(words.UNREADABLE))
-    return score_gate(after, _candidates(output, ""))
+    return score_gate(after, _candidates(output, ""), job.threshold)
 
 
 def _short(candidate: Candidate) -> str:
@@ -248,5 +256,6 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    steps=("branch", "score", "explore", "plain", "converge"),
     checked=checked,
 )

@@ -8,14 +8,14 @@ import signal
 import tempfile
 import traceback
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from think_different.config import values
+from think_different.config import Settings, values
 from think_different.errors import ThinkError
 from think_different.harness.requests import Verdict
 from think_different.locales import Text
@@ -47,6 +47,7 @@ class Checker:
     check: str | Function | None = None
     attempts: int = 3
     timeout: float = 60
+    withheld: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, check: object = None, attempts: object = None, timeout: object = None) -> Self:
@@ -66,7 +67,12 @@ class Checker:
         if not argument:
             return self
         is_off = values.choice("startup", argument) == "off"
-        return self.of(None if is_off else argument, self.attempts, self.timeout)
+        return replace(self, check=self.of(None if is_off else argument).check)
+
+    def without_keys_of(self, settings: Settings) -> Self:
+        """A named model's key may be in a variable of any name."""
+        variables = (each.api_key_env for each in settings.models.values())
+        return replace(self, withheld=tuple(filter(None, variables)))
 
     @property
     def status(self) -> Text:
@@ -78,7 +84,7 @@ class Checker:
         if self.check is None:
             raise ThinkError(words.NOT_GIVEN)
         if isinstance(self.check, str):
-            return await _run(self.check, answer, self.timeout)
+            return await _run(self.check, answer, self.timeout, self.withheld)
         try:
             async with asyncio.timeout(self.timeout):
                 return await _call(self.check, answer)
@@ -131,9 +137,13 @@ class _Output(asyncio.SubprocessProtocol):
         self.closed.set()
 
 
-async def _run(command: str, answer: str, timeout: float) -> Verdict:
+async def _run(command: str, answer: str, timeout: float, withheld: Sequence[str]) -> Verdict:
     code, suffix = code_of(answer)
-    environment = {name: value for name, value in os.environ.items() if not _KEYS.search(name)}
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not (_KEYS.search(name) or name in withheld)
+    }
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             files = {"ANSWER": ("answer.md", answer), "CODE": (f"candidate{suffix}", code)}

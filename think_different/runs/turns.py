@@ -1,27 +1,29 @@
 """Makes a run from a turn or from a stored journal, and carries it out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 from think_different import models, paradigms
-from think_different.config import CALL_KEYS, Settings
+from think_different.config import CALL_KEYS, Mode, Settings
 from think_different.harness.driver import AskPerson, Budget, Emit, Judge, drive
 from think_different.harness.events import Result
 from think_different.harness.evidence import Exhibit
-from think_different.harness.journal import Spec, end_of
+from think_different.harness.journal import Record, Spec, end_of
 from think_different.harness.model import Message, Model
-from think_different.harness.requests import Access
+from think_different.harness.requests import Access, Job, Workflow
 from think_different.harness.run import Plan, Run, no_requests
+from think_different.harness.steering import AskLine, heeding
 from think_different.models.endpoint import Endpoint
+from think_different.models.panel import Panel
 from think_different.paradigms import Paradigm, catalog, contract, features
 from think_different.paradigms.checking import under_check
 from think_different.runs import histories, storage
 from think_different.runs.chats import ChatFile
 from think_different.runs.checks import Checker
 from think_different.runs.journals import JournalFile
-from think_different.session import Turn
+from think_different.session import Turn, seats
 
 # Long enough to outlast another process that is only looking.
 _LOCK_SECONDS = 1
@@ -47,6 +49,7 @@ def start(
     seen = contract.Seen.in_history(history)
     fields = {
         "paradigm": paradigm.id if paradigm else None,
+        "seats": _seats_at(paradigm, turn.mode, turn.seats),
         "mode": turn.mode if paradigm else "scaffold",
         "history": tuple(history),
         "contract": contract.for_turn(paradigm, turn.mode, turn.intensity, seen)[0],
@@ -59,8 +62,18 @@ def start(
     return create(spec_of(turn, settings).model_copy(update=fields | each_call), save=save)
 
 
+def _seats_at(paradigm: Paradigm | None, mode: Mode, given: Mapping[str, str]) -> dict[str, str]:
+    """Keep the seats that this turn has steps for, so that no other model need be reachable."""
+    steps = paradigm.steps if paradigm and mode == "run" else ()
+    return {step: model for step, model in given.items() if seats.fits(step, steps)}
+
+
 def spec_of(turn: Turn, settings: Settings | None, given: str = "") -> Spec:
     each_call: dict[str, Any] = {key: getattr(settings, key, None) for key in CALL_KEYS}
+    seated = _seats_at(
+        paradigms.find(turn.paradigm or ""), turn.mode, settings.seats if settings else {}
+    )
+    each_call["seats"] = seated
     return Spec(
         **asdict(turn) | each_call,
         given=given,
@@ -70,8 +83,8 @@ def spec_of(turn: Turn, settings: Settings | None, given: str = "") -> Spec:
     )
 
 
-def create(spec: Spec, *, save: bool = True) -> Run:
-    return Run(spec, _plan(spec), JournalFile.create(spec) if save else None)
+def create(spec: Spec, records: Sequence[Record] = (), *, save: bool = True) -> Run:
+    return Run(spec, _plan(spec), JournalFile.create(spec) if save else None, records)
 
 
 def reopen(run_id: str) -> Run:
@@ -82,9 +95,13 @@ def replay(journal: JournalFile) -> Run:
     spec, records = journal.read()
     if end_of(records):
         return Run(spec, Plan(no_requests), journal, records)
-    if spec.history_id:
-        spec = spec.model_copy(update={"history": histories.load(spec.history_id)})
-    return Run(spec, _plan(spec), journal, records)
+    return Run(with_history(spec), _plan(spec), journal, records)
+
+
+def with_history(spec: Spec) -> Spec:
+    if not spec.history_id:
+        return spec
+    return spec.model_copy(update={"history": histories.load(spec.history_id)})
 
 
 def outcome(journal: JournalFile) -> Result:
@@ -104,14 +121,19 @@ async def carry_out(
     emit: Emit = lambda event: None,
     ask: AskPerson | None = None,
     judge: Judge | None = None,
+    at_gate: AskLine | None = None,
 ) -> Result:
-    """Drive a stored run under its lock, and add the finished turn to its chat."""
+    """Drive a stored run under its lock, and add the finished turn to its chat.
+
+    With `at_gate` it waits for the person at each gate.
+    """
     assert isinstance(run.journal, JournalFile)
     with run.journal.locked(_LOCK_SECONDS):
         # Another process may have carried it on since it was read.
+        run.waits = at_gate is not None
         run.replay(run.journal.read()[1])
         try:
-            return await drive(run, model, budget, emit, ask, judge)
+            return await drive(run, model, budget, emit, ask, judge, at_gate)
         finally:
             add_to_chat(run)
 
@@ -128,17 +150,19 @@ async def finish(
     on_status: models.OnStatus = models.ignore,
     ask: AskPerson | None = None,
     judge: Judge | None = None,
+    at_gate: AskLine | None = None,
 ) -> Result:
     """Carry a run out on the chosen model, opened for it alone."""
     model = open_chosen(settings, on_status)
     try:
-        return await carry_out(run, model, budget(settings), emit, ask, judge)
+        model.seat(run.spec.seats.values())
+        return await carry_out(run, model, budget(settings), emit, ask, judge, at_gate)
     finally:
         await model.aclose()
 
 
-def open_chosen(settings: Settings, on_status: models.OnStatus = models.ignore) -> models.LazyModel:
-    return models.open_model(settings.model, settings.base_url, on_status=on_status)
+def open_chosen(settings: Settings, on_status: models.OnStatus = models.ignore) -> Panel:
+    return Panel(settings, on_status)
 
 
 def budget(settings: Settings) -> Budget:
@@ -149,10 +173,13 @@ def budget(settings: Settings) -> Budget:
 
 def _plan(spec: Spec) -> Plan:
     plan = _unchecked_plan(spec)
-    if not spec.attempts:
-        return plan
     own = next((p.checked for p in paradigms.built_in() if p.workflow is plan.workflow), None)
-    return replace(plan, workflow=partial(under_check, plan.workflow, own))
+
+    def workflow(job: Job) -> Workflow:
+        return heeding(plan.workflow(job), stops_before_answer=spec.steer)
+
+    checked = partial(under_check, workflow, own)
+    return replace(plan, workflow=checked if spec.attempts else workflow)
 
 
 def _unchecked_plan(spec: Spec) -> Plan:

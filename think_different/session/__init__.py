@@ -1,19 +1,22 @@
 """The session core: what a typed line does, as a pure function that every host shares."""
 
 import random
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, assert_never
 
 from think_different import commands, paradigms
-from think_different.commands import Change, Mistake, Show, Think
-from think_different.config import Intensity, Mode, Placement, Settings
-from think_different.config.values import CHOICES, choice
+from think_different.commands import Adjust, Change, Mistake, Show, Think
+from think_different.config import THRESHOLD, Intensity, Mode, Placement, Settings
+from think_different.config.models import seats_of
+from think_different.config.values import CHOICES, check, choice, refusal
 from think_different.errors import UsageError
-from think_different.locales import COMMA, LINES, Language, Text, harness
+from think_different.locales import COMMA, LINES, Language, Text, harness, steering
+from think_different.locales import seats as seat_words
 from think_different.locales import session as words
 from think_different.paradigms import catalog
-from think_different.session import listings, selector
+from think_different.session import listings, seats, selector
 from think_different.text import shorten, within_limit
 
 PUBLIC = ("selection", "intensity", "placement", "language", "mode")
@@ -38,11 +41,27 @@ class State:
     seed: int = 0
     drawn: int = 0
     cautioned: tuple[str, ...] = ()
+    seats: Mapping[str, str] = field(default_factory=dict)
+    steer: bool = False
+    threshold: float = THRESHOLD
 
     @classmethod
     def at_start(cls, settings: Settings, seed: int = 0) -> "State":
         shown = (settings.intensity, settings.placement, settings.language)
-        return cls(settings.startup, *shown, settings.mode_in_force, seed=seed)
+        return cls(
+            settings.startup,
+            *shown,
+            settings.mode_in_force,
+            seed=seed,
+            seats=dict(settings.seats),
+            steer=settings.steer,
+            threshold=settings.threshold,
+        )
+
+    def turn(self, task: str, paradigm: str | None) -> "Turn":
+        shown = (self.intensity, self.placement, self.language)
+        steer = self.steer and self.mode == "run" and paradigm is not None
+        return Turn(task, paradigm, self.mode, *shown, self.seats, steer, self.threshold)
 
     def public(self) -> dict[str, str]:
         shown = {key: getattr(self, key) for key in PUBLIC}
@@ -61,6 +80,9 @@ class Turn:
     intensity: Intensity
     placement: Placement
     language: Language
+    seats: Mapping[str, str] = field(default_factory=dict)
+    steer: bool = False
+    threshold: float = THRESHOLD
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +98,40 @@ class Outcome:
 
 def advance(state: State, line: str, settings: Settings) -> Outcome:
     try:
-        return _advance(state, within_limit(line), settings)
+        outcome = _advance(state, within_limit(line), settings)
+        _check_seats(outcome, settings)
+        return outcome
     except UsageError as error:
         return Outcome(state, error.text, refused=True)
+
+
+def _check_seats(outcome: Outcome, settings: Settings) -> None:
+    """A seat from a flag must fit the turn. One from the config applies wherever it fits."""
+    if turn := outcome.turn:
+        picked = outcome.state.last == turn.paradigm and outcome.state.selection != turn.paradigm
+        flagged = [step for step in settings.flagged_seats if step in turn.seats]
+        seats.check(flagged, "auto" if picked and turn.paradigm else turn.paradigm)
+
+
+def _adjust(state: State, command: Adjust) -> State:
+    argument = command.argument.strip()
+    if command.key == "threshold":
+        score = check("threshold", argument.removesuffix("/10"))
+        return state.changed(threshold=score, mode="run")
+    if choice("startup", argument) == "off":
+        return replace(state, seats={}) if command.key == "seat" else replace(state, steer=False)
+    if command.key == "steer":
+        if paradigms.fold(argument) not in ("", "on", "开启"):
+            raise refusal("steer", argument, Text("on, off"))
+        return replace(state, steer=True, mode="run")
+    if not argument:
+        return state
+    parts = re.sub(r"\s*[=＝]\s*", "=", argument).replace(",", " ").split()
+    asked = seats_of(parts if "=" in parts[0] else ["=".join(parts)], "seat")
+    left = {step for step, model in asked.items() if choice("startup", model) == "off"}
+    seats.check(asked.keys() - left, "auto" if state.selection == "off" else state.selection)
+    seated = {step: model for step, model in {**state.seats, **asked}.items() if step not in left}
+    return state.changed(seats=seated, mode="run" if asked.keys() - left else None)
 
 
 def _advance(state: State, line: str, settings: Settings) -> Outcome:
@@ -92,6 +145,9 @@ def _advance(state: State, line: str, settings: Settings) -> Outcome:
             return _show(state, command, settings)
         case Change():
             state = state.changed(**{command.key: command.value})
+            return Outcome(state, status(state))
+        case Adjust():
+            state = _adjust(state, command)
             return Outcome(state, status(state))
         case Think():
             return _think(replace(state, waiting=None), command)
@@ -123,6 +179,7 @@ def one_turn(settings: Settings, task: str) -> Turn:
         state if "startup" in settings.origins else state.changed(selection="auto"), task
     )
     assert outcome.turn
+    _check_seats(outcome, settings)
     return outcome.turn
 
 
@@ -146,10 +203,16 @@ def status(state: State) -> Text:
         mode=words.VALUES[state.mode],
         placement=words.VALUES[state.placement],
     )
+    seated = COMMA.join(f"{step}={model}" for step, model in state.seats.items())
+    lines = [
+        line,
+        seat_words.SEATED.format(seats=seated) if state.seats else None,
+        steering.ON if state.steer else None,
+        steering.THRESHOLD.format(n=state.threshold) if state.threshold != THRESHOLD else None,
+    ]
     if state.waiting and len(state.waiting.choices) == 1:
-        once = listings.selection(state.waiting.choices[0])
-        return LINES.join([line, words.NEXT_ONLY.format(selection=once)])
-    return line
+        lines.append(words.NEXT_ONLY.format(selection=listings.selection(state.waiting.choices[0])))
+    return LINES.join(filter(None, lines))
 
 
 def badge(state: State) -> Text:
@@ -175,8 +238,9 @@ def _show(state: State, command: Show, settings: Settings) -> Outcome:
         case "help":
             return Outcome(state, listings.help_text())
         case "config":
-            initial, now = State.at_start(settings).public(), state.public()
-            changed = {key: now[key] for key in PUBLIC[1:] if now[key] != initial[key]}
+            initial, now = asdict(State.at_start(settings)), asdict(state)
+            keys = (*PUBLIC[1:], "seats", "threshold")
+            changed = {key: now[key] for key in keys if now[key] != initial[key]}
             values = asdict(settings) | {"mode": state.mode} | changed
             origins = {**settings.origins, **dict.fromkeys(changed, "/think")}
             return Outcome(state, listings.config_table(values, origins, settings.warnings))
@@ -218,9 +282,7 @@ def _turn(state: State, how: State, task: str) -> Outcome:
         notice = listings.selection("random", paradigm)
     elif paradigm and (caveat := catalog.get(paradigm).caveat) and paradigm not in state.cautioned:
         notice, state = caveat, replace(state, cautioned=(*state.cautioned, paradigm))
-    return Outcome(
-        state, notice, Turn(task, paradigm, how.mode, how.intensity, how.placement, how.language)
-    )
+    return Outcome(state, notice, how.turn(task, paradigm))
 
 
 def _reply_to_question(state: State, reply: str) -> Think | None:

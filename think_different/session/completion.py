@@ -32,7 +32,7 @@ def _after(words: list[str]) -> Iterable[str]:
     names = [*(each.id for each in catalog.available()), "auto", "random"]
     match words:
         case []:
-            topics = ("list", "status", "config", "help")
+            topics = ("seat", "steer", "threshold", "list", "status", "config", "help")
             return [*names, "off", "once", "run", *CHOICES["intensity"], *SETTINGS, *topics]
         case [word] if word in SETTINGS:
             return CHOICES[SETTINGS[word]]

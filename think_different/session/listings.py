@@ -51,7 +51,7 @@ def paradigm_list() -> Text:
     own, faults = catalog.presets()
     entries = [
         entry.format(p=p, title=presets.PRESET if p.source else p.title, suits=p.suits)
-        for p in (*paradigms.built_in(), *own)
+        for p in (*paradigms.installed(), *own)
     ]
     return LINES.join([*entries, *(Text("⚠ {f}", "⚠ {f}").format(f=each) for each in faults)])
 
@@ -88,7 +88,9 @@ def config_table(
 
 
 def shown_value(key: str, value: object) -> object:
-    """An address may hold a password, before its host or in its query."""
+    """An address may hold a password, before its host or in its query, and so may a header."""
     if key == "base_url" and isinstance(value, str):
         return re.sub(r"^([a-zA-Z]+://)?.*@", r"\1", value.partition("?")[0])
-    return value
+    if key == "models" and isinstance(value, dict):
+        return {name: each["model"] for name, each in value.items()} or None
+    return (value or None) if key == "seats" else value

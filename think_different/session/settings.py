@@ -7,9 +7,10 @@ from typing import Any
 
 from think_different import models, paradigms
 from think_different.config import FILE_NAME, MODEL_VARIABLE, Settings, values
+from think_different.config.models import named_of, seats_of
 from think_different.config.places import agent_folder, project_folders
 from think_different.errors import UsageError
-from think_different.locales import Text, presets
+from think_different.locales import presets, seats
 from think_different.paradigms import catalog
 
 
@@ -19,7 +20,7 @@ def load_settings(
     names: Mapping[str, str] | None = None,
 ) -> Settings:
     """Load the settings. A bad flag is refused under its name in `names`; a bad file warns."""
-    warnings: list[Text] = []
+    warnings = list(paradigms.warnings())
     layers: list[tuple[str, Mapping[str, object]]] = []
     for path, trusted in _files(cwd):
         from think_different.config.files import read_layer
@@ -27,11 +28,15 @@ def load_settings(
         layers.append((str(path), read_layer(path, trusted, _check, warnings.append)))
     if model := os.environ.get(MODEL_VARIABLE, "").strip():
         layers.append((MODEL_VARIABLE, {"model": model}))
-    given = {
+    given: dict[str, Any] = {
         key: _check(key, value, True, (names or {}).get(key, key))
         for key, value in (flags or {}).items()
         if value is not None
     }
+    # These mean nothing outside a workflow, so to give one is to ask for a workflow.
+    for key in (each for each in ("seats", "steer", "threshold") if given.get(each)):
+        if given.setdefault("mode", "run") != "run":
+            raise UsageError(seats.NEEDS_A_WORKFLOW.format(flag=(names or {}).get(key, key)))
     layers.append(("flag", given))
 
     chosen: dict[str, Any] = {}
@@ -41,9 +46,13 @@ def load_settings(
         if models.names_its_host(str(layer.get("model", ""))):
             chosen.pop("base_url", None)
             origins.pop("base_url", None)
-        chosen |= layer
+        merged: dict[str, object] = {
+            k: chosen[k] | layer[k] for k in ("models", "seats") if k in chosen and k in layer
+        }
+        chosen |= {**layer, **merged}
         origins |= dict.fromkeys(layer, origin)
-    return Settings(**chosen, origins=origins, warnings=tuple(warnings))
+    flagged = tuple(given.get("seats", ()))
+    return Settings(**chosen, origins=origins, warnings=tuple(warnings), flagged_seats=flagged)
 
 
 def _files(cwd: Path | None) -> list[tuple[Path, bool]]:
@@ -56,6 +65,8 @@ def _files(cwd: Path | None) -> list[tuple[Path, bool]]:
 
 
 def _check(key: str, value: object, trusted: bool, name: str = "") -> object:
+    if key in ("models", "seats"):
+        return named_of(value) if key == "models" else seats_of(value, name or key)
     if key != "startup":
         return values.check(key, value, name)
     written = str(value)

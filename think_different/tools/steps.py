@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -40,6 +41,8 @@ class Progress(Shape):
 def start(turn: Turn, files: Sequence[Exhibit] = ()) -> Progress:
     if pictured := [each.name for each in files if each.images]:
         raise UsageError(words.NO_IMAGES.format(path=pictured[0]))
+    # The agent takes every step, and the person is the agent's to ask.
+    turn = replace(turn, seats={}, steer=False)
     return progress(turns.start(turn, files=files, access="agent"))
 
 

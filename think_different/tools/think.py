@@ -87,7 +87,7 @@ def turn_for(arguments: Mapping[str, object], state: State) -> Turn | None:
     paradigm = (
         selector.pick(task).paradigm if how.selection in CHOICES["startup"] else how.selection
     )
-    return Turn(task, paradigm, how.mode, how.intensity, how.placement, how.language)
+    return how.turn(task, paradigm)
 
 
 def listing() -> str:

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from rich.console import Console
 
+from think_different import commands
 from think_different.config import Settings
 from think_different.errors import ThinkError
 from think_different.harness.events import Error
@@ -31,8 +32,8 @@ def chat(settings: Settings, attached: Attached, checker: Checker, resume: bool)
         printer.recall(each.task, each.answer)
     prompt = Prompt(conversation)
     # The embedded model waits for a first turn: it may have gigabytes to download.
-    if isinstance(conversation.model, ProviderModel):
-        prompt.once_shown(threading.Thread(target=conversation.model.warm, daemon=True).start)
+    if isinstance(conversation.model.main, ProviderModel):
+        prompt.once_shown(threading.Thread(target=conversation.model.main.warm, daemon=True).start)
     with asyncio.Runner() as runner:
         kept = ""
         with suppress(EOFError):
@@ -57,6 +58,8 @@ def _handle(line: str, conversation: Conversation, prompt: Prompt, runner: async
         conversation.tell(LINES.join([listings.help_text(), words.KEYS]))
         return True
     try:
+        if (argument := commands.after("fork", line)) is not None:
+            return runner.run(conversation.fork(argument))
         outcome = conversation.read(line)
         if outcome.menu and (choice := prompt.choose(outcome.menu)):
             outcome = conversation.read(f"/think {choice}")

@@ -46,6 +46,7 @@ from think_different.hosts.cli.step import step
 @options.files
 @options.check
 @options.attempts
+@options.steer
 @options.model
 @options.events
 @click.version_option(package_name="think-different")
@@ -57,7 +58,7 @@ def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
     think-different --think hats -p "Should we move to microservices?"
     """
     if context.invoked_subcommand:
-        taken = {"runs": ("check", "check_timeout"), "step": ("files",)}
+        taken = {"runs": ("check", "check_timeout", "steer"), "step": ("files",)}
         options.refuse_unused(context, *taken.get(context.invoked_subcommand, ()))
         return
     if lines or options.wants_json() or not (sys.stdin.isatty() and sys.stdout.isatty()):

@@ -5,17 +5,18 @@ import os
 import sys
 from collections.abc import Sequence
 
-from think_different import models
+from think_different import commands, models
 from think_different.config import CALL_KEYS, Settings
 from think_different.errors import UsageError
-from think_different.harness.events import Error
+from think_different.harness.events import Error, Notice
 from think_different.harness.run import Run
 from think_different.hosts.cli import options
 from think_different.hosts.conversation import LEAVING, Conversation, chat_word
 from think_different.hosts.terminal.plain import JsonPrinter, PlainPrinter, Printer
-from think_different.locales import checks
+from think_different.locales import Text, checks
+from think_different.paradigms import catalog
 from think_different.runs import turns
-from think_different.session import Outcome, State
+from think_different.session import State, seats
 from think_different.text import read_text
 
 
@@ -38,33 +39,40 @@ async def _converse(lines: Sequence[tuple[str, str]], conversation: Conversation
             if chat_word(typed + piped) in LEAVING:
                 break
             try:
-                outcome = conversation.read(typed, piped)
+                if (argument := commands.after("fork", typed)) is not None:
+                    code = code or int(not await conversation.fork(argument))
+                elif (outcome := conversation.read(typed, piped)).refused:
+                    code = UsageError.exit_code
+                elif outcome.turn and not await conversation.answer(outcome.turn):
+                    code = code or 1
             except UsageError as error:
                 conversation.printer.emit(Error(text=error.text[conversation.state.language]))
-                outcome = Outcome(conversation.state, refused=True)
-            if outcome.refused:
-                code = UsageError.exit_code
-            elif outcome.turn and not await conversation.answer(outcome.turn):
-                code = code or 1
+                code = error.exit_code
     finally:
         await conversation.model.aclose()
     return code
 
 
-def carry_on(run: Run) -> int:
-    """Finish a run on the model that it began with, unless a flag names another."""
+def carry_on(run: Run, notice: Text | None = None) -> int:
+    """Finish a run on the models that it began with, unless a flag names another."""
     began_with = {"model": run.spec.model, "base_url": run.spec.base_url}
     if "model" in options.flags() and models.names_its_host(options.flags()["model"]):
         began_with = {}
     settings = options.settings(language=run.spec.language, **began_with)
     flagged = {key: getattr(settings, key) for key in CALL_KEYS if key in options.flags()}
+    if catalog.find(run.spec.paradigm or ""):
+        seats.check(settings.flagged_seats, run.spec.paradigm)
+    flagged["seats"] = run.spec.seats | {s: settings.seats[s] for s in settings.flagged_seats}
     run.spec = run.spec.model_copy(update=flagged)
     checker = options.checker()
     if checker.check and not run.spec.attempts:
         raise UsageError(checks.RUN_HAS_NONE.format(run=run.id))
     printer = printer_for(settings)
+    if notice:
+        printer.emit(Notice(text=notice[settings.language]))
     printer.begin()
-    work = turns.finish(run, settings, printer.emit, printer.status, printer.ask, checker.judge)
+    person = (printer.ask, checker.judge, printer.at_gate if settings.steer else None)
+    work = turns.finish(run, settings, printer.emit, printer.status, *person)
     return int(asyncio.run(work).status != "complete")
 
 

@@ -26,6 +26,7 @@ def list_paradigms() -> None:
                 "title": each.title[language],
                 "suits": each.suits[language],
                 "aliases": list(each.names[1:]),
+                "steps": list(each.steps),
                 "markers": [section.emoji or section.id for section in each.sections],
             }
             for each in catalog.available()

@@ -36,7 +36,7 @@ def wants_json() -> bool:
 def settings(**defaults: object) -> config.Settings:
     """Load the settings and say what is wrong with the files. `defaults` rank just below flags."""
     meta = click.get_current_context().meta
-    given = {k: v for k, v in flags().items() if k in config.KEYS}
+    given = {k: v for k, v in flags().items() if k in (*config.KEYS, "steer")}
     loaded = load_settings(defaults | given, names=meta.get("flag_names"))
     for warning in () if "language" in meta else loaded.warnings:
         click.echo(inert(warning[loaded.language]), err=True)
@@ -53,12 +53,16 @@ def attached() -> "Attached":
 def checker() -> "Checker":
     from think_different.runs.checks import Checker
 
-    return Checker.of(*map(flags().get, ("check", "attempts", "check_timeout")))
+    return Checker.of(*map(flags().get, ("check", "attempts", "check_timeout"))).without_keys_of(
+        settings()
+    )
 
 
 def refuse_unused(context: click.Context, *used: str) -> None:
     """Refuse a file or a check that stands before a command which would ignore it."""
-    for key in {"files", "check", "attempts", "check_timeout"}.intersection(flags()) - {*used}:
+    for key in {"files", "check", "attempts", "check_timeout", "steer"}.intersection(flags()) - {
+        *used
+    }:
         flag = context.meta["flag_names"][key]
         raise UsageError(checks.NOT_WITH.format(flag=flag, command=context.invoked_subcommand))
 
@@ -123,11 +127,12 @@ def _switch(name: str, key: str, value: object, help: str) -> Decorator:
     def remember(context: click.Context, parameter: click.Parameter, given: bool) -> None:
         if given:
             flags()[key] = value
+            context.meta.setdefault("flag_names", {})[key] = name
 
     return click.option(name, is_flag=True, help=help, expose_value=False, callback=remember)
 
 
-def _together(*decorators: Decorator) -> Decorator:
+def together(*decorators: Decorator) -> Decorator:
     def apply(command: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -139,23 +144,25 @@ def _together(*decorators: Decorator) -> Decorator:
 language = _value("--lang", "language", "en|zh", "The language of the interface.", eager=True)
 intensity = _value("--intensity", "intensity", "light|standard|deep", "How much thinking.")
 as_json = _switch("--json", "output", "json", "Print JSON.")
-report = _together(language, as_json)
-mode = _together(
+report = together(language, as_json)
+mode = together(
     _switch("--run", "mode", "run", "Think in a workflow of several calls, gated in code."),
     _switch("--scaffold", "mode", "scaffold", "Think in one reply that follows a contract."),
 )
-thinking = _together(
+thinking = together(
     _value("--think", "startup", "NAME|auto|random|off|FILE.yml", "The paradigm: see `list`."),
     intensity,
     mode,
+    _value("--threshold", "threshold", "N", "The score out of 10 that an option needs (6)."),
     _value("--placement", "placement", "answer|thinking", "Where the structure is shown."),
     language,
 )
-model = _together(
+model = together(
     _value(
         "--model", "model", "NAME", "provider:name, local (the default), or a server's name for it."
     ),
     _value("--base-url", "base_url", "URL", "A Chat Completions server."),
+    _value("--seat", "seats", "STEP=MODEL", "Give a workflow's step its own model.", multiple=True),
     _switch(
         "--starts-in-reasoning",
         "starts_in_reasoning",
@@ -173,12 +180,13 @@ model = _together(
 files = _value(
     "--file", "files", "PATH", "A file, folder or image for every step to see.", multiple=True
 )
-check = _together(
+check = together(
     _value("--check", "check", "CMD", "A shell command that judges each answer. Exit 0 passes."),
     _value("--check-timeout", "check_timeout", "S", "Seconds that one check may take (60)."),
 )
+steer = _switch("--steer", "steer", True, "Wait for you at each gate of a workflow.")
 attempts = _value("--attempts", "attempts", "N", "The most answers to check (3).")
-events = _together(
+events = together(
     _value(
         "--mode",
         "output",

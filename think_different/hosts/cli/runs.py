@@ -10,10 +10,11 @@ from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import terminal as words
 from think_different.markers import inert
 from think_different.session import listings
-from think_different.text import shorten
+from think_different.text import shorten, within_limit
 
 if TYPE_CHECKING:
     from think_different.harness.events import Result
+    from think_different.harness.steering import Steering
     from think_different.runs.journals import JournalFile
 
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 @options.report
 @click.pass_context
 def runs(context: click.Context, limit: int) -> None:
-    """List the latest runs, show one, or resume one."""
+    """List the latest runs, or show, resume or fork one."""
     if context.invoked_subcommand:
         return
     from think_different.runs import storage, turns
@@ -67,19 +68,58 @@ def show(run_id: str) -> None:
     print_text("\n\n".join(filter(None, parts)))
 
 
+_carrying_on = options.together(
+    click.option("--keep", multiple=True, metavar="LABEL", help="Keep an option that was pruned."),
+    click.option("--drop", multiple=True, metavar="LABEL", help="Drop one that was kept."),
+    click.option("--add", multiple=True, metavar="TEXT", help="Add an option of your own."),
+    click.option("--note", "notes", multiple=True, metavar="TEXT", help="A fact for later steps."),
+    options.steer,
+    options.check,
+    options.model,
+    options.language,
+    options.events,
+)
+
+
 @runs.command()
 @click.argument("run_id", metavar="ID")
-@options.check
-@options.model
-@options.language
-@options.events
+@_carrying_on
 @click.pass_context
-def resume(context: click.Context, run_id: str) -> None:
+def resume(context: click.Context, /, run_id: str, **changes: tuple[str, ...]) -> None:
     """Finish a run, repeating none of its finished calls. Give its --check again."""
     from think_different.hosts.cli import headless
-    from think_different.runs import turns
+    from think_different.runs import forks, turns
 
+    if asked := _steering(changes):
+        forks.steer_waiting(run_id, asked)
     context.exit(headless.carry_on(turns.reopen(run_id)))
+
+
+@runs.command()
+@click.argument("run_id", metavar="ID")
+@click.option("--at", metavar="STEP", help="The first step to take again.")
+@_carrying_on
+@click.pass_context
+def fork(
+    context: click.Context, /, run_id: str, at: str | None, **changes: tuple[str, ...]
+) -> None:
+    """Ask "what if?" in a new run, which pays only for the steps after the change."""
+    from think_different.hosts.cli import headless
+    from think_different.runs import forks
+
+    run = forks.fork(run_id, _steering(changes), at)
+    context.exit(headless.carry_on(run, forks.notice(run)))
+
+
+def _steering(changes: dict[str, tuple[str, ...]]) -> "Steering":
+    from think_different.harness.steering import Steering
+
+    return Steering(
+        **{
+            k: tuple(within_limit(each).strip() for each in v if each.strip())
+            for k, v in changes.items()
+        }
+    )
 
 
 def _status(journal: "JournalFile", result: "Result") -> str:

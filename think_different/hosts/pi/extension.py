@@ -11,13 +11,16 @@ from pydantic import TypeAdapter
 
 from think_different import commands, config, session
 from think_different.errors import ThinkError, UsageError
+from think_different.harness.model import Message
 from think_different.harness.requests import Retry
+from think_different.hosts.pi import seats
 from think_different.hosts.pi.channel import Channel, Json
 from think_different.hosts.pi.messages import context_of, text_of
 from think_different.hosts.pi.model import PiModel
 from think_different.hosts.pi.workflow import Workflow
 from think_different.locales import COMMA, Text, checks, terminal
 from think_different.locales import tool as words
+from think_different.locales.seats import NOT_IN_PI
 from think_different.markers import Shown, inert
 from think_different.paradigms import catalog
 from think_different.runs import turns
@@ -29,6 +32,8 @@ from think_different.session.settings import load_settings
 from think_different.tools import think
 
 _STATE = TypeAdapter(State)
+# Pi makes a request for every turn, even one whose steps all had seats.
+_NOTHING_LEFT = Message("user", "Reply with the one word: done")
 _WITH_TOOLS = "If the mend is a change to the project, make it with your tools before you reply."
 
 
@@ -57,7 +62,7 @@ class Extension:
     async def on_hello(self, cwd: str) -> Json:
         os.chdir(cwd)
         loaded = load_settings()
-        self._settings = replace(loaded, model=PiModel.name, base_url=None)
+        self._settings = replace(loaded, model="pi", base_url=None)
         self._initial = State.at_start(self._settings, seed=random.getrandbits(32))
         return {
             "tool": asdict(think.definition()),
@@ -65,12 +70,17 @@ class Extension:
             "check": checks.COMMAND[loaded.language],
         }
 
-    async def on_start(self, check_flags: list[str | None], flag: str | None = None) -> Json:
+    async def on_start(self, check_flags: list[str | None], flags: Json) -> Json:
         for warning in self._settings.warnings:
             self._notify(warning, "warning")
         try:
-            if flag is not None:
-                self._enter(self._state.changed(selection=catalog.select(flag)))
+            if (name := flags.pop("think", None)) is not None:
+                self._enter(self._state.changed(selection=catalog.select(name)))
+            for key, value in flags.items():
+                argument = "" if value is True else value
+                self._apply(
+                    session.advance(self._state, f"/think {key} {argument}", self._settings)
+                )
         except UsageError as error:
             self._notify(error.text, "warning")
         try:
@@ -125,6 +135,10 @@ class Extension:
             if chosen := await self._pi.ask("select", title=title, options=options):
                 line = f"/think {outcome.menu[options.index(chosen)]}"
                 outcome = session.advance(outcome.state, line, self._settings)
+        typed = {k: v for k, v in outcome.state.seats.items() if self._state.seats.get(k) != v}
+        for step, model in (await seats.in_pi(self._pi, typed, self._settings)).items():
+            if model is None:
+                outcome = Outcome(self._state, NOT_IN_PI.format(name=typed[step]), refused=True)
         self._apply(outcome)
         return {"task": outcome.turn.task, "tag": _tag(outcome.turn)} if outcome.turn else {}
 
@@ -155,8 +169,8 @@ class Extension:
         if turn and (self._checker.check or (turn.paradigm and turn.mode == "run")):
             try:
                 self._workflow = self._workflow or await self._start(turn, own_turn=True)
-                if first := self._workflow.first or await self._workflow.for_agent():
-                    reply["instead"] = asdict(first.messages[-1])
+                first = self._workflow.first or await self._workflow.for_agent()
+                reply["instead"] = asdict(first.messages[-1] if first else _NOTHING_LEFT)
             except ThinkError as error:
                 self._turn = None
                 reply["refused"] = isinstance(error, UsageError)
@@ -225,8 +239,9 @@ class Extension:
         attached = with_mentioned(Attached(), self._typed if own_turn else "", turn.task)
         for notice in attached.notices:
             self._notify(notice, "warning")
+        found = await seats.in_pi(self._pi, turn.seats, self._settings)
         run = turns.start(
-            turn,
+            replace(turn, seats={step: found[step] or name for step, name in turn.seats.items()}),
             context.history,
             files=[*attached.files, *context.pictures],
             checker=self._checker if own_turn else None,
@@ -234,13 +249,16 @@ class Extension:
             system=context.system,
             max_output=self._settings.max_output,
         )
+        for step in (each for each in run.spec.seats if not found[each]):
+            raise UsageError(NOT_IN_PI.format(name=turn.seats[step]))
         return Workflow(
             run,
-            PiModel(self._pi, own_turn=own_turn),
+            PiModel(self._pi, await self._pi.ask("model"), own_turn=own_turn),
             self._settings,
             lambda lines: self._pi.tell("progress", lines=lines, call=call),
             self._ask,
-            self._checker.judge,
+            self._checker.without_keys_of(self._settings).judge,
+            lambda menu: self._pi.ask("input", title=inert(menu)),
         )
 
     async def _ask(self, questions: Sequence[str]) -> list[str]:
@@ -273,8 +291,9 @@ class Extension:
         }
 
     def _report_usage(self, model: PiModel) -> None:
-        if model.usage:
-            self._pi.tell("usage", usage=model.usage)
+        for name, usage in model.usages.items():
+            if usage:
+                self._pi.tell("usage", usage=usage, model=name)
 
     def _apply(self, outcome: Outcome) -> None:
         asked_for = outcome.state == self._state and not outcome.turn

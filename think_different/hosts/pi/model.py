@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import reduce
 
 from think_different.errors import ContextOverflowError, ModelError
 from think_different.harness.evidence import Exhibit
@@ -17,23 +18,23 @@ from think_different.models.overflow import OVERFLOW
 
 
 class PiModel:
-    """With `own_turn`, the first call is not made by us: it is put to the agent, as its turn.
+    """With `own_turn`, the first call with no seat is put to the agent, as its turn.
 
     That makes a workflow an ordinary turn, with Pi's abort, queue, retries and output modes. So is
     each try after a failed check, since the mend may be an edit to the project.
     """
 
-    name = "pi"
-
-    def __init__(self, channel: Channel, *, own_turn: bool = False) -> None:
+    def __init__(self, channel: Channel, name: str, *, own_turn: bool = False) -> None:
+        self.name = name
         self.for_agent: asyncio.Future[Request] = asyncio.get_running_loop().create_future()
-        self.usage: Json = {}
+        self.usages: dict[str, Json] = {}
         self._channel = channel
         self.own_turn = own_turn
         self._from_agent: asyncio.Future[tuple[Json, Sequence[Exhibit]]] | None = None
 
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        if self.own_turn and (self._from_agent is None or isinstance(request.call, Retry)):
+        is_agents = self._from_agent is None or isinstance(request.call, Retry)
+        if self.own_turn and is_agents and not request.seat:
             self._from_agent = asyncio.get_running_loop().create_future()
             self.for_agent.set_result(request)
             message, seen = await self._from_agent
@@ -44,14 +45,20 @@ class PiModel:
             maxTokens=request.max_tokens,
             temperature=request.temperature,
             looks=request.tools,
+            seat=request.seat,
         )
-        self.usage = _add(self.usage, message.get("usage", {}))
+        name = request.seat or self.name
+        self.usages[name] = _add(self.usages.get(name, {}), message.get("usage", {}))
         reply = _reply(message)
         calls = [block for block in message["content"] if block["type"] == "toolCall"]
         if not (calls and request.tools):
             return reply
         seen = [await look(self._channel, call) for call in calls[:MOST_AT_ONCE]]
         return replace(reply, finish="looked", saw=tuple(seen))
+
+    @property
+    def usage(self) -> Json:
+        return reduce(_add, self.usages.values(), {})
 
     def answer(self, message: Json, seen: Sequence[Exhibit]) -> None:
         """Hand over the agent's reply. Pi shows that reply's own reasoning itself."""

@@ -12,6 +12,7 @@ const STALL_MS = 5000;
 const START_MS = 15000;
 const INSTALL_MS = 120000;
 const MOST_RESTARTS = 2;
+const THINK_FLAGS = { think: "NAME|auto|random|off", seat: "STEP=MODEL,…", steer: "Wait at each gate" };
 const CHECK_FLAGS = { check: "CMD", attempts: "N", "check-timeout": "SECONDS" };
 const REMEDY =
   'Pi carries on without it. Install it with Python 3.11+ (pip install ".[all]" in its clone) so ' +
@@ -102,6 +103,7 @@ const blocksOf = ({ content }) => (typeof content === "string" ? [{ type: "text"
 const textOf = (message) => blocksOf(message).flatMap((block) => block.text ?? []).join("\n");
 const notText = (message) => blocksOf(message).filter((block) => block.type !== "text");
 
+const nameOf = ({ provider, id }) => `${provider}/${id}`;
 const blocksFor = ({ content, images }) => [
   ...images.map(({ media_type, data }) => ({ type: "image", mimeType: media_type, data })),
   { type: "text", text: content },
@@ -129,10 +131,17 @@ export default function thinkDifferent(pi, python) {
   const calls = new Map();
   const tools = new Map();
 
+  const modelNamed = (name) => ctx.modelRegistry.getAvailable().find((each) => nameOf(each) === name) ?? ctx.model;
+
   const handlers = {
     save: ({ state }) => pi.appendEntry(NAME, state),
     status: ({ text }) => ctx.ui.setStatus(NAME, text ?? undefined),
-    usage: ({ usage }) => pi.appendUsage({ kind: NAME, provider: ctx.model.provider, model: ctx.model.id, usage }),
+    usage({ usage, model }) {
+      const { provider, id } = modelNamed(model);
+      pi.appendUsage({ kind: NAME, provider, model: id, usage });
+    },
+    model: () => nameOf(ctx.model),
+    models: () => ctx.modelRegistry.getAvailable().map(nameOf),
     select: ({ title, options }) => ctx.ui.select(title, options),
     input: ({ title }) => (ctx.hasUI ? ctx.ui.input(title, undefined, { signal: ctx.signal }) : undefined),
     cancel: ({ id }) => calls.get(id)?.abort(),
@@ -155,8 +164,9 @@ export default function thinkDifferent(pi, python) {
       if (call) tools.get(call)?.({ content: [{ type: "text", text: lines.join("\n") }], details: {} });
       else ctx.ui.setWidget(NAME, lines ?? undefined);
     },
-    async complete({ messages, maxTokens, temperature, looks }, id) {
-      const { api, provider, id: model } = ctx.model;
+    async complete({ messages, maxTokens, temperature, looks, seat }, id) {
+      const seated = modelNamed(seat);
+      const { api, provider, id: model } = seated;
       const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
       const earlier = { api, provider, model, stopReason: "stop", usage: { ...cost, totalTokens: 0, cost } };
       const context = {
@@ -167,12 +177,12 @@ export default function thinkDifferent(pi, python) {
       };
       calls.set(id, new AbortController());
       const signal = AbortSignal.any([calls.get(id).signal, ...(ctx.signal ? [ctx.signal] : [])]);
-      const reasoning = ctx.model.reasoning && ctx.thinkingLevel !== "off" ? ctx.thinkingLevel : undefined;
+      const reasoning = seated.reasoning && ctx.thinkingLevel !== "off" ? ctx.thinkingLevel : undefined;
       // A reasoning model may refuse a temperature.
-      const options = { signal, maxTokens: Math.min(maxTokens ?? Infinity, ctx.model.maxTokens), reasoning, temperature: ctx.model.reasoning ? undefined : (temperature ?? undefined) };
+      const options = { signal, maxTokens: Math.min(maxTokens ?? Infinity, seated.maxTokens), reasoning, temperature: seated.reasoning ? undefined : (temperature ?? undefined) };
       try {
         if (looks) context.tools = readOnlyTools();
-        return await ctx.modelRegistry.streamSimple(ctx.model, context, options).result();
+        return await ctx.modelRegistry.streamSimple(seated, context, options).result();
       } catch (error) {
         return { stopReason: "error", errorMessage: error.message };
       } finally {
@@ -277,15 +287,17 @@ export default function thinkDifferent(pi, python) {
     });
   }
 
-  pi.registerFlag("think", { type: "string", description: "NAME|auto|random|off" });
-  for (const [name, description] of Object.entries(CHECK_FLAGS)) pi.registerFlag(name, { type: "string", description });
+  for (const [name, description] of Object.entries({ ...THINK_FLAGS, ...CHECK_FLAGS })) {
+    pi.registerFlag(name, { type: name === "steer" ? "boolean" : "string", description });
+  }
   pi.registerCommand("think", command);
   pi.registerCommand("check", check);
 
   pi.on("session_start", async ({ reason }, context) => {
-    const flag = reason === "startup" ? pi.getFlag("think") : undefined;
+    const given = reason === "startup" ? Object.keys(THINK_FLAGS).filter((name) => pi.getFlag(name)) : [];
+    const flags = Object.fromEntries(given.map((name) => [name, pi.getFlag(name)]));
     const check_flags = Object.keys(CHECK_FLAGS).map((name) => pi.getFlag(name) ?? null);
-    checker = (await withState(context, "start", { flag, check_flags })) ?? checker;
+    checker = (await withState(context, "start", { flags, check_flags })) ?? checker;
   });
   pi.on("session_tree", async (_, context) => void (await withState(context, "status")));
   pi.on("session_shutdown", () => {

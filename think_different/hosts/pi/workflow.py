@@ -10,6 +10,7 @@ from think_different.harness.driver import AskPerson, Judge
 from think_different.harness.events import Chunk, Event, StepChanged
 from think_different.harness.model import Request
 from think_different.harness.run import Run
+from think_different.harness.steering import AskLine
 from think_different.hosts.pi.model import PiModel
 from think_different.locales import terminal as words
 from think_different.markers import inert
@@ -26,6 +27,7 @@ class Workflow:
         show: Callable[[list[str]], None],
         ask: AskPerson,
         judge: Judge,
+        at_gate: AskLine,
     ) -> None:
         self.model, self.run = model, run
         # Pi reports a call only when it ends, so waiting for the cache would cost a whole wave.
@@ -35,7 +37,15 @@ class Workflow:
         self._show = show
         self._steps: dict[str, StepChanged] = {}
         self.result = asyncio.create_task(
-            turns.carry_out(self.run, model, budget, self._on_event, ask, judge)
+            turns.carry_out(
+                self.run,
+                model,
+                budget,
+                self._on_event,
+                ask,
+                judge,
+                at_gate if run.spec.steer else None,
+            )
         )
 
     async def for_agent(self) -> Request | None:

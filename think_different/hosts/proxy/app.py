@@ -22,6 +22,7 @@ from think_different.hosts.proxy.guard import Guard
 from think_different.hosts.proxy.upstream import Upstream
 from think_different.hosts.proxy.wire import Completion, Head, HttpError, Json, Response
 from think_different.locales import proxy as words
+from think_different.locales import seats
 from think_different.markers import Splitter
 
 SIZE_LIMIT = 32 * 2**20
@@ -32,9 +33,11 @@ def application(settings: Settings, guard: Guard) -> Starlette:
     settings = replace(settings, origins={}, warnings=())
     default_model = None if settings.model == LOCAL else settings.model
     backend: Forwarding | OwnModel
-    if settings.base_url:
+    if settings.base_url and settings.model.casefold() not in settings.models:
         upstream = Upstream(settings.base_url, passes_keys=not guard.token)
-        settings = replace(settings, model=default_model or "upstream")
+        if settings.flagged_seats:
+            raise UsageError(seats.NOT_BY_PROXY)
+        settings = replace(settings, model=default_model or "upstream", seats={})
         backend = Forwarding(upstream, settings)
     else:
         backend = OwnModel(settings)

@@ -7,7 +7,7 @@ from think_different import commands, session
 from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.hosts.proxy.wire import Json, text_of, with_text
-from think_different.locales import LINES
+from think_different.locales import LINES, seats
 from think_different.locales import proxy as words
 from think_different.paradigms import catalog, naming
 from think_different.session import Outcome, State, Turn, listings
@@ -80,6 +80,9 @@ def _line(state: State, text: str, settings: Settings) -> tuple[Outcome, str | N
     """With the task that replaces the line, if it was a command."""
     if commands.argument_of(text) is not None or session.answers_question(state, text):
         outcome = session.advance(state, text, settings)
+        # A client must not choose which of our models and keys are spent.
+        if outcome.state.seats != state.seats or outcome.state.steer:
+            return Outcome(state, seats.NOT_BY_PROXY, refused=True), None
         return outcome, outcome.turn.task if outcome.turn else None
     # A message may be an image alone, or longer than a task of ours. Its ends do for a pick.
     outcome = session.prompt(state, naming.edges(text.strip()) or "(see attached)")

@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.live import Live
@@ -78,10 +79,23 @@ class LivePrinter:
             return ()
         from think_different.hosts.terminal.questions import ask
 
+        with self._paused():
+            return await ask(questions, self.state.language)
+
+    async def at_gate(self, menu: str) -> str | None:
+        if not sys.stdin.isatty():
+            return None
+        from think_different.hosts.terminal.questions import at_gate
+
+        with self._paused():
+            return await at_gate(menu)
+
+    @contextmanager
+    def _paused(self) -> Iterator[None]:
         self._print(self._blocks.flush())
         self._live.stop()
         try:
-            return await ask(questions, self.state.language)
+            yield
         finally:
             self._live.start()
 

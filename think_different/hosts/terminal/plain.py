@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import Protocol, TextIO
 
-from think_different.harness.events import Chunk, Error, Event, Notice, Result
+from think_different.harness.events import Chunk, Error, Event, Notice, Result, Usage
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import COMMA, Language, Text
 from think_different.locales import terminal as words
@@ -29,12 +29,24 @@ class Printer(Protocol):
         """The person's answers. Output that is no terminal has nobody to ask."""
         return ()
 
+    async def at_gate(self, menu: str) -> str | None:
+        """The person's line at a gate, or None with nobody to ask."""
+        return None
+
 
 def closing_line(result: Result, language: Language, seconds: float | None = None) -> str:
-    usage = result.usage
+    """With several models, a line follows for each."""
+    by_model = result.usage.by_model.items()
+    lines = [f"  {_usage_line(model, usage, language)}" for model, usage in by_model]
+    return "\n".join([_usage_line(result.paradigm, result.usage, language, seconds), *lines])
+
+
+def _usage_line(
+    name: str | None, usage: Usage, language: Language, seconds: float | None = None
+) -> str:
     calls = words.ONE_CALL if usage.calls == 1 else words.CALLS.format(n=usage.calls)
     parts = (
-        result.paradigm,
+        name,
         words.USAGE.format(**dict(usage) | {"calls": calls})[language],
         words.CACHED.format(n=usage.cached_tokens)[language] if usage.cached_tokens else None,
         words.SECONDS.format(n=seconds)[language] if seconds is not None else None,

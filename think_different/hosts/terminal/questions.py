@@ -26,3 +26,14 @@ async def ask(questions: Sequence[str], language: Language) -> list[str]:
         except KeyboardInterrupt as error:
             raise ThinkError(words.WAITS_ON_DISK) from error
     return answers
+
+
+async def at_gate(menu: str) -> str | None:
+    """Ctrl-C leaves the run waiting on disk, and Ctrl-D goes on."""
+    print(f"\n{inert(menu)}", file=sys.stderr)
+    try:
+        return str(await PromptSession(output=create_output(sys.stderr)).prompt_async("? "))
+    except EOFError:
+        return ""
+    except KeyboardInterrupt:
+        return None

@@ -1,0 +1,199 @@
+"""The person's hand at a gate: what they may change, and how a workflow comes to heed it."""
+
+import re
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from think_different.errors import UsageError
+from think_different.harness.gates import gate_line, listing
+from think_different.harness.requests import Call, Candidate, Gate, Output, Workflow
+from think_different.locales import COMMA, LINES, SPACE, Language, Text
+from think_different.locales import steering as words
+from think_different.text import fold, shorten, within_limit
+
+AskLine = Callable[[str], Awaitable[str | None]]
+"""Shows the person a text at a gate, and returns their line, or None if nobody is there."""
+
+_GO_ON = ("", "go", "go-on", "continue", "ok", "y", "yes", "继续")
+_VERBS = {
+    "keep": "keep|保留",
+    "drop": "drop|prune|去掉|剪除|丢弃",
+    "at": "at",
+    "add": "add|新增|添加",
+    "note": "note|fact|补充|事实",
+}
+_VERB = "|".join(f"(?P<{name}>{spellings})" for name, spellings in _VERBS.items())
+_OPENING = re.compile(rf"(?i)[\s,;，；]*(?:--)?(?:{_VERB})(?![a-z_])[\s:：=]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Steering:
+    """An empty one says to go on."""
+
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    add: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.keep or self.drop or self.add or self.notes)
+
+    def then(self, later: "Steering") -> "Steering":
+        keep = (*(each for each in self.keep if each not in later.drop), *later.keep)
+        drop = (*(each for each in self.drop if each not in later.keep), *later.drop)
+        return Steering(keep, drop, self.add + later.add, self.notes + later.notes)
+
+
+def parse(line: str) -> tuple[Steering, str | None]:
+    """Read `keep A, B drop C at STEP note …`, and return the step too. A text runs to the end."""
+    given: dict[str, list[str]] = {name: [] for name in _VERBS}
+    rest, verb = line.strip(), None
+    while rest:
+        if opening := _OPENING.match(rest):
+            verb, rest = opening.lastgroup, rest[opening.end() :]
+        if verb is None or not rest:
+            raise UsageError(words.NOT_UNDERSTOOD.format(word=shorten(line, 40)))
+        if verb in ("add", "note"):
+            given[verb].append(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", rest))
+            break
+        word, rest = [*re.split(r"[\s,;，；、]+", rest, maxsplit=1), ""][:2]
+        given[verb] += [word] * bool(word)
+    parts = (tuple(given[name]) for name in ("keep", "drop", "add", "note"))
+    return Steering(*parts), next(iter(given["at"]), None)
+
+
+def find(label: str, candidates: Sequence[Candidate]) -> Candidate | None:
+    """Find an option by its label in any letter case, or by the label's end, as `B`."""
+    wanted = fold(label).strip("[]")
+    whole = [each for each in candidates if fold(each.label) == wanted]
+    by_end = [each for each in candidates if fold(each.label).endswith(f"-{wanted}")]
+    return whole[0] if whole else by_end[0] if len(by_end) == 1 else None
+
+
+def for_gate(asked: Steering, gate: Gate, earlier: Steering | None = None) -> Steering:
+    """Spell the labels as the gate does, or refuse what cannot be done there."""
+    earlier = earlier or Steering()
+    options = options_after(earlier, gate)
+    if (asked.keep or asked.drop or asked.add) and not options:
+        raise UsageError(words.NO_OPTIONS)
+
+    def spelt(label: str) -> str:
+        if found := find(label, options):
+            return found.label
+        names = COMMA.join(each.label for each in options)
+        raise UsageError(words.NO_SUCH_LABEL.format(label=shorten(label, 40), names=names))
+
+    asked = replace(asked, keep=(*map(spelt, asked.keep),), drop=(*map(spelt, asked.drop),))
+    if both := {*asked.keep} & {*asked.drop}:
+        raise UsageError(words.BOTH.format(label=min(both)))
+    steering = earlier.then(asked)
+    if gate.needs_one and not any(each.kept for each in options_after(steering, gate)):
+        raise UsageError(words.NONE_LEFT)
+    return steering
+
+
+def options_after(steering: Steering, gate: Gate) -> tuple[Candidate, ...]:
+    options = list(gate.candidates)
+    for text in steering.add:
+        options.append(Candidate(_next_label(options), text))
+    return tuple(
+        replace(c, kept=(c.kept or c.label in steering.keep) and c.label not in steering.drop)
+        for c in options
+    )
+
+
+def steered(steering: Steering, gate: Gate) -> Gate:
+    """Make the gate that follows one which the person changed, and that says how."""
+    options = options_after(steering, gate)
+    changes = [
+        listing(words.KEPT, dict.fromkeys(steering.keep)),
+        listing(words.DROPPED, dict.fromkeys(steering.drop)),
+        *(words.ADDED.format(label=c.label, text=c.text) for c in options[len(gate.candidates) :]),
+        *(words.TOLD.format(text=note) for note in steering.notes),
+    ]
+    said = words.PERSON.format(changes=words.AND.join(filter(None, changes)))
+    kept = [each.label for each in options if each.kept] if options != gate.candidates else []
+    line = SPACE.join(filter(None, [said, listing(words.GOING_ON, kept)]))
+    revived = tuple(f".{label.rpartition('_')[2]}" for label in steering.keep)
+    pruned = tuple(call for call in gate.pruned if not call.endswith(revived))
+    return replace(gate, text=line, candidates=options, pruned=pruned)
+
+
+def told(steering: Steering, gate: Gate) -> Iterable[str]:
+    """What every later step is told. A dropped option is named, and its text is not."""
+    options = options_after(steering, gate)
+    for each in options:
+        if each.label in steering.drop:
+            yield f"They dropped {each.label}: do not use it."
+        elif each.label in steering.keep or each in options[len(gate.candidates) :]:
+            yield f"They want this weighed in earnest: [{each.label}] {each.text}"
+    yield from (f"They add a fact: {note}" for note in steering.notes)
+
+
+def heeding(workflow: Workflow, *, stops_before_answer: bool) -> Workflow:
+    """Give the person a say before the answer, and revise one that they changed too late for."""
+    outputs: list[Output] | None = None
+    has_gate, is_unheard, last = True, False, None
+    while True:
+        try:
+            wanted = next(workflow) if outputs is None else workflow.send(outputs)
+        except StopIteration as finished:
+            answer = str(finished.value)
+            break
+        calls = [] if isinstance(wanted, Gate) else [r for r in wanted if isinstance(r, Call)]
+        if stops_before_answer and not has_gate and any(call.role == "closing" for call in calls):
+            yield Gate(None, gate_line(words.BEFORE_THE_ANSWER))
+        outputs = yield wanted
+        if calls:
+            has_gate, is_unheard, last = False, False, calls[-1]
+        elif isinstance(wanted, Gate):
+            has_gate, is_unheard = True, is_unheard or bool(outputs)
+    if not (is_unheard and last and answer):
+        return answer
+    [revised] = yield [_revise(last, answer)]
+    return revised.answer
+
+
+def _revise(last: Call, answer: str) -> Call:
+    instruction = (
+        "The person stepped in after this answer was written. Say briefly what that changes. Then, "
+        "between <answer> and </answer>, write the complete reply again, in the form that they "
+        "asked for. They have not seen the earlier one."
+    )
+    given = f"The answer so far:\n{answer}"
+    return Call("revise", words.REVISING, last.section, instruction, given, "proposal")
+
+
+def _next_label(options: Sequence[Candidate]) -> str:
+    """Name an option like the others: `Branch_X` beside `Branch_C`, `Claim_5` after `Claim_4`."""
+    taken = {each.label for each in options}
+    last = options[-1].label
+    stem = re.sub(r"(?:\d+|(?<=_)[A-Z])$", "", last)
+    # From the alphabet's end, since a later round of the workflow may want the next letters.
+    ends = [*"XYZ"] * last[len(stem) :].isalpha() + [*map(str, range(1, len(taken) + 2))]
+    return next(label for each in ends if (label := f"{stem}{each}") not in taken)
+
+
+async def ask_at(gate: Gate, ask: AskLine, language: Language) -> Steering | None:
+    """Take the person's changes, a line each, until an empty one. None if they are not there."""
+    steering, fault = Steering(), None
+    while (line := await ask((fault or _menu(gate, steering))[language])) is not None:
+        if fold(line) in _GO_ON:
+            return steering
+        try:
+            asked, step = parse(within_limit(line))
+            if step:
+                raise UsageError(words.NOT_UNDERSTOOD.format(word="at"))
+            steering, fault = for_gate(asked, gate, steering), None
+        except UsageError as error:
+            fault = error.text
+    return None
+
+
+def _menu(gate: Gate, steering: Steering) -> Text:
+    rows = [
+        f"{'✓' if each.kept else '✗'} {each.label} {shorten(each.text, 60)}"
+        for each in options_after(steering, gate)
+    ]
+    notes = [f"+ {shorten(note, 70)}" for note in steering.notes]
+    return LINES.join([*rows, *notes, words.HOW if rows else words.HOW_WITH_NO_OPTIONS])

@@ -1,0 +1,39 @@
+"""All that a paradigm's author imports. These names are public, and the nine are built on them."""
+
+from think_different.harness.answers import final_result, tally
+from think_different.harness.expected import Choice, Items, Score
+from think_different.harness.gates import decide, gate_line, score_gate, survivors
+from think_different.harness.requests import Call, Candidate, Check, Gate, Job, Verdict, Workflow
+from think_different.locales import Text
+from think_different.markers import Section
+from think_different.paradigms.base import Paradigm, closing
+
+__all__ = [
+    "Call",
+    "Candidate",
+    "Check",
+    "Choice",
+    "Gate",
+    "Items",
+    "Job",
+    "Paradigm",
+    "Score",
+    "Section",
+    "Text",
+    "Verdict",
+    "Workflow",
+    "closing",
+    "decide",
+    "gate_line",
+    "score_gate",
+    "survivors",
+    "vote",
+]
+
+
+def vote(replies: list[str]) -> list[tuple[str, list[int]]]:
+    """Group replies by their final result, most votes first. Each group lists its replies' indexes.
+
+    A reply with no single result has no vote.
+    """
+    return tally(map(final_result, replies))

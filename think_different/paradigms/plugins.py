@@ -1,0 +1,125 @@
+"""Loads paradigms through entry points. One that is broken costs a warning, and nothing else."""
+
+import os
+import pkgutil
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import redirect_stdout
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from importlib.metadata import EntryPoint, distributions
+
+from think_different.harness.requests import AnyRequest, Check, Gate, Job, Output, Verdict, Workflow
+from think_different.locales import Text
+from think_different.locales import paradigms as words
+from think_different.locales.session import COMMAND_WORDS
+from think_different.paradigms.base import Paradigm
+from think_different.text import fold, shorten
+
+GROUP = "think_different.paradigms"
+
+
+def own_entries(folders: Iterable[str]) -> Iterator[EntryPoint]:
+    """Ours are found by their modules and need no metadata, so a checkout works as it stands."""
+    for module in (f"{GROUP}.{each.name}" for each in pkgutil.iter_modules(folders)):
+        if hasattr(import_module(module), "PARADIGM"):
+            yield EntryPoint(module, f"{module}:PARADIGM", GROUP)
+
+
+def installed_entries() -> list[EntryPoint]:
+    # `python -m` and `-c` put the working folder first on the path, and it may be a clone.
+    path = sys.path[:]
+    if path and not sys.flags.safe_path and os.path.realpath(path[0]) == os.path.realpath(""):
+        del path[0]
+    found: dict[str, EntryPoint] = {}
+    for package in distributions(path=path):
+        try:
+            found |= {e.value: e for e in package.entry_points.select(group=GROUP)}
+        except (ValueError, TypeError, OSError):
+            continue  # Another package's metadata is damaged, which is no business of ours.
+    return sorted(found.values(), key=lambda entry: entry.name)
+
+
+def load(
+    entries: Iterable[EntryPoint], earlier: Iterable[Paradigm] = ()
+) -> tuple[list[Paradigm], list[Text]]:
+    """Return the paradigms that load, and a warning for each of the others."""
+    taken = {fold(name) for paradigm in earlier for name in paradigm.names} | COMMAND_WORDS
+    loaded, warnings = [], []
+    for entry in entries:
+        try:
+            # Standard output may be carrying JSON.
+            with redirect_stdout(sys.stderr):
+                paradigm = _valid(entry.load(), taken)
+        except (Exception, SystemExit) as error:
+            warnings.append(words.BROKEN_PLUGIN.format(name=entry.name, cause=_cause(error)))
+        else:
+            taken |= {fold(name) for name in paradigm.names}
+            loaded.append(paradigm)
+    return loaded, warnings
+
+
+def guarded(paradigm: Paradigm) -> Paradigm:
+    """Let a fault in somebody else's workflow end its run, and not the host."""
+    return replace(paradigm, workflow=partial(_guarded, paradigm.id, paradigm.workflow))
+
+
+def _valid(found: object, taken: set[str]) -> Paradigm:
+    if not isinstance(found, Paradigm):
+        raise TypeError(f"it is a {type(found).__name__}, and not a Paradigm")
+    if not re.fullmatch(r"[a-z][a-z0-9-]{0,39}", found.id):
+        raise ValueError("an id has small letters, digits and hyphens")
+    if clashes := {fold(name) for name in found.names} & taken:
+        raise ValueError(f"the name {min(clashes)!r} is taken")
+    texts = [found.suits, *(section.label for section in found.sections)]
+    is_worded = found.moves and all(isinstance(each, Text) for each in texts)
+    if not (is_worded and callable(found.workflow) and isinstance(found.steps, tuple)):
+        raise TypeError("it needs moves, a workflow, a tuple of steps, and Text for what is shown")
+    return found
+
+
+def _guarded(name: str, workflow: Callable[[Job], Workflow], job: Job) -> Workflow:
+    outputs: list[Output] | None = None
+    used: set[str] = set()
+    try:
+        steps = workflow(job)
+        while True:
+            wanted = next(steps) if outputs is None else steps.send(outputs)
+            if not isinstance(wanted, Gate):
+                wanted = [_request(each, used) for each in wanted]
+            elif not isinstance(wanted.text, Text):
+                raise TypeError("a gate's text is a Text")
+            outputs = yield wanted
+    except StopIteration as finished:
+        if isinstance(finished.value, str):
+            return finished.value
+        cause = "it returned no text"
+    except (Exception, SystemExit) as error:
+        cause = _cause(error)
+    yield Gate(None, words.PLUGIN_FAILED.format(name=name, cause=cause), stops=True)
+    return ""
+
+
+def _request(request: object, used: set[str]) -> AnyRequest:
+    if not isinstance(request, AnyRequest) or request.id in used:
+        raise TypeError("a workflow yields a Gate, or a list of calls and checks with new ids")
+    used.add(request.id)
+    if isinstance(request, Check):
+        return replace(request, judge=partial(_judge, request.judge)) if request.judge else request
+    if not isinstance(request.title, Text):
+        raise TypeError("a call's title is a Text")
+    return request
+
+
+def _judge(judge: Callable[[str], Verdict], subject: str) -> Verdict:
+    try:
+        verdict = judge(subject)
+        return Verdict(bool(verdict.passed), str(verdict.output))
+    except (Exception, SystemExit) as error:
+        return Verdict(False, _cause(error))
+
+
+def _cause(error: BaseException) -> str:
+    return shorten(f"{type(error).__name__}: {error}", 200)

@@ -48,7 +48,8 @@ async def athink(
     given = {"mode": mode, "intensity": intensity, "model": model, "base_url": base_url}
     each_call = {"max_output": max_output, "effort": effort, "system": system}
     settings = load_settings(
-        {**given, **each_call, "startup": paradigm, "seats": seats, "threshold": threshold}
+        {**given, **each_call, "startup": paradigm, "seats": seats, "threshold": threshold},
+        names={"startup": "paradigm"},
     )
     turn, checker = session.one_turn(settings, task), Checker.of(check, attempts, check_timeout)
     attached = Attached().plus([files] if isinstance(files, str | PathLike) else files or (), task)

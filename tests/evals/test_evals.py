@@ -81,6 +81,25 @@ def test_a_bad_line_is_named_before_any_call():
         ("number", "The answer is 18, because 9 × 2 is 18 in 1 day.", "18"),
         ("number", "The answer is 18 or 20.", None),
         ("number", "No idea.", None),
+        ("number", "The answer is 2 1/2", "2.5"),
+        ("number", "The answer is 2½ cups", "2.5"),
+        ("number", "The answer is 2^10.", "1024"),
+        ("number", "So there are 2¹⁰ in all.", "1024"),
+        ("number", "Answer: (3 + 4) * 2", "14"),
+        ("number", "Answer: 1.5e3", "1500"),
+        ("number", "Answer: 3 × 10^4", "30000"),
+        ("number", r"The answer is $9\pi$", None),
+        ("number", r"\boxed{2\sqrt{3}}", None),
+        ("number", "Answer: √2", None),
+        ("number", "Answer: 2x + 1", None),
+        ("number", "Answer: 3-5", None),
+        ("number", "Answer: 2:30", None),
+        ("number", "Answer: 2, 3 and 5", None),
+        ("number", "Answer: 2 hours 30 minutes", None),
+        ("choice", "Answer: A, B and C", "(A) (B) (C)"),
+        ("choice", "Answer: (B) and (A).", "(A) (B)"),
+        ("choice", "Answer: B, I think", "(B)"),
+        ("choice", "Answer: A. None of the above", "(A)"),
         ("number", "#### Step 2: money\n9 * 2 = 18\n\nShe makes $18.", "18"),
         ("number", "**Step 1**\n16 - 7 = 9\nThen she makes $18.", "18"),
         ("number", "To find the answer:\n1. Take 7 from 16.\n\nShe makes $18.", "18"),
@@ -144,7 +163,7 @@ def test_the_statistics_match_worked_values():
 
 
 def test_the_example_set_reads():
-    read = items.read(ROOT / "examples/tasks.jsonl")
+    read = items.Reader().read(ROOT / "examples/tasks.jsonl")
     assert [each.expected for each in read[4:]] == ["1200", "(A)", "no", "wednesday"]
 
 

@@ -40,5 +40,6 @@ def test_a_tie_is_broken_in_the_open():
 )
 def test_six_and_above_stay_best_first_and_so_does_the_unscored(scores, beam, kept):
     assert (
-        "".join(each.text for each in survivors(score_gate("b", branches(*scores), beam))) == kept
+        "".join(each.text for each in survivors(score_gate("b", branches(*scores), beam=beam)))
+        == kept
     )

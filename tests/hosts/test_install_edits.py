@@ -14,8 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.hosts.installing import install, tree, write
+from think_different.config import jsonc
 from think_different.errors import UsageError
-from think_different.hosts.install import carry_out, edits, jsonc, plan
+from think_different.hosts.install import carry_out, edits, plan
 
 VALUES = st.recursive(
     st.none() | st.integers() | st.text('ab/*",\\{', max_size=4),

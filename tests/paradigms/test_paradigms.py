@@ -39,6 +39,7 @@ def test_the_registry():
 def test_calls_and_waves(paradigm, intensity):
     played = play(paradigm, intensity=intensity)
     assert (played.result.usage.calls, played.waves) == SHAPES[paradigm]
+    assert paradigms.get(paradigm).calls[0] == played.result.usage.calls
 
 
 @pytest.mark.parametrize("mode", ["run", "scaffold"])

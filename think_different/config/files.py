@@ -35,7 +35,7 @@ def read_layer(
 ) -> dict[str, object]:
     layer: dict[str, object] = {}
     try:
-        pairs = _parse(_read(path))
+        pairs = parse(read(path))
     except UsageError as error:
         warn(words.FILE_IGNORED.format(path=path, cause=error.text))
         return layer
@@ -43,7 +43,7 @@ def read_layer(
         if value is None or written == "$schema":
             continue
         try:
-            key = _key(written, trusted)
+            key = key_of(written, trusted)
             repeated = key in layer
             layer[key] = check(key, value, trusted)
             if repeated:
@@ -53,7 +53,7 @@ def read_layer(
     return layer
 
 
-def _read(path: Path) -> str:
+def read(path: Path, *, as_saved: bool = False) -> str:
     try:
         if not path.is_file():
             raise UsageError(words.A_FOLDER if path.is_dir() else words.NOT_A_FILE)
@@ -61,14 +61,14 @@ def _read(path: Path) -> str:
             data = file.read(SIZE_LIMIT + 1)
         if len(data) > SIZE_LIMIT:
             raise UsageError(words.TOO_LARGE)
-        return decode(data)
+        return data.decode() if as_saved else decode(data)
     except OSError as error:
         raise UsageError(words.UNREADABLE.format(cause=error.strerror)) from error
     except UnicodeDecodeError as error:
         raise UsageError(words.NOT_UTF8) from error
 
 
-def _parse(text: str) -> _Pairs:
+def parse(text: str) -> _Pairs:
     try:
         parsed = _loads(text)
     except RecursionError as error:
@@ -93,7 +93,7 @@ def _loads(text: str) -> object:
     return json5.loads(text, object_pairs_hook=_Pairs)
 
 
-def _key(written: str, trusted: bool) -> str:
+def key_of(written: str, trusted: bool) -> str:
     folded = re.sub(r"[\s_-]", "", written.casefold())
     if folded not in _SPELLINGS:
         name = shorten(written, 60)

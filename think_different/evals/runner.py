@@ -1,61 +1,129 @@
-"""Runs every arm on every item, and then the plain samples that each arm's vote needs."""
+"""Runs every arm on every item, with the plain samples that its vote needs, and has it scored."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from think_different.errors import ModelError
 from think_different.evals import scoring
 from think_different.evals.arms import Arm
 from think_different.evals.items import Item
-from think_different.evals.trials import Trial, Trials
+from think_different.evals.judging import Judge, Judgement
+from think_different.evals.trials import OutOfBudgetError, Trial, Trials
+from think_different.harness.requests import Verdict
 from think_different.locales import evals as words
-from think_different.session import Turn
+from think_different.locales import harness
+from think_different.paradigms import catalog
+from think_different.runs.checks import Checker
 
 # A wrong key or address fails every call, and should not cost a whole set's retries.
 _HOPELESS_AFTER = 12
+_VOTE_TEMPERATURE = 0.7
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """An item's trials. The first plain one is the baseline, and a vote takes the first few."""
+    """An item's trials. A vote takes the first few `samples` of its model's plain arm."""
 
     item: Item
-    plain: list[Trial]
-    arms: list[Trial]
+    is_graded: bool
+    trials: dict[Arm, Trial] = field(default_factory=dict)
+    samples: dict[str, list[Trial]] = field(default_factory=dict)
+    grades: dict[Arm, Verdict] = field(default_factory=dict)
+    judgements: dict[Arm, Judgement] = field(default_factory=dict)
 
 
-async def run(
-    items: Sequence[Item],
-    arms: Sequence[Arm],
-    trials: Trials,
-    concurrency: int,
-    on_row: Callable[[Row], None],
-    *,
-    vote: bool = True,
-) -> list[Row]:
-    at_once = asyncio.Semaphore(concurrency)
-    errors: list[str | None] = []
+@dataclass(slots=True)
+class Runner:
+    """The first of the `arms` is the baseline."""
 
-    async def attempt(item: Item, turn: Turn, sample: int = 0) -> Trial:
-        trial = await trials.run(item.id, turn, sample)
-        errors.append(trial.error)
-        if len(errors) == _HOPELESS_AFTER and all(errors):
-            raise ModelError(words.ALL_FAILED.format(n=len(errors), cause=trial.error))
+    arms: Sequence[Arm]
+    trials: Trials
+    votes: bool
+    judge: Judge | None = None
+    grader: Checker | None = None
+    _errors: dict[str, list[str | None]] = field(default_factory=dict)
+
+    def calls_for(self, item: Item) -> int:
+        """About how many calls an item takes, without repairs or retries."""
+        calls = {arm: _calls_of(arm, item) for arm in self.arms}
+        most = {a.settings.model: n for a, n in sorted(calls.items(), key=lambda pair: pair[1])}
+        samples = sum(n - 1 for n in most.values()) if self._is_voted(item) else 0
+        return sum(calls.values()) + samples + (2 * len(self.arms[1:]) if self.judge else 0)
+
+    async def run(self, items: Sequence[Item], on_row: Callable[[], None]) -> list[Row]:
+        """Return the rows that were finished, which is all of them unless the budget ran out."""
+        bench, waiting, rows = self.trials.bench, iter(items), dict[str, Row]()
+        at_once = self.arms[0].settings.concurrency
+        if bench.most_calls:
+            # Fewer at once, so that a small budget finishes some items, and not a part of each.
+            at_once = max(min(at_once, int(bench.most_calls / self.calls_for(items[0]) / 4)), 1)
+
+        async def work() -> None:
+            with suppress(OutOfBudgetError):
+                for item in waiting:
+                    rows[item.id] = await self._row(item)
+                    on_row()
+
+        try:
+            async with asyncio.timeout(bench.most_seconds), asyncio.TaskGroup() as workers:
+                for _ in range(at_once):
+                    workers.create_task(work())
+        except TimeoutError:
+            bench.spent = harness.OUT_OF_SECONDS.format(limit=bench.most_seconds)
+        except ExceptionGroup as faults:
+            raise faults.exceptions[0] from None
+        return [rows[item.id] for item in items if item.id in rows]
+
+    async def _row(self, item: Item) -> Row:
+        row = Row(item, self.grader is not None)
+        for arm in self.arms:
+            trial = row.trials[arm] = await self._attempt(item, arm)
+            if self.grader and not trial.error:
+                row.grades[arm] = await replace(self.grader, item=item.raw).judge(trial.answer)
+        for plain in (arm for arm in self.arms if arm.is_plain):
+            own = [t for arm, t in row.trials.items() if arm.settings is plain.settings]
+            calls = max(trial.usage.calls for trial in own) if self._is_voted(item) else 1
+            more = (self._attempt(item, plain, n) for n in range(1, calls))
+            row.samples[plain.settings.model] = [own[0], *await _all(more)]
+        baseline, *others = self.arms
+        for arm in others if self.judge else ():
+            assert self.judge
+            answers = row.trials[arm].answer, row.trials[baseline].answer
+            row.judgements[arm] = await self.judge.between(item, *answers)
+            for trial in row.judgements[arm].trials:
+                self._note("--judge", trial)
+        return row
+
+    def _is_voted(self, item: Item) -> bool:
+        return self.votes and item.kind in scoring.VOTED
+
+    async def _attempt(self, item: Item, arm: Arm, sample: int = 0) -> Trial:
+        turn = arm.turn(scoring.asked(item.task, item.kind))
+        checker = replace(arm.checker, item=item.raw) if arm.checker else None
+        warmth = _VOTE_TEMPERATURE if sample else None
+        trial = await self.trials.run(item.id, turn, arm.settings, checker, sample, warmth)
+        self._note(arm.name, trial)
         return trial
 
-    async def row(item: Item) -> Row:
-        task = scoring.asked(item.task, item.kind)
-        plain = Turn(task, None, "scaffold", "standard", "thinking", arms[0].state.language)
-        async with at_once:
-            baseline = await attempt(item, plain)
-            tried = [
-                await attempt(item, arm.turn(task)) if arm.state.selection != "off" else baseline
-                for arm in arms
-            ]
-            calls = max(trial.usage.calls for trial in tried) if vote else 1
-            samples = await asyncio.gather(*(attempt(item, plain, n) for n in range(1, calls)))
-        on_row(done := Row(item, [baseline, *samples], tried))
-        return done
+    def _note(self, who: str, trial: Trial) -> None:
+        (errors := self._errors.setdefault(who, [])).append(trial.error)
+        if len(errors) == _HOPELESS_AFTER and all(errors):
+            raise ModelError(words.ALL_FAILED.format(n=len(errors), cause=trial.error))
 
-    return await asyncio.gather(*map(row, items))
+
+async def _all(attempts: Iterable[Coroutine[None, None, Trial]]) -> list[Trial]:
+    """Let each attempt end before a fault in one is raised, since its call is paid for."""
+    ended = await asyncio.gather(*attempts, return_exceptions=True)
+    for fault in (each for each in ended if isinstance(each, BaseException)):
+        raise fault
+    return [each for each in ended if isinstance(each, Trial)]
+
+
+def _calls_of(arm: Arm, item: Item) -> int:
+    turn = arm.turn(item.task)
+    if turn.paradigm is None or turn.mode != "run":
+        return 1
+    paradigm = catalog.get(turn.paradigm)
+    return paradigm.calls[turn.intensity == "deep"] if paradigm.calls else len(paradigm.steps) or 1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 _Z = 1.959964
+_Z_POWER = 0.841621
 _ALPHA = 0.05
 
 
@@ -17,7 +18,7 @@ def wilson(correct: int, total: int) -> tuple[float, float]:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """`won` and `lost` count the items that only one of two arms got right."""
+    """`won` and `lost` count the items on which one of two arms did better."""
 
     value: float
     interval: tuple[float, float]
@@ -27,10 +28,10 @@ class Difference:
     within_noise: bool
 
 
-def paired(ours: Sequence[bool], theirs: Sequence[bool]) -> Difference:
-    """McNemar's exact test, with Agresti and Min's interval."""
-    won = sum(a and not b for a, b in zip(ours, theirs, strict=True))
-    lost = sum(b and not a for a, b in zip(ours, theirs, strict=True))
+def paired(ours: Sequence[float], theirs: Sequence[float]) -> Difference:
+    """McNemar's exact test, which is the sign test, with Agresti and Min's interval."""
+    won = sum(a > b for a, b in zip(ours, theirs, strict=True))
+    lost = sum(b > a for a, b in zip(ours, theirs, strict=True))
     tail = sum(math.comb(won + lost, k) for k in range(min(won, lost) + 1))
     p = min(2 * tail / 2 ** (won + lost), 1.0)
     padded = len(ours) + 2
@@ -38,3 +39,12 @@ def paired(ours: Sequence[bool], theirs: Sequence[bool]) -> Difference:
     half = _Z * math.sqrt(won + lost + 1 - (won - lost) ** 2 / padded) / padded
     interval = max(round(centre - half, 6), -1.0), min(round(centre + half, 6), 1.0)
     return Difference((won - lost) / len(ours), interval, won, lost, p, p >= _ALPHA)
+
+
+def items_needed(seen: Difference, size: int, margin: float) -> int:
+    """About how many items would show the gap seen, or `margin`, four times in five (Connor)."""
+    gap = max(seen.value, margin)
+    # A small set may by chance have no item on which the arms differ.
+    differing = max((seen.won + seen.lost) / size, gap, 0.2)
+    root = _Z * math.sqrt(differing) + _Z_POWER * math.sqrt(differing - gap**2)
+    return math.ceil(max((root / gap) ** 2, 1.5 * size) / 10) * 10

@@ -6,36 +6,68 @@ from dataclasses import dataclass, replace
 
 from think_different.evals import scoring
 from think_different.evals.arms import Arm
+from think_different.evals.judging import Outcome
 from think_different.evals.runner import Row
 from think_different.evals.statistics import Difference, paired, wilson
 from think_different.evals.trials import Trial
+from think_different.harness.requests import Verdict
 from think_different.paradigms import catalog
+
+_WORTH = {"win": 1.0, "tie": 0.5, "loss": 0.0}
 
 
 @dataclass(frozen=True, slots=True)
 class Mark:
-    """What an arm delivered for an item. With an `error`, a call failed and it counts as wrong."""
+    """What an arm delivered for an item. With an `error`, a call failed and it counts as wrong.
+
+    `correct` is None for an item that only a judge can score. `why` is the judge's or the grader's.
+    """
 
     id: str
     delivered: str | None
-    correct: bool
+    correct: bool | None
     error: str | None
     cut: bool
     journals: list[str]
+    unreadable: bool = False
+    judged: Outcome | None = None
+    why: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Judged:
+    """An arm against the baseline. `preference` counts a tie as half, so 0.5 is no difference."""
+
+    wins: int
+    ties: int
+    losses: int
+    reversals: int
+    unreadable: int
+    failed: int
+    preference: float
+    interval: tuple[float, float]
+    p: float
+    within_noise: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """`paradigm` is None for the baseline, and `vote` for a vote that `matches` an arm."""
+    """`paradigm` is None for a plain arm, and `vote` for a vote that `matches` an arm.
+
+    `total` counts the items that have a right answer. `mean_length` is in characters.
+    """
 
     name: str
     paradigm: str | None
+    model: str
     correct: int
     total: int
     failed: int
+    unreadable: int
     cut: int
-    accuracy: float
-    interval: tuple[float, float]
+    accuracy: float | None
+    interval: tuple[float, float] | None
+    mean_length: float
     calls: int
     input_tokens: int
     output_tokens: int
@@ -47,26 +79,30 @@ class Score:
     matches: str | None = None
     difference: Difference | None = None
     difference_from_vote: Difference | None = None
+    judged: Judged | None = None
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def worth(self, *, by_judge: bool) -> list[float | None]:
+        """Each item's quality, from 0 to 1. To a judge the baseline ties with itself."""
+        if by_judge:
+            return [0.0 if m.error else _WORTH.get(m.judged or "tie") for m in self.items]
+        return [None if mark.correct is None else float(mark.correct) for mark in self.items]
 
 
 def scores(rows: Sequence[Row], arms: Sequence[Arm], *, vote: bool) -> list[Score]:
-    """The baseline, then each arm and its vote. Arms that made the same calls share a vote."""
-    baseline = _score("off", None, rows, [row.plain[:1] for row in rows])
-    listed, votes = [], dict[tuple[int, ...], Score]()
-    for index, arm in enumerate(arms):
-        if (state := arm.state).selection == "off":
-            continue
-        score = _score(
-            arm.name, catalog.id_of(state.selection), rows, [[r.arms[index]] for r in rows]
-        )
-        score = replace(
-            score, mode=state.mode, intensity=state.intensity, difference=_against(score, baseline)
-        )
-        if vote:
-            sizes = tuple(max(row.arms[index].usage.calls, 1) for row in rows)
-            rival = _score(
-                "vote", "vote", rows, [r.plain[:n] for r, n in zip(rows, sizes, strict=True)]
-            )
+    """Each arm in order, and then the votes. Arms that made the same calls share a vote."""
+    baseline, *others = (_of_arm(rows, arm) for arm in arms)
+    listed, votes = [], dict[tuple[object, ...], Score]()
+    for arm, score in zip(arms[1:], others, strict=True):
+        score = replace(score, difference=_against(score, baseline), judged=_judged(rows, arm))
+        if vote and not arm.is_plain and any(row.item.kind in scoring.VOTED for row in rows):
+            samples = [r.samples[score.model][: r.trials[arm].usage.calls or 1] for r in rows]
+            marks = [_mark(row, own) for row, own in zip(rows, samples, strict=True)]
+            rival = _score("vote", "vote", score.model, marks, samples)
+            sizes = (score.model, *map(len, samples))
             matches = f"{votes[sizes].matches}, {arm.name}" if sizes in votes else arm.name
             votes[sizes] = replace(rival, matches=matches, difference=_against(rival, baseline))
             score = replace(score, difference_from_vote=_against(score, rival))
@@ -74,38 +110,95 @@ def scores(rows: Sequence[Row], arms: Sequence[Arm], *, vote: bool) -> list[Scor
     return [baseline, *listed, *votes.values()]
 
 
-def _against(ours: Score, theirs: Score) -> Difference:
-    return paired([each.correct for each in ours.items], [each.correct for each in theirs.items])
+def compared(ours: Sequence[float | None], theirs: Sequence[float | None]) -> Difference | None:
+    """Pair two arms on the items that both have a score for."""
+    pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if a is not None and b is not None]
+    return paired([a for a, _ in pairs], [b for _, b in pairs]) if pairs else None
+
+
+def _against(ours: Score, theirs: Score) -> Difference | None:
+    return compared(ours.worth(by_judge=False), theirs.worth(by_judge=False))
+
+
+def _of_arm(rows: Sequence[Row], arm: Arm) -> Score:
+    marks = []
+    for row in rows:
+        mark = _mark(row, [row.trials[arm]], row.grades.get(arm, _ungraded(row)))
+        if judgement := row.judgements.get(arm):
+            mark = replace(mark, judged=judgement.outcome, why=judgement.why or mark.why)
+        marks.append(mark)
+    state, trials = arm.state, [[row.trials[arm]] for row in rows]
+    if state.selection == "off":
+        return _score(arm.name, None, arm.settings.model, marks, trials)
+    score = _score(arm.name, catalog.id_of(state.selection), arm.settings.model, marks, trials)
+    return replace(score, mode=state.mode, intensity=state.intensity)
+
+
+def _ungraded(row: Row) -> Verdict | None:
+    return Verdict(False) if row.is_graded else None
+
+
+def _judged(rows: Sequence[Row], arm: Arm) -> Judged | None:
+    judgements = [row.judgements[arm] for row in rows if arm in row.judgements]
+    if not judgements:
+        return None
+    count = Counter(each.outcome for each in judgements)
+    worth = [_WORTH[each.outcome] for each in judgements if each.outcome in _WORTH]
+    lead = paired(worth, [0.5] * len(worth)) if worth else Difference(0, (-1, 1), 0, 0, 1, True)
+    low, high = (round((1 + each) / 2, 6) for each in lead.interval)
+    return Judged(
+        count["win"],
+        count["tie"],
+        count["loss"],
+        sum(each.is_reversal for each in judgements),
+        count["unreadable"],
+        count["failed"],
+        (1 + lead.value) / 2,
+        (low, high),
+        lead.p,
+        lead.within_noise,
+    )
 
 
 def _score(
-    name: str, paradigm: str | None, rows: Sequence[Row], trials: list[list[Trial]]
+    name: str, paradigm: str | None, model: str, marks: list[Mark], trials: list[list[Trial]]
 ) -> Score:
-    marks = [_mark(row, own) for row, own in zip(rows, trials, strict=True)]
-    correct, used = sum(mark.correct for mark in marks), [t.usage for own in trials for t in own]
-    costs = [each.cost for each in used if each.calls]
+    scored = [mark.correct for mark in marks if mark.correct is not None]
+    made = [trial for own in trials for trial in own]
+    costs = [each.usage.cost for each in made if each.usage.calls]
+    lengths = [len(each.answer) for each in made if not each.error]
     return Score(
         name,
         paradigm,
-        correct,
-        total=len(marks),
+        model,
+        sum(scored),
+        total=len(scored),
         failed=sum(mark.error is not None for mark in marks),
+        unreadable=sum(mark.unreadable for mark in marks),
         cut=sum(mark.cut for mark in marks),
-        accuracy=correct / len(marks),
-        interval=wilson(correct, len(marks)),
-        calls=sum(each.calls for each in used),
-        input_tokens=sum(each.input_tokens for each in used),
-        output_tokens=sum(each.output_tokens for each in used),
+        accuracy=sum(scored) / len(scored) if scored else None,
+        interval=wilson(sum(scored), len(scored)) if scored else None,
+        mean_length=round(sum(lengths) / max(len(lengths), 1), 1),
+        calls=sum(each.usage.calls for each in made),
+        input_tokens=sum(each.usage.input_tokens for each in made),
+        output_tokens=sum(each.usage.output_tokens for each in made),
         cost=None if None in costs or not costs else sum(filter(None, costs)),
-        seconds=round(sum(each.seconds for own in trials for each in own), 3),
+        seconds=round(sum(each.seconds for each in made), 3),
         items=marks,
     )
 
 
-def _mark(row: Row, trials: list[Trial]) -> Mark:
+def _mark(row: Row, trials: list[Trial], grade: Verdict | None = None) -> Mark:
     item, error = row.item, next(filter(None, (each.error for each in trials)), None)
-    votes = Counter(scoring.delivered(each.answer, item.kind, item.task) for each in trials)
-    given = next((value for value, _ in votes.most_common() if value), None)
     journals = [str(each.journal) for each in trials]
-    cut = any(each.cut for each in trials)
-    return Mark(item.id, given, given == item.expected and not error, error, cut, journals)
+    mark = Mark(item.id, None, None, error, any(each.cut for each in trials), journals)
+    if grade:
+        return replace(mark, correct=grade.passed, why=grade.output)
+    if item.kind == "open":
+        return mark
+    read = (scoring.read(each.answer, item.kind, item.task, item.expected) for each in trials)
+    given = next((value for value, _ in Counter(read).most_common() if value is not None), None)
+    correct = given == item.expected and not error
+    return replace(
+        mark, delivered=given or None, correct=correct, unreadable=given is None and not error
+    )

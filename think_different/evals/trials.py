@@ -1,25 +1,26 @@
 """One arm's attempt at one item. It is a run like any other, so its journal resumes it."""
 
 import asyncio
-import time
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 from think_different.config import Settings
 from think_different.errors import ThinkError
+from think_different.evals.bench import Bench
 from think_different.evals.store import Format1Store, path_for
 from think_different.harness.events import Usage
-from think_different.harness.model import Delta, Reply, Request
-from think_different.models import LazyModel
 from think_different.runs import turns
+from think_different.runs.checks import Checker
 from think_different.runs.journals import JournalFile
 from think_different.session import Turn
 
-_VOTE_TEMPERATURE = 0.7
 _POLL_SECONDS = 0.2
+
+
+class OutOfBudgetError(Exception):
+    """A trial that the budget cut short is no failure of its arm, and counts for nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,44 +36,41 @@ class Trial:
     cut: bool
 
 
-class Throttled:
-    """Holds every run on a model to one limit of calls at once, and times each call."""
-
-    def __init__(
-        self, model: LazyModel, gate: asyncio.Semaphore, temperature: float | None = None
-    ) -> None:
-        self._model, self._gate, self._temperature = model, gate, temperature
-        self.name = model.name
-
-    async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        if self._temperature is not None:
-            request = replace(request, temperature=self._temperature)
-        async with self._gate:
-            await self._model.load()
-            began = time.monotonic()
-            reply = await self._model.complete(request, on_delta)
-            return replace(reply, seconds=time.monotonic() - began)
-
-    async def aclose(self) -> None:
-        await self._model.aclose()
-
-
 class Trials:
-    def __init__(self, model: LazyModel, settings: Settings, *, fresh: bool) -> None:
-        self._model, self._settings, self._fresh = model, settings, fresh
-        self._gate = asyncio.Semaphore(settings.concurrency)
+    def __init__(self, bench: Bench, *, fresh: bool) -> None:
+        self.bench, self._fresh = bench, fresh
         self._version = version("think-different")
         self._format_1 = Format1Store()
+        self._made: set[Path] = set()
 
-    async def run(self, item_id: str, turn: Turn, sample: int = 0) -> Trial:
-        """Run a trial, or reuse it. A plain turn's later samples are drawn warmer, for the vote."""
-        run = turns.replay(journal := self._journal(item_id, turn, sample))
-        reused = run.is_finished
-        model = Throttled(self._model, self._gate, _VOTE_TEMPERATURE if sample else None)
+    async def run(
+        self,
+        item_id: str,
+        turn: Turn,
+        settings: Settings,
+        checker: Checker | None = None,
+        sample: int = 0,
+        temperature: float | None = None,
+    ) -> Trial:
+        """Run a trial, or reuse it."""
+        run = turns.replay(journal := self._journal(item_id, turn, settings, checker, sample))
+        reused = run.is_finished and journal.path not in self._made
         while not run.is_finished and journal.is_running():
             await asyncio.sleep(_POLL_SECONDS)  # Another eval has the same trial in hand.
-        budget = turns.budget(self._settings)
-        result = run.result() if run.end else await turns.carry_out(run, model, budget)
+        if run.end:
+            result = run.result()
+        else:
+            model, judge = (
+                self.bench.model(settings, temperature),
+                checker.judge if checker else None,
+            )
+            budget = turns.budget(settings)
+            budget = self.bench.for_one_run(budget)
+            result = await turns.carry_out(run, model, budget, judge=judge)
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError
+        if self.bench.spent and not run.is_finished:
+            raise OutOfBudgetError
         failed = not run.is_finished or result.status == "failed"
         return Trial(
             "" if failed else result.answer,
@@ -84,14 +82,23 @@ class Trials:
             any(reply.finish == "cut" for reply in run.replies),
         )
 
-    def _journal(self, item_id: str, turn: Turn, sample: int) -> JournalFile:
+    def _journal(
+        self, item_id: str, turn: Turn, settings: Settings, checker: Checker | None, sample: int
+    ) -> JournalFile:
         """Find a trial's journal. Whatever changes what is asked, or of whom, makes a new one."""
-        run = turns.start(turn, settings=self._settings, save=False)
+        run = turns.start(turn, settings=settings, checker=checker, save=False)
         spec = run.spec.model_dump_json(exclude={"created", "language"}, exclude_defaults=True)
-        path = path_for(repr((self._version, item_id, sample, spec, [*map(run.digest, run.ready)])))
-        if not self._fresh:
-            for stored in filter(None, (path, self._format_1.find(run.spec, item_id, sample))):
+        asked = (self._version, item_id, sample, spec, [*map(run.digest, run.ready)])
+        names = (name.casefold() for name in (settings.model, *run.spec.seats.values()))
+        more = [
+            (m.model, m.base_url, m.effort) for name in names if (m := settings.models.get(name))
+        ]
+        path = path_for(repr((*asked, *more, *([checker] if checker else []))))
+        older = [] if more or checker else [self._format_1.find(run.spec, item_id, sample)]
+        if not self._fresh or path in self._made:
+            for stored in filter(None, (path, *older)):
                 with suppress(ThinkError):
                     JournalFile(stored).spec()
                     return JournalFile(stored)
+        self._made.add(path)
         return JournalFile.create(run.spec, path)

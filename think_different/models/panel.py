@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from think_different import models
-from think_different.config import NamedModel, Settings
+from think_different.config import LOCAL, NamedModel, Settings
 from think_different.harness.model import Delta, Reply, Request
 from think_different.models.endpoint import KEY_VARIABLE
 
@@ -19,18 +19,33 @@ def chosen(settings: Settings) -> NamedModel:
     return named or NamedModel(settings.model, settings.base_url, usual_key)
 
 
+def needs_no_server(name: str) -> bool:
+    return models.names_its_host(name) and not _SERVER_TAG.search(name)
+
+
 def resolve(name: str, settings: Settings) -> NamedModel:
     """Find a second model. A name that does not say where it runs is on the chosen one's server."""
     if named := settings.models.get(name.casefold()):
         return named
     main = chosen(settings)
-    if name == settings.model:
+    if name == settings.model != LOCAL:
         return main
-    if models.names_its_host(name) and not _SERVER_TAG.search(name):
+    if needs_no_server(name):
         return NamedModel(name)
     if settings.base_url:
         return NamedModel(name, settings.base_url, KEY_VARIABLE)
     return replace(main, model=name, effort=None) if main.base_url else NamedModel(name)
+
+
+def settings_for(name: str, settings: Settings) -> Settings:
+    """Make a second model the chosen one."""
+    named, origins = resolve(name, settings), {**settings.origins, "model": "flag"}
+    plain = replace(settings, model=name, base_url=named.base_url, origins=origins)
+    if named.base_url in (None, settings.base_url) and chosen(plain) == named:
+        return plain
+    return replace(
+        plain, base_url=settings.base_url, models={**settings.models, name.casefold(): named}
+    )
 
 
 class Panel:

@@ -178,5 +178,6 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    calls=(4, 8),
     steps=("system", "adversary", "pragmatist", "choose", "fourth", "fifth", "plain", "synthesis"),
 )

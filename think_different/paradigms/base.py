@@ -57,6 +57,7 @@ class Paradigm:
     not lose, and never its shape) and `depth`.
     `aliases` name the paradigm wherever they appear; `everyday` words do so only after `/think`.
     `steps` are its calls' ids, each up to its first dot: where a model can be seated.
+    `calls` is about how many it makes, and how many at `deep`.
     A preset has its YAML as `source`, and a `caveat` if some of that is not acted on.
     `checked` replaces the workflow under a check, if the method has a place for one.
     """
@@ -67,6 +68,7 @@ class Paradigm:
     moves: Mapping[Section, str]
     workflow: Callable[[Job], Workflow]
     steps: tuple[str, ...] = ()
+    calls: tuple[int, int] | None = None
     icon: str = "🔌"
     order: int = 0
     aliases: tuple[str, ...] = ()

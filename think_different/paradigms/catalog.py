@@ -39,7 +39,7 @@ def choice(written: str) -> str | None:
     return values.choice("startup", written) or named(written)
 
 
-def select(value: object, setting: str = "startup") -> str:
+def select(value: object, setting: str = "paradigm") -> str:
     """The selection that a name or a path stands for, or a `UsageError` that lists the choices."""
     written = value if isinstance(value, str) else ""
     if (

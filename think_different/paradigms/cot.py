@@ -177,6 +177,7 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    calls=(2, 6),
     steps=("reason", "sample", "plain", "answer"),
     checked=checked,
 )

@@ -184,6 +184,7 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    calls=(3, 8),
     steps=("draft", "questions", "check", "criticism", "refinement"),
     checked=checked,
 )

@@ -207,5 +207,6 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    calls=(4, 7),
     steps=("advocate", "critic", "rebuttal", "judge", "plain", "verdict"),
 )

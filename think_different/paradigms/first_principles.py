@@ -149,5 +149,6 @@ PARADIGM = Paradigm(
         "without it, and mark it hard after all if the goal does.",
     },
     workflow=workflow,
+    calls=(3, 8),
     steps=("decompose", "axioms", "challenge", "plain", "rebuild"),
 )

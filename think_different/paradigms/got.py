@@ -167,5 +167,6 @@ PARADIGM = Paradigm(
         "point against the others, and mend what fails.",
     },
     workflow=workflow,
+    calls=(3, 7),
     steps=("node", "merge", "crosscheck", "plain", "converge"),
 )

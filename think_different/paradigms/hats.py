@@ -76,5 +76,6 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    calls=(6, 10),
     steps=("white", "red", "black", "yellow", "green", "blue", "plain", "answer"),
 )

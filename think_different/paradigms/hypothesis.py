@@ -219,5 +219,6 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    calls=(3, 8),
     steps=("hypotheses", "validate", "plain", "conclude"),
 )

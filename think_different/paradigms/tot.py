@@ -256,6 +256,7 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    calls=(3, 13),
     steps=("branch", "score", "explore", "plain", "converge"),
     checked=checked,
 )

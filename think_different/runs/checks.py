@@ -8,7 +8,7 @@ import signal
 import tempfile
 import traceback
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -42,12 +42,16 @@ _DRAIN_SECONDS = 1
 
 @dataclass(frozen=True, slots=True)
 class Checker:
-    """It lives in memory alone: nothing that is stored can name a command."""
+    """It lives in memory alone: nothing that is stored can name a command.
+
+    In an eval, `item` is the JSON of the item that is being answered.
+    """
 
     check: str | Function | None = None
     attempts: int = 3
     timeout: float = 60
     withheld: tuple[str, ...] = ()
+    item: str = ""
 
     @classmethod
     def of(cls, check: object = None, attempts: object = None, timeout: object = None) -> Self:
@@ -69,6 +73,11 @@ class Checker:
         is_off = values.choice("startup", argument) == "off"
         return replace(self, check=self.of(None if is_off else argument).check)
 
+    def running(self, command: str, flag: str) -> Self:
+        if not command.strip() or "\0" in command:
+            raise values.refusal(flag, command, words.A_CHECK)
+        return replace(self, check=command)
+
     def without_keys_of(self, settings: Settings) -> Self:
         """A named model's key may be in a variable of any name."""
         variables = (each.api_key_env for each in settings.models.values())
@@ -84,7 +93,7 @@ class Checker:
         if self.check is None:
             raise ThinkError(words.NOT_GIVEN)
         if isinstance(self.check, str):
-            return await _run(self.check, answer, self.timeout, self.withheld)
+            return await _run(self.check, answer, self)
         try:
             async with asyncio.timeout(self.timeout):
                 return await _call(self.check, answer)
@@ -137,7 +146,8 @@ class _Output(asyncio.SubprocessProtocol):
         self.closed.set()
 
 
-async def _run(command: str, answer: str, timeout: float, withheld: Sequence[str]) -> Verdict:
+async def _run(command: str, answer: str, checker: Checker) -> Verdict:
+    timeout, withheld = checker.timeout, checker.withheld
     code, suffix = code_of(answer)
     environment = {
         name: value
@@ -147,6 +157,7 @@ async def _run(command: str, answer: str, timeout: float, withheld: Sequence[str
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             files = {"ANSWER": ("answer.md", answer), "CODE": (f"candidate{suffix}", code)}
+            files |= {"ITEM": ("item.json", checker.item)} if checker.item else {}
             for kind, (name, text) in files.items():
                 (path := Path(folder, name)).write_bytes(text.encode())
                 environment[f"THINK_DIFFERENT_{kind}"] = str(path)

@@ -183,10 +183,10 @@ def one_turn(settings: Settings, task: str) -> Turn:
     return outcome.turn
 
 
-def modified(state: State, parts: Sequence[str]) -> State:
+def modified(state: State, parts: Sequence[str], setting: str = "paradigm") -> State:
     """A selection and its modifiers, as in `tot+run+deep`."""
     selection, *modifiers = parts
-    state = state.changed(selection=catalog.select(selection))
+    state = state.changed(selection=catalog.select(selection, setting))
     for word in modifiers:
         values = {key: choice(key, word) for key in ("mode", "intensity", "placement")}
         if not any(values.values()):

@@ -25,11 +25,11 @@ def load_settings(
     for path, trusted in _files(cwd):
         from think_different.config.files import read_layer
 
-        layers.append((str(path), read_layer(path, trusted, _check, warnings.append)))
+        layers.append((str(path), read_layer(path, trusted, check_value, warnings.append)))
     if model := os.environ.get(MODEL_VARIABLE, "").strip():
         layers.append((MODEL_VARIABLE, {"model": model}))
     given: dict[str, Any] = {
-        key: _check(key, value, True, (names or {}).get(key, key))
+        key: check_value(key, value, True, (names or {}).get(key, key))
         for key, value in (flags or {}).items()
         if value is not None
     }
@@ -64,7 +64,7 @@ def _files(cwd: Path | None) -> list[tuple[Path, bool]]:
     return [*found, (nearest, False)] if nearest and nearest not in own else found
 
 
-def _check(key: str, value: object, trusted: bool, name: str = "") -> object:
+def check_value(key: str, value: object, trusted: bool, name: str = "") -> object:
     if key in ("models", "seats"):
         return named_of(value) if key == "models" else seats_of(value, name or key)
     if key != "startup":

@@ -58,7 +58,11 @@ def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
     think-different --think hats -p "Should we move to microservices?"
     """
     if context.invoked_subcommand:
-        taken = {"runs": ("check", "check_timeout", "steer"), "step": ("files",)}
+        taken: dict[str, tuple[str, ...]] = {
+            "runs": ("check", "check_timeout", "steer"),
+            "step": ("files",),
+        }
+        taken |= dict.fromkeys(("eval", "compare"), ("check", "check_timeout", "attempts"))
         options.refuse_unused(context, *taken.get(context.invoked_subcommand, ()))
         return
     if lines or options.wants_json() or not (sys.stdin.isatty() and sys.stdout.isatty()):

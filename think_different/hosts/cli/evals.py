@@ -18,21 +18,33 @@ from think_different.text import read_text
 
 if TYPE_CHECKING:
     from think_different.evals.arms import Arm
-    from think_different.evals.compare import Column
-    from think_different.models import LazyModel
+    from think_different.evals.judging import Judge
+    from think_different.evals.trials import Trials
 
 T = TypeVar("T")
 
-_COLUMN_WIDTH = 36
-_arms = click.option(
-    "--think", "names", multiple=True, metavar="A,B,…",
-    help="The paradigms. Each may have modifiers, as in cot+deep or tot+scaffold.",
+_shared = options.together(
+    click.option(
+        "--think", "names", multiple=True, metavar="A,B,…",
+        help="The paradigms. Each may have modifiers, as in cot+deep, tot+scaffold or off+check.",
+    ),
+    click.option("--model", "models", multiple=True, metavar="A,B,…", help="One, or several."),
+    click.option("--judge", metavar="MODEL", help="Judge answers in pairs, blind, both ways."),
+    click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a page."),
+    options.intensity, options.mode, options.check, options.attempts, options.calls, options.report,
 )  # fmt: skip
+_columns = options.together(
+    *(
+        click.option(f"--{name}-column", name, metavar="NAME", help=f"The column of the {name}.")
+        for name in ("task", "answer", "rubric", "id")
+    )
+)
 
 
 @click.command("eval")
 @click.argument("file", type=click.Path(path_type=Path))
-@_arms
+@click.option("--grade", metavar="CMD", help="A shell command that scores an answer. 0 is right.")
+@_columns
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N items.")
 @click.option(
     "--vote/--no-vote", default=True, help="Match each paradigm's calls with a plain vote."
@@ -40,142 +52,175 @@ _arms = click.option(
 @click.option(
     "--fresh/--resume", default=False, help="Ask again, or reuse stored replies (default)."
 )
-@options.intensity
-@options.mode
-@options.model
-@options.report
+@_shared
 def evaluate(
-    file: Path, names: tuple[str, ...], limit: int | None, vote: bool, fresh: bool
+    file: Path,
+    names: tuple[str, ...],
+    models: tuple[str, ...],
+    judge: str | None,
+    grade: str | None,
+    html: Path | None,
+    limit: int | None,
+    vote: bool,
+    fresh: bool,
+    **columns: str | None,
 ) -> None:
-    """Measure paradigms on tasks with known answers.
+    """Measure paradigms and models on your own tasks, and get a recommendation.
 
-    FILE has a line of {"id", "task", "answer", "kind"} for each.
+    FILE is CSV, TSV, JSON or JSON lines, with a task and an answer for each item. With --judge or
+    --grade it needs no answers. A budget flag is for the whole eval.
     """
-    from think_different.evals import items, page, runner, summary
-    from think_different.evals.trials import Trials
+    from think_different.evals import advice, arms, items, page, report, summary
+    from think_different.evals.runner import Runner
+    from think_different.runs import storage
 
-    settings = options.settings()
-    arms, tasks = _parsed(names, settings), items.read(file)[:limit]
+    work = _Work(names, models, judge, fresh)
+    language, tried = work.settings.language, arms.with_baselines(work.arms)
+    named = {column: name for column, name in columns.items() if name}
+    tasks = items.Reader(named, judge is not None, grade is not None).read(file)[:limit]
+    grader = None if grade is None else options.checker().running(grade, "--grade")
+    runner = Runner(tried, work.trials, vote, work.judge, grader)
+    work.say(words.ESTIMATE.format(calls=sum(map(runner.calls_for, tasks)), n=len(tasks)))
+    rows = work.with_progress(lambda advance: runner.run(tasks, advance), len(tasks))
 
-    def work(model: "LazyModel", advance: Callable[[], None]) -> Awaitable[list[runner.Row]]:
-        trials = Trials(model, settings, fresh=fresh)
-        return runner.run(
-            tasks, arms, trials, settings.concurrency, lambda row: advance(), vote=vote
-        )
-
-    rows = _with_progress(work, len(tasks), settings)
-    scores = summary.scores(rows, arms, vote=vote)
-    reused = len({t.journal for row in rows for t in (*row.plain, *row.arms) if t.reused})
+    spent = work.trials.bench.spent if len(rows) < len(tasks) else None
+    so_far = words.SO_FAR.format(why=spent, done=len(rows), n=len(tasks))
+    stopped = so_far[language] if spent else None
+    scores = summary.scores(rows, tried, vote=vote) if rows else []
+    advised = advice.advise(tried, scores, language, by_judge=bool(judge)) if rows else None
+    made = [t for row in rows for own in (row.trials.values(), *row.samples.values()) for t in own]
+    reused = len({trial.journal for trial in made if trial.reused})
     if options.wants_json():
-        print_json({"model": settings.model, "reused": reused, "arms": [*map(asdict, scores)]})
+        print_json(
+            {
+                "model": tried[0].settings.model,
+                "judge": judge,
+                "status": "partial" if stopped else "complete",
+                "error": stopped,
+                "reused": reused,
+                "arms": [*map(asdict, scores)],
+                "recommendation": advised and asdict(advised),
+            }
+        )
     else:
-        print_text(page.as_text(scores, settings.language))
-        if reused:
-            print_text(words.REUSED.format(n=reused)[settings.language])
-    raise SystemExit(int(any(score.failed for score in scores)))
+        parts = (
+            page.as_text(scores, language) if rows else None,
+            words.REUSED.format(n=reused)[language] if reused else None,
+            stopped,
+            advised.text if advised else None,
+        )
+        print_text("\n\n".join(filter(None, parts)))
+    if html and rows:
+        storage.replace(html, report.as_html(file.name, rows, scores, advised, language).encode())
+    failed = any(score.failed or (score.judged and score.judged.failed) for score in scores)
+    raise SystemExit(int(bool(failed or stopped)))
 
 
 @click.command()
 @click.argument("task")
-@_arms
-@click.option(
-    "--html", type=click.Path(dir_okay=False, path_type=Path), help="Also write one page."
-)
-@options.intensity
-@options.mode
-@options.model
-@options.report
-def compare(task: str, names: tuple[str, ...], html: Path | None) -> None:
-    """Put one question to several paradigms, side by side. TASK may be - for standard input."""
-    from think_different.evals.compare import compare
+@_shared
+def compare(
+    task: str, names: tuple[str, ...], models: tuple[str, ...], judge: str | None, html: Path | None
+) -> None:
+    """Put one question to several paradigms or models. TASK may be - for standard input."""
+    from think_different import pages
+    from think_different.evals.compare import Column, Ruling, compare, rule
+    from think_different.hosts.terminal.columns import side_by_side
+    from think_different.runs import storage
 
-    settings = options.settings()
-    arms, task = _parsed(names, settings), read_text(sys.stdin.buffer) if task == "-" else task
-    columns = _with_progress(
-        lambda model, advance: compare(task, arms, model, settings, advance), len(arms), settings
-    )
+    work = _Work(names, models, judge, fresh=True, has_one_budget=False)
+    language, task = work.settings.language, read_text(sys.stdin.buffer) if task == "-" else task
+
+    async def both(advance: Callable[[], None]) -> tuple[list[Column], Ruling | None]:
+        columns = await compare(task, work.arms, work.trials.bench, advance)
+        return columns, await rule(task, columns, work.judge) if work.judge else None
+
+    columns, ruling = work.with_progress(both, len(work.arms))
     if options.wants_json():
         results = [
             {"name": each.name, "seconds": each.seconds} | each.result.model_dump(mode="json")
             for each in columns
         ]
-        print_json({"task": columns[0].result.task, "results": results})
+        verdict = ruling and asdict(ruling)
+        print_json({"task": columns[0].result.task, "results": results, "verdict": verdict})
     else:
-        _side_by_side(columns, settings)
+        side_by_side(columns, language)
+        if ruling:
+            print_text(ruling.text[language])
     if html:
-        from think_different import pages
-        from think_different.runs import storage
-
-        values = {"task": columns[0].result.task, "model": settings.model, "words": words}
-        storage.replace(
-            html, pages.render("compare", settings.language, columns=columns, **values).encode()
-        )
+        model = ", ".join(dict.fromkeys(arm.settings.model for arm in work.arms))
+        values = {"task": columns[0].result.task, "model": model, "words": words, "ruling": ruling}
+        storage.replace(html, pages.render("compare", language, columns=columns, **values).encode())
     raise SystemExit(int(any(each.result.status != "complete" for each in columns)))
 
 
-def _parsed(names: tuple[str, ...], settings: Settings) -> list["Arm"]:
-    from think_different.evals import arms
+class _Work:
+    """What both commands set up from their flags. Every name is checked before any call."""
 
-    return arms.parse(",".join(names) or options.flags().get("startup", ""), settings)
+    def __init__(
+        self,
+        names: tuple[str, ...],
+        models: tuple[str, ...],
+        judge: str | None,
+        fresh: bool,
+        has_one_budget: bool = True,
+    ) -> None:
+        from rich import progress
+        from rich.console import Console
 
+        from think_different.evals import arms, bench, judging, trials
+        from think_different.models import panel
+        from think_different.session import seats
 
-def _with_progress(
-    work: Callable[["LazyModel", Callable[[], None]], Awaitable[T]], total: int, settings: Settings
-) -> T:
-    import asyncio
+        listed = arms.listed(models)
+        if len(listed) == 1:
+            options.flags()["model"] = listed.pop()
+        self.settings: Settings = options.settings()
+        seats.check(self.settings.flagged_seats, "auto")
+        written = arms.listed(names or [options.flags().get("startup", "")])
+        self.arms: list[Arm] = arms.parse(written, listed, self.settings, options.checker())
 
-    from rich import progress
-    from rich.console import Console
+        console = Console(stderr=True)
+        parts = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
+        status = progress.TextColumn("{task.description}", markup=False)
+        self._bar = progress.Progress(
+            *parts, status, console=console, transient=True, disable=not console.is_terminal
+        )
+        self._row = self._bar.add_task("")
+        shared = bench.Bench(self.settings, self._on_status, has_one_budget)
+        self.trials: Trials = trials.Trials(shared, fresh=fresh)
+        for arm in self.arms:
+            shared.model(arm.settings)
+        self.judge: Judge | None = None
+        if judge is not None:
+            self.judge = judging.Judge(judge, self.arms[0].settings, self.trials)
+            tested = {panel.chosen(arm.settings).model for arm in self.arms}
+            if panel.chosen(self.judge.settings).model in tested:
+                self.say(words.OWN_JUDGE.format(judge=judge))
 
-    from think_different.runs import turns
+    def say(self, text: Text) -> None:
+        click.echo(inert(text[self.settings.language]), err=True)
 
-    console = Console(stderr=True)
-    parts = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
-    status = progress.TextColumn("{task.description}", markup=False)
-    with progress.Progress(
-        *parts, status, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        row = bar.add_task("", total=total)
-
-        def on_status(text: Text, fraction: float | None) -> None:
-            bar.update(row, description=inert(text[settings.language])[:50])
+    def with_progress(self, work: Callable[[Callable[[], None]], Awaitable[T]], total: int) -> T:
+        import asyncio
 
         def advance() -> None:
-            bar.update(row, advance=1, description="")
-            if not console.is_terminal:
-                click.echo(f"{bar.tasks[0].completed:.0f}/{total}", err=True)
+            self._bar.update(self._row, advance=1, description="")
+            if self._bar.disable:
+                click.echo(f"{self._bar.tasks[0].completed:.0f}/{total}", err=True)
 
-        async def on_model() -> T:
-            model = turns.open_chosen(settings, on_status)
+        async def then_close() -> T:
             try:
-                return await work(model, advance)
+                return await work(advance)
             finally:
-                await model.aclose()
+                await self.trials.bench.aclose()
 
-        return asyncio.run(on_model())
+        self._bar.update(self._row, total=total)
+        with self._bar:
+            return asyncio.run(then_close())
 
-
-def _side_by_side(columns: list["Column"], settings: Settings) -> None:
-    """As many across as the terminal has room for."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text as Plain
-
-    from think_different.hosts.terminal.markdown import render
-
-    console = Console()
-    across = max(console.width // _COLUMN_WIDTH, 1) if console.is_terminal else 1
-    for start in range(0, len(columns), across):
-        row = columns[start : start + across]
-        table = Table(box=box.ROUNDED, expand=True, show_footer=True, footer_style="dim")
-        for each in row:
-            footer = "\n".join(filter(None, (each.result.error, each.price[settings.language])))
-            table.add_column(
-                Plain(inert(each.name)), Plain(inert(footer)), ratio=1, overflow="fold"
-            )
-        table.add_row(*(render(inert(each.result.answer)) for each in row))
-        console.print(table)
+    def _on_status(self, text: Text, fraction: float | None) -> None:
+        self._bar.update(self._row, description=inert(text[self.settings.language])[:50])
 
 
 COMMANDS = [evaluate, compare]

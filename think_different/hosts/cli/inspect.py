@@ -1,4 +1,4 @@
-"""Commands that describe the tool itself."""
+"""`list` and `config`."""
 
 from dataclasses import asdict
 
@@ -7,6 +7,7 @@ import click
 from think_different import config
 from think_different.hosts.cli import options
 from think_different.hosts.terminal.output import print_json, print_text
+from think_different.locales import config as words
 from think_different.paradigms import catalog
 from think_different.session import listings
 
@@ -34,12 +35,15 @@ def list_paradigms() -> None:
     )
 
 
-@click.command("config")
+@click.group("config", invoke_without_command=True)
 @options.thinking
 @options.model
 @options.as_json
-def show_config() -> None:
-    """Show each setting, and where it came from."""
+@click.pass_context
+def show_config(context: click.Context) -> None:
+    """Show each setting and where it came from, or change one."""
+    if context.invoked_subcommand:
+        return
     settings = options.settings()
     values = asdict(settings) | {"mode": settings.mode_in_force}
     if not options.wants_json():
@@ -54,3 +58,36 @@ def show_config() -> None:
             for key in config.KEYS
         }
     )
+
+
+@show_config.command("set", context_settings={"ignore_unknown_options": True})
+@click.argument("key")
+@click.argument("value")
+@options.report
+def set_key(key: str, value: str) -> None:
+    """Save a setting in your own config file. KEY may be a part, as in seats.judge."""
+    _save(key, value)
+
+
+@show_config.command("unset")
+@click.argument("key")
+@options.report
+def unset_key(key: str) -> None:
+    """Take a setting out of your own config file."""
+    _save(key, None)
+
+
+def _save(name: str, written: str | None) -> None:
+    from think_different.hosts import saving
+
+    language, path = options.settings().language, saving.own_file()
+    key, value = saving.save(name, written)
+    origin = options.settings().origins.get(key, str(path))
+    if options.wants_json():
+        print_json({"key": key, "path": str(path), "origin": origin})
+        return
+    print_text(
+        (words.REMOVED if value is None else words.SAVED).format(key=key, path=path)[language]
+    )
+    if value is not None and origin not in (str(path), "flag"):
+        print_text(words.OUTRANKED.format(origin=origin)[language])

@@ -157,10 +157,7 @@ thinking = together(
     _value("--placement", "placement", "answer|thinking", "Where the structure is shown."),
     language,
 )
-model = together(
-    _value(
-        "--model", "model", "NAME", "provider:name, local (the default), or a server's name for it."
-    ),
+calls = together(
     _value("--base-url", "base_url", "URL", "A Chat Completions server."),
     _value("--seat", "seats", "STEP=MODEL", "Give a workflow's step its own model.", multiple=True),
     _switch(
@@ -176,6 +173,12 @@ model = together(
     _value("--max-tokens", "max_tokens", "N", "Stop a run after this many tokens."),
     _value("--max-seconds", "max_seconds", "N", "Stop a run after this long."),
     _value("--concurrency", "concurrency", "N", "The most calls at once (6)."),
+)
+model = together(
+    _value(
+        "--model", "model", "NAME", "provider:name, local (the default), or a server's name for it."
+    ),
+    calls,
 )
 files = _value(
     "--file", "files", "PATH", "A file, folder or image for every step to see.", multiple=True

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, Protocol
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from think_different.config import jsonc
 from think_different.errors import UsageError
-from think_different.hosts.install import jsonc
 from think_different.locales import install as words
 
 NAME = "think-different"

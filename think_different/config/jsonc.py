@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_JSON5_STRING = r"'(?:[^'\\\n]|\\.)*+'"
 _FILLER = r"[\s\ufeff]++|//[^\r\n]*+|/\*.*?\*/"
-_TOKEN = re.compile(rf"(?s){_FILLER}|({_STRING}|[\w.+-]++|.)")
+_TOKEN = re.compile(rf"(?s){_FILLER}|({_STRING}|{_JSON5_STRING}|[\w.+$-]++|.)")
 
 Path = Sequence[str | int]
 
@@ -96,9 +97,11 @@ def _parse(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Node:
     while (token := next(tokens))[1] not in ("}", "]"):
         if token[1] == ",":
             continue
-        key, lead = len(node.children), token.start()
+        lead = token.start()
+        key: str | int = len(node.children)
         if first[1] == "{":
-            key, _, token = json.loads(token[1]), next(tokens), next(tokens)
+            name = json.loads(token[1]) if token[1][0] == '"' else token[1].strip("'")
+            key, _, token = name, next(tokens), next(tokens)
         child = _parse(token, tokens)
         child.lead, child.hides_a_twin = lead, key in node.children
         node.children[key] = child

@@ -1,0 +1,69 @@
+import json
+
+import pytest
+
+from tests.scripts import cli
+from think_different.errors import UsageError
+from think_different.hosts.saving import own_file, save
+from think_different.session.settings import load_settings
+
+WRITTEN = (
+    "\ufeff// mine\r\n{\r\n  Lang: 'zh', // why\r\n  /* the server */\r\n"
+    "  baseUrl: 'http://a/v1',\r\n  \"model\": 'it\\'s // not a comment',\r\n}\r\n"
+)
+
+
+def holding(text):
+    own_file().parent.mkdir(parents=True)
+    own_file().write_bytes(text.encode())
+
+
+def test_a_change_keeps_every_other_byte():
+    holding(WRITTEN)
+    save("language", "English")
+    assert own_file().read_bytes().decode() == WRITTEN.replace("'zh'", '"en"')
+    save("seats.judge.swapped", "big")
+    save("models.fast.model", "q")
+    save("models.fast.base_url", "http://b/v1")
+    save("max-calls", "7")
+    save("language", None)
+    settings = load_settings()
+    assert (settings.seats, settings.max_calls, settings.warnings) == (
+        {"judge.swapped": "big"},
+        7,
+        (),
+    )
+    assert settings.models["fast"].base_url == "http://b/v1" and "language" not in settings.origins
+    assert all(
+        each in own_file().read_text("utf-8") for each in ("// mine", "// why", "the server")
+    )
+
+
+def test_a_model_that_says_where_it_runs_leaves_the_old_server():
+    holding(WRITTEN)
+    save("model", "mistral:7b")
+    assert load_settings().base_url == "http://a/v1"
+    save("model", "local")
+    assert load_settings().base_url is None
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "value", "cause"),
+    [
+        ("{}", "intensity", "huge", "Allowed"),
+        ("{}", "intensty", "x", "Did you mean intensity"),
+        ("{}", "models.a.effort", "high", "needs a model"),
+        ("{broken", "mode", "run", "was not changed"),
+    ],
+)
+def test_a_refusal_leaves_the_file_alone(text, key, value, cause):
+    holding(text)
+    with pytest.raises(UsageError, match=cause):
+        save(key, value)
+    assert own_file().read_text() == text
+
+
+def test_from_the_command_line_with_no_file():
+    assert cli("config", "unset", "mode").returncode == 0 and not own_file().exists()
+    assert "Saved startup" in cli("config", "set", "paradigm", "Six Hats").stdout
+    assert json.loads(own_file().read_text()) == {"startup": "hats"}

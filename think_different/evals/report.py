@@ -1,0 +1,64 @@
+"""An eval as one HTML page: quality against tokens, and each item's answers side by side."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from think_different import pages
+from think_different.evals import page
+from think_different.evals.advice import Advice, name_of
+from think_different.evals.runner import Row
+from think_different.evals.summary import Score
+from think_different.locales import Language, Text
+from think_different.locales import evals as words
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """An arm on the plot. `x` is a share of the axis."""
+
+    name: Text
+    x: float
+    quality: float
+    low: float
+    high: float
+    is_vote: bool
+    is_advised: bool
+
+
+def as_html(
+    title: str,
+    rows: Sequence[Row],
+    scores: Sequence[Score],
+    advice: Advice | None,
+    language: Language,
+) -> str:
+    most = max(max(score.tokens for score in scores) / len(rows), 4) * 1.05
+    unit = 10 ** math.floor(math.log10(most / 4))
+    tick = next(n * unit for n in (1, 2, 2.5, 5, 10) if n * unit * 4 >= most)
+    points = [
+        Point(
+            name_of(score),
+            score.tokens / len(rows) / (4 * tick),
+            *quality,
+            is_vote=bool(score.matches),
+            is_advised=bool(advice and advice.arm == score.name),
+        )
+        for score in scores
+        if (quality := page.quality(score, scores))
+    ]
+    return pages.render(
+        "eval",
+        language,
+        words=words,
+        title=title,
+        advice=advice,
+        points=points,
+        tick=tick,
+        axis=words.PREFERENCE if page.is_judged(scores) else words.ACCURACY,
+        tables=page.tables(scores, language),
+        findings=[*page.findings(scores)],
+        rows=rows,
+        scores=[score for score in scores if not score.matches],
+        name_of=name_of,
+    )

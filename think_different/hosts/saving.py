@@ -1,0 +1,76 @@
+"""Changes one key of the user's own config file, and keeps every other byte of it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from think_different.config import FILE_NAME, files, jsonc
+from think_different.config.places import agent_folder
+from think_different.errors import UsageError
+from think_different.locales import config as words
+from think_different.models import panel
+from think_different.runs import storage
+from think_different.session.settings import check_value
+
+_TABLES = ("models", "seats")
+
+
+def own_file() -> Path:
+    return agent_folder() / FILE_NAME
+
+
+def save(name: str, written: str | None) -> tuple[str, object]:
+    """Set `KEY` or `KEY.PART…`, or with None remove it. Returns both as they were written."""
+    first, _, rest = name.partition(".")
+    key = files.key_of(first, trusted=True)
+    if rest and key not in _TABLES:
+        key = files.key_of(name, trusted=True)
+    parts = [key, *filter(None, [rest] if key == "seats" else rest.split(".", 2))]
+    value = None if written is None else _value(parts, written)
+    path = own_file()
+    try:
+        before = files.read(path, as_saved=True) if os.path.lexists(path) else ""
+        after = _edited(before, parts, value)
+        edited = files.parse(after.lstrip("\ufeff"))
+    except UsageError as error:
+        raise UsageError(words.NOT_CHANGED.format(path=path, cause=error.text)) from error
+    for other, whole in edited if value is not None else ():
+        if _key(other) == key:
+            check_value(key, whole, True)
+    # Otherwise the new model's name would be sent to the old model's server.
+    if key == "model" and panel.needs_no_server(str(value)):
+        after = _edited(after, ["base_url"], None)
+    if after != before:
+        storage.replace(path, after.encode(), mode=0o600)
+    return ".".join(parts), value
+
+
+def _value(parts: list[str], written: str) -> object:
+    if parts[0] not in _TABLES:
+        value = check_value(parts[0], written, True)
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+    if not written.lstrip().startswith("{"):
+        return written
+    import json5
+
+    try:
+        return json5.loads(written)
+    except ValueError as error:
+        raise UsageError(words.SYNTAX.format(cause=error)) from error
+
+
+def _edited(text: str, parts: list[str], value: object) -> str:
+    """The file may spell the key another way, or hold it twice. The last one is in force."""
+    key, *rest = parts
+    spellings = [name for name, _ in files.parse(text.lstrip("\ufeff")) if _key(name) == key]
+    if value is not None:
+        return jsonc.put(text, [(spellings or [key])[-1], *rest], value)
+    for spelling in spellings:
+        text = jsonc.remove(text, [spelling, *rest])
+    return text
+
+
+def _key(written: str) -> str | None:
+    with suppress(UsageError):
+        return files.key_of(written, trusted=True)
+    return None

@@ -52,6 +52,13 @@ NAME_TAKEN = Text(
     "{path}: {name!r} is a built-in name. Rename the file.",
     "{path}：{name!r} 是内置名称。请给文件改名。",
 )
+NAME_SHARED = Text(
+    "{name!r} alone already means something to /think.", "单写 {name!r} 在 /think 中已另有含义。"
+)
+CALL_IT = Text(
+    "In presets/, call this one {name}, or rename the file.",
+    "放在 presets/ 中时请用 {name} 指定它，或给文件改名。",
+)
 NOT_AT_STARTUP = Text(
     "A repository's startup may not name a preset. Name it with --think or /think.",
     "仓库的 startup 不能指定预设。请用 --think 或 /think 指定。",
@@ -93,6 +100,14 @@ STRAY_DEFAULT = Text(
 )
 CHOOSE_DEFAULT = Text(
     "Set default_publishes to one of: {topics}.", "请把 default_publishes 设为其一：{topics}。"
+)
+DEFAULT_ENDS = Text(
+    "The default_publishes of {hat} is {promise}, but a default never ends a run.",
+    "{hat} 的 default_publishes 是 {promise}，但默认事件不会结束运行。",
+)
+SAY_IT = Text(
+    "Have its instructions publish that with an <event> tag.",
+    "请在 instructions 中要求用 <event> 标签发布它。",
 )
 SHARED_TRIGGER = Text(
     "The trigger {topic} reaches two hats, {first} and {second}.",
@@ -214,3 +229,37 @@ WRITTEN = Text(
 NOT_A_PRESET = Text(
     "{name} is built in, and has no event flow.", "{name} 是内置范式，没有事件流程。"
 )
+
+IN_FILE = Text("{path}: {cause}", "{path}：{cause}")
+NEEDS_CONFIG = Text(
+    "There is no ralph.yml here. Name a preset with -c FILE.",
+    "当前目录没有 ralph.yml。请用 -c 文件 指定预设。",
+)
+NO_URLS = Text(
+    "A preset is not fetched from a URL. Save the file, read it, and name it with -c.",
+    "不会从网址获取预设。请先保存并查看文件，再用 -c 指定。",
+)
+NO_BUILTINS = Text(
+    "Ralph's built-in collections are not included. Save it as presets/{name}.yml.",
+    "不附带 Ralph 的内置预设。请把它保存为 presets/{name}.yml。",
+)
+NEEDS_TASK = Text(
+    "There is no task. Give -p TEXT or -P FILE, or write {file}.",
+    "没有任务。请使用 -p 文本 或 -P 文件，或写入 {file}。",
+)
+ONE_TASK = Text("Give the task once: with -p, or with -P.", "任务只能给一次：用 -p 或 -P。")
+PROMPT_ELSEWHERE = Text(
+    "A preset's prompt file must be a .md or .txt file within this folder. To send {path}, name"
+    " it yourself with -P.",
+    "预设的提示文件必须是当前目录内的 .md 或 .txt 文件。要发送 {path}，请自己用 -P 指定。",
+)
+NO_BACKEND = Text(
+    "--backend is not acted on. --model chooses the model.",
+    "--backend 不起作用，请用 --model 选择模型。",
+)
+DRY_RUN = Text(
+    "Dry run of {path}, on the model {model}. Nothing is called or stored.",
+    "试运行 {path}，模型为 {model}。不会调用模型，也不会保存任何内容。",
+)
+TASK = Text("Task: {task}", "任务：{task}")
+TASK_FROM = Text("The task is from {origin}.", "任务来自 {origin}。")

@@ -1,6 +1,7 @@
 """Every paradigm that can be named: the built-in ones, and the presets on disk.
 
-A selection is a built-in's id, a preset's name, or the absolute path of a preset's file.
+A selection is a built-in's id, a preset's name, or the absolute path of a preset's file. A preset
+whose own name is an alias or a word of `/think` is named `preset/NAME`.
 """
 
 import re
@@ -16,6 +17,7 @@ from think_different.locales.session import COMMAND_WORDS
 from think_different.paradigms import Paradigm, features
 
 _SUFFIXES = (".yml", ".yaml")
+_PREFIX = "preset/"
 
 
 def is_path(selection: str) -> bool:
@@ -30,8 +32,18 @@ def named(name: str) -> str | None:
     """The selection that a name stands for, without reading any file. A path is no name."""
     if paradigm := paradigms.find(name):
         return paradigm.id
-    folded = paradigms.fold(name)
-    return folded if folded and not is_reserved(folded) and folded in _files() else None
+    return None if is_reserved(name) else preset_named(name)
+
+
+def preset_named(written: str) -> str | None:
+    """The name of the preset that is meant where only a preset can be, so `debug` will do."""
+    bare = re.sub(r"^presets?[/:]", "", paradigms.fold(written))
+    name = listed_name(bare)
+    return name if bare and not is_built_in(bare) and name in _files() else None
+
+
+def listed_name(stem: str) -> str:
+    return _PREFIX + paradigms.fold(stem) if is_reserved(stem) else stem
 
 
 def choice(written: str) -> str | None:
@@ -67,7 +79,7 @@ def get(selection: str) -> Paradigm:
 
 def file_of(name: str) -> Path:
     """The file of the preset with this name, or else the name as a path."""
-    return _files().get(paradigms.fold(name), Path(name))
+    return _files().get(preset_named(name) or paradigms.fold(name), Path(name))
 
 
 def find(selection: str) -> Paradigm | None:
@@ -85,8 +97,6 @@ def presets() -> tuple[list[Paradigm], list[Text]]:
     loaded, faults = [], []
     for name, path in _files().items():
         try:
-            if is_reserved(name):
-                raise UsageError(words.NAME_TAKEN.format(path=path, name=name))
             loaded.append(_load(name, path))
         except UsageError as error:
             faults.append(error.text)
@@ -97,15 +107,23 @@ def is_reserved(name: str) -> bool:
     return paradigms.find(name) is not None or paradigms.fold(name) in COMMAND_WORDS
 
 
+def is_built_in(name: str) -> bool:
+    return any(paradigms.fold(name) == each.id for each in paradigms.built_in())
+
+
 def is_good_name(name: str) -> bool:
     return re.fullmatch(r"\w[\w-]{0,63}", name) is not None
 
 
 def _load(name: str, path: Path) -> Paradigm:
-    if any(paradigms.fold(name) == each.id for each in paradigms.built_in()):
+    if is_built_in(name):
         raise UsageError(words.NAME_TAKEN.format(path=path, name=name))
     return next(each.read for each in features.registered() if each.read)(name, path)
 
 
 def _files() -> dict[str, Path]:
-    return {name: path for each in features.registered() for name, path in each.files().items()}
+    return {
+        name if is_built_in(name) else listed_name(name): path
+        for each in features.registered()
+        for name, path in each.files().items()
+    }

@@ -67,6 +67,9 @@ def _hat_warnings(collection: Collection, hat: Hat, reached: list[Hat]) -> Itera
     ends = (collection.promise, collection.cancellation)
     if hat not in reached and reached:
         yield Problem("warning", hat.line, words.UNREACHED.format(hat=hat.id), words.REACH_IT)
+    if hat.default == collection.promise:
+        message = words.DEFAULT_ENDS.format(hat=hat.id, promise=hat.default)
+        yield Problem("warning", hat.line_of("default_publishes"), message, words.SAY_IT)
     for topic in hat.publishes:
         if topic not in ends and not collection.receivers(topic):
             message = words.UNHANDLED.format(topic=topic)

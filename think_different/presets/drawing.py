@@ -8,6 +8,18 @@ from think_different.locales import presets as words
 from think_different.presets.collection import Collection, Hat
 
 
+def as_data(name: str, collection: Collection) -> dict[str, object]:
+    return {
+        "name": name,
+        "hats": [{"id": hat.id, "name": hat.title} for hat in collection.hats],
+        "edges": [
+            {"from": sender and sender.id, "topic": topic, "to": receiver and receiver.id}
+            for sender, topic, receiver in edges(collection)
+        ],
+        "unused": collection.unused,
+    }
+
+
 def as_text(collection: Collection, language: Language) -> str:
     """Each hat once, nearest first, with where each of its events goes."""
     reached = collection.reachable()

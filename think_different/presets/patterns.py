@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from think_different.errors import UsageError
-from think_different.locales import Text
+from think_different.locales import Language, Text
+from think_different.locales import preset_template as template
 from think_different.locales import presets as words
 from think_different.text import shorten
 
@@ -17,7 +18,7 @@ class Pattern:
     """`judge` counts from the end to the role that may send work back to the one before it."""
 
     about: Text
-    roles: tuple[str, ...]
+    roles: tuple[Text, ...]
     least: int
     judge: int | None = None
     verdicts: tuple[str, str] = ("review.approved", "review.rejected")
@@ -26,46 +27,35 @@ class Pattern:
 PATTERNS = {
     "pipeline": Pattern(
         words.PIPELINE,
-        (
-            "Analyst: Set out what is known, what is asked and what is missing",
-            "Planner: Turn the analysis into concrete steps",
-            "Editor: Write the final answer for the user",
-        ),
+        template.PIPELINE,
         least=2,
     ),
     "critic-actor": Pattern(
         words.CRITIC_ACTOR,
-        (
-            "Author: Write the complete response, and mend what the critic names",
-            "Critic: Find what would make the response wrong or unfit for its purpose",
-        ),
+        template.CRITIC_ACTOR,
         least=2,
         judge=1,
     ),
     "supervisor": Pattern(
         words.SUPERVISOR,
-        (
-            "Supervisor: Split the task, assign each part and judge what comes back",
-            "Researcher: Gather the facts that the assignment needs",
-            "Designer: Work out a solution to the assignment",
-            "Editor: Join the accepted parts into the final answer",
-        ),
+        template.SUPERVISOR,
         least=3,
     ),
     "scientific": Pattern(
         words.SCIENTIFIC,
-        (
-            "Observer: List the facts, apart from any explanation",
-            "Theorist: Propose one explanation, and what it predicts",
-            "Tester: Hold the prediction against the facts",
-            "Reporter: State the conclusion, and how sure it is",
-        ),
+        template.SCIENTIFIC,
         least=3,
         judge=2,
         verdicts=("hypothesis.confirmed", "hypothesis.rejected"),
     ),
 }
 _OTHER_NAMES = {"critic": "critic-actor", "actor": "critic-actor", "worker": "supervisor"}
+# Ids and topics are ASCII, so the suggested roles have the same ones in both languages.
+_IN_ENGLISH = {
+    role.zh.partition("：")[0]: role.en.partition(":")[0]
+    for pattern in PATTERNS.values()
+    for role in pattern.roles
+}
 
 
 @dataclass(slots=True)
@@ -76,9 +66,9 @@ class Role:
     name: str
     job: str
     triggers: list[str] = field(default_factory=list)
-    publishes: dict[str, str] = field(default_factory=dict)
+    publishes: dict[str, Text] = field(default_factory=dict)
 
-    def hands(self, topic: str, to: "Role", when: str) -> None:
+    def hands(self, topic: str, to: "Role", when: Text) -> None:
         self.publishes[topic] = when
         to.triggers.append(topic)
 
@@ -93,21 +83,29 @@ def pattern_named(written: str) -> str:
     return name
 
 
-def wired(pattern_name: str, written_roles: Sequence[str], promise: str, done: str) -> list[Role]:
+def wired(
+    pattern_name: str,
+    written_roles: Sequence[str],
+    promise: str,
+    done: str,
+    language: Language = "en",
+) -> list[Role]:
     pattern = PATTERNS[pattern_name]
     if len(written_roles) < pattern.least:
         raise UsageError(words.TOO_FEW_ROLES.format(pattern=pattern_name, n=pattern.least))
-    roles = _roles(written_roles)
+    roles = _roles(written_roles, language)
     roles[0].triggers.append(START)
     if pattern_name == "supervisor":
         supervisor, *workers, editor = roles
-        supervisor.hands("work.accepted", editor, "every part has come back and is sound")
+        supervisor.hands("work.accepted", editor, template.ALL_BACK)
         for worker in workers:
-            supervisor.hands(f"{worker.id}.assigned", worker, f"{worker.name} has a part to do")
-            worker.hands(f"{worker.id}.done", supervisor, "your part is written out")
+            supervisor.hands(
+                f"{worker.id}.assigned", worker, template.HAS_A_PART.format(name=worker.name)
+            )
+            worker.hands(f"{worker.id}.done", supervisor, template.WRITTEN_OUT)
     else:
         _chain(roles, pattern)
-    roles[-1].publishes[promise] = done
+    roles[-1].publishes[promise] = Text(done, done)
     return roles
 
 
@@ -116,25 +114,26 @@ def _chain(roles: list[Role], pattern: Pattern) -> None:
     for index, role in enumerate(roles):
         judges = len(roles) - index == pattern.judge
         if judges:
-            role.hands(failed, roles[index - 1], "you found a real fault; name it in the payload")
+            role.hands(failed, roles[index - 1], template.FAULT_FOUND)
         if role is not roles[-1]:
             topic = passed if judges else f"{role.id}.done"
-            role.hands(
-                topic, roles[index + 1], "it holds" if judges else "your part is written out"
-            )
+            role.hands(topic, roles[index + 1], template.HOLDS if judges else template.WRITTEN_OUT)
 
 
-def _roles(written: Sequence[str]) -> list[Role]:
+def _roles(written: Sequence[str], language: Language) -> list[Role]:
     """`Name: what it does`. A name alone will do."""
     roles: list[Role] = []
     for number, each in enumerate(written, 1):
         name, _, job = each.replace("：", ":", 1).partition(":")
         if not (name := shorten(name, 60)):
             raise UsageError(words.ROLE_NEEDS_NAME)
-        role_id = "_".join(re.findall("[a-z][a-z0-9]*", name.lower())) or f"hat_{number}"
+        latin = _IN_ENGLISH.get(name, name).lower()
+        role_id = "_".join(re.findall("[a-z][a-z0-9]*", latin)) or f"hat_{number}"
         while any(role.id == role_id for role in roles):
             role_id += f"_{number}"
-        roles.append(Role(role_id, name, job.strip() or f"Do the part of the {name}"))
+        roles.append(
+            Role(role_id, name, job.strip() or template.ANY_JOB.format(name=name)[language])
+        )
     return roles
 
 

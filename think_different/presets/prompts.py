@@ -63,7 +63,7 @@ def call_for(
     topics = collection.topics_of(hat)
     rules = "\n".join(f"- {rule}" for rule in collection.guardrails)
     # Silence alone never ends the work, and never chooses between topics.
-    must_speak = bool(topics) and implied_topic(collection, hat) in (None, collection.promise)
+    must_speak = bool(topics) and implied_topic(collection, hat) is None
     expects = Custom(
         f"{_TAG}\nTOPIC is one of: {', '.join(topics)}",
         lambda reply: "" if events.read(reply, collection.promise).events else "It has no event.",
@@ -91,11 +91,10 @@ def call_for(
 
 
 def implied_topic(collection: Collection, hat: Hat) -> str | None:
-    """What a reply with no tag publishes."""
+    """What a reply with no tag publishes. It is never the promise: a hat must say it is done."""
     topics = collection.topics_of(hat)
-    if len(topics) == 1:
-        return topics[0]
-    return hat.default if hat.default != collection.promise else None
+    implied = topics[0] if len(topics) == 1 else hat.default
+    return implied if implied != collection.promise else None
 
 
 def _offer(collection: Collection, topic: str) -> str:

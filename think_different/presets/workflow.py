@@ -98,6 +98,9 @@ class Loop:
             yield words.NO_TAG.format(topic=implied)
             published = [Event(implied, "", hat.title)]
         if not published:
+            # A second silence must not wipe out the work that came with the first.
+            if any(each.topic == TASK_RESUME for each in received):
+                self._latest[hat] = max(self._latest[hat], handed.get(hat, ""), key=len)
             note = f"{hat.title} ended without publishing an event."
             yield self._retry(hat if topics else self._coordinator, received, note, words.SILENT)
         for event in published:
@@ -118,6 +121,9 @@ class Loop:
             else:
                 senders = {each.sender for each in received}
                 judged = [text for h, text in handed.items() if h.title in senders and topics[1:]]
+                # Asked only for the event that it left out, a hat need not write its work again.
+                if not topics[1:] and any(each.topic == TASK_RESUME for each in received):
+                    judged = [handed.get(hat, "")]
                 self._answer = _answer(event.payload, turn.work, judged) or material(
                     *list(handed.values())[-1:]
                 )

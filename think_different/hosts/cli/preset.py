@@ -1,4 +1,4 @@
-"""`preset`: check, draw and make hat collections."""
+"""`preset`: check, draw, run and make hat collections."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,6 +7,7 @@ import click
 
 from think_different.errors import UsageError
 from think_different.hosts.cli import options
+from think_different.hosts.cli.preset_run import run
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import Language, Text
 from think_different.locales import presets as words
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from think_different.presets.check import Problem
 
 
-@click.group()
+@click.group(commands=[run])
 def preset() -> None:
     """Paradigms of your own, as Ralph hat collections."""
 
@@ -70,10 +71,12 @@ def _problems(path: Path) -> tuple[list["Problem"], tuple[str, ...], Text | None
         return [Problem("error", getattr(error, "line", 1), error.text, Text("", ""))], (), None
     found = problems(collection)
     if catalog.is_reserved(path.stem):
-        taken = words.NAME_TAKEN.format(path=path.name, name=path.stem)
-        # An alias, such as `debug`, only keeps the file from being found by name.
-        is_id = catalog.named(path.stem) == path.stem.lower()
-        found.insert(0, Problem("error" if is_id else "warning", 1, taken, Text("", "")))
+        if catalog.is_built_in(path.stem):
+            taken = words.NAME_TAKEN.format(path=path.name, name=path.stem)
+            found.insert(0, Problem("error", 1, taken, Text("", "")))
+        else:
+            remedy = words.CALL_IT.format(name=catalog.listed_name(path.stem))
+            found.insert(0, Problem("warning", 1, words.NAME_SHARED.format(name=path.stem), remedy))
     return found, collection.unused, unused(collection)
 
 
@@ -86,17 +89,15 @@ def show(file: str, shape: str, mermaid: bool) -> None:
     """Draw the event flow of a file or a named preset, with no model call."""
     from think_different.presets import drawing, reading
 
-    language, paradigm = options.settings().language, catalog.get(file)
+    language, paradigm = (
+        options.settings().language,
+        catalog.get(catalog.preset_named(file) or file),
+    )
     if not paradigm.source:
         raise UsageError(words.NOT_A_PRESET.format(name=paradigm.id))
     collection = reading.read(paradigm.source)
     if options.wants_json():
-        edges = [
-            {"from": sender and sender.id, "topic": topic, "to": receiver and receiver.id}
-            for sender, topic, receiver in drawing.edges(collection)
-        ]
-        hats = [{"id": hat.id, "name": hat.title} for hat in collection.hats]
-        print_json({"name": paradigm.id, "hats": hats, "edges": edges, "unused": collection.unused})
+        print_json(drawing.as_data(paradigm.id, collection))
     elif mermaid or shape == "mermaid":
         print_text(drawing.as_mermaid(collection))
     else:

@@ -9,6 +9,7 @@ import click
 from think_different.config.places import agent_folder, project_root
 from think_different.errors import ThinkError, UsageError
 from think_different.locales import SPACE, Language, Text
+from think_different.locales import preset_template as template
 from think_different.locales import presets as words
 from think_different.markers import inert
 from think_different.paradigms import catalog
@@ -16,8 +17,6 @@ from think_different.presets import check, drawing, patterns, reading, writing
 from think_different.presets.patterns import PATTERNS, Role
 from think_different.runs import storage
 from think_different.text import shorten
-
-_DONE = "the answer meets the task"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +57,11 @@ def _make(wishes: Wishes, talk: "_Talk") -> Path:
     pattern = patterns.pattern_named(wishes.pattern) if wishes.pattern else _pattern(talk)
     written = wishes.roles or _roles(talk, pattern)
     names = _hand_offs(talk, patterns.wired(pattern, written, wishes.promise, ""), wishes.hand_offs)
-    done = wishes.done_when or talk.ask(words.ASK_DONE, _DONE)
-    roles = patterns.wired(pattern, written, wishes.promise, done)
+    done = wishes.done_when or talk.ask(words.ASK_DONE, template.DONE[talk.language])
+    roles = patterns.wired(pattern, written, wishes.promise, done, talk.language)
     patterns.rename(roles, names)
 
-    source = writing.as_yaml(purpose, pattern, roles, wishes.promise)
+    source = writing.as_yaml(purpose, pattern, roles, wishes.promise, talk.language)
     collection = reading.read(source)
     for problem in check.problems(collection):
         if problem.level == "error":
@@ -89,10 +88,11 @@ def _pattern(talk: "_Talk") -> str:
 
 def _roles(talk: "_Talk", name: str) -> Sequence[str]:
     pattern = PATTERNS[name]
+    suggested = [role[talk.language] for role in pattern.roles]
     if talk.asks:
-        talk.say("\n".join(f"  {role}" for role in pattern.roles))
+        talk.say("\n".join(f"  {role}" for role in suggested))
     if talk.agrees(words.ASK_KEEP_ROLES, default=True):
-        return pattern.roles
+        return suggested
     roles: list[str] = []
     while True:
         if role := talk.ask(words.ASK_ROLE.format(n=len(roles) + 1), ""):

@@ -1,0 +1,140 @@
+"""`preset run`, with the flags of `ralph run`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from think_different.errors import UsageError
+from think_different.hosts.cli import options
+from think_different.hosts.terminal.output import print_json, print_text
+from think_different.locales import LINES, Text
+from think_different.locales import presets as words
+from think_different.markers import inert
+from think_different.text import TASK_LIMIT, read_file, read_text, shorten, within_limit
+
+if TYPE_CHECKING:
+    from think_different.presets.launch import Launch
+
+
+@click.command()
+@click.argument("arguments", nargs=-1, metavar="[PRESET] [TASK]")
+@click.option(
+    "-c", "--config", "configs", multiple=True, metavar="FILE", help="A file or a name (ralph.yml)."
+)
+@click.option("-H", "--hats", "--preset", metavar="FILE", help="Hats to lay over the config.")
+@click.option("-p", "--prompt", metavar="TEXT", help="The task.")
+@click.option("-P", "--prompt-file", metavar="FILE", help="The task, in a file (PROMPT.md).")
+@click.option("--max-iterations", type=click.IntRange(1), metavar="N", help="The most turns.")
+@click.option("--completion-promise", metavar="TOPIC", help="The event that ends the run.")
+@click.option("--dry-run", is_flag=True, help="Show what would run, and call no model.")
+@click.option("-b", "--backend", hidden=True)
+@click.option(
+    "-a", "--autonomous", "--no-tui", "-q", "--quiet", "-v", "--verbose",
+    is_flag=True, hidden=True, expose_value=False,
+)  # fmt: skip
+@options.language
+@options.files
+@options.check
+@options.attempts
+@options.model
+@options.events
+def run(
+    arguments: Sequence[str],
+    configs: Sequence[str],
+    hats: str | None,
+    prompt: str | None,
+    prompt_file: str | None,
+    dry_run: bool,
+    backend: str | None,
+    **loop: object,
+) -> None:
+    """Run a hat collection on a task, as `ralph run` does."""
+    from think_different.presets import launch, paradigm, reading
+
+    language = options.settings().language
+    if arguments and not (configs or hats):
+        configs, arguments = arguments[:1], arguments[1:]
+    given = launch.assemble(configs, hats, loop)
+    task = _task(
+        given, [*filter(None, [prompt]), *filter(None, [" ".join(arguments)])], prompt_file
+    )
+    notes = [paradigm.unused(reading.read(given.source)), backend and words.NO_BACKEND]
+    if dry_run:
+        _describe(given, task, [note for note in notes if isinstance(note, Text)])
+        return
+    if task is None:
+        raise UsageError(words.NEEDS_TASK.format(file=given.prompt_file or "PROMPT.md"))
+    notes.append(words.TASK_FROM.format(origin=task[1]) if task[1] else None)
+    for note in notes:
+        if isinstance(note, Text):
+            click.echo(inert(note[language]), err=True)
+    click.get_current_context().exit(_carry_out(given, task[0]))
+
+
+def _task(given: "Launch", typed: Sequence[str], file: str | None) -> tuple[str, str] | None:
+    """The task, and where it came from if it was not typed."""
+    if len(typed) + bool(file) > 1:
+        raise UsageError(words.ONE_TASK)
+    found: tuple[str, str] | None
+    if typed:
+        found = typed[0], ""
+    elif file:
+        text = read_text(sys.stdin.buffer) if file == "-" else read_file(Path(file), TASK_LIMIT)
+        found = text, "" if file == "-" else file
+    else:
+        found = given.own_task()
+        if found is None and not sys.stdin.isatty():
+            found = read_text(sys.stdin.buffer), ""
+    return (within_limit(found[0]).strip(), found[1]) if found and found[0].strip() else None
+
+
+def _describe(given: "Launch", task: tuple[str, str] | None, notes: Sequence[Text]) -> None:
+    from think_different.presets import check, drawing, reading
+
+    settings, collection = options.settings(), reading.read(given.source)
+    language, errors = settings.language, check.problems(collection)
+    problems = [each.message[language] for each in errors if each.level == "error"]
+    if options.wants_json():
+        print_json(
+            drawing.as_data(given.name, collection)
+            | {
+                "dry_run": True,
+                "path": str(given.path),
+                "task": task and task[0],
+                "model": settings.model,
+                "max_iterations": collection.max_iterations,
+                "completion_promise": collection.promise,
+                "problems": problems,
+            }
+        )
+        return
+    missing = words.NEEDS_TASK.format(file=given.prompt_file or "PROMPT.md")
+    lines: list[Text | str] = [
+        words.DRY_RUN.format(path=given.path, model=settings.model),
+        words.TASK.format(task=shorten(task[0], 200)) if task else missing,
+        *([words.TASK_FROM.format(origin=task[1])] if task and task[1] else []),
+        f"\n{drawing.as_text(collection, language)}",
+        *notes,
+        *(f"{words.WARNING[language]}: {problem}" for problem in problems),
+    ]
+    print_text(LINES.join(lines)[language])
+
+
+def _carry_out(given: "Launch", task: str) -> int:
+    from think_different.hosts.cli import headless
+    from think_different.runs import turns
+    from think_different.session import Turn
+
+    settings, checker, attached = options.settings(), options.checker(), options.attached()
+    for notice in attached.notices:
+        click.echo(inert(notice[settings.language]), err=True)
+    turn = Turn(task, given.name, "run", settings.intensity, settings.placement, settings.language)
+    own = {
+        "preset": given.source,
+        "files": tuple(attached.files),
+        "attempts": checker.attempts if checker.check else 0,
+    }
+    return headless.carry_on(turns.create(turns.spec_of(turn, settings).model_copy(update=own)))

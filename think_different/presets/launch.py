@@ -1,0 +1,122 @@
+"""Puts a run together from Ralph's arguments: a config, a hats file over it, and a prompt."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from think_different.errors import UsageError
+from think_different.locales import presets as words
+from think_different.paradigms import catalog
+from think_different.presets import reading
+from think_different.presets.document import Node, PresetError, parse
+from think_different.presets.feature import SIZE_LIMIT
+from think_different.text import TASK_LIMIT, read_file
+
+_DEFAULT_CONFIG = "ralph.yml"
+_DEFAULT_PROMPT = "PROMPT.md"
+_PROMPT_SUFFIXES = (".md", ".markdown", ".txt")
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    """`source` is the whole collection as one document, which is what the journal keeps."""
+
+    name: str
+    path: Path
+    source: str
+    prompt: str
+    prompt_file: str
+
+    def own_task(self) -> tuple[str, str] | None:
+        """The task that the config gives, and where it stands."""
+        if self.prompt.strip():
+            return self.prompt, "event_loop.prompt"
+        path = Path(self.prompt_file or _DEFAULT_PROMPT)
+        if not self.prompt_file and not path.exists():
+            return None
+        # A preset may be a stranger's, and must not send off whichever file it likes.
+        real = path.resolve()
+        if (
+            not real.is_relative_to(Path.cwd().resolve())
+            or real.suffix.lower() not in _PROMPT_SUFFIXES
+        ):
+            raise UsageError(words.PROMPT_ELSEWHERE.format(path=path))
+        return (read_file(path, TASK_LIMIT), str(path)) if path.exists() else None
+
+
+def assemble(configs: Sequence[str], hats: str | None, loop: Mapping[str, object]) -> Launch:
+    """A later file's sections replace an earlier one's, but `event_loop` and `core` are merged."""
+    settings = [each for each in configs if re.match(r"\w+(?:\.\w+)+=", each)]
+    files = [each for each in configs if each not in settings]
+    if not files and Path(_DEFAULT_CONFIG).is_file():
+        files = [_DEFAULT_CONFIG]
+    paths = [_file(each) for each in (*files, *filter(None, [hats]))]
+    if not paths:
+        raise UsageError(words.NEEDS_CONFIG)
+    whole: dict[str, Any] = {}
+    main = paths[-1]
+    for path in paths:
+        layer = _layer(path)
+        main = path if layer.get("hats") else main
+        _lay(whole, layer)
+    for setting in settings:
+        name, _, value = setting.partition("=")
+        section, _, key = name.lower().partition(".")
+        _lay(whole, {section: {key: value}})
+    _lay(whole, {"event_loop": {k: str(v) for k, v in loop.items() if v is not None}})
+    prompt, prompt_file = (whole["event_loop"].pop(k, None) for k in ("prompt", "prompt_file"))
+    source = yaml.safe_dump(whole, allow_unicode=True, sort_keys=False)
+    try:
+        reading.read(source)
+    except PresetError as error:
+        raise UsageError(words.IN_FILE.format(path=main, cause=error.text)) from error
+    name = catalog.listed_name(main.stem)
+    return Launch(name, main, source, str(prompt or ""), str(prompt_file or ""))
+
+
+def _file(written: str) -> Path:
+    if "://" in written:
+        raise UsageError(words.NO_URLS)
+    if (path := Path(written).expanduser()).is_file():
+        return path
+    path = catalog.file_of(name := written.removeprefix("builtin:"))
+    if name != written and not path.is_file():
+        raise UsageError(words.NO_BUILTINS.format(name=name))
+    return path
+
+
+def _layer(path: Path) -> dict[str, Any]:
+    source = read_file(path, SIZE_LIMIT)
+    try:
+        data = _plain(parse(source))
+        layer = _lowered(data) if isinstance(data, dict) else {}
+        # Read alone, a fault has its own line number.
+        if layer.get("hats") or (data and not layer):
+            reading.read(source)
+    except PresetError as error:
+        at = words.AT_LINE.format(path=path, line=error.line, cause=error.text)
+        raise UsageError(at) from error
+    return layer
+
+
+def _lay(whole: dict[str, Any], layer: Mapping[str, Any]) -> None:
+    for section, value in layer.items():
+        if section in ("event_loop", "core") and isinstance(value, dict):
+            under = whole.get(section)
+            whole[section] = (under if isinstance(under, dict) else {}) | _lowered(value)
+        elif value is not None:
+            whole[section] = value
+
+
+def _lowered(mapping: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in mapping.items()}
+
+
+def _plain(node: Node) -> object:
+    if isinstance(node.value, dict):
+        return {key: _plain(value) for key, value in node.value.items()}
+    return [_plain(each) for each in node.value] if isinstance(node.value, list) else node.value

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from think_different.council import findings
+from think_different.council import changes, findings
+from think_different.council.comparisons import Comparisons
 from think_different.council.contribution import Claim, Contribution
 from think_different.council.meeting import Meeting
 from think_different.locales import Language, Text
@@ -31,12 +32,10 @@ class Brief:
 
     def parts(self, *, brief: bool = False) -> list[tuple[Text, str]]:
         meeting, language = self._meeting, self._language
-        agreed = self._pairs("conceded")
-        if not brief:
-            agreed += [
-                f"{self._claim(*each)} ({words.UNCHALLENGED[language]})"
-                for each in findings.unchallenged(meeting)
-            ]
+        agreed = [
+            f"{self._claim(*each)} ({words.UNCHALLENGED[language]})"
+            for each in ([] if brief else findings.unchallenged(meeting))
+        ]
         spots = [
             f"{self._inline(spot.text[language])} ({origin_of(spot)[language]})"
             for spot in findings.blind_spots(meeting)
@@ -45,16 +44,32 @@ class Brief:
             f"{HATS[hat].emoji} {self._inline(text)}" for hat, text in meeting.open_questions()
         ]
         lists = {
-            words.DISAGREEMENT: self._pairs("open"),
+            words.DISAGREEMENT: self._disputes(),
+            words.GIVEN_UP: self._given_up(),
             words.AGREEMENT: agreed,
             words.OPEN_QUESTIONS: questions,
             words.BLIND_SPOTS: spots,
         }
-        return [
+        always = [words.DISAGREEMENT] if brief else [h for h in lists if h != words.GIVEN_UP]
+        return self.comparisons(reasons=not brief) + [
             (heading, "\n".join(f"- {item}" for item in items) or words.NONE[language])
             for heading, items in lists.items()
-            if items or not brief or heading == words.DISAGREEMENT
+            if items or heading in always
         ]
+
+    def comparisons(self, *, reasons: bool = True) -> list[tuple[Text, str]]:
+        """What the person's facts changed, and their options."""
+        meeting, parts = self._meeting, []
+        told = Comparisons(meeting, self._language, self._quote)
+        if changed := changes.since_last(meeting):
+            parts.append(
+                (words.WHAT_CHANGED.format(n=changed.before.sitting), told.changes(changed))
+            )
+        elif meeting.facts:
+            parts.append((words.FACTS, told.facts()))
+        if table := meeting.table:
+            parts.append((words.OPTIONS, told.options(table, reasons=reasons)))
+        return parts
 
     def spoken(self, contribution: Contribution) -> str:
         items = [
@@ -64,16 +79,31 @@ class Brief:
             ),
             *(f"**?** {self._inline(question.text)}" for question in contribution.questions),
         ]
+        if contribution.why and self._meeting.before:
+            items.append(f"**{words.WHY[self._language]}** {self._inline(contribution.why)}")
         speech = "" if findings.only_claims(contribution) else self._quote(contribution.speech)
         return "\n\n".join(filter(None, (speech, "\n".join(f"- {item}" for item in items))))
 
-    def _pairs(self, status: str) -> list[str]:
-        verb = (words.AGAINST if status == "open" else words.GIVES_WAY)[self._language]
+    def _disputes(self) -> list[str]:
         return [
-            f"{self._claim(c.target_hat, c.opposes)}\n  - {verb} {self._claim(c.hat, c.claim)}"
+            self._claim(c.target_hat, c.opposes) + self._under(words.AGAINST, c.hat, c.claim)
             for c in self._conflicts
-            if c.status == status
+            if c.status == "open"
         ]
+
+    def _given_up(self) -> list[str]:
+        return [
+            self._claim(hat, claim)
+            + "".join(
+                self._under(words.GIVES_WAY, c.hat, c.claim)
+                for c in self._conflicts
+                if c.status == "conceded" and c.opposes.id == claim.id
+            )
+            for hat, claim in findings.given_up(self._meeting)
+        ]
+
+    def _under(self, verb: Text, hat: str, claim: Claim) -> str:
+        return f"\n  - {verb[self._language]} {self._claim(hat, claim)}"
 
     def _claim(self, hat: str, claim: Claim) -> str:
         return f"{HATS[hat].emoji} **{self._inline(claim.id)}** {self._inline(claim.text)}"

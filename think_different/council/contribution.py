@@ -16,7 +16,12 @@ _CLAIM_LINE = rf"(?m)^\W{{0,4}}\[({_ID})\][*: ]*(.+)$"
 _LINK = rf"(?i)[|(]\s*(opposes|concedes):\s*((?:{_ID}[, ]*)+)\)?"
 _QUESTION_LINE = r"(?mi)^(decisive )?question: *(.+)$"
 _BLIND_SPOT_LINE = r"(?mi)^blind spot: *(.+)$"
+_WHY_LINE = r"(?mi)^what changed: *(.+)$"
+_SCORE_LINE = r"(?mi)^score for (.+) \| (.+): *(.+)$"
 _MOST_OBJECTS_TRIED = 200
+_REASONS = ("why", "because", "reason", "changed")
+# Read leniently from the extra fields, since a stored record may hold any shape under these names.
+_OPTIONAL = {*_REASONS, "covered", "options", "criteria", "scores"}
 
 
 def _as_list(value: object) -> object:
@@ -34,6 +39,14 @@ Several = Annotated[tuple[Words, ...], BeforeValidator(_as_list)]
 class _Part(BaseModel):
     # Unknown fields are kept, and named in a warning.
     model_config = ConfigDict(frozen=True, extra="allow", coerce_numbers_to_str=True)
+
+    def extra(self, name: str) -> object:
+        return (self.model_extra or {}).get(name)
+
+    @property
+    def why(self) -> str:
+        """What a new fact did to it."""
+        return next((w.strip() for w in map(self.extra, _REASONS) if isinstance(w, str)), "")
 
 
 class Claim(_Part):
@@ -65,7 +78,7 @@ class Contribution(_Part):
     @property
     def unknown_fields(self) -> list[str]:
         parts = (self, *self.claims, *self.questions)
-        return sorted({name for part in parts for name in part.model_extra or ()})
+        return sorted({name for part in parts for name in part.model_extra or ()} - _OPTIONAL)
 
     @property
     def all_words(self) -> str:
@@ -74,7 +87,7 @@ class Contribution(_Part):
 
 def from_json(text: str) -> Contribution:
     try:
-        return _validated(json.loads(text, strict=False))
+        return _validated(json.loads(text, strict=False, parse_constant=str))
     except json.JSONDecodeError as error:
         raise UsageError(
             words.BAD_JSON.format(cause=error.msg, line=error.lineno, column=error.colno)
@@ -85,19 +98,19 @@ def from_json(text: str) -> Contribution:
 
 def from_reply(reply: str) -> Contribution:
     """The last JSON object that has a speech, or else prose with labelled lines."""
-    decoder = json.JSONDecoder(strict=False)
+    decoder = json.JSONDecoder(strict=False, parse_constant=str)
     starts = [found.start() for found in re.finditer(r'\{\s*"', reply)][-_MOST_OBJECTS_TRIED:]
     for start in reversed(starts):
         try:
             data, _ = decoder.raw_decode(reply, start)
         except (ValueError, RecursionError):
             continue
-        if "speech" in data:
+        if "speech" in data or ("scores" in data and "option" not in data):
             return _validated(data)
     if '"speech"' in reply and starts:
         return from_json(reply[starts[0] :])
     labelled = _from_lines(reply)
-    if not (labelled.get("claims") or labelled.get("questions") or labelled.get("blind_spots")):
+    if not any(map(labelled.get, ("claims", "questions", "blind_spots", "scores", "why"))):
         raise UsageError(words.NO_JSON)
     return _validated(labelled)
 
@@ -109,9 +122,14 @@ def _from_lines(reply: str) -> dict[str, Any]:
         for id_, text in re.findall(_CLAIM_LINE, reply)
     ]
     speech = reply
-    for line in (_CLAIM_LINE, _QUESTION_LINE, _BLIND_SPOT_LINE):
+    for line in (_CLAIM_LINE, _QUESTION_LINE, _BLIND_SPOT_LINE, _WHY_LINE, _SCORE_LINE):
         speech = re.sub(line, "", speech)
-    return {
+    scores = [
+        {"option": option, "criterion": criterion, "score": score}
+        for option, criterion, score in re.findall(_SCORE_LINE, reply)
+    ]
+    optional = {"scores": scores, "why": " ".join(re.findall(_WHY_LINE, reply))}
+    return {name: value for name, value in optional.items() if value} | {
         "speech": speech.strip() or " ".join(str(claim["text"]).strip() for claim in claims),
         "claims": claims,
         "questions": [
@@ -123,6 +141,8 @@ def _from_lines(reply: str) -> dict[str, Any]:
 
 
 def _validated(data: object) -> Contribution:
+    if isinstance(data, dict) and data.get("scores") and not data.get("speech"):
+        data = data | {"speech": "…"}
     try:
         return Contribution.model_validate(data)
     except ValidationError as error:

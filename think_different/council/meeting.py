@@ -1,5 +1,6 @@
 """A meeting is its records, in order. Nothing in them is ever replaced."""
 
+import copy
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -7,7 +8,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
+from think_different.council import criteria
 from think_different.council.contribution import Claim, Contribution
+from think_different.council.criteria import Cell, Criterion, Mark
+from think_different.council.weighing import Table
 from think_different.errors import UsageError
 from think_different.harness.events import Shape
 from think_different.locales import council as words
@@ -56,7 +60,22 @@ class Questioned(Shape):
     text: str
 
 
-Record = Spoke | Asked | Answered | Questioned
+class Told(Shape):
+    """New facts from the person. If any hat has spoken, the council sits again."""
+
+    type: Literal["facts"] = "facts"
+    facts: tuple[str, ...]
+
+
+class Weighed(Shape):
+    """All the person's options and criteria, as they stand from here on."""
+
+    type: Literal["weighed"] = "weighed"
+    options: tuple[str, ...] = ()
+    criteria: tuple[Criterion, ...] = ()
+
+
+Record = Spoke | Asked | Answered | Questioned | Told | Weighed
 RECORDS = TypeAdapter(list[Annotated[Record, Field(discriminator="type")]])
 
 
@@ -65,15 +84,57 @@ def key(claim_id: str) -> str:
 
 
 class Meeting:
+    """The latest sitting. Each `earlier` one is the meeting as it stood when a new fact came."""
+
     def __init__(self, question: str) -> None:
         self.question = question
         self.records: list[Record] = []
+        self.earlier: tuple[Meeting, ...] = ()
+        self.facts: tuple[str, ...] = ()
+        self.answered: Answered | None = None
+        self.weighed = Weighed()
+        self.options: tuple[str, ...] = ()
+        self.criteria: tuple[Criterion, ...] = ()
+        self._begin({})
+
+    def _begin(self, follow_ups: dict[tuple[str, int], str]) -> None:
         self.speeches: dict[tuple[str, int], Contribution] = {}
         self.first_try: Contribution | None = None
-        self.answered: Answered | None = None
-        self.follow_ups: dict[tuple[str, int], str] = {}
+        self.follow_ups = follow_ups
         self.white_goes_again = False
+        self.scorings: list[tuple[str, int]] = []
+        self._marks: dict[Cell, Mark] = {}
         self._asked: list[str] = []
+
+    @property
+    def sitting(self) -> int:
+        return len(self.earlier) + 1
+
+    @property
+    def is_finished(self) -> bool:
+        turns = [*((hat, 1) for hat in HATS), ("black", CLASH), ("yellow", CLASH)]
+        return all(turn in self.speeches for turn in turns) and not self.white_goes_again
+
+    @property
+    def before(self) -> "Meeting | None":
+        """The last sitting that was finished."""
+        return next((each for each in reversed(self.earlier) if each.is_finished), None)
+
+    @property
+    def new_facts(self) -> tuple[str, ...]:
+        return self.facts[len(self.before.facts) if self.before else 0 :]
+
+    @property
+    def table(self) -> Table | None:
+        if len(self.options) < 2 or not self.criteria:
+            return None
+        return Table(self.options, self.criteria, self._marks)
+
+    @property
+    def to_score(self) -> list[Cell]:
+        """Each option and criterion that blue has not been asked about in this sitting."""
+        pairs = [(o, c.name) for o in self.options for c in self.criteria] if self.table else []
+        return [pair for pair in pairs if criteria.cell(*pair) not in self._marks]
 
     @property
     def claims(self) -> dict[str, tuple[str, Claim]]:
@@ -105,6 +166,8 @@ class Meeting:
         is_list = re.search(rf"(?m)^[^\S\n]*{_ANSWER_NUMBER}", text)
         numbered = {int(n) for n in re.findall(_ANSWER_NUMBER, text)} if is_list else set()
         seen = {key(q) for n, q in enumerate(put, 1) if text and (n in numbered or not numbered)}
+        # In a later sitting a fact may have settled them, so only a hat keeps them open.
+        put = () if self.before and self.before.answered else put
         raised = [("white", question) for question in (*put, *self._asked)]
         earlier = [(("white", 0), self.first_try)] if self.first_try else []
         for (hat, _), contribution in (*earlier, *self.speeches.items()):
@@ -149,6 +212,15 @@ class Meeting:
                         )
                     )
                 self.follow_ups[record.hat, record.round] = record.text
+            case Told():
+                if self.speeches:
+                    self.earlier += (copy.copy(self),)
+                    self._begin(
+                        {t: q for t, q in self.follow_ups.items() if t not in self.speeches}
+                    )
+                self.facts += record.facts
+            case Weighed():
+                self.weighed, self.options, self.criteria = record, record.options, record.criteria
         self.records.append(record)
 
     def claims_beside(self, hat: str, round_: int) -> dict[str, tuple[str, Claim]]:
@@ -182,4 +254,21 @@ class Meeting:
         self.check_links(*turn, record.contribution)
         if again:
             self.first_try, self.white_goes_again = self.speeches[turn], False
+        is_asked = bool(self.to_score) and self.is_finished and record.round == self.next_round()
         self.speeches[turn] = record.contribution
+        if record.hat == "blue":
+            self._take_scores(record, is_asked)
+
+    def _take_scores(self, record: Spoke, is_asked: bool) -> None:
+        """Blue may read options and criteria in the person's words, but never replace theirs."""
+        said = record.contribution
+        if len(self.options) < 2:
+            self.options = criteria.distinct(
+                (*self.options, *criteria.options_in(said.extra("options")))
+            )
+        self.criteria = self.criteria or criteria.criteria_in(said.extra("criteria"))
+        marks = criteria.marks_in(said.extra("scores"))
+        if self.table and (marks or is_asked):
+            self._marks |= {criteria.cell(*pair): Mark() for pair in self.to_score} | marks
+            if record.round > CLASH and (record.hat, record.round) not in self.follow_ups:
+                self.scorings.append((record.hat, record.round))

@@ -1,4 +1,4 @@
-"""The four files that `build` writes."""
+"""The four files that `build` writes, for the latest sitting and for each finished one before."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from think_different import pages
-from think_different.council import brief, findings, stages
+from think_different.council import brief, changes, comparisons, findings, stages
 from think_different.council.brief import Brief
 from think_different.council.folder import FORMAT, Folder
 from think_different.council.meeting import CLASH, Meeting
@@ -22,6 +22,14 @@ def build(folder: Folder, language: Language) -> list[Path]:
     meeting = folder.meeting
     if silent := [stage.title for stage in stages.unspoken(meeting) if stage.round <= CLASH]:
         raise ThinkError(words.UNFINISHED.format(names=COMMA.join(silent)))
+    paths = _write(meeting, folder.path, language)
+    for each in meeting.earlier:
+        if each.is_finished:
+            paths += _write(each, folder.path / f"sitting-{each.sitting}", language)
+    return paths
+
+
+def _write(meeting: Meeting, path: Path, language: Language) -> list[Path]:
     files = {
         "brief.md": as_brief(meeting, language),
         "council.json": json.dumps(as_data(meeting, language), ensure_ascii=False, indent=2),
@@ -29,8 +37,8 @@ def build(folder: Folder, language: Language) -> list[Path]:
         "six-grid.html": as_page(meeting, language),
     }
     for name, text in files.items():
-        storage.replace(folder.path / name, f"{text}\n".encode())
-    return [folder.path / name for name in files]
+        storage.replace(path / name, f"{text}\n".encode())
+    return [path / name for name in files]
 
 
 def escaped(text: str) -> str:
@@ -44,7 +52,8 @@ def as_brief(meeting: Meeting, language: Language, quote: Callable[[str], str] =
     told = Brief(meeting, language, quote)
     blocks = [f"# {quote(' '.join(meeting.question.split()))}", words.YOUR_CHOICE[language]]
     for heading, body in told.parts():
-        blocks += [f"## {heading[language]}", body]
+        # What was given up is the settled part of the disagreement.
+        blocks += [f"{'###' if heading == words.GIVEN_UP else '##'} {heading[language]}", body]
     blocks += [f"## {words.OWN_WORDS[language]}", as_record(meeting, language, quote)]
     return "\n\n".join(blocks)
 
@@ -82,6 +91,7 @@ def as_table(meeting: Meeting, language: Language) -> str:
         return "<br>".join(filter(None, escaped(text).splitlines()))
 
     conflicts = findings.conflicts(meeting)
+    lost = _lost(meeting)
     rows = [[each[language] for each in words.TABLE_HEADS], ["---"] * len(words.TABLE_HEADS)]
     for hat, section in HATS.items():
         contribution = meeting.speeches[hat, 1]
@@ -90,7 +100,10 @@ def as_table(meeting: Meeting, language: Language) -> str:
             for c in conflicts
             if hat in (c.hat, c.target_hat)
         )
-        claims = "\n".join(f"{claim.id}: {claim.text}" for claim in contribution.claims)
+        claims = "\n".join(
+            f"{claim.id}: {claim.text}" + f" ({words.LOST[language]})" * (claim.id in lost)
+            for claim in contribution.claims
+        )
         rows.append(
             [
                 f"{section.emoji} {section.label[language]}",
@@ -103,10 +116,16 @@ def as_table(meeting: Meeting, language: Language) -> str:
 
 
 def as_data(meeting: Meeting, language: Language) -> dict[str, Any]:
+    changed = changes.since_last(meeting)
     return {
         "format": FORMAT,
         "question": meeting.question,
         "language": language,
+        "sitting": meeting.sitting,
+        "facts": meeting.facts,
+        "changes": changed and comparisons.changes_data(changed, language),
+        "table": meeting.table and comparisons.table_data(meeting.table),
+        "given_up": _lost(meeting),
         "conflicts": [
             {"claim": each.claim.id, "opposes": each.opposes.id, "status": each.status}
             for each in findings.conflicts(meeting)
@@ -142,7 +161,13 @@ def as_page(meeting: Meeting, language: Language) -> str:
         findings=findings,
         brief=brief,
         turn=_turn,
+        lost=_lost(meeting),
+        comparisons=Brief(meeting, language).comparisons(),
     )
+
+
+def _lost(meeting: Meeting) -> list[str]:
+    return [claim.id for _, claim in findings.given_up(meeting)]
 
 
 def _turn(hat: str, round_: int) -> Text:

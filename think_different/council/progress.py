@@ -10,6 +10,9 @@ from think_different.harness.requests import Job
 from think_different.locales import LINES, Text
 from think_different.locales import council as words
 from think_different.markers import HATS
+from think_different.text import shorten
+
+_ADD_FACT = 'fact "TEXT"'
 
 
 def as_data(folder: Folder) -> dict[str, Any]:
@@ -19,6 +22,9 @@ def as_data(folder: Folder) -> dict[str, Any]:
         "run": str(folder.path),
         "question": meeting.question,
         "status": "waiting" if meeting.waits else "speaking" if ready else "finished",
+        "sitting": meeting.sitting,
+        "facts": meeting.facts,
+        "add_fact": _command(folder, _ADD_FACT),
         "spoken": [{"hat": hat, "round": round_} for hat, round_ in meeting.speeches],
         "questions": meeting.for_the_person,
         "next": [
@@ -32,12 +38,12 @@ def as_text(folder: Folder) -> Text:
     meeting = folder.meeting
 
     def step(title: Text, command: str) -> Text:
-        where = shlex.quote(str(folder.path))
-        return words.NEXT.format(
-            title=title, command=f"think-different council {command} --run {where}"
-        )
+        return words.NEXT.format(title=title, command=_command(folder, command))
 
     lines: list[Text | str] = [str(folder.path)]
+    if meeting.earlier:
+        facts = Text("; ", "；").join(shorten(fact, 100) for fact in meeting.new_facts)
+        lines.append(words.SITS_AGAIN.format(n=meeting.sitting, facts=facts))
     if meeting.speeches:
         spoken = (words.TURN.format(hat=HATS[hat].label, round=n) for hat, n in meeting.speeches)
         lines.append(words.SPOKEN.format(names=Text("; ", "；").join(spoken)))
@@ -49,4 +55,21 @@ def as_text(folder: Folder) -> Text:
         lines.append(words.PROMPTS)
     else:
         lines.append(step(words.BUILD, "build"))
+    return LINES.join([*lines, afterwards(folder)] if meeting.is_finished else lines)
+
+
+def afterwards(folder: Folder) -> Text:
+    """What the person can do with a verdict."""
+    meeting = folder.meeting
+    lines = [words.HOW_TO_ADD.format(command=_command(folder, _ADD_FACT))]
+    if not meeting.table and (meeting.options or meeting.criteria):
+        flags = ["--option A --option B"] * (len(meeting.options) < 2)
+        flags += ["--criterion NAME=WEIGHT"] * (not meeting.criteria)
+        lines.append(
+            words.HOW_TO_WEIGH.format(command=_command(folder, f"weigh {' '.join(flags)}"))
+        )
     return LINES.join(lines)
+
+
+def _command(folder: Folder, command: str) -> str:
+    return f"think-different council {command} --run {shlex.quote(str(folder.path))}"

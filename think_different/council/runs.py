@@ -11,7 +11,7 @@ from think_different.council.folder import Folder
 from think_different.council.meeting import RECORDS, Meeting
 from think_different.council.workflow import workflow
 from think_different.errors import UsageError
-from think_different.harness.journal import Received, end_of
+from think_different.harness.journal import Received, Spec, end_of
 from think_different.harness.run import Plan, Run
 from think_different.locales import council as words
 from think_different.runs import storage, turns
@@ -37,13 +37,23 @@ def locate(given: str | None) -> Folder:
     return folder
 
 
+def last_spec(folder: Folder) -> Spec | None:
+    """How the folder's last run was made, if its journal is still on this machine."""
+    return (
+        JournalFile.open(folder.run).spec()
+        if folder.run and storage.find("runs", folder.run)
+        else None
+    )
+
+
 def run_for(folder: Folder, settings: Settings) -> Run:
     """The run that was under way, or else a new one that starts where the folder stands."""
     if folder.run and catch_up(folder) and (run := turns.reopen(folder.run)).ready:
         return run
     turn = Turn(folder.meeting.question, "hats", "run", "deep", "thinking", settings.language)
     given = RECORDS.dump_json(folder.meeting.records).decode()
-    run = turns.create(turns.spec_of(turn, settings, given))
+    spec, last = turns.spec_of(turn, settings, given), last_spec(folder)
+    run = turns.create(spec.model_copy(update={"files": last.files}) if last else spec)
     assert run.id
     folder.delegate(run.id)
     return run

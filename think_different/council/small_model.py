@@ -1,8 +1,8 @@
 """The council's forms for the embedded model, which cannot write JSON and fills labelled lines."""
 
 from think_different.council import findings
-from think_different.council.meeting import CLASH, Meeting
-from think_different.council.stages import Stage, StageCall, free_ids
+from think_different.council.meeting import CLASH, Meeting, key
+from think_different.council.stages import SCORING, Stage, StageCall, free_ids, said_before
 from think_different.harness.requests import Job
 from think_different.models.local.blanks import Form, OneOf, Sentences, lines
 from think_different.models.local.steps import OPENINGS, Help
@@ -15,13 +15,23 @@ _ATTACKS = (
 
 
 def help_with(call: StageCall, job: Job) -> Help:
-    stage = call.stage
+    meeting, stage = call.meeting, call.stage
     cue = stage.duty if stage.round > CLASH else ROLES[stage.hat].brief
-    return lines(*_lines(call.meeting, stage)), cue
+    if stage.id == SCORING:
+        marks = OneOf(tuple(f"{n}/10" for n in range(11)))
+        return lines(*((f"Score for {o} | {c}: ", marks) for o, c in meeting.to_score)), cue
+    forms = _lines(meeting, stage)
+    if said_before(meeting, stage):
+        forms.append(("What changed: The new fact means that ", Sentences()))
+    news = "".join(f"New fact: {fact}\n" for fact in meeting.new_facts)
+    return lines(*forms), news + cue
 
 
 def _lines(meeting: Meeting, stage: Stage) -> list[Form]:
-    ids, openings = free_ids(meeting, stage.hat, stage.round, 2), OPENINGS[stage.hat]
+    earlier, openings = said_before(meeting, stage), OPENINGS[stage.hat]
+    taken = meeting.claims_beside(stage.hat, stage.round)
+    kept = [claim.id for claim in earlier.claims if key(claim.id) not in taken] if earlier else []
+    ids = [*kept, *free_ids(meeting, stage.hat, stage.round, 2)][:2]
     claims: list[Form] = [(f"[{i}] {o}", Sentences()) for i, o in zip(ids, openings, strict=False)]
     if stage.round > CLASH:
         return [(f"[{ids[0]}] ", Sentences(1, 3))]

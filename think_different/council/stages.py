@@ -1,11 +1,11 @@
 """The order of the meeting: who speaks next, what each may see, and what each is asked."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count, islice
 
-from think_different.council import findings
+from think_different.council import changes, dimensions, findings
 from think_different.council.contribution import Contribution
 from think_different.council.meeting import CLASH, Meeting, key
 from think_different.harness.expected import Custom
@@ -16,6 +16,7 @@ from think_different.markers import HATS
 from think_different.paradigms.base import HUNT, material, shown
 from think_different.paradigms.hat_roles import ROLES
 
+SCORING = "blue.scores"
 _LETTERS = {"white": "W", "green": "G", "yellow": "Y", "black": "K", "red": "R", "blue": "B"}
 
 
@@ -30,9 +31,13 @@ class Stage:
     duty: str
 
     @property
+    def is_follow_up(self) -> bool:
+        return self.round > CLASH and self.id != SCORING
+
+    @property
     def title(self) -> Text:
         label = HATS[self.hat].label
-        if self.round > CLASH:
+        if self.is_follow_up:
             return words.FOLLOW_UP.format(hat=label, round=self.round)
         return words.STAGE_TITLES.get(self.id, label)
 
@@ -113,6 +118,17 @@ _WAVES = (
         ),
     ),
 )
+_SCORE = (
+    "Score each option on each of the person's criteria, from what the council has said: 0 is the "
+    "worst for them and 10 the best, so a low cost or risk scores high. Where nothing supports a "
+    "score, give null. Work out no total and name no winner: a program does that."
+)
+_AGAIN = (
+    "The council sits again because of the new facts. Give your contribution again in full. Repeat "
+    "each claim that still holds word for word, under its id. Reword, under its id, one that the "
+    "facts alter, and leave out one that they end. Repeat the questions that are still open. Under "
+    "why, say in a sentence what the facts changed for you and why, or that they changed nothing."
+)
 _IDS = {(stage.hat, stage.round): stage.id for wave in _WAVES for stage in wave}
 
 
@@ -130,17 +146,24 @@ def _waves_left(meeting: Meeting) -> list[list[Stage]]:
         (Stage(f"{hat}.{n}", hat, n, None, f"The person asks you: {text}\nAnswer that alone."),)
         for (hat, n), text in meeting.follow_ups.items()
     ]
+    scoring = [(Stage(SCORING, "blue", meeting.next_round(), None, _SCORE),)]
     left = (
         [s for s in wave if (s.hat, s.round) not in meeting.speeches]
-        for wave in (*_WAVES, *follow_ups)
+        for wave in (*_WAVES, *(scoring if meeting.to_score else ()), *follow_ups)
     )
     return [*([[_WHITE_AGAIN]] if meeting.white_goes_again else []), *filter(None, left)]
 
 
 def free_ids(meeting: Meeting, hat: str, round_: int, wanted: int) -> list[str]:
-    taken = meeting.claims_beside(hat, round_)
+    """An id from an earlier sitting is not free: it would read as that claim, revised."""
+    taken = {*meeting.claims_beside(hat, round_), *(k for m in meeting.earlier for k in m.claims)}
     ids = (f"{_LETTERS[hat]}{n}" for n in count(1))
     return list(islice((id_ for id_ in ids if key(id_) not in taken), wanted))
+
+
+def said_before(meeting: Meeting, stage: Stage) -> Contribution | None:
+    before = meeting.before if stage.round <= CLASH else None
+    return before.speeches[stage.hat, stage.round] if before else None
 
 
 def call(
@@ -149,31 +172,110 @@ def call(
     expects: Custom | None = None,
     render: Callable[[str], str] = str,
 ) -> StageCall:
-    role, ids = ROLES[stage.hat], free_ids(meeting, stage.hat, stage.round, 2)
-    claim: dict[str, object] = {"id": ids[0], "text": "one sentence"}
-    claim |= {} if stage.hat == "white" else {"opposes": [], "concedes": []}
-    example: dict[str, object] = {"speech": "…", "claims": [claim]}
-    example["questions"] = [{"text": "…", "decisive": False}]
-    example |= {"blind_spots": ["…"]} if stage.hat == "blue" else {}
-    # Yellow's rule against caveats would forbid it to concede.
-    brief = "" if stage.round == CLASH else f" {role.brief}"
-    instruction = (
-        f"Wear the {stage.hat} hat in a council on this decision.{brief} {stage.duty}\nReply with"
-        f" one JSON object:\n{json.dumps(example, ensure_ascii=False)}\nspeech is what you would"
-        f" say aloud, in at most {40 if stage.hat == 'red' else 250} words. Make at most four"
-        f" claims, numbered from {ids[0]}. Any list may be empty."
-    )
+    earlier = said_before(meeting, stage)
     return StageCall(
         stage.id,
         stage.title,
-        role.section,
-        instruction,
-        minutes(meeting, stage.sees),
+        ROLES[stage.hat].section,
+        _scoring(meeting) if stage.id == SCORING else _instruction(meeting, stage, earlier),
+        material(
+            minutes(meeting, stage.sees),
+            shown("What you said at the last sitting", _speech(earlier) if earlier else ""),
+            shown("Of those, you gave up", _given_up(meeting, earlier)),
+            _last_scores(meeting) if stage.id == SCORING else "",
+        ),
         expects=expects,
         looks=stage.hat == "white",
         render=render,
         meeting=meeting,
         stage=stage,
+    )
+
+
+def _given_up(meeting: Meeting, earlier: Contribution | None) -> str:
+    """Or the hat would repeat a claim that it conceded, which might then pass as agreed."""
+    if not (earlier and meeting.before):
+        return ""
+    ids = ", ".join(c.id for _, c in findings.given_up(meeting.before) if c in earlier.claims)
+    return ids and f"{ids}. Leave that out, unless the new facts revive it."
+
+
+def _instruction(meeting: Meeting, stage: Stage, earlier: Contribution | None) -> str:
+    role, [free] = ROLES[stage.hat], free_ids(meeting, stage.hat, stage.round, 1)
+    first = earlier.claims[0].id if earlier and earlier.claims else free
+    claim: dict[str, object] = {"id": first, "text": "one sentence"}
+    claim |= {} if stage.hat == "white" else {"opposes": [], "concedes": []}
+    example: dict[str, object] = {"speech": "…", "claims": [claim]}
+    example["questions"] = [{"text": "…", "decisive": False}]
+    example |= {"blind_spots": ["…"]} if stage.hat == "blue" else {}
+    duties = [stage.duty]
+    if earlier:
+        example["why"] = "…"
+        duties.append(_AGAIN)
+    if stage.id == "blue":
+        for fields, duty in _closing_duties(meeting):
+            example |= fields
+            duties.append(duty)
+    # Yellow's rule against caveats would forbid it to concede.
+    brief = "" if stage.round == CLASH else f" {role.brief}"
+    return (
+        f"Wear the {stage.hat} hat in a council on this decision.{brief} {' '.join(duties)}\nReply"
+        f" with one JSON object:\n{json.dumps(example, ensure_ascii=False)}\nspeech is what you"
+        f" would say aloud, in at most {40 if stage.hat == 'red' else 250} words. Make at most four"
+        f" claims, {'any new one ' if earlier else ''}numbered from {free}. Any list may be empty."
+    )
+
+
+def _closing_duties(meeting: Meeting) -> Iterator[tuple[dict[str, object], str]]:
+    if missed := dimensions.untouched(meeting):
+        names = ", ".join(f"{name} ({words.DIMENSIONS[name].en.lower()})" for name in missed)
+        yield (
+            {"covered": {}},
+            f"A word search found nothing on: {names}. If a hat did deal with one in other words, "
+            f'put the claim\'s id or its exact words under covered, as in {{"{missed[0]}": "ID"}}.',
+        )
+    if len(meeting.options) < 2:
+        yield (
+            {"options": []},
+            "If the person is choosing among several options, name each briefly under options.",
+        )
+    if not meeting.criteria:
+        yield (
+            {"criteria": []},
+            "Only if the person said what they judge the options by, list that under criteria, each"
+            ' as {"name": "…", "weight": null}, with a weight only where they gave a number.',
+        )
+
+
+def _scoring(meeting: Meeting) -> str:
+    scores: dict[str, dict[str, object]] = {}
+    for option, criterion in meeting.to_score:
+        scores.setdefault(option, {})[criterion] = {"score": "N", "why": "…"}
+    example = json.dumps({"scores": scores, "speech": "…"}, ensure_ascii=False)
+    return (
+        f"Wear the blue hat in a council on this decision. {_SCORE}\nReply with one JSON object, "
+        f"keeping these names exactly:\n{example}\nN is a number, each why is one short sentence, "
+        "and speech says which scores are least sure."
+    )
+
+
+def _last_scores(meeting: Meeting) -> str:
+    """Without the weights and totals, which would tempt blue to score towards a winner."""
+
+    def listed(each: Meeting | None) -> str:
+        table = each.table if each else None
+        if table is None:
+            return ""
+        marks = ((o, c.name, table.mark(o, c)) for o in table.options for c in table.criteria)
+        return "\n".join(
+            f"{option} / {name}: {mark.score:g}. {mark.why}".strip()
+            for option, name, mark in marks
+            if mark.score is not None
+        )
+
+    return material(
+        shown("Your last scores. Change only what the new facts bear on", listed(meeting.before)),
+        shown("Scores already given in this sitting", listed(meeting)),
     )
 
 
@@ -190,10 +292,26 @@ def minutes(meeting: Meeting, sees: tuple[str, ...] | None = None) -> str:
             shown("The person was asked", asked),
             shown("They answered", meeting.answered.text),
         ]
+    blocks[:0] = _from_the_person(meeting)
     if sees is None and (conflicts := findings.conflicts(meeting)):
         listed = "\n".join(f"{c.claim.id} opposes {c.opposes.id}: {c.status}" for c in conflicts)
         blocks.append(shown("Conflicts, computed", listed))
+    if sees is None and meeting.before:
+        moved = changes.Changes(meeting.before, meeting).claims
+        listed = "\n".join(f"{c.id} is {c.kind}. It was: {c.before or 'absent'}" for c in moved)
+        blocks.append(shown("Changes since the last sitting, computed", listed))
     return material(*blocks)
+
+
+def _from_the_person(meeting: Meeting) -> list[str]:
+    new = meeting.new_facts
+    lists = {
+        "The person's options": meeting.options,
+        "The person's criteria": [each.name for each in meeting.criteria],
+        "Facts that the person added earlier": meeting.facts[: len(meeting.facts) - len(new)],
+        "New facts from the person. A later one outranks the task and all before it": new,
+    }
+    return [shown(heading, "\n".join(f"- {x}" for x in items)) for heading, items in lists.items()]
 
 
 def _speech(contribution: Contribution) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 from think_different.council import findings, small_model, stages
 from think_different.council.brief import Brief, language_of
 from think_different.council.contribution import Contribution, from_reply
-from think_different.council.meeting import CLASH, RECORDS, Answered, Meeting, Spoke, key
+from think_different.council.meeting import RECORDS, Answered, Meeting, Spoke, key
 from think_different.council.stages import Stage
 from think_different.errors import UsageError
 from think_different.harness.expected import Custom
@@ -20,6 +20,7 @@ from think_different.paradigms import hats
 from think_different.paradigms.base import closing, first_wave, material, shown
 
 _SHAPE = 'the whole JSON object: {"speech": "…", "claims": […], …}'
+_SCORES_SHAPE = 'the whole JSON object, with every score: {"scores": {…}, "speech": "…"}'
 
 help_for.register(stages.StageCall, small_model.help_with)
 
@@ -39,6 +40,8 @@ def workflow(job: Job, meeting: Meeting | None = None, *, answers: bool = False)
 
     wave: list[Stage] = []
     plain = ""
+    has_more_to_report = not all(stage.is_follow_up for stage in stages.unspoken(meeting))
+    has_more_to_report &= bool(meeting.earlier or meeting.to_score)
     while meeting.waits or stages.ready(meeting):
         if meeting.waits:
             yield from _ask_the_person(meeting)
@@ -51,7 +54,7 @@ def workflow(job: Job, meeting: Meeting | None = None, *, answers: bool = False)
             replies = yield calls
         for stage, output in zip(wave, replies, strict=True):
             yield from _admit(meeting, stage, _read(output.text))
-    if wave and wave[0].round > CLASH:
+    if wave and wave[0].is_follow_up and not has_more_to_report:
         return meeting.speeches[wave[0].hat, wave[0].round].speech
     report = Brief(meeting, language).answer()
     if not answers:
@@ -69,14 +72,16 @@ def _ask_the_person(meeting: Meeting) -> Steps[None]:
 
 
 def _expects(meeting: Meeting, stage: Stage) -> Custom:
+    cells = meeting.to_score if stage.id == stages.SCORING else []
+
     def fault(reply: str) -> str:
         try:
-            meeting.check_links(stage.hat, stage.round, from_reply(reply))
+            meeting.check_links(stage.hat, stage.round, said := from_reply(reply))
         except UsageError as error:
             return error.text.en
-        return ""
+        return str(findings.unread_scores(cells, said) or "")
 
-    return Custom(_SHAPE, fault)
+    return Custom(_SCORES_SHAPE if cells else _SHAPE, fault)
 
 
 def _read(reply: str) -> Contribution:
@@ -88,6 +93,7 @@ def _read(reply: str) -> Contribution:
 
 def _admit(meeting: Meeting, stage: Stage, contribution: Contribution) -> Steps[None]:
     spoke = partial(Spoke, hat=stage.hat, round=stage.round)
+    cells = meeting.to_score if stage.id == stages.SCORING else []
     try:
         meeting.add(spoke(contribution=contribution))
     except UsageError as error:
@@ -95,6 +101,8 @@ def _admit(meeting: Meeting, stage: Stage, contribution: Contribution) -> Steps[
         yield Gate(stage.id, gate_line(error.text, words.MENDED))
     for warning in findings.warnings(stage.hat, stage.round, contribution):
         yield Gate(stage.id, warning)
+    if unread := findings.unread_scores(cells, contribution):
+        yield Gate(stage.id, gate_line(unread))
     if stage.id == "yellow.defend":
         statuses = [each.status for each in findings.conflicts(meeting)]
         tally = words.TALLY.format(open=statuses.count("open"), conceded=statuses.count("conceded"))
@@ -104,6 +112,13 @@ def _admit(meeting: Meeting, stage: Stage, contribution: Contribution) -> Steps[
 def _mended(meeting: Meeting, stage: Stage, contribution: Contribution) -> Contribution:
     others = meeting.claims_beside(stage.hat, stage.round)
     ids = stages.free_ids(meeting, stage.hat, stage.round, len(contribution.claims))
+    # An id from the last sitting is what ties a claim to its earlier self.
+    earlier = stages.said_before(meeting, stage)
+    own = {key(claim.id) for claim in earlier.claims} - set(others) if earlier else set()
+    for n, claim in enumerate(contribution.claims):
+        if key(claim.id) in own:
+            own.remove(key(claim.id))
+            ids[n] = claim.id
     claims = tuple(
         claim.model_copy(
             update={

@@ -1,11 +1,19 @@
 """Self-contained HTML pages. Every value is escaped, and no page runs a script or loads a file."""
 
+import re
+from functools import cache
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import unescapeAll
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
 from think_different.locales import Language, Text
 from think_different.markers import inert
+
+_CHINESE_BOLD = re.compile(r"\*\*(?=[^*`\n]*[\u3000-\u9fff\uff00-\uffef])([^*`\s][^*`\n]*)\*\*")
 
 
 def render(name: str, language: Language, **values: object) -> str:
@@ -23,10 +31,49 @@ def render(name: str, language: Language, **values: object) -> str:
         lstrip_blocks=True,
     )
     environment.filters["markdown"] = _markdown
+    environment.filters["inline"] = _inline
     return environment.get_template(f"{name}.html").render(values, language=language)
 
 
 def _markdown(text: str) -> Markup:
-    """A model's HTML, links and images stay text."""
-    reader = MarkdownIt("js-default", {"breaks": True}).disable(["link", "image", "autolink"])
-    return Markup(reader.render(inert(text)))
+    return Markup(_reader().render(inert(text)))
+
+
+def _inline(text: str) -> Markup:
+    return Markup(_reader().renderInline(inert(text)))
+
+
+@cache
+def _reader() -> MarkdownIt:
+    """A model's HTML stays text. So does `[K1]: …`, which as a link's definition would vanish."""
+    reader = MarkdownIt("js-default", {"breaks": True}).disable(["autolink", "reference"])
+    reader.inline.ruler.before("emphasis", "chinese_bold", _chinese_bold)
+    reader.core.ruler.push("tame", _tame)
+    return reader
+
+
+def _tame(state: StateCore) -> None:
+    """A heading ranks below the page's own, and a link or an image is its words and its address."""
+    for block in state.tokens:
+        if block.type in ("heading_open", "heading_close"):
+            block.tag = "h4"
+        address = ""
+        for token in block.children or ():
+            if token.type in ("link_open", "link_close", "image"):
+                address = str(token.attrs.get("href", address))
+                shown = token.attrs.get("src", address)
+                token.content = "" if token.type == "link_open" else f"{token.content} ({shown})"
+                token.type = "text"
+
+
+def _chinese_bold(state: StateInline, silent: bool) -> bool:
+    """CommonMark does not close `**风险：**很高`, since no space follows the punctuation."""
+    found = _CHINESE_BOLD.match(state.src, state.pos, state.posMax)
+    if not found or state.src.count("**", 0, state.pos) % 2:
+        return False
+    if not silent:
+        state.push("strong_open", "strong", 1)
+        state.push("text", "", 0).content = unescapeAll(found[1])
+        state.push("strong_close", "strong", -1)
+    state.pos = found.end()
+    return True

@@ -1,16 +1,17 @@
 """`council`: a meeting in a folder, spoken by a model or by the calling agent."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
+from think_different.config import CALL_KEYS, Settings
 from think_different.errors import UsageError
 from think_different.hosts.cli import options
 from think_different.hosts.terminal.output import print_json, print_text
-from think_different.locales import COMMA, Language, Text
+from think_different.locales import COMMA, LINES, Language, Text
 from think_different.locales import council as words
 from think_different.markers import HATS, inert
 from think_different.paradigms import fold
@@ -18,6 +19,7 @@ from think_different.text import read_text, well_formed, within_limit
 
 if TYPE_CHECKING:
     from think_different.council.folder import Folder
+    from think_different.council.meeting import Meeting, Record
 
 
 def _hat(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
@@ -45,7 +47,34 @@ _FILE = click.option("--file", type=click.File("rb"), help="A file to read; - is
 _QUESTION = click.option("--question", metavar="TEXT", help="The decision.")
 
 
-@click.group()
+_FACT = click.option(
+    "--fact", "--add-fact", "--new-fact", "facts", multiple=True, metavar="TEXT", help="A new fact."
+)
+_LATER = click.option("--no-run", "later", is_flag=True, help="Record it, and call no model now.")
+_OTHER_NAMES = {
+    **dict.fromkeys(("add", "add-fact", "facts", "update", "revisit", "reconvene"), "fact"),
+    **dict.fromkeys(("options", "criteria", "compare"), "weigh"),
+    "diff": "changes",
+}
+
+
+def _weighing(command: Callable[..., Any]) -> Callable[..., Any]:
+    for flag, name, metavar, help in (
+        ("--criteria", "criteria_lists", "LIST", "Several, with commas between."),
+        ("--criterion", "criteria", "NAME[=WEIGHT]", "What matters to you, and how much (1)."),
+        ("--options", "option_lists", "LIST", "Several, with commas between."),
+        ("--option", "choices", "NAME", "An option to score against your criteria."),
+    ):
+        command = click.option(flag, name, multiple=True, metavar=metavar, help=help)(command)
+    return command
+
+
+class _Council(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return super().get_command(ctx, _OTHER_NAMES.get(cmd_name, cmd_name))
+
+
+@click.group(cls=_Council)
 def council() -> None:
     """Six hats that show where they disagree."""
 
@@ -54,25 +83,104 @@ def council() -> None:
 @click.argument("text", metavar="[QUESTION]", required=False)
 @_QUESTION
 @_RUN
+@_FACT
+@_weighing
 @options.model
 @options.report
 @click.pass_context
-def run(context: click.Context, text: str | None, question: str | None, where: str | None) -> None:
+def run(
+    context: click.Context,
+    /,
+    text: str | None,
+    question: str | None,
+    where: str | None,
+    **given: Any,
+) -> None:
     """Let a model hold the meeting, or carry one on, and build its files."""
-    from think_different.council import runs
-
     asked = text or question
-    context.exit(_sit(_create(where, asked) if asked or not where else runs.locate(where)))
+    if asked or not (where or any(given.values())):
+        folder = _create(where, asked, given)
+    else:
+        _tell(folder := _open(where), given)
+    context.exit(_sit(folder))
 
 
 @council.command()
 @click.argument("text", metavar="[QUESTION]", required=False)
 @_QUESTION
 @_RUN
+@_FACT
+@_weighing
 @options.report
-def init(text: str | None, question: str | None, where: str | None) -> None:
+def init(text: str | None, question: str | None, where: str | None, **given: Any) -> None:
     """Start a meeting whose hats you will play."""
-    _report(_create(where, text or question))
+    _report(_create(where, text or question, given))
+
+
+@council.command()
+@click.argument("texts", nargs=-1, metavar="[FACT]...")
+@_RUN
+@_FACT
+@_FILE
+@_weighing
+@_LATER
+@options.model
+@options.report
+def fact(
+    texts: Sequence[str], where: str | None, file: BinaryIO | None, later: bool, **given: Any
+) -> None:
+    """Add a new fact. The council sits again, and shows what changed and why."""
+    from think_different.council.answers import entries
+
+    folder, facts = _open(where), [*texts, *given["facts"]]
+    if file or not facts or facts == ["-"]:
+        text = read_text(file or sys.stdin.buffer) if file or not sys.stdin.isatty() else ""
+        listed = entries(text, "facts")
+        facts = [*(f for f in facts if f != "-"), *(text.split("\n") if listed is None else listed)]
+    _tell(folder, given | {"facts": facts or [""]})
+    _go_on(folder, later)
+
+
+@council.command()
+@_RUN
+@_weighing
+@click.option("--drop", multiple=True, metavar="NAME", help="Remove an option or a criterion.")
+@_LATER
+@options.model
+@options.report
+def weigh(where: str | None, later: bool, **given: Any) -> None:
+    """Set options against your criteria, or change a weight, and show the table."""
+    from think_different.council import comparisons, outputs, progress, stages
+
+    _tell(folder := _open(where), given)
+    meeting, table = folder.meeting, folder.meeting.table
+    if not (meeting.options or meeting.criteria or any(given.values())):
+        raise UsageError(words.NEEDS_OPTIONS)
+    if not table or stages.unspoken(meeting):
+        _go_on(folder, later or not ((table and any(given.values())) or "model" in options.flags()))
+        return
+    outputs.build(folder, language := _language(folder))
+    if options.wants_json():
+        print_json(progress.as_data(folder) | {"table": comparisons.table_data(table)})
+    else:
+        print_text(comparisons.Comparisons(meeting, language).options(table))
+
+
+@council.command()
+@_RUN
+@options.report
+def changes(where: str | None) -> None:
+    """Print what the new facts changed, and why."""
+    from think_different.council import comparisons, progress
+    from think_different.council.changes import since_last
+
+    folder = _open(where)
+    if not (changed := since_last(folder.meeting)):
+        raise UsageError(LINES.join([words.NOTHING_TO_COMPARE, progress.as_text(folder)]))
+    if options.wants_json():
+        print_json(comparisons.changes_data(changed, _language(folder)))
+    else:
+        print_text(comparisons.Comparisons(folder.meeting, _language(folder)).changes(changed))
 
 
 @council.command()
@@ -94,9 +202,11 @@ def save(where: str | None, hat: str | None, round_: int | None, file: BinaryIO 
     due = [stage.round for stage in stages.unspoken(meeting) if stage.hat == hat]
     same = [n for (who, n), earlier in meeting.speeches.items() if (who, earlier) == (hat, spoken)]
     round_ = round_ or next(iter([*same, *due]), meeting.next_round())
+    cells = meeting.to_score
     if round_ not in same or round_ in due:
         folder.add(Spoke(hat=hat, round=round_, contribution=spoken))
-    _report(folder, findings.warnings(hat, round_, spoken))
+    unread = None if folder.meeting.to_score else findings.unread_scores(cells, spoken)
+    _report(folder, [*findings.warnings(hat, round_, spoken), *filter(None, [unread])])
 
 
 @council.command()
@@ -187,13 +297,20 @@ def build(where: str | None) -> None:
 @_HAT
 @_ROUND
 @click.option("--prompt", is_flag=True, help="Print what the next hats are asked, instead.")
+@click.option("--sitting", type=click.IntRange(1), metavar="N", help="An earlier sitting.")
 @options.report
-def show(where: str | None, hat: str | None, round_: int | None, prompt: bool) -> None:
+def show(
+    where: str | None, hat: str | None, round_: int | None, prompt: bool, sitting: int | None
+) -> None:
     """Print the brief so far, or what one hat or round said."""
     from think_different.council import outputs, progress
 
     folder = _open(where)
     meeting, language = folder.meeting, _language(folder)
+    if sitting:
+        if sitting > meeting.sitting:
+            raise UsageError(words.NO_SUCH_SITTING.format(n=sitting, last=meeting.sitting))
+        meeting = (*meeting.earlier, meeting)[sitting - 1]
 
     def chosen(entries: list[dict[str, object]]) -> list[dict[str, object]]:
         return [e for e in entries if hat in (None, e["hat"]) and round_ in (None, e["round"])]
@@ -212,15 +329,61 @@ def show(where: str | None, hat: str | None, round_: int | None, prompt: bool) -
         print_text(text or words.NONE[language])
 
 
-def _create(where: str | None, question: str | None) -> "Folder":
+def _create(where: str | None, question: str | None, given: dict[str, Any]) -> "Folder":
     from think_different.council.brief import language_of
     from think_different.council.folder import Folder
+    from think_different.council.meeting import Meeting
 
     language = options.settings().language
     if not (question and question.strip()):
         raise UsageError(words.NEEDS_QUESTION)
     question = within_limit(question).strip()
-    return Folder.create(Path(where) if where else None, question, language_of(question, language))
+    # Tried first, so that a refused weight leaves no folder behind.
+    _records(Meeting(question), given)
+    folder = Folder.create(
+        Path(where) if where else None, question, language_of(question, language)
+    )
+    _tell(folder, given)
+    return folder
+
+
+def _records(meeting: "Meeting", given: dict[str, Any]) -> list["Record"]:
+    from think_different.council import additions
+
+    facts = additions.told(meeting, given.get("facts", ()))
+    weighed = additions.weighed(meeting, **{k: v for k, v in given.items() if k != "facts"})
+    return [each for each in (facts, weighed) if each]
+
+
+def _tell(folder: "Folder", given: dict[str, Any]) -> None:
+    known = folder.meeting.facts
+    for record in _records(folder.meeting, given):
+        folder.add(record)
+    if given.get("facts") and folder.meeting.facts == known:
+        click.echo(words.KNOWN_FACT[options.settings().language], err=True)
+
+
+def _go_on(folder: "Folder", later: bool) -> None:
+    """A council that a model held sits again now. One that an agent plays says who is next."""
+    from think_different.council import runs
+
+    last = runs.last_spec(folder)
+    if not later and ("model" in options.flags() or (last and last.model)):
+        click.get_current_context().exit(_sit(folder))
+    _report(folder)
+
+
+def _settings(folder: "Folder") -> Settings:
+    """To be compared with the last sitting, this one has its model, unless a flag names another."""
+    from think_different.council import runs
+
+    last, meeting = runs.last_spec(folder), folder.meeting
+    compares = meeting.earlier or meeting.to_score
+    if not (last and last.model and compares) or "model" in options.flags():
+        return options.settings()
+    kept = ("model", "base_url", "starts_in_reasoning", "language", *CALL_KEYS)
+    values = {key: getattr(last, key) for key in kept}
+    return options.settings(**{k: v for k, v in values.items() if v or k == "base_url"})
 
 
 def _open(where: str | None) -> "Folder":
@@ -248,16 +411,18 @@ def _report(folder: "Folder", warnings: Sequence[Text] = ()) -> None:
 
 
 def _sit(folder: "Folder") -> int:
-    from think_different.council import outputs, runs, stages
+    from think_different.council import outputs, progress, runs, stages
     from think_different.hosts.cli import headless
 
     code = 0
     try:
         if folder.meeting.waits or stages.unspoken(folder.meeting):
-            code = headless.carry_on(runs.run_for(folder, options.settings()))
+            code = headless.carry_on(runs.run_for(folder, _settings(folder)))
     finally:
         runs.catch_up(folder)
         unfinished = stages.unspoken(folder.meeting)
         paths = [folder.path] if unfinished else outputs.build(folder, _language(folder))
         click.echo(inert("\n".join(map(str, paths))), err=True)
+        if not unfinished:
+            click.echo(inert(progress.afterwards(folder)[options.settings().language]), err=True)
     return code

@@ -1,0 +1,131 @@
+"""The options and the criteria as a person writes them, and the scores as a hat does."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from think_different.errors import UsageError
+from think_different.harness.events import Shape
+from think_different.harness.expected import Score
+from think_different.locales import council as words
+from think_different.text import fold, shorten, well_formed
+
+MOST = 12
+_SEPARATOR = r"[;；、，\n]|(?<!\d),|,(?!\d)"
+_WEIGHTED = r"(.+?)\s*(?:[=＝:：]\s*(.*)|[(（]\s*(-?[\d.]+\s*[%％]?)\s*[)）]|\s(-?[\d.]+\s*[%％]))"
+
+Cell = tuple[str, str]
+
+
+class Criterion(Shape):
+    name: str
+    weight: float = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A hat's score out of ten. None is unscored: `declined` by the hat, or else unreadable."""
+
+    score: float | None = None
+    why: str = ""
+    declined: bool = False
+
+
+def cell(option: str, criterion: str) -> Cell:
+    return fold(option), fold(criterion)
+
+
+def one_line(text: str) -> str:
+    return " ".join(well_formed(text).split())
+
+
+def split(lists: Iterable[str]) -> list[str]:
+    return [part for each in lists for part in map(one_line, re.split(_SEPARATOR, each)) if part]
+
+
+def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    first: dict[str, str] = {}
+    for name in filter(None, map(one_line, names)):
+        first.setdefault(fold(name), name)
+    return tuple(first.values())
+
+
+def with_weights(known: Sequence[Criterion], written: Sequence[str]) -> tuple[Criterion, ...]:
+    """Add criteria, or reweigh known ones. Beside percentages, bare names share what is left."""
+    merged = {fold(each.name): each for each in known}
+    parsed = [_weighted(each) for each in written]
+    bare = [name for name, weight in parsed if weight is None and fold(name) not in merged]
+    left = 100 - sum(weight or 0 for _, weight in parsed)
+    in_percent = not known and left > 0 and any(each.endswith(("%", "％")) for each in written)
+    for name, weight in parsed:
+        old = merged.get(fold(name))
+        if weight is None:
+            weight = old.weight if old else round(left / len(bare), 2) if in_percent else 1
+        merged[fold(name)] = Criterion(name=old.name if old else name, weight=weight)
+    return tuple(merged.values())
+
+
+def _weighted(written: str) -> tuple[str, float | None]:
+    found = re.fullmatch(_WEIGHTED, written) if len(written) <= 200 else None
+    if not found and re.fullmatch(r"[^=＝]{1,200}", written):
+        return written, None
+    number = "".join(filter(None, found.groups()[1:])) if found else ""
+    number = unicodedata.normalize("NFKC", number).rstrip("% ")
+    if not (found and re.fullmatch(r"[0-9]{1,6}(?:\.[0-9]{1,6})?|\.[0-9]{1,6}", number)):
+        raise UsageError(words.BAD_WEIGHT.format(written=shorten(written, 60)))
+    return found[1], float(number)
+
+
+def options_in(value: object) -> tuple[str, ...]:
+    """The options that a hat read in the person's words."""
+    listed = value if isinstance(value, list) else []
+    names = (each.get("name") if isinstance(each, dict) else each for each in listed)
+    return distinct(name for name in names if isinstance(name, str))[:MOST]
+
+
+def criteria_in(value: object) -> tuple[Criterion, ...]:
+    """The criteria that a hat read there. With one unreadable weight, none is taken."""
+    if isinstance(value, dict):
+        value = [{"name": name, "weight": weight} for name, weight in value.items()]
+    written = []
+    for each in value if isinstance(value, list) else []:
+        name, weight = (
+            (each.get("name"), each.get("weight")) if type(each) is dict else (each, None)
+        )
+        if isinstance(name, str) and any(map(str.isalnum, name)):
+            plain = re.sub("[=＝:：]", " ", name) if isinstance(each, dict) else name
+            written.append(one_line(plain if weight is None else f"{plain}={weight}"))
+    with suppress(UsageError):
+        return with_weights((), written)[:MOST]
+    return ()
+
+
+def marks_in(value: object) -> dict[Cell, Mark]:
+    """From `{option: {criterion: score}}`, or rows of `option`, `criterion` and `score`."""
+    return {cell(str(option), str(name)): _mark(given) for option, name, given in _cells(value)}
+
+
+def _cells(value: object) -> Iterator[tuple[object, object, object]]:
+    if isinstance(value, list):
+        for row in (each for each in value if isinstance(each, dict)):
+            if "criterion" in row:
+                yield row.get("option"), row["criterion"], row
+            else:
+                yield from _cells({str(row.get("option")): row.get("scores")})
+    elif isinstance(value, dict):
+        for option, row in value.items():
+            if isinstance(row, dict):
+                yield from ((option, name, given) for name, given in row.items())
+
+
+def _mark(given: object) -> Mark:
+    fields = given if isinstance(given, dict) else {"score": given}
+    written, why = fields.get("score", ""), fields.get("why") or fields.get("reason")
+    score = None
+    if isinstance(written, str):
+        score = Score().parse(unicodedata.normalize("NFKC", written).strip(" *").lower())
+    elif isinstance(written, int | float) and not isinstance(written, bool) and 0 <= written <= 10:
+        score = float(written)
+    return Mark(score, one_line(why) if isinstance(why, str) else "", declined=written is None)

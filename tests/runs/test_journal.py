@@ -28,7 +28,7 @@ def test_a_journal_records_calls_gates_and_the_end():
 
 def test_a_finished_run_stays_as_it_was_when_the_method_changes(monkeypatch):
     result, _ = driven(turns.start(turn("tot")))
-    monkeypatch.setattr(gates, "THRESHOLD", 2)
+    monkeypatch.setattr(tot, "score_gate", lambda *given: gates.score_gate(*given[:2], 2))
     monkeypatch.setattr(tot, "_SCALE", "Score it.")
     model = Scripted()
     assert driven(turns.reopen(result.run), model)[0] == result and not model.requests
@@ -36,7 +36,7 @@ def test_a_finished_run_stays_as_it_was_when_the_method_changes(monkeypatch):
 
 def test_an_unfinished_run_asks_again_only_what_has_changed_and_says_so(monkeypatch):
     result, _ = driven(turns.start(turn("tot")), calls=2)
-    monkeypatch.setattr(gates, "THRESHOLD", 2)
+    monkeypatch.setattr(tot, "score_gate", lambda *given: gates.score_gate(*given[:2], 2))
     model = Scripted()
     result, heard = driven(turns.reopen(result.run), model)
     assert [each.call.id for each in model.requests] == ["explore", "converge"]

@@ -4,12 +4,14 @@ from pathlib import Path
 import pytest
 
 import think_different
+from tests.generated import ROOT
 from tests.pi import Pi, needs_pi
 from tests.scripts import cli, events, obedient_server, on, play
 from tests.server import Server
 from think_different import paradigms
 from think_different.config import NamedModel, Settings
 from think_different.models.panel import resolve
+from think_different.paradigms import catalog
 from think_different.session import seats
 
 
@@ -116,6 +118,17 @@ def test_in_a_chat_in_python_and_in_the_council():
         assert [step.model for step in result.steps] == ["m", "b"]
         cli("council", "run", "Go?", *on(server), "--seat", "black=dark")
         assert models_asked(server).count("dark") == 2
+
+
+def test_a_presets_steps_are_its_hats():
+    preset = ROOT / "examples/presets/pre-mortem.yml"
+    first = catalog.get(str(preset)).steps[0]
+    with Server(obedient_server) as server:
+        for command in ("--think", preset), ("preset", "run", "-c", preset):
+            server.requests.clear()
+            assert first in cli(*command, *on(server), "--seat", "nobody=x", "-p", "Go").stderr
+            cli(*command, *on(server), "--seat", f"{first}=big", "--max-calls", 2, "-p", "Go")
+            assert models_asked(server) == ["big", "scripted"]
 
 
 @needs_pi

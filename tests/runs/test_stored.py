@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 from tests.generated import ROOT
-from tests.scripts import Scripted, cli, events, obedient_server, on, turn
+from tests.scripts import cli, events, obedient_server, on, turn
 from tests.server import Server
+from think_different import models
 from think_different.config import Settings
+from think_different.evals.bench import Bench
 from think_different.evals.trials import Trials
 from think_different.runs import storage
 
@@ -61,6 +63,7 @@ def test_a_finished_run_keeps_its_answer_and_steps_and_is_never_paid_for_again(p
     stored = last.get("result", last)
     shown = json.loads(cli("runs", "show", "kept", "--json").stdout)
     [resumed] = events(cli("runs", "resume", "kept", "--json", *on(server)).stdout, "result")
+    stored["steps"] = [{"model": None} | step for step in stored["steps"]]
     for key in ("status", "answer", "thinking", "steps", "usage"):
         assert shown[key] == resumed[key] == stored[key]
     assert not server.requests
@@ -72,12 +75,12 @@ def test_an_unfinished_run_pays_only_for_what_it_lacks(run, server):
     assert (result["status"], len(server.requests)) == ("complete", 1)
 
 
-def test_an_evals_trials_are_reused():
+def test_an_evals_trials_are_reused(monkeypatch):
     shutil.copytree(STORED / "evals", storage.folder("evals"))
-    model = Scripted()
-    trials = Trials(
-        model, Settings(model="scripted", base_url="http://127.0.0.1:33725/v1"), fresh=False
-    )
+    settings = Settings(model="scripted", base_url="http://127.0.0.1:33725/v1")
+    bench = Bench(settings, models.ignore, has_one_budget=True)
+    monkeypatch.setattr(bench, "model", lambda *given: pytest.fail("it was asked again"))
+    trials = Trials(bench, fresh=False)
     task = "What is 6 times 7?"
     for asked, sample in [
         (turn(None, task, "scaffold"), 0),
@@ -85,9 +88,8 @@ def test_an_evals_trials_are_reused():
         (turn("cot", task), 0),
         (turn("cot", task, intensity="deep"), 0),
     ]:
-        trial = asyncio.run(trials.run("a", asked, sample))
+        trial = asyncio.run(trials.run("a", asked, settings, sample=sample))
         assert trial.reused and trial.answer
-    assert not model.requests
 
 
 def test_a_format_2_run_resumes_with_its_history_and_joins_its_chat(server):

@@ -37,6 +37,7 @@ def from_source(name: str, source: str) -> Paradigm:
             "deep": f"{rules}\nLet each hat go through every one of its steps in full.",
         },
         workflow=lambda job: Loop(collection, job).run(),
+        steps=(*(hat.tag for hat in hats), "coordinator"),
         source=source,
         caveat=unused(collection),
     )

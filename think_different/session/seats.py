@@ -1,6 +1,6 @@
 """Holds the seats that a person asks for against the steps that there are."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from think_different.errors import UsageError
 from think_different.locales import COMMA
@@ -18,18 +18,18 @@ def fits(seat: str, steps: Iterable[str]) -> bool:
 
 def check(seats: Iterable[str], selection: str | None) -> None:
     """Refuse a seat at no step. While the paradigm is yet to be picked, anyone's step will do."""
-    is_open = selection in ("auto", "random")
     for seat in (each for each in seats if not fits(each, ())):
-        step = shorten(seat, 40)
         if selection in (None, "off"):
-            raise UsageError(words.NO_PARADIGM.format(step=step))
-        paradigms = catalog.available() if is_open else [catalog.get(str(selection))]
-        steps = [each for paradigm in paradigms for each in paradigm.steps]
-        if fits(seat, steps):
-            continue
-        if is_open:
-            raise UsageError(words.IN_NO_PARADIGM.format(step=step))
-        names = COMMA.join(steps)
+            raise UsageError(words.NO_PARADIGM.format(step=shorten(seat, 40)))
+        if selection not in ("auto", "random"):
+            paradigm = catalog.get(str(selection))
+            check_against([seat], paradigm.id, paradigm.steps)
+        elif not any(fits(seat, paradigm.steps) for paradigm in catalog.available()):
+            raise UsageError(words.IN_NO_PARADIGM.format(step=shorten(seat, 40)))
+
+
+def check_against(seats: Iterable[str], name: str, steps: Sequence[str]) -> None:
+    for seat in (shorten(each, 40) for each in seats if not fits(each, steps)):
         raise UsageError(
-            words.NO_SUCH_STEP.format(paradigm=paradigms[0].id, step=step, steps=names)
+            words.NO_SUCH_STEP.format(paradigm=name, step=seat, steps=COMMA.join(steps))
         )

@@ -381,7 +381,7 @@ def _settings(folder: "Folder") -> Settings:
     compares = meeting.earlier or meeting.to_score
     if not (last and last.model and compares) or "model" in options.flags():
         return options.settings()
-    kept = ("model", "base_url", "starts_in_reasoning", "language", *CALL_KEYS)
+    kept = ("model", "base_url", "starts_in_reasoning", "language", "seats", *CALL_KEYS)
     values = {key: getattr(last, key) for key in kept}
     return options.settings(**{k: v for k, v in values.items() if v or k == "base_url"})
 

@@ -125,14 +125,18 @@ def _describe(given: "Launch", task: tuple[str, str] | None, notes: Sequence[Tex
 
 def _carry_out(given: "Launch", task: str) -> int:
     from think_different.hosts.cli import headless
+    from think_different.presets import paradigm
     from think_different.runs import turns
-    from think_different.session import Turn
+    from think_different.session import Turn, seats
 
     settings, checker, attached = options.settings(), options.checker(), options.attached()
     for notice in attached.notices:
         click.echo(inert(notice[settings.language]), err=True)
     turn = Turn(task, given.name, "run", settings.intensity, settings.placement, settings.language)
+    steps = paradigm.from_source(given.name, given.source).steps
+    seats.check_against(settings.flagged_seats, given.name, steps)
     own = {
+        "seats": {step: model for step, model in settings.seats.items() if seats.fits(step, steps)},
         "preset": given.source,
         "files": tuple(attached.files),
         "attempts": checker.attempts if checker.check else 0,

@@ -14,7 +14,7 @@ def test_hypothesis_sorts_the_causes():
     assert (
         "eliminated, by reasoning alone:\ndns\n\nEvidence:\nresolves" in played.prompts["conclude"]
     )
-    assert "supported:\nlock" in played.prompts["conclude"]
+    assert "supported, by reasoning alone:\nlock" in played.prompts["conclude"]
     assert "untested:\nmoon" in played.prompts["conclude"]
 
 

@@ -31,5 +31,7 @@ def home(request, tmp_path, monkeypatch):
     for folder in ("home", "work"):
         (tmp_path / folder).mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    # A closed port, so that no test finds a real Ollama.
+    monkeypatch.setenv("OLLAMA_HOST", "127.0.0.1:9")
     monkeypatch.chdir(tmp_path / "work")
     return tmp_path / "home"

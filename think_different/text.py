@@ -3,6 +3,7 @@
 import io
 import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -63,3 +64,10 @@ def shorten(text: str, width: int) -> str:
     """The start of a text, on one line."""
     line = " ".join(text[: width * 8].split())
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def holds_all(wanted: Iterable[str], texts: Iterable[str]) -> bool:
+    """Whether each word is somewhere in the texts, whatever its case and width."""
+    parts = unicodedata.normalize("NFKC", " ".join(wanted)).casefold().split()
+    whole = unicodedata.normalize("NFKC", "\n".join(texts)).casefold() if parts else ""
+    return all(word in whole for word in parts)

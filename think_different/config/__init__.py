@@ -58,7 +58,7 @@ class Settings:
     @property
     def mode_in_force(self) -> Mode:
         """The embedded default is too small to keep a contract."""
-        return self.mode or ("run" if self.model == LOCAL else "scaffold")
+        return self.mode or ("run" if self.model in (LOCAL, f"{LOCAL}:smollm2") else "scaffold")
 
 
 CALL_KEYS = ("max_output", "effort", "system")

@@ -43,7 +43,7 @@ def step_of(engine: Engine, slot: Slot, language: Language) -> Step:
     )
 
 
-def _usage_by_model(paid: Sequence[Received]) -> Usage:
+def usage_by_model(paid: Sequence[Received]) -> Usage:
     models = dict.fromkeys(record.model for record in paid if record.model)
     by_model = {name: usage_of([r.reply for r in paid if r.model == name]) for name in models}
     usage = usage_of([record.reply for record in paid])
@@ -99,7 +99,7 @@ def result_of(
             for slot in engine.slots
             if is_step(engine, slot) and slot.attempts[0].deltas
         ),
-        usage=_usage_by_model(paid),
+        usage=usage_by_model(paid),
         run=run_id,
         error=problem[spec.language] if problem else None,
         note=words.NOT_ISOLATED[spec.language] if supplied else None,

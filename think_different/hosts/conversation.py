@@ -1,25 +1,25 @@
 """A conversation on our own model client: what the chat and the headless command share."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import replace
 
 from think_different import commands, session
 from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.harness.events import Notice
+from think_different.harness.evidence import Exhibit
 from think_different.harness.run import Run
-from think_different.harness.steering import parse
 from think_different.hosts.terminal.plain import Printer
-from think_different.locales import Text, steering
+from think_different.locales import Text
 from think_different.locales import chat as words
 from think_different.paradigms import naming
-from think_different.runs import forks, turns
+from think_different.runs import turns
 from think_different.runs.chats import Answered, Changed, ChatFile, history_of
 from think_different.runs.checks import Checker
 from think_different.runs.files import Attached
 from think_different.runs.mentions import with_mentioned
 from think_different.session import Outcome, State, Turn
-from think_different.text import within_limit
 
 LEAVING = ("/quit", "/exit")
 
@@ -53,12 +53,20 @@ class Conversation:
     def _begin(self) -> None:
         self.state = State.at_start(self.settings, seed=random.getrandbits(32))
         self._before = self.state
-        self._file = ChatFile()
-        self._latest: str | None = None
+        self.file = ChatFile()
+        self.runs: list[str] = []
 
-    def restore(self) -> list[Answered]:
-        """Take up the latest chat. A flag given now outranks its stored state."""
-        file = ChatFile.latest()
+    async def use(self, settings: Settings) -> None:
+        """Change the model. A mode that was only the old model's default follows."""
+        old, self.model = self.model, turns.open_chosen(settings, self.printer.status)
+        if self.state.mode == self.settings.mode_in_force and not self.state.steer:
+            self._enter(replace(self.state, mode=settings.mode_in_force))
+        self.settings = settings
+        await old.aclose()
+
+    def restore(self, chat_id: str | None) -> list[Answered]:
+        """Take up a chat, or else the latest. A flag given now outranks its stored state."""
+        file = ChatFile.open(chat_id) if chat_id else ChatFile.latest()
         if file is None:
             raise UsageError(words.NO_CHAT)
         state, answered = file.read()
@@ -74,7 +82,7 @@ class Conversation:
         }
         if state and "seats" in flagged:
             given["seats"] = {**state.seats, **self.state.seats}
-        self._file = file
+        self.file = file
         self._enter((state or self.state).changed(**given))
         return answered
 
@@ -107,8 +115,8 @@ class Conversation:
         self._enter(outcome.state)
         if outcome.notice:
             self.tell(outcome.notice)
-        if self.state != self._before or (outcome.turn and not self._file.path.exists()):
-            self._file.append(Changed(state=self.state))
+        if self.state != self._before or (outcome.turn and not self.file.path.exists()):
+            self.file.append(Changed(state=self.state))
         return outcome
 
     def _attach(self, turn: Turn) -> None:
@@ -120,35 +128,32 @@ class Conversation:
     def tell(self, text: Text) -> None:
         self.printer.emit(Notice(text=text[self.state.language]))
 
-    async def answer(self, turn: Turn) -> bool:
-        """Run a turn, and return whether it was complete. If unfinished, a `once` stays pending."""
-        history = history_of(self._file.read()[1])
+    async def answer(
+        self, turn: Turn, files: Sequence[Exhibit] | None = None, *, again: bool = False
+    ) -> bool:
+        """Run a turn, and return whether it was complete. If unfinished, a `once` stays pending.
+
+        One that is asked `again` does not see the latest turn.
+        """
+        history = history_of(self.file.read()[1][: -1 if again else None])
         run = turns.start(
             turn,
             history,
             settings=self.settings,
-            chat=self._file.id,
-            files=self._attached.files,
+            chat=self.file.id,
+            files=self._attached.files if files is None else files,
             checker=self.checker,
         )
         try:
-            return await self._carry_out(run)
+            return await self.carry_out(run)
         finally:
-            if not run.is_finished and self._before.waiting:
+            if not (run.is_finished or again) and self._before.waiting:
                 self._enter(replace(self.state, waiting=self._before.waiting))
 
-    async def fork(self, argument: str) -> bool:
-        """Take the latest turn another way. The fork is a new turn of this chat."""
-        answered = self._file.read()[1]
-        if not (latest := self._latest or next((each.run for each in reversed(answered)), None)):
-            raise UsageError(steering.NOTHING_TO_FORK)
-        run = forks.fork(latest, *parse(within_limit(argument)), chat=self._file.id)
-        self.tell(forks.notice(run))
-        return await self._carry_out(run)
-
-    async def _carry_out(self, run: Run) -> bool:
+    async def carry_out(self, run: Run) -> bool:
         self.model.seat(run.spec.seats.values())
-        self._latest, printer = run.id, self.printer
+        self.runs.append(str(run.id))
+        printer = self.printer
         steers = self.state.steer and run.spec.mode == "run"
         person = (self._ask, self.checker.judge, printer.at_gate if steers else None)
         printer.begin()

@@ -13,18 +13,53 @@ PICKER = Text("↑ ↓ to move, Enter to choose, Esc to cancel", "↑ ↓ 移动
 HOW_TO_LEAVE = Text("Ctrl-D leaves.", "按 Ctrl-D 退出。")
 COMMANDS = {
     "/think": Text("choose how it thinks", "选择思考方式"),
-    "/check": Text("check each answer with a command", "用命令检查每个回答"),
-    "/fork": Text("take the last turn another way", "让上一轮换一条路走"),
+    "/model": Text("show the model, or change it: /model NAME", "查看或更换模型：/model 名称"),
+    "/retry": Text(
+        "answer again, or another way: /retry tot", "重新回答，也可换种方式：/retry tot"
+    ),
+    "/undo": Text("take back the last turn", "撤回上一轮"),
+    "/fork": Text("what if? /fork keep Branch_B", "换一条路试试：/fork keep Branch_B"),
+    "/check": Text(
+        "check each answer: /check CMD, /check off", "检查每个回答：/check CMD、/check off"
+    ),
+    "/copy": Text("copy the last answer", "复制上一个回答"),
+    "/export": Text("save the chat as Markdown: /export FILE", "将对话存为 Markdown：/export 文件"),
+    "/usage": Text("this chat's calls, tokens and cost", "本次对话的调用、token 与费用"),
     "/new": Text("start afresh", "开始新对话"),
     "/help": Text("commands and keys", "命令与按键"),
     "/quit": Text("leave", "退出"),
 }
 KEYS = Text(
-    "@path: attach a file, a folder or an image · /check CMD, /check off: check each answer\n"
-    "/fork keep LABEL, drop LABEL, note TEXT: take the last workflow another way\n"
-    "Alt-Enter, or \\ then Enter: a new line · ↑: history\n"
-    "Ctrl-C: stop the turn · Ctrl-D: leave · /new: start afresh",
-    "@路径：附加文件、文件夹或图片 · /check CMD、/check off：检查每个回答\n"
-    "/fork keep 标签、drop 标签、note 文本：让上一个工作流换一条路走\n"
-    "Alt-Enter 或 \\ 加 Enter：换行 · ↑：历史记录\nCtrl-C：停止本轮 · Ctrl-D：退出 · /new：新对话",
+    "@path: attach a file · Alt-Enter, or \\ then Enter: a new line · ↑: history\n"
+    "Ctrl-C: stop the turn · Ctrl-D: leave",
+    "@路径：附加文件 · Alt-Enter 或 \\ 加 Enter：换行 · ↑：历史记录\n"
+    "Ctrl-C：停止本轮 · Ctrl-D：退出",
 )
+MISTYPED = Text(
+    "There is no /{name}. Did you mean /{meant}?", "没有 /{name} 这个命令。是想用 /{meant} 吗？"
+)
+NO_SUCH_COMMAND = Text(
+    "There is no /{name}. /help lists the commands.", "没有 /{name} 这个命令。可用 /help 查看。"
+)
+MODEL = Text("Model: {model}", "模型：{model}")
+NAMED = Text("In your config: {names}", "配置中的模型：{names}")
+MODEL_NEEDS = Text(
+    "/model NAME, or /model NAME URL, changes it for this chat.",
+    "可用 /model 名称 或 /model 名称 地址 为本次对话更换模型。",
+)
+NO_ANSWER_YET = Text("This chat has no answer yet.", "这个对话还没有回答。")
+UNDONE = Text("Taken back: {task}", "已撤回：{task}")
+COPIED = Text("Copied.", "已复制。")
+ASKED_TO_COPY = Text(
+    "No clipboard program was found, so the terminal was asked to copy it.",
+    "没有找到剪贴板程序，已改为请终端复制。",
+)
+NO_CLIPBOARD = Text("There is no clipboard here.", "这里没有剪贴板。")
+EXPORTED = Text("Wrote {path}.", "已写入 {path}。")
+EXISTS = Text("{path} exists already. Choose another name.", "{path} 已存在，请换一个名字。")
+NO_SUCH_CHAT = Text(
+    "There is no chat {chat!r}. `think-different chats` lists them.",
+    "没有名为 {chat!r} 的对话。可用 `think-different chats` 查看列表。",
+)
+NONE_FOUND = Text("No chat was found.", "没有找到对话。")
+DELETED = Text("Deleted. Chats: {chats}. Runs: {runs}.", "已删除 {chats} 个对话、{runs} 次运行。")

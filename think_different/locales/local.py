@@ -15,12 +15,18 @@ SMALL_DEFAULT = Text(
     "Using SmolLM2-1.7B, a small, English-only model. Choose a better one with --model.",
     "正在使用 SmolLM2-1.7B，这是一个只支持英文的小模型。可用 --model 选择更好的模型。",
 )
+# In both languages, since the interface may be English while the person writes Chinese.
+ENGLISH_ONLY = Text(
+    "This model knows only English. For Chinese, use --model local:smollm3, or run "
+    "think-different setup.\n"
+    "这个模型只懂英文。中文请用 --model local:smollm3，或运行 think-different setup。"
+)
 
 BAD_NAME = Text(
-    "{name} names no local model. Write local, local:OWNER/REPO, local:OWNER/REPO:FILE.gguf "
-    "or local:PATH.gguf.",
-    "{name} 不是有效的本地模型名。请写 local、local:OWNER/REPO、local:OWNER/REPO:FILE.gguf "
-    "或 local:PATH.gguf。",
+    "{name} names no local model. Write local, local:smollm3, local:granite, local:OWNER/REPO, "
+    "local:OWNER/REPO:FILE.gguf or local:PATH.gguf.",
+    "{name} 不是有效的本地模型名。请写 local、local:smollm3、local:granite、local:OWNER/REPO、"
+    "local:OWNER/REPO:FILE.gguf 或 local:PATH.gguf。",
 )
 MISSING_EXTRA = Text(
     'The embedded model is not installed. Run pip install ".[local]" in your clone of '
@@ -66,9 +72,9 @@ CANNOT_WRITE = Text(
     "Could not store the model in {folder}: {reason}.", "无法将模型保存到 {folder}：{reason}。"
 )
 UNSUPPORTED = Text(
-    "{repo} has no GGUF file and cannot be converted (unsupported: {what}). Only Llama models "
-    "with the SmolLM tokenizer can; choose a repository of GGUF files.",
-    "{repo} 没有 GGUF 文件，也无法转换（不支持：{what}）。只能转换使用 SmolLM 分词器的 Llama 模型；"
+    "{repo} has no GGUF file and cannot be converted (unsupported: {what}). Only SmolLM and "
+    "Granite 3 models can; choose a repository of GGUF files.",
+    "{repo} 没有 GGUF 文件，也无法转换（不支持：{what}）。只能转换 SmolLM 和 Granite 3 模型；"
     "请选择提供 GGUF 文件的仓库。",
 )
 

@@ -29,6 +29,12 @@ BECAUSE_WORDS = Text("{words} suggests: {suits}", "从{words}看，属于：{sui
 BECAUSE_NEAREST = Text(
     "no strong cue; the nearest fit is: {suits}", "没有明显线索，最接近：{suits}"
 )
+LIGHT = Text("{kind}, so one call with the shortest structure", "{kind}，因此只调用一次，结构从简")
+KINDS = {
+    "acknowledgement": Text("an acknowledgement", "这是一句客套话"),
+    "edit": Text("a small edit", "这是一处小修改"),
+    "fact": Text("a quick fact", "这是一个简单的事实问题"),
+}
 
 WHICH = Text(
     "Which one? Reply with a name or a number: {options}", "用哪一个？请回复名称或序号：{options}"

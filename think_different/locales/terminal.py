@@ -27,3 +27,15 @@ MARKERS_MISSING = Text(
 NO_RUNS = Text("No runs yet.", "还没有运行记录。")
 SYSTEM_FAULT = Text("The system refused: {cause}", "系统错误：{cause}")
 MARKS = {"running": "…", "done": "✓", "pruned": "✗", "cut": "!", "failed": "!"}
+NO_SUCH_COMMAND = Text(
+    "There is no command {word!r}. Did you mean {meant}? To ask it as a question, use -p.",
+    "没有 {word!r} 这个命令。是想用 {meant} 吗？若要把它当作问题，请用 -p。",
+)
+PRUNE_NEEDS = Text(
+    "Give --older-than DAYS, --keep N, or both.", "请指定 --older-than 天数 或 --keep 数量。"
+)
+PRUNED = Text("Runs deleted: {n}.", "已删除 {n} 次运行。")
+WOULD_PRUNE = Text("Runs that would be deleted: {n}.", "将会删除 {n} 次运行。")
+THE_ANSWER = Text("The answer", "回答")
+THE_OPTIONS = Text("The options", "各个选项")
+THE_STEPS = Text("The thinking", "思考过程")

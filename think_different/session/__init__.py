@@ -15,10 +15,12 @@ from think_different.errors import UsageError
 from think_different.locales import COMMA, LINES, Language, Text, harness, steering
 from think_different.locales import seats as seat_words
 from think_different.locales import session as words
-from think_different.paradigms import catalog
+from think_different.paradigms import catalog, naming
 from think_different.session import listings, seats, selector
+from think_different.session.selector import light
 from think_different.text import shorten, within_limit
 
+_LIGHTEST = "cot"
 PUBLIC = ("selection", "intensity", "placement", "language", "mode")
 
 
@@ -108,7 +110,7 @@ def advance(state: State, line: str, settings: Settings) -> Outcome:
 def _check_seats(outcome: Outcome, settings: Settings) -> None:
     """A seat from a flag must fit the turn. One from the config applies wherever it fits."""
     if turn := outcome.turn:
-        picked = outcome.state.last == turn.paradigm and outcome.state.selection != turn.paradigm
+        picked = outcome.state.selection in ("auto", "random")
         flagged = [step for step in settings.flagged_seats if step in turn.seats]
         seats.check(flagged, "auto" if picked and turn.paradigm else turn.paradigm)
 
@@ -157,7 +159,7 @@ def _advance(state: State, line: str, settings: Settings) -> Outcome:
             assert_never(command)
 
 
-def prompt(state: State, task: str) -> Outcome:
+def prompt(state: State, task: str, *, may_be_light: bool = True) -> Outcome:
     """A line that is no command, whatever it starts with."""
     if not task.strip():
         raise UsageError(harness.TASK_EMPTY)
@@ -165,6 +167,15 @@ def prompt(state: State, task: str) -> Outcome:
     state = replace(state, waiting=None)
     if waiting and len(waiting.choices) == 1:
         return _think(state, replace(waiting, task=task))
+    if state.selection == "auto" and may_be_light and not naming.scan(naming.edges(task)).paradigms:
+        kind = light.kind_of(task, follows_an_answer=state.last is not None)
+        if kind:
+            turn = replace(state, mode="scaffold", intensity="light").turn(task, _LIGHTEST)
+            picked = listings.selection("auto", _LIGHTEST)
+            notice = words.PICKED.format(
+                selection=picked, why=words.LIGHT.format(kind=words.KINDS[kind])
+            )
+            return Outcome(replace(state, last=state.last or _LIGHTEST), notice, turn)
     return _turn(state, state, task)
 
 
@@ -176,7 +187,9 @@ def one_turn(settings: Settings, task: str) -> Turn:
     """A turn outside any chat. Thinking was asked for, so it is off only when that was said."""
     state = State.at_start(settings, seed=random.getrandbits(32))
     outcome = prompt(
-        state if "startup" in settings.origins else state.changed(selection="auto"), task
+        state if "startup" in settings.origins else state.changed(selection="auto"),
+        task,
+        may_be_light=False,
     )
     assert outcome.turn
     _check_seats(outcome, settings)
@@ -194,6 +207,17 @@ def modified(state: State, parts: Sequence[str], setting: str = "paradigm") -> S
             raise UsageError(words.BAD_MODIFIER.format(word=shorten(word, 40), allowed=allowed))
         state = state.changed(**values)
     return state
+
+
+def with_words(state: State, typed: Sequence[str]) -> State:
+    """A paradigm and its modifiers, in any order, as in `deep tot` or `run`."""
+    names = [word for word in typed if not any(choice(key, word) for key in ("mode", "intensity"))]
+    others = [word for word in typed if word not in names]
+    return modified(state, [" ".join(names) or state.selection, *others])
+
+
+def is_a_word_of_think(word: str) -> bool:
+    return word in words.COMMAND_WORDS or any(word == each.id for each in paradigms.installed())
 
 
 def status(state: State) -> Text:

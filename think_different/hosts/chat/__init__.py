@@ -6,27 +6,28 @@ from contextlib import suppress
 
 from rich.console import Console
 
-from think_different import commands
 from think_different.config import Settings
 from think_different.errors import ThinkError
 from think_different.harness.events import Error
+from think_different.hosts import chat_commands
 from think_different.hosts.chat.prompt import Prompt
 from think_different.hosts.conversation import LEAVING, Conversation, chat_word
 from think_different.hosts.terminal.live import LivePrinter
-from think_different.locales import LINES
 from think_different.locales import chat as words
 from think_different.models.provider import ProviderModel
 from think_different.runs.checks import Checker
 from think_different.runs.files import Attached
-from think_different.session import State, listings
+from think_different.session import State
 
 _TURNS_SHOWN_AGAIN = 3
 
 
-def chat(settings: Settings, attached: Attached, checker: Checker, resume: bool) -> None:
+def chat(
+    settings: Settings, attached: Attached, checker: Checker, resume: bool, chat_id: str | None
+) -> None:
     printer = LivePrinter(Console(), State.at_start(settings))
     conversation = Conversation(settings, printer, attached, checker)
-    answered = conversation.restore() if resume else []
+    answered = conversation.restore(chat_id) if resume else []
     conversation.tell(words.RESTORED.format(n=len(answered)) if resume else words.WELCOME)
     for each in answered[-_TURNS_SHOWN_AGAIN:]:
         printer.recall(each.task, each.answer)
@@ -54,12 +55,9 @@ def _handle(line: str, conversation: Conversation, prompt: Prompt, runner: async
     word = chat_word(line)
     if word in LEAVING:
         raise EOFError
-    if word == "/help":
-        conversation.tell(LINES.join([listings.help_text(), words.KEYS]))
-        return True
     try:
-        if (argument := commands.after("fork", line)) is not None:
-            return runner.run(conversation.fork(argument))
+        if found := chat_commands.find(line):
+            return runner.run(found[0](conversation, found[1])) is not False
         outcome = conversation.read(line)
         if outcome.menu and (choice := prompt.choose(outcome.menu)):
             outcome = conversation.read(f"/think {choice}")

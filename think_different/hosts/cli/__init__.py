@@ -2,28 +2,34 @@
 
 import gc
 import io
+import re
 import sys
 
 import click
 
 from think_different.hosts.cli import evals, hosts, install, options, review, tools
+from think_different.hosts.cli.chats import chats
 from think_different.hosts.cli.council import council
 from think_different.hosts.cli.inspect import list_paradigms, show_config
 from think_different.hosts.cli.preset import preset
+from think_different.hosts.cli.root import Root
 from think_different.hosts.cli.runs import runs
 from think_different.hosts.cli.serve import serve
+from think_different.hosts.cli.setup import settings_with_model, setup
 from think_different.hosts.cli.skill import skill
 from think_different.hosts.cli.step import step
 
 
 @click.group(
-    cls=options.Root,
+    cls=Root,
     invoke_without_command=True,
-    subcommand_metavar="[COMMAND]",
+    subcommand_metavar="[QUESTION | COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     commands=[
         list_paradigms,
         show_config,
+        setup,
+        chats,
         runs,
         step,
         council,
@@ -41,7 +47,13 @@ from think_different.hosts.cli.step import step
     "-p", "--print", "lines", multiple=True, metavar="TEXT",
     help="Answer without a chat. Each TEXT is a line of chat; piped input joins the last.",
 )  # fmt: skip
-@click.option("-c", "--continue", "resume", is_flag=True, help="Carry on the latest chat.")
+@click.option(
+    "-c",
+    "--continue",
+    "resume",
+    is_flag=True,
+    help="Carry on the latest chat, or the one whose id follows.",
+)
 @options.thinking
 @options.files
 @options.check
@@ -52,10 +64,12 @@ from think_different.hosts.cli.step import step
 @click.version_option(package_name="think-different")
 @click.pass_context
 def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
-    """Switch how a chat agent thinks. With no arguments, open a chat.
+    """Switch how a chat agent thinks.
 
     \b
-    think-different --think hats -p "Should we move to microservices?"
+    Ask:    think-different --think hats "Should we move to microservices?"
+    Chat:   think-different
+    Model:  think-different setup
     """
     if context.invoked_subcommand:
         taken: dict[str, tuple[str, ...]] = {
@@ -65,13 +79,19 @@ def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
         taken |= dict.fromkeys(("eval", "compare"), ("check", "check_timeout", "attempts"))
         options.refuse_unused(context, *taken.get(context.invoked_subcommand, ()))
         return
+    words, chat_id = context.meta.get("words", []), None
+    if resume and words and re.fullmatch(r"\d{6}-\d{6}-[0-9a-f]{6}", words[0]):
+        chat_id, *words = words
+    if words:
+        *first, last = lines or [""]
+        lines = (*first, " ".join([last, *words]).strip(" "))
     if lines or options.wants_json() or not (sys.stdin.isatty() and sys.stdout.isatty()):
         from think_different.hosts.cli.headless import answer
 
-        context.exit(answer(lines, resume))
+        context.exit(answer(lines, resume, chat_id))
     from think_different.hosts.chat import chat
 
-    chat(options.settings(), options.attached(), options.checker(), resume)
+    chat(settings_with_model(), options.attached(), options.checker(), resume, chat_id)
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ import click
 from think_different.config import CALL_KEYS, Settings
 from think_different.errors import UsageError
 from think_different.hosts.cli import options
+from think_different.hosts.cli.setup import settings_with_model
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import COMMA, LINES, Language, Text
 from think_different.locales import council as words
@@ -380,7 +381,7 @@ def _settings(folder: "Folder") -> Settings:
     last, meeting = runs.last_spec(folder), folder.meeting
     compares = meeting.earlier or meeting.to_score
     if not (last and last.model and compares) or "model" in options.flags():
-        return options.settings()
+        return settings_with_model()
     kept = ("model", "base_url", "starts_in_reasoning", "language", "seats", *CALL_KEYS)
     values = {key: getattr(last, key) for key in kept}
     return options.settings(**{k: v for k, v in values.items() if v or k == "base_url"})

@@ -10,6 +10,7 @@ import click
 
 from think_different.config import Settings
 from think_different.hosts.cli import options
+from think_different.hosts.cli.setup import settings_with_model
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import Text
 from think_different.locales import evals as words
@@ -175,7 +176,7 @@ class _Work:
         listed = arms.listed(models)
         if len(listed) == 1:
             options.flags()["model"] = listed.pop()
-        self.settings: Settings = options.settings()
+        self.settings: Settings = options.settings() if listed else settings_with_model()
         seats.check(self.settings.flagged_seats, "auto")
         written = arms.listed(names or [options.flags().get("startup", "")])
         self.arms: list[Arm] = arms.parse(written, listed, self.settings, options.checker())

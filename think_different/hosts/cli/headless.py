@@ -5,12 +5,14 @@ import os
 import sys
 from collections.abc import Sequence
 
-from think_different import commands, models
+from think_different import models, session
 from think_different.config import CALL_KEYS, Settings
 from think_different.errors import UsageError
 from think_different.harness.events import Error, Notice
 from think_different.harness.run import Run
+from think_different.hosts import chat_commands
 from think_different.hosts.cli import options
+from think_different.hosts.cli.setup import settings_with_model
 from think_different.hosts.conversation import LEAVING, Conversation, chat_word
 from think_different.hosts.terminal.plain import JsonPrinter, PlainPrinter, Printer
 from think_different.locales import Text, checks
@@ -20,14 +22,16 @@ from think_different.session import State, seats
 from think_different.text import read_text
 
 
-def answer(lines: Sequence[str], resume: bool) -> int:
+def answer(lines: Sequence[str], resume: bool, chat_id: str | None) -> int:
     settings = options.settings()
     attached, checker = options.attached(), options.checker()
     *first, last = lines or [""]
     given = [*((line, "") for line in first), (last, _piped())]
+    if any(session.advance(State(), "".join(line), settings).turn for line in given):
+        settings = settings_with_model()
     conversation = Conversation(settings, printer_for(settings), attached, checker, asks=False)
     if resume:
-        conversation.restore()
+        conversation.restore(chat_id)
     return asyncio.run(_converse(given, conversation))
 
 
@@ -39,8 +43,9 @@ async def _converse(lines: Sequence[tuple[str, str]], conversation: Conversation
             if chat_word(typed + piped) in LEAVING:
                 break
             try:
-                if (argument := commands.after("fork", typed)) is not None:
-                    code = code or int(not await conversation.fork(argument))
+                if found := chat_commands.find(typed):
+                    command, argument = found
+                    code = max(code, int(await command(conversation, argument) is False))
                 elif (outcome := conversation.read(typed, piped)).refused:
                     code = UsageError.exit_code
                 elif outcome.turn and not await conversation.answer(outcome.turn):

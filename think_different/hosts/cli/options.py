@@ -1,19 +1,13 @@
 """The flags that commands share. They may stand before a command's name or after it."""
 
-import errno
-import os
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from think_different import config
-from think_different.config.values import choice
-from think_different.errors import ThinkError, UsageError
-from think_different.hosts.terminal.output import print_json
+from think_different.errors import UsageError
 from think_different.locales import checks
-from think_different.locales import terminal as words
 from think_different.markers import inert
 from think_different.session.settings import load_settings
 
@@ -65,35 +59,6 @@ def refuse_unused(context: click.Context, *used: str) -> None:
     }:
         flag = context.meta["flag_names"][key]
         raise UsageError(checks.NOT_WITH.format(flag=flag, command=context.invoked_subcommand))
-
-
-class Root(click.Group):
-    """Turns a fault into one message and an exit code."""
-
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            return super().invoke(ctx)
-        except KeyboardInterrupt:
-            ctx.exit(130)
-        except ThinkError as error:
-            _report(ctx, error)
-        except OSError as error:
-            if error.errno == errno.EPIPE:
-                raise
-            # Standard output may be what failed, and would fail again on the way out.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            _report(ctx, ThinkError(words.SYSTEM_FAULT.format(cause=error)))
-        return None
-
-
-def _report(context: click.Context, error: ThinkError) -> None:
-    # A refusal may come before the settings are loaded.
-    flagged = choice("language", flags().get("language", ""))
-    text = error.text[context.meta.get("language", flagged or "en")]
-    if wants_json():
-        print_json({"type": "error", "text": text})
-    click.echo(inert(text), err=True)
-    context.exit(error.exit_code)
 
 
 def _value(

@@ -9,6 +9,7 @@ import click
 
 from think_different.errors import UsageError
 from think_different.hosts.cli import options
+from think_different.hosts.cli.setup import settings_with_model
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import LINES, Text
 from think_different.locales import presets as words
@@ -129,7 +130,7 @@ def _carry_out(given: "Launch", task: str) -> int:
     from think_different.runs import turns
     from think_different.session import Turn, seats
 
-    settings, checker, attached = options.settings(), options.checker(), options.attached()
+    settings, checker, attached = settings_with_model(), options.checker(), options.attached()
     for notice in attached.notices:
         click.echo(inert(notice[settings.language]), err=True)
     turn = Turn(task, given.name, "run", settings.intensity, settings.placement, settings.language)

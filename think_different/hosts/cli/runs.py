@@ -1,16 +1,19 @@
 """`runs`: the journals on disk."""
 
+import re
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from think_different.errors import ThinkError
+from think_different.errors import ThinkError, UsageError
 from think_different.hosts.cli import options
 from think_different.hosts.terminal.output import print_json, print_text
+from think_different.locales import Language
 from think_different.locales import terminal as words
 from think_different.markers import inert
 from think_different.session import listings
-from think_different.text import shorten, within_limit
+from think_different.text import holds_all, shorten, within_limit
 
 if TYPE_CHECKING:
     from think_different.harness.events import Result
@@ -18,23 +21,65 @@ if TYPE_CHECKING:
     from think_different.runs.journals import JournalFile
 
 
+_limit = click.option("--limit", type=click.IntRange(1), default=20, help="How many to list (20).")
+
+
 @click.group(invoke_without_command=True)
-@click.option("--limit", type=click.IntRange(1), default=20, help="How many to list (20).")
+@_limit
 @options.report
 @click.pass_context
 def runs(context: click.Context, limit: int) -> None:
-    """List the latest runs, or show, resume or fork one."""
-    if context.invoked_subcommand:
-        return
+    """List, search, show, resume, fork or prune runs."""
+    if not context.invoked_subcommand:
+        _list((), limit)
+
+
+@runs.command()
+@click.argument("wanted", metavar="WORD...", nargs=-1, required=True)
+@_limit
+@options.report
+def search(wanted: tuple[str, ...], limit: int) -> None:
+    """List those that hold all the words, in any letter case."""
+    _list(wanted, limit)
+
+
+@runs.command()
+@click.option("--older-than", "age", metavar="DAYS", help="Only those older than this.")
+@click.option("--keep", type=click.IntRange(0), metavar="N", help="Spare the latest N.")
+@click.option("--dry-run", is_flag=True, help="Only say how many.")
+@options.report
+def prune(age: str | None, keep: int | None, dry_run: bool) -> None:
+    """Delete old runs. Their chats keep the answers."""
+    from think_different.runs import pruning
+
+    language = options.settings().language
+    days = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(?:d|days?)?", age or "0")
+    if days is None or (age is None and keep is None):
+        raise UsageError(words.PRUNE_NEEDS)
+    old = pruning.old_runs(float(days[1]), keep)
+    if not dry_run:
+        pruning.delete_runs(old)
+    if options.wants_json():
+        print_json({"runs": [each.id for each in old], "dry_run": dry_run})
+    else:
+        print_text((words.WOULD_PRUNE if dry_run else words.PRUNED).format(n=len(old))[language])
+
+
+def _list(wanted: tuple[str, ...], limit: int) -> None:
     from think_different.runs import storage, turns
     from think_different.runs.journals import JournalFile
 
     language = options.settings().language
-    listed = []
-    for journal in map(JournalFile, storage.newest_first("runs")[:limit]):
+    listed: list[tuple[Result, str]] = []
+    for journal in map(JournalFile, storage.newest_first("runs")):
+        if len(listed) == limit:
+            break
         try:
             result = turns.outcome(journal)
-            listed.append((result, _status(journal, result)))
+            if holds_all(
+                wanted, (result.paradigm or "", result.task, result.answer, result.thinking)
+            ):
+                listed.append((result, _status(journal, result)))
         except ThinkError as error:
             click.echo(inert(error.text[language]), err=True)
     if options.wants_json():
@@ -50,16 +95,22 @@ def runs(context: click.Context, limit: int) -> None:
 
 @runs.command()
 @click.argument("run_id", metavar="ID")
+@click.option("--html", is_flag=False, flag_value="", metavar="[FILE]", help="Write a page.")
 @options.report
-def show(run_id: str) -> None:
+def show(run_id: str, html: str | None) -> None:
     """Show a run's steps, gates and answer."""
     from think_different.hosts.terminal.plain import closing_line
-    from think_different.runs import turns
+    from think_different.runs import storage, turns
     from think_different.runs.journals import JournalFile
 
     language = options.settings().language
     result = turns.outcome(journal := JournalFile.open(run_id))
     status = _status(journal, result)
+    if html is not None:
+        path = Path(html or f"run-{journal.id}.html")
+        storage.replace(path, _page(result, status, language).encode())
+        print_json({"path": str(path)}) if options.wants_json() else print_text(str(path))
+        return
     if options.wants_json():
         print_json(result.model_dump(mode="json") | {"status": status})
         return
@@ -120,6 +171,18 @@ def _steering(changes: dict[str, tuple[str, ...]]) -> "Steering":
             for k, v in changes.items()
         }
     )
+
+
+def _page(result: "Result", status: str, language: Language) -> str:
+    from think_different import pages
+    from think_different.hosts.terminal.plain import closing_line
+
+    by_label = {each.label: each for step in result.steps for each in step.candidates}
+    tree: dict[str, list[object]] = {label: [] for label in ("", *by_label)}
+    for label, each in by_label.items():
+        tree.get(label.rpartition(".")[0], tree[""]).extend([each] * bool(label))
+    values = {"result": result, "status": status, "tree": tree, "words": words}
+    return pages.render("run", language, usage=closing_line(result, language), **values)
 
 
 def _status(journal: "JournalFile", result: "Result") -> str:

@@ -1,6 +1,7 @@
 """A turn drawn live: dimmed thinking, the steps as they run, and the answer as Markdown."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ from think_different.markers import inert
 from think_different.session import State
 from think_different.text import shorten
 
+_REDRAW_SECONDS = 0.125
 _STYLES = {"running": "cyan", "done": "green", "pruned": "dim", "cut": "yellow", "failed": "red"}
 
 
@@ -33,9 +35,9 @@ class LivePrinter:
         self.state = state
         self._console = console
         self._piped = piped
-        self._live = Live(
-            self, console=console, transient=True, refresh_per_second=8, redirect_stdout=False
-        )
+        self._live: Live | None = None
+        # A redraw in the middle of a print would leave a part of the old drawing behind.
+        self._drawing = threading.RLock()
         self._spinner = Spinner("dots", style="cyan")
         self._progress = ""
         self._reset()
@@ -50,9 +52,35 @@ class LivePrinter:
 
     def begin(self) -> None:
         self._reset()
-        self._live.start()
+        self._start()
+
+    def _start(self) -> None:
+        """Each has a new view, as one that is started again erases as many lines as it last had."""
+        self._stop()
+        live = Live(
+            self, console=self._console, transient=True, auto_refresh=False, redirect_stdout=False
+        )
+        self._live = live
+        live.start()
+        threading.Thread(target=self._redraw, args=[live], daemon=True).start()
+
+    def _redraw(self, live: Live) -> None:
+        while live.is_started:
+            with self._drawing:
+                if live.is_started:
+                    live.refresh()
+            time.sleep(_REDRAW_SECONDS)
+
+    def _stop(self) -> None:
+        with self._drawing:
+            if self._live:
+                self._live.stop()
 
     def emit(self, event: Event) -> None:
+        with self._drawing:
+            self._show(event)
+
+    def _show(self, event: Event) -> None:
         if isinstance(event, Chunk):
             self._progress = ""
             self._chunk(event)
@@ -92,12 +120,13 @@ class LivePrinter:
 
     @contextmanager
     def _paused(self) -> Iterator[None]:
-        self._print(self._blocks.flush())
-        self._live.stop()
+        with self._drawing:
+            self._print(self._blocks.flush())
+            self._stop()
         try:
             yield
         finally:
-            self._live.start()
+            self._start()
 
     def recall(self, task: str, answer: str) -> None:
         """Show an earlier turn again."""
@@ -117,7 +146,7 @@ class LivePrinter:
     def _end(self, result: Result) -> None:
         self._print(self._blocks.flush())
         self._draw_tree()
-        self._live.stop()
+        self._stop()
         if self._piped and result.answer:
             self._piped.emit(Chunk(type="text", text="\n"))
         if self._printed:
@@ -132,7 +161,8 @@ class LivePrinter:
             )
 
     def _say(self, text: str, style: str) -> None:
-        self._console.print(Styled(inert(text), style))
+        with self._drawing:
+            self._console.print(Styled(inert(text), style))
 
     def _print(self, markdown: str) -> None:
         if markdown.strip():

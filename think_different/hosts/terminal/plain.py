@@ -35,10 +35,15 @@ class Printer(Protocol):
 
 
 def closing_line(result: Result, language: Language, seconds: float | None = None) -> str:
+    return usage_lines(result.paradigm, result.usage, language, seconds)
+
+
+def usage_lines(
+    name: str | None, usage: Usage, language: Language, seconds: float | None = None
+) -> str:
     """With several models, a line follows for each."""
-    by_model = result.usage.by_model.items()
-    lines = [f"  {_usage_line(model, usage, language)}" for model, usage in by_model]
-    return "\n".join([_usage_line(result.paradigm, result.usage, language, seconds), *lines])
+    lines = [f"  {_usage_line(model, own, language)}" for model, own in usage.by_model.items()]
+    return "\n".join([_usage_line(name, usage, language, seconds), *lines])
 
 
 def _usage_line(

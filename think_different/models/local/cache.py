@@ -1,6 +1,7 @@
 """Where a model's GGUF file is. A file gets its final name only once it is whole."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -22,13 +23,25 @@ def gguf_path(name: str, on_status: OnStatus) -> Path:
         if not os.path.isfile(model):  # noqa: PTH113 - Path.is_file raises on an unreadable folder
             raise ModelError(strings.NO_FILE.format(path=model))
         return model.absolute()
-    root = platformdirs.user_cache_path("think-different", appauthor=False)
-    folder = root / "models" / model.repo.replace("/", "--")
+    folder = _folder(model)
     try:
         return _cached(model, folder) or _fetch_once(model, folder, on_status)
     except OSError as error:
         reason = error.strerror or error
         raise ModelError(strings.CANNOT_WRITE.format(folder=folder, reason=reason)) from error
+
+
+def has(name: str) -> bool:
+    """Whether a `local…` name can run with no download."""
+    model = parse_name(name)
+    with suppress(OSError):
+        return isinstance(model, Path) or _cached(model, _folder(model)) is not None
+    return False
+
+
+def _folder(model: HubModel) -> Path:
+    root = platformdirs.user_cache_path("think-different", appauthor=False)
+    return root / "models" / model.repo.replace("/", "--")
 
 
 def _cached(model: HubModel, folder: Path) -> Path | None:

@@ -1,4 +1,4 @@
-"""Llama safetensors with the SmolLM tokenizer to GGUF, one tensor at a time and without torch."""
+"""SmolLM and Granite safetensors to GGUF, one tensor at a time and without torch."""
 
 import json
 import math
@@ -14,6 +14,12 @@ from numpy.typing import NDArray
 
 Quantization = Literal["Q4_0", "Q8_0"]
 
+# For each model type, the steps that its tokenizer splits text by, and llama.cpp's name for them.
+_TOKENIZERS = {
+    "llama": (["Digits", "ByteLevel"], "smollm"),
+    "smollm3": (["Split", "ByteLevel"], "llama-bpe"),
+    "granite": (["ByteLevel"], "refact"),
+}
 _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 _UNREADABLE = (AttributeError, LookupError, TypeError, ValueError, gguf.QuantError)
 _MAX_HEADER_BYTES = 100_000_000
@@ -30,24 +36,32 @@ class Settings:
     tokenizer_config: dict[str, Any]
 
     @classmethod
-    def parse(cls, config: bytes, tokenizer: bytes, tokenizer_config: bytes) -> "Settings":
+    def parse(
+        cls, config: bytes, tokenizer: bytes, tokenizer_config: bytes, template: bytes = b""
+    ) -> "Settings":
         try:
             settings = cls(json.loads(config), json.loads(tokenizer), json.loads(tokenizer_config))
+            if template:
+                settings.tokenizer_config["chat_template"] = template.decode()
             settings._check()
         except _UNREADABLE as error:
             raise UnsupportedError(repr(error)) from error
         return settings
 
     def _check(self) -> None:
-        if self.config.get("model_type") != "llama":
+        if self.config.get("model_type") not in _TOKENIZERS:
             raise UnsupportedError(f"model_type {self.config.get('model_type')}")
         for key in ("rope_scaling", "attention_bias", "mlp_bias", "quantization_config"):
             if self.config.get(key):
                 raise UnsupportedError(key)
         if self.rope.get("rope_type", "default") != "default":
             raise UnsupportedError("rope_parameters")
-        splitters = (self.tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
-        if [splitter["type"] for splitter in splitters] != ["Digits", "ByteLevel"]:
+        # llama.cpp takes it that every fourth layer has no rotary embedding.
+        if self.config.get("no_rope_layer_interval", 4) != 4:
+            raise UnsupportedError("no_rope_layer_interval")
+        first = self.tokenizer.get("pre_tokenizer") or {}
+        splitters = [each.get("type") for each in first.get("pretokenizers", [first])]
+        if splitters != _TOKENIZERS[self.config["model_type"]][0]:
             raise UnsupportedError("tokenizer.json")
         if not isinstance(self.tokenizer_config.get("chat_template"), str):
             raise UnsupportedError("no chat_template")
@@ -99,7 +113,7 @@ def write_gguf(
     quantization: Quantization,
     on_progress: Callable[[float], None],
 ) -> None:
-    writer = gguf.GGUFWriter(output, "llama")
+    writer = gguf.GGUFWriter(output, settings.config["model_type"])
     try:
         writer.add_name(title)
         writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quantization}"])
@@ -131,6 +145,11 @@ def _add_dimensions(writer: gguf.GGUFWriter, settings: Settings) -> None:
     writer.add_rope_dimension_count(head_size)
     writer.add_rope_freq_base(settings.rope.get("rope_theta", 10_000))
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
 def _add_tokenizer(writer: gguf.GGUFWriter, settings: Settings) -> None:
@@ -144,7 +163,7 @@ def _add_tokenizer(writer: gguf.GGUFWriter, settings: Settings) -> None:
         kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
         tokens[added["id"]], types[added["id"]] = added["content"], kind
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_TOKENIZERS[settings.config["model_type"]][1])
     writer.add_token_list(tokens)
     writer.add_token_types(types)
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in model["merges"]])

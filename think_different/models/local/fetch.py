@@ -75,7 +75,8 @@ def _fetch_and_convert(repo: Repository, staging: Path, on_status: OnStatus) -> 
         if absent := [name for name in _SETTINGS if name not in repo.files]:
             raise convert.UnsupportedError(f"no {absent[0]}")
         # Checked first, so that a refusal does not cost gigabytes.
-        settings = convert.Settings.parse(*map(repo.read, _SETTINGS))
+        names = [*_SETTINGS, *{"chat_template.jinja"}.intersection(repo.files)]
+        settings = convert.Settings.parse(*map(repo.read, names))
         sources = list(_obtain(repo, weights, staging, on_status, output_share=0.55).values())
         is_small = sum(path.stat().st_size for path in sources) < _SMALL_MODEL_BYTES
         quantization: convert.Quantization = "Q8_0" if is_small else "Q4_0"

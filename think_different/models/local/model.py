@@ -46,6 +46,7 @@ class LocalModel:
     def __init__(self, name: str, on_status: OnStatus) -> None:
         self._name = name
         self._is_default = parse_name(name) == DEFAULT
+        self._is_english_only = self._is_default or "smollm2" in name.lower()
         self._on_status = on_status
         self._warming = threading.Lock()
         self._runtime: Runtime | None = None
@@ -65,6 +66,10 @@ class LocalModel:
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         if any(message.images for message in request.messages):
             raise ModelError(strings.NO_IMAGES)
+        # Said before any download, which the person may then spare themselves.
+        if self._is_english_only and request.job and _is_chinese(request.job.task):
+            self._is_english_only = False
+            self._on_status(strings.ENGLISH_ONLY, None)
         runtime = self._runtime or await self._warm_in_background()
         from think_different.models.local.client import connect
 
@@ -142,6 +147,12 @@ class LocalModel:
             return await asyncio.wrap_future(outcome)
         finally:
             abandoned.set()
+
+
+def _is_chinese(task: str) -> bool:
+    """More than a word or two that an English question quotes."""
+    sample = task[:2000]
+    return len(regex.findall(r"\p{Han}", sample)) > len(regex.findall(r"\p{Latin}+", sample))
 
 
 def needs_form(request: Request, parameters: int, is_smollm: bool) -> bool:

@@ -19,6 +19,11 @@ class HubModel:
 
 
 DEFAULT = HubModel("HuggingFaceTB/SmolLM2-1.7B-Instruct")
+_SHORT_NAMES = {
+    "smollm2": DEFAULT,
+    "smollm3": HubModel("HuggingFaceTB/SmolLM3-3B"),
+    "granite": HubModel("ibm-granite/granite-3.3-2b-instruct"),
+}
 
 
 def is_gguf_name(file: str) -> bool:
@@ -27,9 +32,9 @@ def is_gguf_name(file: str) -> bool:
 
 
 def parse_name(name: str) -> HubModel | Path:
-    if name == "local":
-        return DEFAULT
     target = name.removeprefix("local:")
+    if name == "local" or target.lower() in _SHORT_NAMES:
+        return _SHORT_NAMES.get(target.lower(), DEFAULT)
     on_hub = _HUB_NAME.fullmatch(target)
     if on_hub and on_hub[2] is not None:
         if is_gguf_name(on_hub[2]):

@@ -1,0 +1,78 @@
+"""The top of the command line: it tells a question from a command, and reports every fault."""
+
+import difflib
+import errno
+import os
+import re
+import sys
+
+import click
+
+from think_different.config.values import choice
+from think_different.errors import ThinkError, UsageError
+from think_different.hosts.cli import options
+from think_different.hosts.terminal.output import print_json
+from think_different.locales import terminal as words
+from think_different.markers import inert
+
+_FIRST = ("setup", "eval", "compare", "install")
+
+
+class Root(click.Group):
+    """Words that are no command are left in `meta["words"]`, and flags may follow them."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        args = [part for arg in args for part in re.split(r"(?<=^--continue)=", arg)]
+        if args[:1] == ["help"] and all(each in self.commands for each in args[1:2]):
+            args = [*args[1:], "--help"]
+        if {"-h", "--help"} & {*args}:
+            from think_different.hosts.cli.help import translate_if_asked
+
+            translate_if_asked(self, args)
+        rest = self.make_parser(ctx).parse_args(args[:])[1]
+        if not rest or rest[0] in self.commands:
+            return super().parse_args(ctx, args)
+        if meant := self._meant(rest):
+            ctx.meta["slip"] = words.NO_SUCH_COMMAND.format(word=rest[0], meant=meant)
+            args = args[: -len(rest)]
+        ctx.allow_interspersed_args = True
+        ctx.meta["words"], ctx.args = click.Command.parse_args(self, ctx, args), []
+        return []
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*_FIRST, *(name for name in sorted(self.commands) if name not in _FIRST)]
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            if "slip" in ctx.meta:
+                raise UsageError(ctx.meta["slip"])
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except ThinkError as error:
+            _report(ctx, error)
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            # Standard output may be what failed, and would fail again on the way out.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _report(ctx, ThinkError(words.SYSTEM_FAULT.format(cause=error)))
+        return None
+
+    def _meant(self, rest: list[str]) -> str | None:
+        """A call costs money, so a first word that is nearly a command is taken for a slip."""
+        word, names = rest[0].lower(), [n for n, c in self.commands.items() if not c.hidden]
+        if not re.fullmatch(r"[a-z_-]{2,20}", word):
+            return None
+        shuffled = [name for name in names if sorted(name) == sorted(word)]
+        return next(iter(shuffled or difflib.get_close_matches(word, names, 1, 0.75)), None)
+
+
+def _report(context: click.Context, error: ThinkError) -> None:
+    # A refusal may come before the settings are loaded.
+    flagged = choice("language", options.flags().get("language", ""))
+    text = error.text[context.meta.get("language", flagged or "en")]
+    if options.wants_json():
+        print_json({"type": "error", "text": text})
+    click.echo(inert(text), err=True)
+    context.exit(error.exit_code)

@@ -97,7 +97,7 @@ def as_tested(line, server):
             words[at : at + 2] = on(server) if flag == "--model" else []
     waits = (
         words[1:] in ([], ["--lang", "zh"])
-        or words[1] in ("serve", "mcp", "livecheck")
+        or words[1] in ("serve", "mcp", "livecheck", "setup")
         or "gsm8k.jsonl" in words
     )
     return [*words[1:], *["--help"] * waits]

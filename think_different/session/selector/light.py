@@ -14,7 +14,8 @@ _DEPTH = (
     r"but|though|tho|so (?:that|it|the|nobody)|ways|odds|chances?|probability|expected|optimal|"
     r"minimum|fewest|need|enough|safe|risks?|legal|life|free will|consciousness|justice|truth|"
     r"how (?:do|can|does|to) (?!you (?:spell|say|pronounce)|spell|say|pronounce))\b|"
-    r"为什么|为啥|为何|该|到底|究竟|如果|要是|还是|怎么(?![读念拼说写])|怎样|如何|咋|要不要|值不值|"
+    r"^(?:write|draft|type|create)\b(?! (?:it|that))|\b(?:exactly|correct|spell out)\b|"
+    r"写一|想|为什么|为啥|为何|该|到底|究竟|如果|要是|还是|怎么(?![读念拼说写])|怎样|如何|咋|要不要|值不值|"
     r"证明|设计|方案|原因|问题出|报错|漏洞|泄漏|矛盾|可是|但|不过|却|概率|几种|至少|最少|才够|"
     r"需要|人生|本质|意义|风险|不行|不对"
 )
@@ -44,7 +45,7 @@ _EDIT = (
     r"eli5|summari[sz]e|rephrase|reword|(?:in)?formal\w*|casual|polite\w*|fr[ie]+ndl\w+|warmer|"
     r"softer|gentler|funnier|punchier|tone|wordy|jargon|bullets?|(?:numbered )list|as a list|"
     r"number the|(?:a|in) table|as (?:json|csv)|markdown|plain (?:text|english)|paragraphs?|"
-    r"sentences?|\d+ words|(?:first|third) person|tense|spelling|bold|italics|caps|\w+ ?case$|"
+    r"sentences?|\d+ words|(?:first|third) person|tense|spelling|bold|italics|caps|(?:low|upp)er ?case|"
     r"emojis?|headings?|greeting|sign(?: it)?[ -]off|exclamation|alphabetical\w*|(?:in|into|to) "
     r"(?:english|french|german|spanish|italian|portuguese|dutch|russian|polish|turkish|arabic|"
     r"hindi|chinese|mandarin|japanese|korean|vietnamese))\b|^(?:a bit )?(?:less|more) \w+\W*\w*$|"

@@ -37,12 +37,13 @@ def request(model, text="Why?", history=()):
     }
 
 
-def first_word(url, model):
+def first_word(url, model, route="chat/completions"):
     times = []
     with httpx2.Client(timeout=60) as client:
         for _ in range(11):
             began = time.perf_counter()
-            with client.stream("POST", f"{url}/chat/completions", json=request(model)) as response:
+            body = request(model) | ({"input": "Why?"} if route == "responses" else {})
+            with client.stream("POST", f"{url}/{route}", json=body) as response:
                 heard = [time.perf_counter() for line in response.iter_lines() if "word" in line]
             times.append(heard[0] - began)
     return statistics.median(times)
@@ -87,7 +88,8 @@ def optillm(command, upstream):
 def main(peer=None):
     with Server(slow) as server, serving("--base-url", server.url) as proxy:
         direct, pid = first_word(server.url, "m"), proxy.process.pid
-        print(f"first token, off: {first_word(proxy.url, 'm') / direct:.3f}x direct")
+        for route in ("chat/completions", "responses", "messages"):
+            print(f"first token, {route}: {first_word(proxy.url, 'm', route) / direct:.3f}x direct")
         for model in ("m+cot", "m+cot+run"):
             print(f"first token, {model}: {(first_word(proxy.url, model) - direct) * 1000:+.1f} ms")
         if peer:

@@ -17,9 +17,20 @@ class Proxy:
 
 
 @contextmanager
-def serving(*arguments, **variables):
+def serving(*arguments, limits="", **variables):
     process = subprocess.Popen(
-        [*COMMAND, "serve", "--port", "0", "--json", *arguments],
+        [
+            "sh",
+            "-c",
+            f'{limits}\nexec "$@"',
+            "sh",
+            *COMMAND,
+            "serve",
+            "--port",
+            "0",
+            "--json",
+            *arguments,
+        ],
         env=os.environ | variables,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.scripts import cli, events, on
 from tests.server import Say, Server, event
 from think_different.hosts.proxy import wire
-from think_different.models.backlog import joined
+from think_different.markers.leading import LeadingReasoning
 from think_different.review.patches import take_out
 
 
@@ -23,25 +23,24 @@ def cut(data, cuts):
     return [data[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
 
 
-def test_a_backlog_of_text_becomes_one_chunk():
-    texts = ["a", '"}', "\\", "\n\n", "帽"]
-    assert joined(b"".join(chunk({"content": t}) for t in texts)) == chunk(
-        {"content": "".join(texts)}
-    )
-
-
+@given(st.sets(st.integers(0, 60)))
 @pytest.mark.parametrize(
-    "data",
+    ("reply", "reasoning", "text"),
     [
-        chunk({"content": "a", "reasoning": "b"}),
-        chunk({"content": "a"}, usage={"completion_tokens": 1}),
-        chunk({"content": "a"}, "stop"),
-        chunk({"content": "a"}) + chunk({"reasoning": "b"}),
-        b": alive\n\n",
+        ("\n<thought>a </t b</thought>c", "a </t b", "c"),
+        ("[THINK]a[/THINK]c [THINK]", "a", "c [THINK]"),
+        ("<pad>a</pad>c", "a", "c"),
+        ("<thought_tree>a", "", "<thought_tree>a"),
+        (" [THI", "", " [THI"),
+        ("[THINK]never closed", "never closed", ""),
     ],
 )
-def test_chunks_that_hold_more_than_text_stay_apart(data):
-    assert joined(data * 2) == data * 2
+def test_a_leading_tag_holds_reasoning_however_it_is_cut(reply, reasoning, text, cuts):
+    stream = LeadingReasoning(["pad"])
+    spans = [span for piece in cut(reply, cuts) for span in stream.feed(piece)]
+    spans += stream.feed("", final=True)
+    parts = ["".join(s.text for s in spans if s.region == r) for r in ("reasoning", "answer")]
+    assert parts == [reasoning, text]
 
 
 @given(

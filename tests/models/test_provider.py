@@ -10,9 +10,10 @@ from contextlib import aclosing
 import pytest
 
 from tests.server import Raw, Refuse, Say, Server, event
+from think_different.config import NamedModel
 from think_different.errors import ContextOverflowError, ModelError, UsageError
 from think_different.harness.model import Delta, Message, Request
-from think_different.models import call, open_model
+from think_different.models import faults, open_model, open_named
 
 HELLO = (Message("user", "Hello there."),)
 OLD = "Unsupported parameter: '{}' is not supported with this model."
@@ -20,7 +21,7 @@ OLD = "Unsupported parameter: '{}' is not supported with this model."
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(call, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(faults, "FIRST_WAIT_SECONDS", 0.001)
 
 
 def ask(model, messages=HELLO, on_delta=lambda _: None, **settings):
@@ -201,7 +202,14 @@ def test_content_arrives_byte_for_byte(name):
         (Say("a"), "stop"),
         (Say("a", "eos"), "stop"),
         (Say("a", "length"), "cut"),
-        (Say("a", "content_filter"), "cut"),
+        (Say("a", "content_filter"), "refused"),
+        (Say([{"refusal": "a"}]), "refused"),
+        (Say("a", "error"), "broken"),
+        (Say("a", "abort"), "broken"),
+        (Say("a", "insufficient_system_resource"), "broken"),
+        (Raw([chunk("a"), "data: [DONE]\n\n"]), "stop"),
+        (Raw(['{"choices": [{"message": {"content": "a"}}]}'], "application/json"), "stop"),
+        (Raw([chunk("a", "stop")], "text/plain"), "stop"),
         (Say("a", None), "broken"),
         (Raw([chunk("a")], drop=True), "broken"),
         (Raw([chunk("a", "stop")], drop=True), "stop"),
@@ -278,6 +286,8 @@ def test_a_passing_fault_is_retried_and_announced():
         (Raw(["data: {oops\n\n"]), "Chat Completions", 1),
         (Raw(["data: [1]\n\n"]), "Chat Completions", 1),
         (Raw([chunk("a"), event({"error": {"message": "GPU fell over"}})]), "middle", 1),
+        (Raw(['{"error": {"message": "no such model"}}'], "application/json"), "no such model", 1),
+        (Raw([event({"error": {"message": "busy now", "code": 429}})]), "busy now", 3),
         (Say([], None), "closed the connection", 3),
     ],
 )
@@ -300,6 +310,15 @@ def test_a_fault_is_one_message(scripted, words, requests, capfd, recwarn):
         (400, "input length and `max_tokens` exceed context limit: 199000 + 8192 > 200000"),
         (400, "The decoder prompt (length 9000) is longer than the maximum model length of 8192."),
         (500, "the request exceeds the available context size, try increasing it"),
+        (
+            400,
+            "The number of tokens to keep from the initial prompt is greater than the context length",
+        ),
+        (500, "Context size has been exceeded."),
+        (
+            400,
+            "This model's maximum prompt length is 131072 but the request contains 140000 tokens.",
+        ),
         (400, "The input token count (9) exceeds the maximum number of tokens allowed (8)."),
     ],
 )
@@ -316,14 +335,57 @@ def test_a_refused_connection_names_the_address():
             ask(open_model("m", url))
 
 
-def test_a_stalled_stream_times_out(monkeypatch):
-    def stall_from_now(_):
-        monkeypatch.setattr(call, "STALL_SECONDS", 0.01)
+def test_a_stalled_stream_times_out():
+    with Server(lambda _: Say(["a", "b"], pause=60)) as server:
+        model = open_named(NamedModel("m", server.url, timeout=2))
+        reply = ask(model)
+        assert (reply.text, reply.finish) == ("a", "broken")
+        server.script = lambda _: Say(["", "b"], pause=60)
+        with pytest.raises(ModelError, match="timed out"):
+            ask(model)
 
-    reply = reply_to(Say(["a", "b"], pause=60), on_delta=stall_from_now)
-    assert (reply.text, reply.finish) == ("a", "broken")
-    error, _ = failure(Say(["", "b"], pause=60))
-    assert "timed out" in str(error)
+
+def test_typed_parts_are_read():
+    parts = [
+        {"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]},
+        {"type": "text", "text": "4"},
+    ]
+    reply = reply_to(
+        Say([{"content": parts}, {"content": [{"type": "thinking", "thinking": "!"}]}])
+    )
+    assert (reply.reasoning, reply.text) == ("hm!", "4")
+
+
+@pytest.mark.parametrize(
+    ("fingerprint", "read", "finish"),
+    [
+        ("fp_ollama", 256, "clipped"),
+        ("fp_ollama", 40, "clipped"),
+        (None, 512, "clipped"),
+        ("fp_ollama", 1235, "stop"),
+        (None, 10, "stop"),
+    ],
+)
+def test_a_prompt_that_the_server_cut_is_noticed(fingerprint, read, finish):
+    usage = event(
+        {"choices": [], "system_fingerprint": fingerprint, "usage": {"prompt_tokens": read}}
+    )
+    long = (Message("user", "some words " * 600),)
+    assert reply_to(Raw([chunk("a", "stop"), usage]), messages=long).finish == finish
+
+
+def test_a_proxy_variable_is_not_for_loopback_and_one_that_cannot_be_used_is_named(monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:9")
+    monkeypatch.setenv("ALL_PROXY", "socks4://127.0.0.1:9")
+    assert reply_to("ok").text == "ok"
+    with pytest.raises(ModelError, match="ALL_PROXY"):
+        ask(open_model("m", "http://model.invalid/v1"))
+
+
+def test_gemini_3_gets_no_temperature():
+    with Server(lambda _: "ok") as server:
+        ask(open_model("google/gemini-3-pro", server.url), temperature=0)
+    assert "temperature" not in server.requests[0]
 
 
 def test_cancelling_closes_the_request():

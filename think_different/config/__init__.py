@@ -15,6 +15,8 @@ LOCAL = "local"
 FILE_NAME = "pi-think-different.json"
 MODEL_VARIABLE = "THINK_DIFFERENT_MODEL"
 THRESHOLD = 6
+# Long, because a reasoning model or a CPU reading a long prompt is silent for minutes.
+TIMEOUT = 300.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,7 @@ class NamedModel:
     api_key_env: str | None = None
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     effort: Effort | None = None
+    timeout: float = TIMEOUT
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +45,10 @@ class Settings:
     base_url: str | None = None
     models: Mapping[str, NamedModel] = field(default_factory=dict)
     seats: Mapping[str, str] = field(default_factory=dict)
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    timeout: float = TIMEOUT
     starts_in_reasoning: bool = False
+    reasoning_tags: tuple[str, ...] = ()
     max_output: int | None = None
     effort: Effort | None = None
     system: str | None = None

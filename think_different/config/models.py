@@ -26,6 +26,23 @@ def seats_of(value: object, name: str = "seats") -> dict[str, str]:
     return {str(step).strip().casefold(): model.strip() for step, model in pairs}
 
 
+def headers_of(value: object) -> tuple[tuple[str, str], ...]:
+    """Read a mapping, or texts of the form `Name: value`."""
+    headers = _members(value)
+    if isinstance(value, list | tuple) and all(
+        ":" in each for each in value if isinstance(each, str)
+    ):
+        headers = headers or dict(
+            str(each).split(":", 1) for each in value if isinstance(each, str)
+        )
+    if headers is None or not all(
+        isinstance(text, str) and re.fullmatch(r"(?a)[\w-]+:[ -~]*", f"{name}:{text}")
+        for name, text in headers.items()
+    ):
+        raise UsageError(words.BAD_HEADERS)
+    return tuple((name, text.strip()) for name, text in headers.items())
+
+
 def named_of(value: object) -> dict[str, NamedModel]:
     """No refusal quotes an entry, since it may hold a secret."""
     if (members := _members(value)) is None:
@@ -64,13 +81,7 @@ def _field(key: str, value: object) -> object:
             raise UsageError(words.NOT_A_VARIABLE)
         return value.strip().lstrip("$")
     if key == "headers":
-        headers = _members(value)
-        if headers is None or not all(
-            isinstance(text, str) and re.fullmatch(r"(?a)[\w-]+:[ -~]*", f"{name}:{text}")
-            for name, text in headers.items()
-        ):
-            raise UsageError(words.BAD_HEADERS)
-        return tuple((name, text.strip()) for name, text in headers.items())
+        return headers_of(value)
     return values.check(key, value)
 
 

@@ -44,6 +44,7 @@ def _typed(key: str, value: object, name: str) -> object:
 
     count = (Annotated[int, Field(gt=0)], words.A_COUNT)
     text = (Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], words.A_TEXT)
+    seconds = (Annotated[float, Field(gt=0, allow_inf_nan=False)], words.A_NUMBER)
     kinds: dict[str, tuple[Any, Text]] = {
         "model": text,
         "base_url": text,
@@ -51,8 +52,14 @@ def _typed(key: str, value: object, name: str) -> object:
         "starts_in_reasoning": (bool, words.A_SWITCH),
         "steer": (bool, words.A_SWITCH),
         "threshold": (Annotated[float, Field(ge=0, le=10)], steering.A_SCORE),
-        "max_seconds": (Annotated[float, Field(gt=0, allow_inf_nan=False)], words.A_NUMBER),
+        "max_seconds": seconds,
+        "timeout": seconds,
+        "reasoning_tags": (
+            tuple[Annotated[str, Field(pattern=r"^\S{2,40}( \S{2,40})?$")], ...],
+            words.TAGS,
+        ),
     }
+    value = [value] if key == "reasoning_tags" and isinstance(value, str) else value
     kind, allowed = kinds.get(key, count)
     if isinstance(value, bool) and kind is not bool:
         raise refusal(name, value, allowed)

@@ -16,7 +16,7 @@ from think_different.harness.steering import AskLine, ask_at
 from think_different.harness.tracing import span
 from think_different.locales import Text, checks, steering
 from think_different.locales import harness as words
-from think_different.text import well_formed
+from think_different.text import shorten, well_formed
 
 # About 1,024 tokens, below which providers cache nothing.
 _CACHED_FROM_BYTES = 4096
@@ -215,6 +215,7 @@ class _Driver:
 
     async def _call(self, call_id: str, begun: asyncio.Event) -> None:
         model = self._run.seat_of(call_id) or self._model.name
+        self._stop_if_refused(call_id, model)
         self._run.begin(call_id, model)
         self._flush()
         about = {"think_different.call": call_id, "gen_ai.request.model": model}
@@ -227,8 +228,18 @@ class _Driver:
         self._run.receive(call_id, reply, model)
         if reply.finish == "broken":
             raise ThinkError(words.STREAM_BROKE)
+        if reply.finish == "clipped":
+            raise ThinkError(words.PROMPT_CLIPPED.format(n=reply.input_tokens))
+        if reply.finish == "refused":
+            self._stop_if_refused(call_id, model)
         if reply.finish == "looked":
             self._started.remove(call_id)
+
+    def _stop_if_refused(self, call_id: str, model: str) -> None:
+        if refusal := self._run.refusal(call_id, model):
+            raise ThinkError(
+                words.REFUSED.format(model=model, said=shorten(refusal.text, 200) or "…")
+            )
 
     async def _complete(self, call_id: str, begun: asyncio.Event) -> Reply:
         """Call the model, dropping the oldest turns for as long as the request is too long."""

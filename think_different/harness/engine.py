@@ -67,6 +67,8 @@ class Slot:
     wave: int = 0
     model: str | None = None
 
+    is_refused: bool = False
+
     @property
     def is_whole_turn(self) -> bool:
         return isinstance(self.request, Call) and self.request.role == "whole"

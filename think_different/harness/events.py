@@ -23,7 +23,7 @@ class Step(Shape):
 
     id: str
     title: str
-    status: Literal["running", "done", "pruned", "cut", "failed"]
+    status: Literal["running", "done", "pruned", "cut", "refused", "failed"]
     text: str = ""
     gate: str | None = None
     candidates: tuple[Candidate, ...] = ()

@@ -8,6 +8,8 @@ from think_different.config import Effort
 from think_different.harness.evidence import Exhibit, Image
 from think_different.harness.requests import Call, Job
 
+Finish = Literal["stop", "cut", "broken", "refused", "clipped", "looked"]
+
 
 @dataclass(frozen=True, slots=True)
 class Message:
@@ -50,13 +52,14 @@ class Reply:
     """What one call returned. `text` and `reasoning` are the deltas joined, unedited.
 
     `finish` is `cut` at the token cap, and `broken` when the stream ended before the reply did.
+    It is `refused` by the model or its filter, and `clipped` when the server cut the prompt.
     It is `looked` when the model only used tools, and is to be asked again with what it `saw`.
     A `supplied` reply was handed to us by the calling agent. Only an eval records `seconds`.
     """
 
     text: str
     reasoning: str = ""
-    finish: Literal["stop", "cut", "broken", "looked"] = "stop"
+    finish: Finish = "stop"
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
@@ -67,7 +70,7 @@ class Reply:
 
     @property
     def is_whole(self) -> bool:
-        """One that broke off, or only used tools, was paid for and is asked for again."""
+        """Any other was paid for, and does not answer its call."""
         return self.finish in ("stop", "cut")
 
 

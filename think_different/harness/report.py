@@ -32,10 +32,17 @@ def step_of(engine: Engine, slot: Slot, language: Language) -> Step:
     gates = engine.gates
     own = [gate for gate in gates if gate.after == slot.request.id]
     pruned = any(slot.request.id in gate.pruned for gate in gates)
+    is_cut = slot.is_cut or not slot.output
     return Step(
         id=slot.request.id,
         title=slot.request.title[language],
-        status="cut" if slot.is_cut or not slot.output else "pruned" if pruned else "done",
+        status="refused"
+        if slot.is_refused
+        else "cut"
+        if is_cut
+        else "pruned"
+        if pruned
+        else "done",
         text=engine.shown(slot),
         gate="\n".join(gate.text[language] for gate in own) or None,
         candidates=(*{each.label: each for gate in own for each in gate.candidates}.values(),),
@@ -97,7 +104,7 @@ def result_of(
         steps=tuple(
             step_of(engine, slot, spec.language)
             for slot in engine.slots
-            if is_step(engine, slot) and slot.attempts[0].deltas
+            if is_step(engine, slot) and (slot.attempts[0].deltas or slot.is_refused)
         ),
         usage=usage_by_model(paid),
         run=run_id,

@@ -198,7 +198,17 @@ class Run:
         self._engine.waiting[call_id].attempts[-1].deltas.append(delta)
 
     def fail(self, call_id: str) -> None:
-        self._announce(self._engine.waiting[call_id], "failed")
+        slot = self._engine.waiting[call_id]
+        self._announce(slot, None if slot.is_refused else "failed")
+
+    def refusal(self, call_id: str, model: str) -> Reply | None:
+        """Find this model's refusal of this very request. To send it again would only cost more."""
+        asked = (call_id, model, self.digest(call_id))
+        received = (each for each in self.records if isinstance(each, Received))
+        refused = (r for r in received if r.reply.finish == "refused")
+        found = next((r.reply for r in refused if (r.call, r.model, r.digest) == asked), None)
+        self._engine.waiting[call_id].is_refused = found is not None
+        return found
 
     def receive(self, call_id: str, reply: Reply, model: str | None = None) -> None:
         self._take(Received(call=call_id, digest=self.digest(call_id), model=model, reply=reply))

@@ -64,7 +64,7 @@ async def _model(chat: Conversation, argument: str) -> None:
         case [name]:
             await chat.use(panel.settings_for(name, chat.settings))
         case [name, address] if "://" in address:
-            await chat.use(replace(chat.settings, model=name, base_url=address))
+            await chat.use(replace(chat.settings, model=name, base_url=address, headers=()))
         case [_, *_]:
             raise UsageError(words.MODEL_NEEDS)
     named = words.NAMED.format(names=COMMA.join(chat.settings.models))

@@ -12,7 +12,7 @@ from think_different.models import panel
 from think_different.runs import storage
 from think_different.session.settings import check_value
 
-_TABLES = ("models", "seats")
+_TABLES = ("models", "seats", "headers")
 
 
 def own_file() -> Path:
@@ -39,7 +39,7 @@ def save(name: str, written: str | None) -> tuple[str, object]:
             check_value(key, whole, True)
     # Otherwise the new model's name would be sent to the old model's server.
     if key == "model" and panel.needs_no_server(str(value)):
-        after = _edited(after, ["base_url"], None)
+        after = _edited(_edited(after, ["base_url"], None), ["headers"], None)
     if after != before:
         storage.replace(path, after.encode(), mode=0o600)
     return ".".join(parts), value

@@ -44,3 +44,4 @@ NOT_CHANGED = Text("{path} was not changed: {cause}", "未修改 {path}：{cause
 SAVED = Text("Saved {key} in {path}.", "已将 {key} 保存到 {path}。")
 REMOVED = Text("{key} is not set in {path} now.", "{path} 中已没有 {key}。")
 OUTRANKED = Text("Here, {origin} outranks it.", "在这里，{origin} 的优先级更高。")
+TAGS = Text("names or tags, such as thought or [THINK]", "名称或标签，例如 thought 或 [THINK]")

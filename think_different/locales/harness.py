@@ -35,6 +35,18 @@ STREAM_BROKE = Text(
     "The reply was cut: the model's stream ended before it was finished.",
     "回复被截断：模型的数据流提前结束了。",
 )
+REFUSED = Text(
+    "{model} refused the request, or its content filter stopped the reply: “{said}”. It is not "
+    "sent to that model again. Reword it, or give another --model.",
+    "{model} 拒绝了请求，或回复被其内容过滤器拦截：“{said}”。不会再把它发给该模型。"
+    "请换种说法，或用 --model 指定其他模型。",
+)
+PROMPT_CLIPPED = Text(
+    "The server cut the prompt to {n} tokens without saying so, and the reply rests on that part. "
+    "Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH), or shorten the input.",
+    "服务器悄悄把提示词截到了 {n} 个 token，回复只依据了这一部分。"
+    "请加大上下文（Ollama 用 OLLAMA_CONTEXT_LENGTH），或缩短输入。",
+)
 REPLY_CUT = Text(
     "The reply was cut at the token cap ({steps}).", "回复在 token 上限处被截断（{steps}）。"
 )

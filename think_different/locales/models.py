@@ -39,6 +39,12 @@ NOT_SET_UP = Text(
     "{model} could not be set up. Check the provider's settings.",
     "{model} 无法初始化。请检查该提供商的设置。",
 )
+BAD_PROXY = Text(
+    "{model} cannot be reached through the proxy in {names}. Unset that, or for SOCKS run: "
+    "pip install socksio",
+    "无法通过 {names} 中的代理访问 {model}。请取消该设置；"
+    "若是 SOCKS 代理，请运行：pip install socksio",
+)
 UNREACHABLE = Text(
     "Could not connect to {model}. Check the address, the network and that the server is running.",
     "无法连接到 {model}。请检查地址和网络，并确认服务器正在运行。",
@@ -48,8 +54,8 @@ DROPPED = Text(
     "{model} 在回复之前断开了连接。请重试，或查看服务器日志。",
 )
 STALLED = Text(
-    "{model} timed out without replying. Try again, or choose a faster model.",
-    "{model} 超时未回复。请重试，或改用更快的模型。",
+    "{model} timed out without replying. Try again, raise --timeout, or choose a faster model.",
+    "{model} 超时未回复。请重试、调大 --timeout，或改用更快的模型。",
 )
 DENIED = Text(
     "{model} denied access (HTTP {status}). Set {variable} to a key that may use this model.",
@@ -81,8 +87,8 @@ SERVER_FAILED = Text(
     "{model} 出现服务器错误（HTTP {status}）。请稍后重试。",
 )
 FAILED_IN_STREAM = Text(
-    "{model} reported an error in the middle of its reply. Try again.",
-    "{model} 在回复中途报告了错误。请重试。",
+    "{model} reported an error before or in the middle of its reply. Try again.",
+    "{model} 在回复之前或中途报告了错误。请重试。",
 )
 REJECTED = Text(
     "{model} rejected the request (HTTP {status}). Check that it is a chat model, or try another.",

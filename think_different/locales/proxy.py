@@ -15,8 +15,10 @@ OTHER_ORIGIN = Text(
     "网页必须由 `serve --allow-origin` 指定其来源，才能使用此代理。",
 )
 OTHER_HOST = Text(
-    "With no access token, the proxy answers only as localhost.",
-    "未设置访问令牌时，代理只接受 localhost。",
+    "With no access token, the proxy answers only as localhost. For a container or another host, "
+    "start it with --token TOKEN (and --host 0.0.0.0), and give that token as the API key.",
+    "未设置访问令牌时，代理只接受 localhost。若从容器或其他主机访问，请用 --token 令牌"
+    "（以及 --host 0.0.0.0）启动，并把该令牌用作 API key。",
 )
 WRONG_TOKEN = Text(
     "Give the proxy's access token as the API key.", "请把代理的访问令牌用作 API key。"
@@ -33,3 +35,27 @@ NO_FILES = Text("A request cannot name a file.", "请求不能指定文件。")
 REFUSED = Text("The upstream answered {status}: {body}", "上游返回 {status}：{body}")
 FAILED = Text("The call to the upstream failed: {cause}", "调用上游失败：{cause}")
 BROKE_OFF = Text("The upstream's stream ended before its reply did.", "上游的流在回复完成前中断。")
+BUSY = Text(
+    "The proxy is serving all that its limit of open files allows. Try again shortly.",
+    "代理已达到打开文件数上限所允许的并发量，请稍后重试。",
+)
+CANNOT_SERVE = Text("The proxy cannot serve {what}: {why}", "代理无法处理 {what}：{why}")
+NO_COUNTERPART = Text(
+    "its upstream speaks Chat Completions, which has no such thing.",
+    "上游使用 Chat Completions，其中没有对应的功能。",
+)
+NOTHING_HELD = Text(
+    "it stores nothing between requests. Send the whole conversation as input.",
+    "它不在请求之间保存任何内容，请在 input 中发送完整对话。",
+)
+NO_SUCH_MODEL = Text("There is no model {name}.", "没有名为 {name} 的模型。")
+NO_SUCH_ROUTE = Text(
+    "The proxy has no {route}. It stores nothing, and serves POST /v1/chat/completions, "
+    "/v1/responses, /v1/messages and /v1/embeddings, and GET /v1/models.",
+    "代理没有 {route}。它不保存任何内容，只提供 POST /v1/chat/completions、/v1/responses、"
+    "/v1/messages、/v1/embeddings 以及 GET /v1/models。",
+)
+NEEDS_UPSTREAM = Text(
+    "Embeddings are passed on to a server, so they need --base-url.",
+    "嵌入请求需要转发给服务器，因此需要 --base-url。",
+)

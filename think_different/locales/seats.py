@@ -42,6 +42,6 @@ NOT_A_VARIABLE = Text(
     "api_key_env 应填环境变量的名称，而不是密钥本身。",
 )
 BAD_HEADERS = Text(
-    "headers takes names with values, each a line of ASCII text.",
-    "headers 应为名称与值的对应，且都是单行 ASCII 文本。",
+    "A header is a name with a value, as in X-Team: search, on one line of ASCII text.",
+    "请求头应为名称加值，如 X-Team: search，且须是单行 ASCII 文本。",
 )

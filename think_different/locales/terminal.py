@@ -12,6 +12,7 @@ CALLS = Text("{n} calls", "{n} 次调用")
 SECONDS = Text("{n:.1f} s", "{n:.1f} 秒")
 WORKING = Text("Thinking", "思考中")
 STATUSES = {
+    "refused": Text("refused", "被拒绝"),
     "running": Text("running", "进行中"),
     "done": Text("done", "完成"),
     "pruned": Text("pruned", "已剪除"),
@@ -26,7 +27,7 @@ MARKERS_MISSING = Text(
 )
 NO_RUNS = Text("No runs yet.", "还没有运行记录。")
 SYSTEM_FAULT = Text("The system refused: {cause}", "系统错误：{cause}")
-MARKS = {"running": "…", "done": "✓", "pruned": "✗", "cut": "!", "failed": "!"}
+MARKS = {"refused": "✗", "running": "…", "done": "✓", "pruned": "✗", "cut": "!", "failed": "!"}
 NO_SUCH_COMMAND = Text(
     "There is no command {word!r}. Did you mean {meant}? To ask it as a question, use -p.",
     "没有 {word!r} 这个命令。是想用 {meant} 吗？若要把它当作问题，请用 -p。",
@@ -39,3 +40,7 @@ WOULD_PRUNE = Text("Runs that would be deleted: {n}.", "将会删除 {n} 次运�
 THE_ANSWER = Text("The answer", "回答")
 THE_OPTIONS = Text("The options", "各个选项")
 THE_STEPS = Text("The thinking", "思考过程")
+WAITING_FOR_INPUT = Text(
+    "Waiting for piped input on standard input. If there is none, close it, or add </dev/null.",
+    "正在等待标准输入中的管道内容。如果没有，请关闭它，或加上 </dev/null。",
+)

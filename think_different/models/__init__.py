@@ -46,7 +46,8 @@ def open_named(named: NamedModel, on_status: OnStatus = ignore) -> LazyModel:
     if base_url is not None:
         if name.strip() in ("", LOCAL):
             raise UsageError(texts.BASE_URL_NEEDS_MODEL)
-        return ProviderModel(named, Endpoint.parse(base_url), on_status)
+        Endpoint.parse(base_url)
+        return ProviderModel(named, on_status)
     provider, _, model = name.partition(":")
     if provider == LOCAL:
         from think_different.models.local.model import LocalModel
@@ -56,7 +57,7 @@ def open_named(named: NamedModel, on_status: OnStatus = ignore) -> LazyModel:
         raise UsageError(texts.INCOMPLETE_NAME.format(name=name, how=texts.HOW_TO_NAME))
     if not _may_be_provider(provider):
         raise UsageError(texts.UNKNOWN_PROVIDER.format(provider=provider, how=texts.HOW_TO_NAME))
-    return ProviderModel(named, None, on_status)
+    return ProviderModel(named, on_status)
 
 
 def names_its_host(name: str) -> bool:

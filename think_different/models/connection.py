@@ -3,10 +3,8 @@
 import re
 import warnings
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, cast
 
-import httpx2
 from pydantic_ai.exceptions import DeprecatedModelWarning, UnsupportedSettingWarning
 from pydantic_ai.messages import ModelMessage, SystemPromptPart
 from pydantic_ai.models import Model, ModelRequestParameters, infer_model
@@ -18,14 +16,8 @@ from pydantic_ai.settings import ModelSettings
 from think_different.config import NamedModel
 from think_different.errors import ModelError, ThinkError, UsageError
 from think_different.locales import models as texts
-from think_different.models.backlog import join_backlog
-from think_different.models.endpoint import Endpoint, key_in
+from think_different.models.endpoint import key_in
 from think_different.models.faults import Target, setup_error
-
-CONNECT_SECONDS = 10.0
-
-# Reading the certificates is most of the cost of a new pool, and each event loop needs one.
-_tls_context = cache(httpx2.create_ssl_context)
 
 
 @dataclass(frozen=True)
@@ -33,15 +25,7 @@ class Connection:
     model: Model
     target: Target
     settings: ModelSettings
-    own_pool: httpx2.AsyncClient | None = None
-
-    async def aclose(self) -> None:
-        if self.own_pool:
-            await self.own_pool.aclose()
-        else:
-            # A provider closes its pool when its last user leaves.
-            async with self.model:
-                pass
+    timeout: float
 
 
 class _AsWritten(WrapperModel):
@@ -59,26 +43,21 @@ class _AsWritten(WrapperModel):
         return messages
 
 
-def connect(named: NamedModel, endpoint: Endpoint | None) -> Connection:
+def connect(named: NamedModel) -> Connection:
     """Build the model for a name. Nothing is sent yet."""
     _silence_library_warnings()
     name, variable = named.model, named.api_key_env
-    if endpoint:
-        target = Target(name, (variable or "api_key_env",), endpoint, named.headers)
-        authorization = endpoint.authorization(variable)
-        try:
-            return _connect_to_server(target, endpoint, authorization)
-        except Exception as error:  # such as a proxy or certificate variable that is wrong
-            raise setup_error(error, target, needs_key=False) from None
     provider = name.partition(":")[0]
     target = Target(name)
     try:
         usual = _key_variables(provider)
         target = Target(name, (variable,) if variable else usual, None, named.headers)
-        return _connect_to_provider(target, variable and key_in(variable))
+        return _connect_to_provider(target, variable and key_in(variable), named.timeout)
     except ThinkError:
         raise
     except ImportError as error:
+        if "socks" in str(error).lower():
+            raise setup_error(error, target, needs_key=False) from None
         found = re.search(r"pydantic-ai-slim\[([\w,-]+)\]", str(error))
         extra = found[1] if found else provider
         raise ModelError(texts.MISSING_EXTRA.format(model=name, extra=extra)) from None
@@ -95,7 +74,7 @@ def _key_variables(provider: str) -> tuple[str, ...]:
     return ("PYDANTIC_AI_GATEWAY_API_KEY",) if provider.startswith("gateway/") else variables
 
 
-def _connect_to_provider(target: Target, key: str | None) -> Connection:
+def _connect_to_provider(target: Target, key: str | None, timeout: float) -> Connection:
     provider_name, _, model_name = target.name.partition(":")
     provider_class = cast(Any, infer_provider_class(provider_name))
     provider = provider_class(api_key=key) if key else infer_provider(provider_name)
@@ -105,50 +84,7 @@ def _connect_to_provider(target: Target, key: str | None) -> Connection:
     settings = ModelSettings(cache=True, framing_announcement="never", max_retries=0)
     if target.headers:
         settings["extra_headers"] = dict(target.headers)
-    return Connection(_AsWritten(model), target, settings)
-
-
-def _connect_to_server(
-    target: Target,
-    endpoint: Endpoint,
-    authorization: str | None,
-) -> Connection:
-    from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-
-    async def replace_headers(request: httpx2.Request) -> None:
-        # The SDK fills headers from OPENAI_* variables. Starting afresh lets none of them out.
-        request.headers = httpx2.Headers(
-            {
-                "Host": request.url.netloc.decode(),
-                "Accept": "text/event-stream, application/json",
-                "Content-Type": "application/json",
-                "Content-Length": str(len(request.content)),
-                "User-Agent": "think-different",
-            }
-            | ({"Authorization": authorization} if authorization else {})
-        )
-        request.headers.update(dict(target.headers))
-
-    pool = httpx2.AsyncClient(
-        verify=_tls_context(),
-        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=128),
-        event_hooks={"request": [replace_headers], "response": [join_backlog]},
-    )
-    client = AsyncOpenAI(
-        base_url=endpoint.url,
-        default_query=endpoint.query,
-        api_key="replaced",
-        http_client=pool,
-        timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
-        max_retries=0,
-    )
-    # The name is the server's own, so no vendor's habits are inferred from it.
-    neutral = ModelProfile(supports_inline_system_prompts=True, supports_json_schema_output=True)
-    provider = OpenAICompatibleProvider("server", openai_client=client, profile=lambda _: neutral)
-    model = OpenAIChatModel(target.name, provider=provider, profile=_verbatim)
-    return Connection(_AsWritten(model), target, ModelSettings(framing_announcement="never"), pool)
+    return Connection(_AsWritten(model), target, settings, timeout)
 
 
 def _verbatim(profile: ModelProfile) -> ModelProfile:

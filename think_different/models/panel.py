@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from think_different import models
-from think_different.config import LOCAL, NamedModel, Settings
+from think_different.config import LOCAL, TIMEOUT, NamedModel, Settings
 from think_different.harness.model import Delta, Reply, Request
 from think_different.models.endpoint import KEY_VARIABLE
+from think_different.models.tagged import untagged
 
 # Ollama's `mistral:7b` is no request for the hosted Mistral.
 _SERVER_TAG = re.compile(r":(?:latest|\d[\d.x]*[bm]\b)", re.IGNORECASE)
@@ -16,7 +18,7 @@ _SERVER_TAG = re.compile(r":(?:latest|\d[\d.x]*[bm]\b)", re.IGNORECASE)
 def chosen(settings: Settings) -> NamedModel:
     named = settings.models.get(settings.model.casefold())
     usual_key = KEY_VARIABLE if settings.base_url else None
-    return named or NamedModel(settings.model, settings.base_url, usual_key)
+    return named or NamedModel(settings.model, settings.base_url, usual_key, settings.headers)
 
 
 def needs_no_server(name: str) -> bool:
@@ -33,7 +35,7 @@ def resolve(name: str, settings: Settings) -> NamedModel:
     if needs_no_server(name):
         return NamedModel(name)
     if settings.base_url:
-        return NamedModel(name, settings.base_url, KEY_VARIABLE)
+        return NamedModel(name, settings.base_url, KEY_VARIABLE, settings.headers)
     return replace(main, model=name, effort=None) if main.base_url else NamedModel(name)
 
 
@@ -41,11 +43,21 @@ def settings_for(name: str, settings: Settings) -> Settings:
     """Make a second model the chosen one."""
     named, origins = resolve(name, settings), {**settings.origins, "model": "flag"}
     plain = replace(settings, model=name, base_url=named.base_url, origins=origins)
+    plain = replace(plain, headers=named.headers)
     if named.base_url in (None, settings.base_url) and chosen(plain) == named:
         return plain
     return replace(
-        plain, base_url=settings.base_url, models={**settings.models, name.casefold(): named}
+        plain,
+        base_url=settings.base_url,
+        headers=settings.headers,
+        models={**settings.models, name.casefold(): named},
     )
+
+
+def timed(named: NamedModel, settings: Settings) -> NamedModel:
+    """A named model's own timeout yields only to the flag."""
+    is_own = named.timeout != TIMEOUT and settings.origins.get("timeout") != "flag"
+    return named if is_own else replace(named, timeout=settings.timeout)
 
 
 class Panel:
@@ -79,11 +91,14 @@ class Panel:
         effort = self._named(request.seat).effort
         if effort and self._settings.origins.get("effort") != "flag":
             request = replace(request, effort=effort)
-        return await self.model(request.seat).complete(request, on_delta)
+        call = partial(self.model(request.seat).complete, request)
+        return await untagged(call, on_delta, self._settings.reasoning_tags)
 
     async def aclose(self) -> None:
         for model in self._open.values():
             await model.aclose()
 
     def _named(self, seat: str | None) -> NamedModel:
-        return resolve(seat, self._settings) if seat else chosen(self._settings)
+        return timed(
+            resolve(seat, self._settings) if seat else chosen(self._settings), self._settings
+        )

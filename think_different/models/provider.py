@@ -4,31 +4,31 @@ import asyncio
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from think_different.config import NamedModel
 from think_different.errors import ThinkError
 from think_different.harness.model import Delta, Reply, Request
 from think_different.models import OnStatus
-from think_different.models.endpoint import Endpoint
 
 if TYPE_CHECKING:
-    from think_different.models.connection import Connection
+    from think_different.models.hosted import Hosted
+    from think_different.models.server import Server
+
+    _Client = Hosted | Server
 
 
 class ProviderModel:
     """Loads the client on first use, and keeps one connection pool for each event loop."""
 
-    def __init__(self, named: NamedModel, endpoint: Endpoint | None, on_status: OnStatus) -> None:
+    def __init__(self, named: NamedModel, on_status: OnStatus) -> None:
         self._named = named
-        self._endpoint = endpoint
         self._on_status = on_status
-        self._refused: set[str] = set()
+        self._refused: set[tuple[str, str]] = set()
         self._lock = threading.Lock()
         self._is_warm = False
-        self._unused: Connection | None = None
-        self._connections: dict[asyncio.AbstractEventLoop, Connection] = {}
+        self._unused: _Client | None = None
+        self._connections: dict[asyncio.AbstractEventLoop, _Client] = {}
 
     @property
     def name(self) -> str:
@@ -50,15 +50,13 @@ class ProviderModel:
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         loop = asyncio.get_running_loop()
         connection = self._connections.get(loop) or await asyncio.to_thread(self._claim, loop)
-        from think_different.models.call import call
-
-        return await call(connection, request, on_delta, self._on_status, self._refused)
+        return await connection.call(request, on_delta)
 
     async def aclose(self) -> None:
         if connection := self._connections.pop(asyncio.get_running_loop(), None):
             await connection.aclose()
 
-    def _claim(self, loop: asyncio.AbstractEventLoop) -> "Connection":
+    def _claim(self, loop: asyncio.AbstractEventLoop) -> "_Client":
         with self._lock:
             for known in list(self._connections):
                 if known.is_closed():
@@ -69,10 +67,17 @@ class ProviderModel:
                 self._unused = None
             return connection
 
-    def _connect(self) -> "Connection":
-        from think_different.models.connection import connect
+    def _connect(self) -> "_Client":
+        """Slow, for its imports, and so not left for the event loop."""
+        client: _Client
+        if self._named.base_url:
+            from think_different.models.server import Server
 
-        connection = connect(self._named, self._endpoint)
-        import_module("think_different.models.call")  # Slow, so not left for the event loop.
+            client = Server(self._named, self._on_status, self._refused)
+        else:
+            from think_different.models.connection import connect
+            from think_different.models.hosted import Hosted
+
+            client = Hosted(connect(self._named), self._on_status, self._refused)
         self._is_warm = True
-        return connection
+        return client

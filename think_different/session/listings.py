@@ -93,4 +93,6 @@ def shown_value(key: str, value: object) -> object:
         return re.sub(r"^([a-zA-Z]+://)?.*@", r"\1", value.partition("?")[0])
     if key == "models" and isinstance(value, dict):
         return {name: each["model"] for name, each in value.items()} or None
-    return (value or None) if key == "seats" else value
+    if key == "headers" and isinstance(value, tuple):
+        return [name for name, _ in value] or None
+    return (value or None) if key in ("seats", "reasoning_tags") else value

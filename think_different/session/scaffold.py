@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from think_different.markers import Layout, Markers, Piece, Shown, Span, Splitter, split
+from think_different.markers.leading import LeadingReasoning
 from think_different.paradigms import catalog, contract
 from think_different.session import Turn
 
@@ -25,21 +26,30 @@ def contracts(turns: Iterable[Turn | None], *, after_marked: bool = False) -> It
 class Reply:
     """Splits one reply into thinking and text. It `calls_tools` when no answer is owed yet."""
 
-    def __init__(self, turn: Turn, *, starts_in_reasoning: bool = False) -> None:
+    def __init__(
+        self, turn: Turn, *, starts_in_reasoning: bool = False, tags: Iterable[str] = ()
+    ) -> None:
+        self._leading = LeadingReasoning(tags)
         paradigm = catalog.find(turn.paradigm or "")
         self._sections = paradigm.sections if paradigm else ()
         self._splitter = Splitter(self._sections, starts_in_reasoning=starts_in_reasoning)
         self._layout = Layout(turn.placement, turn.language)
 
     def feed(self, text: str, reasoning: str = "") -> list[Shown]:
-        return self._layout.add([Span("reasoning", reasoning), *self._splitter.feed(text)])
+        return self._layout.add([Span("reasoning", reasoning), *self._split(text)])
 
     def close(self, *, calls_tools: bool) -> list[Shown]:
-        return self._show(self._splitter.close(), calls_tools)
+        return self._show([*self._split("", final=True), *self._splitter.close()], calls_tools)
 
     def whole(self, text: str, *, calls_tools: bool) -> tuple[list[Shown], Markers]:
-        reply = split(text, self._sections)
-        return self._show(reply.pieces, calls_tools), reply.markers
+        parts = {span.region: span.text for span in LeadingReasoning().feed(text, final=True)}
+        reply = split(parts.get("answer", ""), self._sections)
+        pieces = [Span("reasoning", parts.get("reasoning", "")), *reply.pieces]
+        return self._show(pieces, calls_tools), reply.markers
+
+    def _split(self, text: str, *, final: bool = False) -> Iterator[Piece]:
+        for span in self._leading.feed(text, final=final):
+            yield from [span] if span.region == "reasoning" else self._splitter.feed(span.text)
 
     def _show(self, pieces: Iterable[Piece], calls_tools: bool) -> list[Shown]:
         return self._layout.add(

@@ -7,7 +7,7 @@ from typing import Any
 
 from think_different import models, paradigms
 from think_different.config import FILE_NAME, MODEL_VARIABLE, Settings, values
-from think_different.config.models import named_of, seats_of
+from think_different.config.models import headers_of, named_of, seats_of
 from think_different.config.places import agent_folder, project_folders
 from think_different.errors import UsageError
 from think_different.locales import presets, seats
@@ -43,9 +43,13 @@ def load_settings(
     origins: dict[str, str] = {}
     for origin, layer in layers:
         # A model that says where it runs must not be sent to an earlier layer's server.
-        if models.names_its_host(str(layer.get("model", ""))):
-            chosen.pop("base_url", None)
-            origins.pop("base_url", None)
+        # Nor may the headers that were meant for it, which can hold a key, go to another.
+        is_elsewhere = layer.get("base_url") not in (None, chosen.get("base_url"))
+        if models.names_its_host(str(layer.get("model", ""))) or is_elsewhere:
+            is_moved = is_elsewhere or "base_url" in chosen or layer["model"] != chosen.get("model")
+            for key in ("base_url", "headers") if is_moved else ():
+                chosen.pop(key, None)
+                origins.pop(key, None)
         merged: dict[str, object] = {
             k: chosen[k] | layer[k] for k in ("models", "seats") if k in chosen and k in layer
         }
@@ -65,6 +69,8 @@ def _files(cwd: Path | None) -> list[tuple[Path, bool]]:
 
 
 def check_value(key: str, value: object, trusted: bool, name: str = "") -> object:
+    if key == "headers":
+        return headers_of(value)
     if key in ("models", "seats"):
         return named_of(value) if key == "models" else seats_of(value, name or key)
     if key != "startup":

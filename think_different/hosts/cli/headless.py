@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+import threading
 from collections.abc import Sequence
 
 from think_different import models, session
@@ -15,18 +16,20 @@ from think_different.hosts.cli import options
 from think_different.hosts.cli.setup import settings_with_model
 from think_different.hosts.conversation import LEAVING, Conversation, chat_word
 from think_different.hosts.terminal.plain import JsonPrinter, PlainPrinter, Printer
-from think_different.locales import Text, checks
+from think_different.locales import Text, checks, terminal
 from think_different.paradigms import catalog
 from think_different.runs import turns
 from think_different.session import State, seats
 from think_different.text import read_text
+
+_SILENT_SECONDS = 0.7
 
 
 def answer(lines: Sequence[str], resume: bool, chat_id: str | None) -> int:
     settings = options.settings()
     attached, checker = options.attached(), options.checker()
     *first, last = lines or [""]
-    given = [*((line, "") for line in first), (last, _piped())]
+    given = [*((line, "") for line in first), (last, _piped(settings, is_optional=bool(lines)))]
     if any(session.advance(State(), "".join(line), settings).turn for line in given):
         settings = settings_with_model()
     conversation = Conversation(settings, printer_for(settings), attached, checker, asks=False)
@@ -81,8 +84,17 @@ def carry_on(run: Run, notice: Text | None = None) -> int:
     return int(asyncio.run(work).status != "complete")
 
 
-def _piped() -> str:
-    return "" if sys.stdin is None or sys.stdin.isatty() else read_text(sys.stdin.buffer)
+def _piped(settings: Settings, *, is_optional: bool) -> str:
+    """A parent may leave the pipe open and silent. A slow one looks the same, so we wait, aloud."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return ""
+    said = terminal.WAITING_FOR_INPUT[settings.language]
+    timer = threading.Timer(_SILENT_SECONDS, lambda: print(said, file=sys.stderr, flush=True))
+    timer.start() if is_optional else None
+    try:
+        return read_text(sys.stdin.buffer)
+    finally:
+        timer.cancel()
 
 
 def printer_for(settings: Settings) -> Printer:

@@ -131,6 +131,17 @@ calls = together(
         True,
         "The model sends </think> with no <think>.",
     ),
+    _value(
+        "--reasoning-tag",
+        "reasoning_tags",
+        "TAG",
+        "Another tag that holds reasoning.",
+        multiple=True,
+    ),
+    _value(
+        "--header", "headers", "'NAME: VALUE'", "A header for the model's server.", multiple=True
+    ),
+    _value("--timeout", "timeout", "S", "Seconds of silence after which a call fails (300)."),
     _value("--system", "system", "TEXT", "A system prompt."),
     _value("--effort", "effort", "low|medium|high", "How hard a reasoning model thinks."),
     _value("--max-output", "max_output", "N", "Cap each call's reply at this many tokens."),

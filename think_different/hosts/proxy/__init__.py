@@ -1,9 +1,13 @@
-"""`/think` for any Chat Completions client. It keeps nothing between requests."""
+"""`/think` for any chat client, in three protocols. It keeps nothing between requests."""
 
 import asyncio
+import errno
 import ipaddress
 import socket
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
 
 import uvicorn
 
@@ -13,6 +17,8 @@ from think_different.hosts.proxy.app import application
 from think_different.hosts.proxy.guard import Guard
 from think_different.locales import proxy as words
 
+_MOST_FILES, _MOST_FILES_ON_MACOS, _SPARE_FILES = 2**20, 10240, 32
+
 
 def serve(
     settings: Settings,
@@ -21,14 +27,37 @@ def serve(
     origins: Sequence[str],
     on_ready: Callable[[str], None],
 ) -> None:
-    app = application(settings, Guard(token, origins))
+    app = application(settings, Guard(token, origins), _most_at_once())
     with _listen(*address, public=bool(token)) as listener:
         host, port = listener.getsockname()[:2]
         on_ready(f"http://{f'[{host}]' if ':' in host else host}:{port}/v1")
         config = uvicorn.Config(
             app, access_log=False, log_level="error", lifespan="off", timeout_graceful_shutdown=2
         )
-        asyncio.run(uvicorn.Server(config).serve([listener]))
+        with asyncio.Runner() as runner:
+            runner.get_loop().set_exception_handler(_unless_out_of_files)
+            runner.run(uvicorn.Server(config).serve([listener]))
+
+
+def _unless_out_of_files(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """The loop then waits and accepts again, and would log it for each waiting client."""
+    if getattr(context.get("exception"), "errno", None) not in (errno.EMFILE, errno.ENFILE):
+        loop.default_exception_handler(context)
+
+
+def _most_at_once() -> int:
+    """Raise the limit of open files. A request needs one for its client, and more upstream."""
+    if sys.platform == "win32":
+        return _MOST_FILES
+    import resource
+
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    # macOS calls its hard limit endless, and allows far less.
+    for wanted in (_MOST_FILES if hard < 0 else min(hard, _MOST_FILES), _MOST_FILES_ON_MACOS):
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            break
+    return max((resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _SPARE_FILES) // 3, 1)
 
 
 def _listen(host: str, port: int, *, public: bool) -> socket.socket:

@@ -1,78 +1,139 @@
-"""The routes, and the life of one response."""
+"""The routes."""
 
-import asyncio
 from collections.abc import Callable
-from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
 
 from think_different import paradigms
 from think_different.config import LOCAL, Settings
 from think_different.errors import UsageError
-from think_different.hosts.proxy import reading, wire
+from think_different.hosts.proxy import edge, reading, wire
 from think_different.hosts.proxy.backends import Forwarding, OwnModel
+from think_different.hosts.proxy.endpoint import Endpoint, Places
 from think_different.hosts.proxy.guard import Guard
+from think_different.hosts.proxy.messages import Messages
+from think_different.hosts.proxy.responses import Responses
 from think_different.hosts.proxy.upstream import Upstream
-from think_different.hosts.proxy.wire import Completion, Head, HttpError, Json, Response
+from think_different.hosts.proxy.wire import Completion, HttpError, Response
 from think_different.locales import proxy as words
 from think_different.locales import seats
 from think_different.markers import Splitter
+from think_different.models import chat, counting, panel
+from think_different.models.chat import Json
+from think_different.paradigms import catalog
+from think_different.session import State
+from think_different.text import shorten
 
-SIZE_LIMIT = 32 * 2**20
 
-
-def application(settings: Settings, guard: Guard) -> Starlette:
-    # What `/think config` shows a client has no path of this computer in it.
-    settings = replace(settings, origins={}, warnings=())
-    default_model = None if settings.model == LOCAL else settings.model
-    backend: Forwarding | OwnModel
-    if settings.base_url and settings.model.casefold() not in settings.models:
-        upstream = Upstream(settings.base_url, passes_keys=not guard.token)
-        if settings.flagged_seats:
-            raise UsageError(seats.NOT_BY_PROXY)
-        settings = replace(settings, model=default_model or "upstream", seats={})
-        backend = Forwarding(upstream, settings)
-    else:
-        backend = OwnModel(settings)
+def application(settings: Settings, guard: Guard, most_at_once: int) -> Starlette:
+    routes, places = _Routes(settings, passes_keys=not guard.token), Places(most_at_once)
+    handlers: list[tuple[str, str | None, Callable[[Request, bytes], Response]]] = [
+        ("/v1/chat/completions", "POST", routes.chat),
+        ("/v1/responses", "POST", partial(routes.translated, Responses)),
+        ("/v1/messages", "POST", partial(routes.translated, Messages)),
+        ("/v1/messages/count_tokens", "POST", routes.count_tokens),
+        ("/v1/embeddings", "POST", routes.embeddings),
+        ("/v1/models", "GET", routes.models),
+        ("/v1/models/{name:path}", "GET", routes.models),
+        ("/{rest:path}", None, routes.nothing),
+    ]
     for paradigm in paradigms.built_in():
         Splitter(paradigm.sections)  # Compiles its markers now, not before a first token.
-
-    def chat(request: Request, content: bytes) -> Response:
-        if not (body := wire.parsed(content)):
-            raise UsageError(words.NOT_AN_OBJECT)
-        asked = reading.read(body, settings)
-        if default_model and not asked.body.get("model"):
-            asked.body["model"] = default_model
-
-        def as_sent(changed: Json) -> bytes:
-            return content if changed == body else wire.encoded(changed)
-
-        if asked.notice is not None:
-            return _notice(Completion(body), asked.notice)
-        return backend.answer(asked, request.headers.raw, as_sent)
-
-    def listed(request: Request, content: bytes) -> Response:
-        return backend.models(request.headers.raw)
 
     async def health(request: Request) -> JSONResponse:
         return JSONResponse({"status": "ok"})
 
-    routes = [
-        Route("/v1/chat/completions", _Endpoint(guard, chat), methods=["POST"]),
-        Route("/v1/models", _Endpoint(guard, listed), methods=["GET"]),
-        Route("/health", health),
+    served = [
+        Route(path, Endpoint(guard, places, respond), methods=[method] if method else None)
+        for path, method, respond in handlers
     ]
     cors = Middleware(
         CORSMiddleware, allow_origins=guard.origins, allow_methods=["*"], allow_headers=["*"]
     )
-    return Starlette(routes=routes, middleware=[cors] if guard.origins else [])
+    return Starlette(
+        routes=[Route("/health", health), *served], middleware=[cors] * bool(guard.origins)
+    )
+
+
+class _Routes:
+    def __init__(self, settings: Settings, *, passes_keys: bool) -> None:
+        named = panel.timed(panel.chosen(settings), settings)
+        self._default_model = None if named.model == LOCAL else named.model
+        # What `/think config` shows a client has no path of this computer in it.
+        self._settings = settings = replace(settings, origins={}, warnings=())
+        self._backend: Forwarding | OwnModel
+        if not named.base_url:
+            self._backend = OwnModel(settings)
+            return
+        if settings.flagged_seats:
+            raise UsageError(seats.NOT_BY_PROXY)
+        model, effort = self._default_model or "upstream", settings.effort or named.effort
+        self._settings = replace(settings, model=model, effort=effort, seats={})
+        # A named server has a key of its own, or none.
+        is_named = settings.model.casefold() in settings.models
+        upstream = Upstream(named, passes_keys=passes_keys and not is_named)
+        self._backend = Forwarding(upstream, self._settings)
+
+    def chat(self, request: Request, content: bytes) -> Response:
+        return self._answer(request, _object(content))
+
+    def translated(
+        self, protocol: Callable[[Json], edge.Writer], request: Request, content: bytes
+    ) -> Response:
+        writer = protocol(body := _object(content))
+        core = self._answer(request, writer.as_chat())
+        return edge.translated(core, writer, body.get("stream") is True)
+
+    async def count_tokens(self, request: Request, content: bytes) -> Response:
+        body = Messages(_object(content)).as_chat()
+        texts = [*map(wire.text_of, body["messages"]), str(body.get("tools", ""))]
+        yield wire.JSON_HEAD
+        yield chat.encoded({"input_tokens": counting.estimate(texts)})
+
+    def embeddings(self, request: Request, content: bytes) -> Response:
+        return self._backend.embeddings(_object(content), request.headers.raw)
+
+    async def models(self, request: Request, content: bytes) -> Response:
+        """List each model, and then each with each paradigm, so that a picker can offer them."""
+        plain = await self._backend.models(request.headers.raw)
+        if name := request.path_params.get("name"):
+            own = reading.chosen(name, State())[0]
+            if not (found := [each | {"id": name} for each in plain if each["id"] == own]):
+                raise HttpError.of(404, words.NO_SUCH_MODEL.format(name=shorten(name, 80)))
+            body = found[0]
+        else:
+            suffixes = [*(each.id for each in catalog.available()), "auto"]
+            more = [
+                each | {"id": f"{each['id']}+{suffix}"} for each in plain for suffix in suffixes
+            ]
+            body = {"object": "list", "data": plain + more, "has_more": False}
+        yield wire.JSON_HEAD
+        yield chat.encoded(body)
+
+    def nothing(self, request: Request, content: bytes) -> Response:
+        route = shorten(f"{request.method} {request.url.path}", 80)
+        raise HttpError.of(404, words.NO_SUCH_ROUTE.format(route=route))
+
+    def _answer(self, request: Request, body: Json) -> Response:
+        asked = reading.read(body, self._settings)
+        if self._default_model and not asked.body.get("model"):
+            asked.body["model"] = self._default_model
+        if asked.notice is not None:
+            return _notice(Completion(body), asked.notice)
+        return self._backend.answer(asked, request.headers.raw)
+
+
+def _object(content: bytes) -> Json:
+    if body := chat.parsed(content):
+        return body
+    raise UsageError(words.NOT_AN_OBJECT)
 
 
 async def _notice(completion: Completion, text: str) -> Response:
@@ -83,71 +144,3 @@ async def _notice(completion: Completion, text: str) -> Response:
     else:
         yield wire.JSON_HEAD
         yield completion.whole({"content": text}, "stop", wire.usage())
-
-
-class _Endpoint:
-    """Stops work the moment that the client hangs up, even before a response has begun."""
-
-    def __init__(self, guard: Guard, respond: Callable[[Request, bytes], Response]) -> None:
-        self._guard, self._respond = guard, respond
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        try:
-            self._guard.admit(request.headers)
-            response = self._respond(request, await _content(request))
-        except HttpError as error:
-            return await _refuse(error, send)
-        except UsageError as error:
-            return await _refuse(HttpError.of(400, error.text), send)
-        except ClientDisconnect:
-            return None
-        sending = asyncio.create_task(_send(response, send))
-        # With the body read, the only message left to receive is the disconnection.
-        leaving = asyncio.ensure_future(receive())
-        try:
-            await asyncio.wait([sending, leaving], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            leaving.cancel()
-            sending.cancel()
-            await asyncio.wait([sending])
-        return None if sending.cancelled() else sending.result()
-
-
-async def _content(request: Request) -> bytes:
-    content = bytearray()
-    if int(request.headers.get("content-length", 0)) <= SIZE_LIMIT:
-        async for piece in request.stream():
-            content += piece
-            if len(content) > SIZE_LIMIT:
-                break
-        else:
-            return bytes(content)
-    raise HttpError.of(413, words.TOO_LARGE)
-
-
-async def _send(response: Response, send: Send) -> None:
-    begun = False
-    try:
-        async with aclosing(response):
-            async for piece in response:
-                if isinstance(piece, Head):
-                    await _begin(piece, send)
-                    begun = True
-                else:
-                    await send({"type": "http.response.body", "body": piece, "more_body": True})
-    except HttpError as error:
-        if not begun:
-            return await _refuse(error, send)
-        last = wire.event(wire.error(error.text.en, error.head.status))
-        return await send({"type": "http.response.body", "body": last})
-    return await send({"type": "http.response.body"})
-
-
-async def _begin(head: Head, send: Send) -> None:
-    await send({"type": "http.response.start", "status": head.status, "headers": head.headers})
-
-
-async def _refuse(error: HttpError, send: Send) -> None:
-    await _begin(error.head, send)
-    await send({"type": "http.response.body", "body": error.body})

@@ -1,6 +1,5 @@
 """What answers a request: another server, or a model of our own."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from think_different.config import Settings
@@ -9,10 +8,12 @@ from think_different.harness.model import Message
 from think_different.hosts.proxy import wire, workflow
 from think_different.hosts.proxy.reading import Asked
 from think_different.hosts.proxy.relay import Edit, Splitting, relay
-from think_different.hosts.proxy.upstream import Headers, StepModel, Upstream
-from think_different.hosts.proxy.wire import Completion, HttpError, Json, Response
+from think_different.hosts.proxy.upstream import StepModel, Upstream
+from think_different.hosts.proxy.wire import Completion, HttpError, Response
 from think_different.locales import proxy as words
-from think_different.paradigms import catalog
+from think_different.models import chat
+from think_different.models.chat import Json
+from think_different.models.server import Headers
 from think_different.runs import turns
 from think_different.session import scaffold
 from think_different.text import well_formed
@@ -27,41 +28,44 @@ class Forwarding:
     def __init__(self, upstream: Upstream, settings: Settings) -> None:
         self._upstream, self._settings = upstream, settings
 
-    def models(self, headers: Headers) -> Response:
-        return relay(self._upstream, "models", headers, None)
+    async def models(self, headers: Headers) -> list[Json]:
+        async with self._upstream.open("models", headers) as response:
+            listed = chat.parsed(await response.aread()).get("data")
+        return [each for each in chat.objects(listed) if "id" in each]
 
-    def answer(self, asked: Asked, headers: Headers, as_sent: Callable[[Json], bytes]) -> Response:
+    def embeddings(self, body: Json, headers: Headers) -> Response:
+        return relay(self._upstream, "embeddings", headers, body)
+
+    def answer(self, asked: Asked, headers: Headers) -> Response:
         asked = _with_defaults(asked, self._settings)
 
         def call(more: str = "", edit: Edit | None = None) -> Response:
             messages = list(asked.body["messages"])
             if more:
                 messages[asked.at] = wire.with_more(messages[asked.at], more)
-            content = as_sent(asked.body | {"messages": messages})
-            return relay(self._upstream, "chat/completions", headers, content, edit)
+            body = asked.body | {"messages": messages}
+            return relay(self._upstream, "chat/completions", headers, body, edit)
 
         def hand_over(result: Result, edit: Edit) -> Response:
             return call(_ADVICE.format(conclusion=result.answer), edit)
 
         turn, settings = asked.turn, self._settings
+        if asked.conclusion:
+            return call(_ADVICE.format(conclusion=asked.conclusion))
         if turn is None or turn.paradigm is None or asked.wants_json:
             return call()
         if turn.mode == "scaffold":
             # The client's own history never holds the contracts that went with earlier turns.
-            return call(
-                next(scaffold.contracts([turn])), Splitting(turn, settings.starts_in_reasoning)
-            )
+            return call(next(scaffold.contracts([turn])), Splitting(turn, settings))
         if asked.in_tool_loop:
             return call()
         run = turns.start(replace(turn, task=well_formed(turn.task)), settings=settings, save=False)
         has_tools = asked.body.get("tools") and asked.body.get("tool_choice") != "none"
-        model = StepModel(self._upstream, asked, headers)
+        outbox, completion = workflow.Outbox(), Completion(asked.body)
+        model = StepModel(self._upstream, asked, headers, settings.reasoning_tags, outbox.room)
+        budget = turns.budget(settings)
         return workflow.respond(
-            run,
-            model,
-            turns.budget(settings),
-            Completion(asked.body),
-            hand_over if has_tools else None,
+            run, model, budget, completion, outbox, hand_over if has_tools else None
         )
 
 
@@ -71,16 +75,15 @@ class OwnModel:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._model = settings, turns.open_chosen(settings)
 
-    async def models(self, headers: Headers) -> Response:
-        name = self._model.name
-        names = [name, *(f"{name}+{each.id}" for each in catalog.available())]
-        listed = [
-            {"id": n, "object": "model", "created": 0, "owned_by": "think-different"} for n in names
+    async def models(self, headers: Headers) -> list[Json]:
+        return [
+            {"id": self._model.name, "object": "model", "created": 0, "owned_by": "think-different"}
         ]
-        yield wire.JSON_HEAD
-        yield wire.encoded({"object": "list", "data": listed})
 
-    def answer(self, asked: Asked, headers: Headers, as_sent: Callable[[Json], bytes]) -> Response:
+    def embeddings(self, body: Json, headers: Headers) -> Response:
+        raise HttpError.of(404, words.NEEDS_UPSTREAM)
+
+    def answer(self, asked: Asked, headers: Headers) -> Response:
         if asked.turn is None:
             raise HttpError.of(400, words.NEEDS_MESSAGES)
         earlier = asked.body["messages"][: asked.at]
@@ -88,9 +91,8 @@ class OwnModel:
         paradigm = None if asked.wants_json else asked.turn.paradigm
         turn = replace(asked.turn, task=well_formed(asked.turn.task), paradigm=paradigm)
         run = turns.start(turn, history, settings=self._settings, save=False)
-        return workflow.respond(
-            run, self._model, turns.budget(self._settings), Completion(asked.body), None
-        )
+        budget = turns.budget(self._settings)
+        return workflow.respond(run, self._model, budget, Completion(asked.body), workflow.Outbox())
 
 
 def _with_defaults(asked: Asked, settings: Settings) -> Asked:

@@ -22,9 +22,10 @@ class Guard:
         if from_a_page and origin not in self.origins:
             raise HttpError.of(403, words.OTHER_ORIGIN)
         if self.token:
-            scheme, _, given = headers.get("authorization", "").partition(" ")
-            matches = hmac.compare_digest(given.strip().encode("latin-1"), self.token.encode())
-            if not (matches and scheme.lower() == "bearer"):
+            scheme, _, bearer = headers.get("authorization", "").partition(" ")
+            keys = (bearer if scheme.lower() == "bearer" else "", headers.get("x-api-key", ""))
+            token = self.token.encode()
+            if not any(hmac.compare_digest(key.strip().encode("latin-1"), token) for key in keys):
                 raise HttpError.of(401, words.WRONG_TOKEN)
         # A page can point its own name at 127.0.0.1, and is then no other origin.
         elif not re.fullmatch(_LOOPBACK, headers.get("host", "")):

@@ -1,17 +1,27 @@
 """Rebuilds the `/think` state from a request, by playing its messages through the session core."""
 
+import re
 import zlib
 from dataclasses import dataclass, replace
 
 from think_different import commands, session
 from think_different.config import Settings
 from think_different.errors import UsageError
-from think_different.hosts.proxy.wire import Json, text_of, with_text
+from think_different.hosts.proxy import echoes
+from think_different.hosts.proxy.wire import text_of, with_text
 from think_different.locales import LINES, seats
 from think_different.locales import proxy as words
+from think_different.models.chat import Json
 from think_different.paradigms import catalog, naming
 from think_different.session import Outcome, State, Turn, listings
 from think_different.text import well_formed
+
+_HOUSEKEEPING = re.compile(
+    r"(?is)\btitle generator\b|\b(?:generate|write|create|suggest|provide|reply with|extract)\b"
+    r"[^.\n]{0,60}\b(?:title|tags|follow-up questions)\b[^\n]{0,160}?\b(?:the|this|following|past|"
+    r"coding|above) (?:chat|conversation|thread|session)\b(?! app| bot)|^### Task:\s.{0,400}"
+    r"\b(?:chat history|autocompletion)|new conversation topic"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,13 +29,14 @@ class Asked:
     """`body` is the request without its commands, their notices and the model's suffix.
 
     `at` is the index there of the latest user message, which `turn` answers. A command with no
-    task has a `notice` instead.
+    task has a `notice` instead. `conclusion` is that of a workflow earlier in the same turn.
     """
 
     body: Json
     at: int
     turn: Turn | None
     notice: str | None
+    conclusion: str = ""
 
     @property
     def in_tool_loop(self) -> bool:
@@ -46,9 +57,10 @@ def read(body: Json, settings: Settings) -> Asked:
     opening = next((text_of(each) for each in messages if each.get("role") == "user"), "")
     state = State.at_start(settings, zlib.crc32(well_formed(opening).encode()))
     if isinstance(name := body.get("model"), str):
-        name, state = _chosen(name, state)
+        name, state = chosen(name, state)
         body = body | {"model": name}
     kept: list[Json] = []
+    hops: list[Json] = []
     at, outcome, after_command = 0, Outcome(state), False
     for message in messages:
         is_notice = (
@@ -58,13 +70,25 @@ def read(body: Json, settings: Settings) -> Asked:
             outcome, task = _line(outcome.state, text_of(message), settings)
             after_command = outcome.turn is None
             if outcome.turn:
-                at = len(kept)
+                at, hops = len(kept), []
                 kept.append(message if task is None else with_text(message, task))
         elif is_notice:
             after_command = False
         else:
-            kept.append(message)
-    return Asked(body | {"messages": kept}, at, outcome.turn, _notice(outcome))
+            kept.append(echoes.as_the_upstream_wrote(message, outcome.turn))
+            hops.append(message)
+    turn = outcome.turn
+    if turn and not body.get("tools") and _is_housekeeping(kept):
+        turn = replace(turn, paradigm=None)
+    return Asked(body | {"messages": kept}, at, turn, _notice(outcome), echoes.conclusion_in(hops))
+
+
+def _is_housekeeping(messages: list[Json]) -> bool:
+    """Whether the client asks for itself: for the chat's title, its tags or what to ask next."""
+    asking = [each for each in messages if each.get("role") in ("system", "developer", "user")]
+    has_replies = len(asking) < len(messages)
+    texts = map(text_of, asking[-1:] if has_replies else asking[:3])
+    return any(_HOUSEKEEPING.search(naming.edges(text)) for text in texts)
 
 
 def _is_tool_output(before: list[Json], message: Json) -> bool:
@@ -78,6 +102,10 @@ def _is_tool_output(before: list[Json], message: Json) -> bool:
 
 def _line(state: State, text: str, settings: Settings) -> tuple[Outcome, str | None]:
     """With the task that replaces the line, if it was a command."""
+    # opencode quotes a prompt that was given as one argument.
+    if re.match(r'\s*"', text) and (line := text.strip()).endswith('"'):
+        unquoted = line[1:-1].replace('\\"', '"')
+        text = text if commands.argument_of(unquoted) is None else unquoted
     if commands.argument_of(text) is not None or session.answers_question(state, text):
         outcome = session.advance(state, text, settings)
         # A client must not choose which of our models and keys are spent.
@@ -100,7 +128,7 @@ def _notice(outcome: Outcome) -> str | None:
     return f"```text\n{shown}\n```" if "\n" in shown else shown
 
 
-def _chosen(name: str, state: State) -> tuple[str, State]:
+def chosen(name: str, state: State) -> tuple[str, State]:
     """`MODEL+tot+run`. A plus that no selection follows is part of the model's own name."""
     parts = name.split("+", 8)
     for index, part in enumerate(parts[1:], 1):

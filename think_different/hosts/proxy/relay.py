@@ -3,9 +3,13 @@
 from collections import defaultdict
 from typing import Protocol
 
+from think_different.config import Settings
 from think_different.hosts.proxy import wire
-from think_different.hosts.proxy.upstream import Headers, Upstream, head_of, is_stream, read_events
-from think_different.hosts.proxy.wire import FIELDS, Json, Response
+from think_different.hosts.proxy.upstream import Upstream, head_of
+from think_different.hosts.proxy.wire import FIELDS, HttpError, Response
+from think_different.locales import proxy as words
+from think_different.models import chat, faults, server
+from think_different.models.chat import Json
 from think_different.session import Turn, scaffold
 
 
@@ -20,38 +24,49 @@ class Edit(Protocol):
 async def relay(
     upstream: Upstream,
     route: str,
-    headers: Headers,
-    content: bytes | None,
+    headers: server.Headers,
+    body: Json | None,
     edit: Edit | None = None,
 ) -> Response:
-    async with upstream.open(route, headers, content) as response:
-        if not is_stream(response):
-            body = await response.aread()
-            if edit and (data := wire.parsed(body)):
+    async with upstream.open(route, headers, body) as response:
+        if "text/event-stream" not in response.headers.get("content-type", ""):
+            data = chat.parsed(content := await response.aread())
+            if said := chat.error_in(data):
+                raise HttpError.of(502, words.FAILED.format(cause=faults.words_of(said)))
+            if edit and data:
                 edit.apply(data)
-                body = wire.encoded(data)
-            yield head_of(response)
-            yield body
+            if body and body.get("stream") is True and chat.choices(data):
+                yield wire.STREAM_HEAD
+                yield wire.event(wire.as_chunk(data)) + wire.DONE
+            else:
+                yield head_of(response)
+                yield chat.encoded(data) if edit and data else content
             return
         yield head_of(response)
         latest: Json = {}
-        async for raw, data in read_events(response):
-            if edit and data and not data.get("error"):
-                edit.apply(latest := data)
-                raw = wire.event(data)
-            elif edit and wire.is_done(raw) and (held := edit.unfinished()):
-                stops = [{"index": index, "delta": {}, "finish_reason": "stop"} for index in held]
-                edit.apply(last := latest | {"choices": stops})
-                raw = wire.event(last) + raw
-            yield raw
+        async for batch in server.read(response):
+            sent = []
+            for raw, data in batch:
+                if edit and data and not chat.error_in(data):
+                    edit.apply(latest := data)
+                    raw = wire.event(data)
+                elif edit and chat.is_done(raw) and (held := edit.unfinished()):
+                    stops = [{"index": n, "delta": {}, "finish_reason": "stop"} for n in held]
+                    edit.apply(last := latest | {"choices": stops})
+                    raw = wire.event(last) + raw
+                sent.append(raw)
+            if sent:
+                yield b"".join(sent)
 
 
 class Splitting:
     """Moves a scaffold reply's structure to `reasoning_content`, and drops its markers."""
 
-    def __init__(self, turn: Turn, starts_in_reasoning: bool) -> None:
+    def __init__(self, turn: Turn, settings: Settings) -> None:
         self._open: dict[int, scaffold.Reply] = defaultdict(
-            lambda: scaffold.Reply(turn, starts_in_reasoning=starts_in_reasoning)
+            lambda: scaffold.Reply(
+                turn, starts_in_reasoning=settings.starts_in_reasoning, tags=settings.reasoning_tags
+            )
         )
         self._calls_tools = False
 
@@ -59,15 +74,18 @@ class Splitting:
         return list(self._open)
 
     def apply(self, data: Json) -> None:
-        for choice in wire.choices(data):
-            whole, index = "message" in choice, choice.get("index", 0)
-            part = choice.get("message") or choice.get("delta") or {}
+        for choice in chat.choices(data):
+            whole, index, part = "message" in choice, choice.get("index", 0), chat.part_of(choice)
             choice["message" if whole else "delta"] = part
             self._calls_tools |= bool(part.get("tool_calls"))
-            native, text = part.get("reasoning_content"), wire.text_of(part)
-            if not (native or text or index in self._open):
+            # A field named `reasoning` is the upstream's own place for it, and stays.
+            deltas = chat.deltas_of({key: part.get(key) for key in FIELDS.values()})
+            if not (deltas or index in self._open):
                 continue
-            shown = self._open[index].feed(text, native if isinstance(native, str) else "")
+            native, text = (
+                "".join(d.text for d in deltas if d.kind == k) for k in ("reasoning", "text")
+            )
+            shown = self._open[index].feed(text, native)
             if whole or choice.get("finish_reason"):
                 shown += self._open[index].close(calls_tools=self._calls_tools)
                 del self._open[index]

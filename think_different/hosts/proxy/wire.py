@@ -1,20 +1,18 @@
-"""The Chat Completions format, as far as the proxy writes or reads it."""
+"""The Chat Completions format, as the proxy edits and writes it."""
 
-import json
 import re
 import secrets
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from think_different.errors import ModelError
 from think_different.locales import Text
+from think_different.locales import proxy as words
+from think_different.models.chat import Json, choices, encoded, objects, part_of
 
-Json = dict[str, Any]
 DONE = b"data: [DONE]\n\n"
 FIELDS = {"thinking": "reasoning_content", "text": "content"}
-_EVENT_END = re.compile(rb"\n\r?\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,54 +46,37 @@ class HttpError(ModelError):
     def of(cls, status: int, text: Text) -> "HttpError":
         return cls(text, Head(status, JSON_HEAD.headers), encoded(error(text.en, status)))
 
+    @classmethod
+    def busy(cls) -> "HttpError":
+        # The connection is closed, to free its file.
+        head = Head(503, [*JSON_HEAD.headers, (b"retry-after", b"2"), (b"connection", b"close")])
+        return cls(words.BUSY, head, encoded(error(words.BUSY.en, 503)))
+
 
 def error(message: str, status: int = 502) -> Json:
     kind = "invalid_request_error" if status < 500 else "upstream_error"
     return {"error": {"message": message, "type": kind, "code": status}}
 
 
-def encoded(data: object) -> bytes:
-    return json.dumps(data, separators=(",", ":")).encode()
-
-
 def event(data: Json) -> bytes:
     return b"data: %s\n\n" % encoded(data)
 
 
-async def events(pieces: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-    """Whole server-sent events, byte for byte. One that was cut off is left out."""
-    held = bytearray()
-    async for piece in pieces:
-        searched = max(len(held) - 2, 0)
-        held += piece
-        while ending := _EVENT_END.search(held, searched):
-            yield bytes(held[: ending.end()])
-            del held[: ending.end()]
-            searched = 0
-    if is_done(rest := bytes(held)) or data_of(rest):
-        yield rest.rstrip() + b"\n\n"
+def events_in(piece: bytes) -> list[bytes]:
+    """Cut a piece of a `Response`, which holds whole events only."""
+    return re.split(rb"\n\r?\n", piece)
 
 
-def is_done(raw: bytes) -> bool:
-    return re.search(rb"(?m)^data: ?\[DONE\]", raw) is not None
-
-
-def data_of(raw: bytes) -> Json:
-    """Empty for a comment, and for whatever is not a JSON object."""
-    return parsed(b"\n".join(line[5:] for line in raw.splitlines() if line.startswith(b"data:")))
-
-
-def parsed(text: bytes) -> Json:
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return data if isinstance(data, dict) else {}
-
-
-def choices(data: Json) -> list[Json]:
-    listed = data.get("choices")
-    return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+def as_chunk(whole: Json) -> Json:
+    """Make a whole completion the one chunk of a stream."""
+    listed = []
+    for choice in choices(whole):
+        delta = part_of(choice)
+        for index, call in enumerate(objects(delta.get("tool_calls"))):
+            call["index"] = index
+        finish = choice.get("finish_reason") or "stop"
+        listed.append({"index": choice.get("index", 0), "delta": delta, "finish_reason": finish})
+    return whole | {"object": "chat.completion.chunk", "choices": listed}
 
 
 def text_of(message: Json) -> str:

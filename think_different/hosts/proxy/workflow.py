@@ -10,57 +10,88 @@ from think_different.harness.driver import Budget, drive
 from think_different.harness.events import Chunk, Event, Result
 from think_different.harness.model import Model
 from think_different.harness.run import Run
-from think_different.hosts.proxy import wire
+from think_different.hosts.proxy import echoes, wire
 from think_different.hosts.proxy.relay import Edit
-from think_different.hosts.proxy.wire import FIELDS, Completion, HttpError, Json, Response
+from think_different.hosts.proxy.wire import FIELDS, Completion, HttpError, Response
 from think_different.locales import Text
+from think_different.models import chat
+from think_different.models.chat import Json
 
 HandOver = Callable[[Result, Edit], Response]
 """Gives a finished run's conclusion to a call that has the client's tools."""
 
+_MOST_UNSENT = 2**16
+
+
+class Outbox:
+    """The chunks that wait for the client. While it is full, the run's calls wait for `room`."""
+
+    def __init__(self) -> None:
+        self._chunks: asyncio.Queue[Chunk | None] = asyncio.Queue()
+        self._size, self._has_room = 0, asyncio.Event()
+        self._has_room.set()
+
+    def put(self, event: Event | None) -> None:
+        if event is None or isinstance(event, Chunk):
+            self._chunks.put_nowait(event)
+            self._count(len(event.text) if event else 0)
+
+    async def take(self) -> Chunk | None:
+        chunk = await self._chunks.get()
+        self._count(-len(chunk.text) if chunk else 0)
+        return chunk
+
+    async def room(self) -> None:
+        await self._has_room.wait()
+
+    def _count(self, change: int) -> None:
+        self._size += change
+        (self._has_room.set if self._size < _MOST_UNSENT else self._has_room.clear)()
+
 
 async def respond(
-    run: Run, model: Model, budget: Budget, completion: Completion, hand_over: HandOver | None
+    run: Run,
+    model: Model,
+    budget: Budget,
+    completion: Completion,
+    outbox: Outbox,
+    hand_over: HandOver | None = None,
 ) -> Response:
-    queue: asyncio.Queue[Event | None] = asyncio.Queue()
-    driving = asyncio.create_task(drive(run, model, budget, queue.put_nowait))
-    driving.add_done_callback(lambda task: queue.put_nowait(None))
+    driving = asyncio.create_task(drive(run, model, budget, outbox.put))
+    driving.add_done_callback(lambda task: outbox.put(None))
     structure = FIELDS["text" if run.spec.placement == "answer" else "thinking"]
-    started = False
+    last = None
     try:
-        while event := await queue.get():
-            if completion.streams and isinstance(event, Chunk):
-                if not started:
+        while chunk := await outbox.take():
+            if completion.streams:
+                if last is None:
                     yield wire.STREAM_HEAD
-                delta = {structure if hand_over else FIELDS[event.type]: event.text}
-                yield completion.chunk(delta if started else {"role": "assistant"} | delta)
-                started = True
+                gap = "\n\n" if hand_over and last not in (None, chunk.type) else ""
+                delta = {structure if hand_over else FIELDS[chunk.type]: gap + chunk.text}
+                yield completion.chunk(delta if last else {"role": "assistant"} | delta)
+                last = chunk.type
         result = driving.result()
     finally:
         driving.cancel()
         await asyncio.wait([driving])
-    fault = run.stop.fault if run.stop else None
-    if isinstance(fault, HttpError):
-        raise fault
-    if result.status == "failed" or isinstance(fault, ModelError | UsageError):
-        status = 400 if isinstance(fault, ContextOverflowError) else 502
-        raise HttpError.of(status, Text(str(result.error), str(result.error)))
-
+    _raise_any_fault(run, result)
     used = wire.usage(result.usage.input_tokens, result.usage.output_tokens)
-    if hand_over:
-        told = "\n\n".join(filter(None, (result.thinking, result.answer)))
-        if started:
-            yield completion.chunk({structure: "\n\n"})
-        async with aclosing(
-            hand_over(result, _Joining(completion.id, used, structure, told))
-        ) as rest:
+    is_refused = any(reply.finish == "refused" for reply in run.replies)
+    if hand_over and not is_refused:
+        told = "\n\n".join(filter(None, (result.thinking, result.answer))) + echoes.END_OF_WORKFLOW
+        if last:
+            yield completion.chunk({structure: echoes.END_OF_WORKFLOW})
+        joining = _Joining(completion.id, used, structure, "" if last else told, result.answer)
+        async with aclosing(hand_over(result, joining)) as rest:
             async for piece in rest:
-                if isinstance(piece, bytes) or not started:
+                if isinstance(piece, bytes) or not last:
                     yield piece
         return
-    finish = "stop" if result.status == "complete" else "length"
+    finish = "content_filter" if is_refused else "stop" if result.status == "complete" else "length"
     about = result.model_dump(mode="json", exclude={"task", "answer", "thinking", "steps", "type"})
     if completion.streams:
+        if last is None:
+            yield wire.STREAM_HEAD
         yield completion.ending(finish, used, think_different=about)
     else:
         yield wire.JSON_HEAD
@@ -70,22 +101,40 @@ async def respond(
         )
 
 
-@dataclass(frozen=True, slots=True)
+def _raise_any_fault(run: Run, result: Result) -> None:
+    fault = run.stop.fault if run.stop else None
+    if isinstance(fault, HttpError):
+        raise fault
+    finishes = {reply.finish for reply in run.replies}
+    has_failed = result.status == "failed" or isinstance(fault, ModelError | UsageError)
+    if (has_failed or finishes & {"broken", "clipped"}) and "refused" not in finishes:
+        status = 400 if isinstance(fault, ContextOverflowError) or "clipped" in finishes else 502
+        raise HttpError.of(status, Text(str(result.error)))
+
+
+@dataclass(slots=True)
 class _Joining:
-    """Makes the call after a run part of the same completion."""
+    """Makes the call after a run part of the same completion. `told` is what is yet to be shown."""
 
     id: str
     used: dict[str, int]
     structure: str
     told: str
+    conclusion: str
 
     def unfinished(self) -> list[int]:
         return []
 
     def apply(self, data: Json) -> None:
         data["id"] = self.id
-        if isinstance(own := data.get("usage"), dict):
+        if own := chat.an_object(data.get("usage")):
             own |= {key: count + (own.get(key) or 0) for key, count in self.used.items()}
-        for message in filter(None, (each.get("message") for each in wire.choices(data))):
-            parts = (self.told, message.get(self.structure))
-            message[self.structure] = "\n\n".join(filter(None, parts))
+        for part in map(chat.part_of, chat.choices(data)):
+            if self.told:
+                part[self.structure] = self.told + (part.get(self.structure) or "")
+            else:
+                # The SDK would join it to the one that we sent.
+                part.pop("role", None)
+            for call in chat.objects(part.get("tool_calls")):
+                if self.conclusion and call.get("id"):
+                    call["id"], self.conclusion = echoes.carrying(call["id"], self.conclusion), ""

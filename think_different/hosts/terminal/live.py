@@ -25,7 +25,14 @@ from think_different.session import State
 from think_different.text import shorten
 
 _REDRAW_SECONDS = 0.125
-_STYLES = {"running": "cyan", "done": "green", "pruned": "dim", "cut": "yellow", "failed": "red"}
+_STYLES = {
+    "running": "cyan",
+    "done": "green",
+    "pruned": "dim",
+    "cut": "yellow",
+    "refused": "red",
+    "failed": "red",
+}
 
 
 class LivePrinter:

@@ -1,0 +1,28 @@
+"""Takes reasoning that a model wrote inside a tag out of its text."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
+
+from think_different.harness.model import Delta, Reply
+from think_different.markers.leading import LeadingReasoning
+
+OnDelta = Callable[[Delta], None]
+
+
+async def untagged(
+    call: Callable[[OnDelta], Awaitable[Reply]], on_delta: OnDelta, tags: Iterable[str]
+) -> Reply:
+    stream = LeadingReasoning(tags)
+
+    def pass_on(delta: Delta, final: bool = False) -> None:
+        if delta.kind == "reasoning":
+            return on_delta(delta)
+        for span in stream.feed(delta.text, final=final):
+            on_delta(Delta("reasoning" if span.region == "reasoning" else "text", span.text))
+        return None
+
+    reply = await call(pass_on)
+    pass_on(Delta("text", ""), final=True)
+    whole = {span.region: span.text for span in LeadingReasoning(tags).feed(reply.text, final=True)}
+    reasoning = reply.reasoning + whole.get("reasoning", "")
+    return replace(reply, text=whole.get("answer", ""), reasoning=reasoning)

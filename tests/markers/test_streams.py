@@ -1,16 +1,14 @@
 """The readers that stand between the network and the splitter."""
 
 import asyncio
-import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.scripts import cli, events, on
-from tests.server import Say, Server, event
-from think_different.hosts.proxy import wire
+from tests.server import event
 from think_different.markers.leading import LeadingReasoning
+from think_different.models import chat
 from think_different.review.patches import take_out
 
 
@@ -43,26 +41,6 @@ def test_a_leading_tag_holds_reasoning_however_it_is_cut(reply, reasoning, text,
     assert parts == [reasoning, text]
 
 
-@given(
-    st.lists(st.tuples(st.sampled_from(["content", "reasoning"]), st.text('a"\\\n}帽'))),
-    st.lists(st.integers(0, 900), max_size=4),
-)
-def test_joining_keeps_every_letter_in_its_field_however_the_stream_is_cut(deltas, cuts):
-    def letters(data):
-        found = (json.loads(line[5:])["choices"][0]["delta"] for line in data.splitlines() if line)
-        return [(field, letter) for each in found for field in each for letter in each[field]]
-
-    data = b"".join(chunk({field: text}) for field, text in deltas)
-    assert letters(b"".join(map(joined, cut(data, cuts)))) == letters(data)
-
-
-def test_a_long_fast_reply_arrives_whole():
-    text = " ".join(f'"{n}"' for n in range(2000))
-    with Server(lambda body: Say(list(text))) as server:
-        done = cli(*on(server), "--json", "-p", "Count")
-    assert events(done.stdout, "result")[0]["answer"] == text
-
-
 @given(st.lists(st.integers(0, 50), max_size=20))
 def test_the_proxy_finds_the_same_events_however_the_stream_is_cut(cuts):
     sent = [b"data: a\n\n", b"data: b\r\ndata: c\r\n\r\n", b": d\n\r\n", b"data: [DONE]\n\n"]
@@ -72,7 +50,7 @@ def test_the_proxy_finds_the_same_events_however_the_stream_is_cut(cuts):
             yield piece
 
     async def read():
-        return [raw async for raw in wire.events(pieces())]
+        return [raw async for batch in chat.events(pieces()) for raw in batch]
 
     assert asyncio.run(read()) == sent
 

@@ -312,7 +312,7 @@ def test_a_fault_is_one_message(scripted, words, requests, capfd, recwarn):
         (500, "the request exceeds the available context size, try increasing it"),
         (
             400,
-            "The number of tokens to keep from the initial prompt is greater than the context length",
+            "The number of tokens to keep from the prompt is greater than the context length",
         ),
         (500, "Context size has been exceeded."),
         (

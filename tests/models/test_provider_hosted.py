@@ -88,7 +88,7 @@ CAPPED = {"incomplete_details": {"reason": "max_output_tokens"}}
     ("name", "scripted", "finish"),
     [
         (CLAUDE, Raw(claude(["a"], "max_tokens")), "cut"),
-        (CLAUDE, Raw(claude(["a"], "refusal")), "cut"),
+        (CLAUDE, Raw(claude(["a"], "refusal")), "refused"),
         (CLAUDE, Raw(claude(["a"], None)), "broken"),
         (CLAUDE, Raw(claude(["a"], None), drop=True), "broken"),
         ("openai:gpt-5", Raw(responses(["a"], "incomplete", **CAPPED)), "cut"),

@@ -3,9 +3,9 @@ import re
 import pytest
 
 from tests.generated import ROOT
-from think_different.locales.review_rules import RULE_TEXTS
+from think_different.locales.review_rules import RULE_TEXTS, RULE_TITLES
 from think_different.review import analysis, secrets, sources
-from think_different.review.rules import RULES
+from think_different.review.rules import RULES, UNPARSED
 
 TWINS = re.findall(
     r"(?ms)^== (\S+) (\w+)\n(.*?)^--\n(.*?)(?=^==|\Z)",
@@ -26,12 +26,18 @@ def rules(text, suffix="py"):
     ("rule", "suffix", "defect", "twin"), TWINS, ids=[" ".join(t[:2]) for t in TWINS]
 )
 def test_a_defect_is_found_and_its_twin_is_clean(rule, suffix, defect, twin):
-    assert rule in rules(defect, suffix)
+    found = {each.rule: each for each in review(defect, suffix).findings}
+    if rule == "syntax-error" and suffix != "py":
+        # How sure this is depends on the parsers that are installed.
+        assert found.keys() & set(UNPARSED)
+    else:
+        assert found[rule].blocks == (RULES[rule].severity in ("critical", "high"))
     assert rules(twin, suffix) == []
 
 
 def test_every_rule_has_words_and_a_case():
-    assert RULES.keys() == RULE_TEXTS.keys() == {each[0] for each in TWINS} | {"complex-function"}
+    assert RULES.keys() == RULE_TEXTS.keys() == RULE_TITLES.keys()
+    assert RULES.keys() == {each[0] for each in TWINS} | {"complex-function", "partly-read"}
 
 
 @pytest.mark.parametrize(

@@ -217,7 +217,22 @@ CHINESE = {
     "Judge only the lines changed since REF (HEAD), or in a range.": (
         "只评判自 REF（HEAD）以来或某个范围内改动的行。"
     ),
-    "Exit with 1 on this or worse. May be repeated.": "达到这一级别或更严重时退出码为 1。可重复。",
+    "Exit with 1 on critical, high, medium, low, bloat, complexity, races or a rule.": (
+        "遇到 critical、high、medium、low、bloat、complexity、races 或某条规则时退出码为 1。"
+    ),
+    "Judge only the staged lines.": "只评判已暂存的行。",
+    "Judge a unified diff, from a file or standard input.": (
+        "评判来自文件或标准输入的 unified diff。"
+    ),
+    "A TOML file of review settings.": "审查设置的 TOML 文件。",
+    "Leave out the findings that this file accepts.": "略去此文件已接受的问题。",
+    "Show the accepted findings too.": "已接受的问题也显示。",
+    "Show every finding and measurement, not one screen.": "显示全部问题和度量，而不只是一屏。",
+    "Accept today's findings, so that only new ones count.": "接受现有问题，此后只计新问题。",
+    "Use only these rules.": "只使用这些规则。",
+    "Turn a rule off.": "关闭一条规则。",
+    "Rate a rule yourself.": "自定一条规则的级别。",
+    "The highest cognitive complexity that passes (25).": "可通过的最高认知复杂度（25）。",
     "Also write SARIF here.": "同时把 SARIF 写到这里。",
     "A Cobertura or LCOV report.": "Cobertura 或 LCOV 覆盖率报告。",
     "White, black and yellow only.": "只用白、黑、黄三顶帽子。",

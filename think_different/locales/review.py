@@ -7,7 +7,8 @@ NEEDS_EXTRA = Text(
     '代码审查尚未安装。请在 think-different 的克隆目录中运行 pip install ".[review]"。',
 )
 NEEDS_PATHS = Text(
-    "Name files or folders, or use --git-diff.", "请指定文件或目录，或使用 --git-diff。"
+    "Name files or folders, or use --git-diff, --staged or --diff.",
+    "请指定文件或目录，或使用 --git-diff、--staged 或 --diff。",
 )
 NEEDS_MODEL = Text("--base-url needs --model.", "--base-url 需要与 --model 一起使用。")
 TOOL_FAILED = Text("{tool} failed: {cause}", "{tool} 执行失败：{cause}")
@@ -20,6 +21,87 @@ BAD_ARGUMENT = Text(
     "{name} is wrong. The tool takes: {takes}.", "参数 {name} 有误。可用：{takes}。"
 )
 NEEDS_ARGUMENT = Text("{name} is required.", "缺少参数 {name}。")
+ONLY_A_PATH = Text(
+    "This is a path, not code, and this tool opens no files, so nothing was reviewed. Send the "
+    "file's text, with its name as filename, or run: think-different review {path}",
+    "这是路径而不是代码，此工具不打开文件，因此没有审查任何内容。"
+    "请发送文件内容并用 filename 给出文件名，或运行：think-different review {path}",
+)
+ONLY_PROSE = Text(
+    "This is prose, not code, so nothing was reviewed. Send source code or a unified diff. To "
+    "weigh a proposal, call six_hats_debate.",
+    "这是文字而不是代码，因此没有审查任何内容。请发送源代码或 unified diff。"
+    "要评估方案，请调用 six_hats_debate。",
+)
+MERGE_DIFF = Text(
+    "it shows a merge; give a diff against one parent", "这是合并的差异，请给出相对某个父提交的差异"
+)
+ONE_CHANGE = Text(
+    "Give only one of --git-diff, --staged and --diff.",
+    "--git-diff、--staged 和 --diff 只能选一个。",
+)
+IN_FILE = Text("{path}: {cause}", "{path}：{cause}")
+UNKNOWN_NAME = Text(
+    '"{name}" is not known here. Try: {names}.', "无法识别“{name}”。可用：{names}。"
+)
+BAD_VALUE = Text("{key} cannot be {value}.", "{key} 不能是 {value}。")
+NOT_TEXTS = Text("{value} is not a list of strings.", "{value} 不是字符串列表。")
+NO_BASELINE = Text(
+    "There is no baseline at {path}. Make it with --write-baseline.",
+    "{path} 处没有基线。请用 --write-baseline 生成。",
+)
+NOT_A_BASELINE = Text(
+    "{path} is not a review baseline. Mend it, or remove it and use --write-baseline.",
+    "{path} 不是审查基线。请修正它，或删除后用 --write-baseline 重新生成。",
+)
+BASELINE_OF_A_DIFF = Text(
+    "A baseline is made from whole files, not from a change.",
+    "基线须由完整文件生成，不能来自改动。",
+)
+BASELINE_WRITTEN = Text(
+    "Findings accepted in {path}: {n}. Commit that file.",
+    "已在 {path} 中接受 {n} 项。请提交该文件。",
+)
+
+NO_CHANGE = Text(
+    "Saw no change against {ref}, so nothing was reviewed. In a clean checkout, as in CI, give the "
+    "ref to compare with: --git-diff {better}, or HEAD~1 for the last commit. A shallow "
+    "clone must fetch it first.",
+    "相对 {ref} 没有改动，因此没有审查任何内容。在干净的检出（如 CI）中，请给出用于比较的引用："
+    "--git-diff {better}；只看最近一次提交则用 HEAD~1。浅克隆须先获取该引用。",
+)
+NOTHING_STAGED = Text(
+    "Saw no staged change, so nothing was reviewed.", "没有已暂存的改动，因此没有审查任何内容。"
+)
+READ_WHOLE = Text(
+    "Nothing is staged, so the files were read whole.", "没有已暂存的改动，因此审查了完整文件。"
+)
+EMPTY_DIFF = Text(
+    "The diff is empty: no change, so nothing was reviewed.",
+    "差异为空：没有改动，因此没有审查任何内容。",
+)
+NO_CODE_CHANGED = Text("The change touches no code to review.", "改动不涉及需要审查的代码。")
+NO_CODE = Text("There is no code here to review.", "这里没有可审查的代码。")
+UNREAD = Text("Source not read: {counts}.", "未读取的源文件：{counts}。")
+UNREAD_COUNT = Text("{n} {suffix} ({why})", "{n} 个 {suffix}（{why}）")
+PARTLY_READ = Text("Files partly read: {n}.", "{n} 个文件只读懂一部分。")
+KNOWN = Text("In the baseline: {n}.", "基线中已有 {n} 项。")
+GATE_FAILED = Text("The gate fails on: {gates}.", "未通过关卡：{gates}。")
+GATE_BLIND = Text(
+    "The gate fails, since none of the source could be reviewed. {unread} review reads Python, "
+    "JavaScript, TypeScript, Go and Rust; exclude what other tools check.",
+    "未通过关卡：没有任何源文件得到审查。{unread}"
+    "review 支持 Python、JavaScript、TypeScript、Go 和 Rust；"
+    "由其他工具检查的文件请排除。",
+)
+MORE_PLACES = Text("… and {n} more", "……另有 {n} 处")
+MORE_RULES = Text("… and {n} more rules", "……另有 {n} 条规则")
+SEE_ALL = Text("--all shows every finding and measurement.", "--all 显示全部问题和度量。")
+TITLED = Text("{title}. {text}", "{title}。{text}")
+HOW_TO_WAIVE = Text(
+    "To accept one, add the comment `think-different: ignore[{rule}]`.",
+    "若要接受某一处，请添加注释 `think-different: ignore[{rule}]`。",
+)
 
 SEVERITIES = {
     "critical": Text("critical", "严重"),

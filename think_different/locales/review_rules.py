@@ -2,6 +2,55 @@
 
 from think_different.locales import Text
 
+DOUBTS = {
+    "untraced": Text("No input is seen to reach it.", "未见有输入到达此处。"),
+    "unconfirmed": Text(
+        "Its brackets do not pair; no compiler confirmed it.", "括号不配对，但未经编译器确认。"
+    ),
+    "builder": Text("It is a query builder's fragment.", "这是查询构建器的片段。"),
+    "optional": Text("It is done only on request.", "仅在调用方要求时才如此。"),
+    "local": Text("It is for a local or example host.", "它用于本机或示例主机。"),
+    "docstring": Text("It is in documentation.", "它位于文档注释中。"),
+    "test": Text("It is in a test.", "它位于测试中。"),
+    "fixture": Text("It is in a fixture.", "它位于测试数据中。"),
+    "example": Text("It is in an example.", "它位于示例中。"),
+    "build": Text("It is in a build script.", "它位于构建脚本中。"),
+    "script": Text("It is in a project's script.", "它位于项目脚本中。"),
+    "generated": Text("It is in generated code.", "它位于生成的代码中。"),
+    "vendored": Text("It is in vendored code.", "它位于第三方代码中。"),
+    "minified": Text("It is in minified code.", "它位于压缩后的代码中。"),
+}
+RULE_TITLES = {
+    "syntax-error": Text("Syntax error", "语法错误"),
+    "partly-read": Text("File partly read", "文件只读懂一部分"),
+    "sql-injection": Text("SQL injection", "SQL 注入"),
+    "shell-injection": Text("Shell injection", "Shell 注入"),
+    "code-injection": Text("Text run as code", "文本被当作代码执行"),
+    "html-injection": Text("Unescaped HTML", "未转义的 HTML"),
+    "path-traversal": Text("Path chosen by a request", "路径由请求决定"),
+    "unsafe-deserialisation": Text("Unsafe deserialisation", "不安全的反序列化"),
+    "tls-unverified": Text("Certificate not checked", "未校验证书"),
+    "secret": Text("Secret in the code", "代码中的机密"),
+    "possible-secret": Text("String that may be a key", "疑似密钥的字符串"),
+    "unbounded-recursion": Text("Recursion with no end", "无终止的递归"),
+    "check-then-use": Text("Race between a check and a use", "检查与使用之间的竞态"),
+    "weak-crypto": Text("Weak cryptography", "弱加密"),
+    "weak-random": Text("Predictable secret", "可预测的机密"),
+    "no-timeout": Text("Request with no timeout", "没有超时的请求"),
+    "unsafe-setting": Text("Unsafe setting", "不安全的设置"),
+    "pop-front": Text("Front of a list changed in a loop", "循环中改动列表头部"),
+    "search-in-loop": Text("List searched in a loop", "循环中查找列表"),
+    "concat-in-loop": Text("String grown in a loop", "循环中拼接字符串"),
+    "copy-in-loop": Text("List copied in a loop", "循环中复制列表"),
+    "confusable-names": Text("Confusable names", "易混淆的名称"),
+    "deep-nesting": Text("Deep nesting", "嵌套过深"),
+    "dense-line": Text("Dense line", "过于密集的行"),
+    "complex-function": Text("Complex function", "复杂的函数"),
+    "empty-wrapper": Text("Empty wrapper", "空壳包装"),
+    "single-use-factory": Text("Factory with one use", "只用一次的工厂"),
+    "single-use-interface": Text("Interface with one implementation", "只有一个实现的接口"),
+    "reinvented-function": Text("Standard function rewritten", "重写的标准函数"),
+}
 RULE_TEXTS = {
     "syntax-error": (
         Text(
@@ -9,6 +58,16 @@ RULE_TEXTS = {
             "文件无法解析，其他问题可能漏报。",
         ),
         Text("Mend the syntax.", "修正语法。"),
+    ),
+    "partly-read": (
+        Text(
+            "The file was partly read: our grammar cannot parse this line, which may be valid.",
+            "文件只读懂了一部分：我们的语法无法解析这一行，它可能是合法的。",
+        ),
+        Text(
+            "If the file compiles, read this part yourself; if not, mend it.",
+            "若文件能编译，请人工检查这一段；否则请修正语法。",
+        ),
     ),
     "sql-injection": (
         Text("A value is spliced into SQL.", "有值被直接拼入 SQL。"),

@@ -1,11 +1,13 @@
-"""Runs every check on some sources. It reads nothing else, and always gives the same result."""
+"""Runs every check on some sources. It reads no other file."""
 
+import hashlib
 import os
-import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
-from think_different.review import secrets
+from think_different.review import evidence, secrets, waivers
 from think_different.review.checks import (
     bloat,
     clarity,
@@ -13,31 +15,36 @@ from think_different.review.checks import (
     injection,
     quadratic,
     ruff,
+    sql,
     syntax,
 )
-from think_different.review.code import COMMENTS, Code, TooDeepError, text
+from think_different.review.code import Code, TooDeepError
+from think_different.review.kinds import NOT_WRITTEN_HERE, Kind, kind_of
 from think_different.review.metrics import Metrics, measure
-from think_different.review.rules import BLOAT, Finding
+from think_different.review.rules import BLOAT, SECURITY, SEVERITIES, UNPARSED, Finding
 from think_different.review.sources import Source
 from think_different.review.values import Values
 
 MOST_COGNITIVE = 25
-WAIVER = r"(?i)think-different:\s*ignore[\s\[(=:]+([\w-]+(?:\s*,\s*[\w-]+)*)"
 # In a smaller file, one needless function would be most of the code.
 _FEWEST_LINES = 20
 _SAME_STRING = 6
+_OF_BLOCKS = ("unbounded-recursion", "check-then-use")
 _WORTH_PROCESSES = 200_000
 
 
 @dataclass(slots=True)
 class File:
-    """The text of `source` is masked."""
+    """The text of `source` is masked. `known` counts the findings that a baseline took out."""
 
     source: Source
     metrics: Metrics | None = None
     findings: list[Finding] = field(default_factory=list)
-    waivers: set[tuple[int, str]] = field(default_factory=set)
+    silenced: waivers.Waivers = field(default_factory=set)
     waived: int = 0
+    known: int = 0
+    kind: Kind = "source"
+    partly_read: bool = False
     types: bloat.Types = field(default_factory=bloat.Types)
 
     @property
@@ -53,7 +60,10 @@ class File:
         return round(100 * self.reducible / max(lines, _FEWEST_LINES))
 
 
-def analyse(sources: Sequence[Source], *, in_parallel: bool = False) -> list[File]:
+def analyse(
+    sources: Sequence[Source], *, in_parallel: bool = False, most_cognitive: int = MOST_COGNITIVE
+) -> list[File]:
+    examine = partial(_examine, most_cognitive=most_cognitive)
     python = [each.text for each in sources if each.language == "python" and not each.skipped]
     from_ruff = iter(ruff.run(python))
     reports = [next(from_ruff) if s.language == "python" and not s.skipped else [] for s in sources]
@@ -62,18 +72,19 @@ def analyse(sources: Sequence[Source], *, in_parallel: bool = False) -> list[Fil
         from concurrent.futures import ProcessPoolExecutor
 
         with ProcessPoolExecutor(min(cores, 8)) as pool:
-            files = list(pool.map(_examine, sources, reports))
+            files = list(pool.map(examine, sources, reports))
     else:
-        files = list(map(_examine, sources, reports))
+        files = list(map(examine, sources, reports))
     interfaces = bloat.single_use_interfaces([file.types for file in files])
-    for file, more in zip(files, interfaces, strict=True):
-        found = _once_each(f for f in (*file.findings, *more) if _concerns(f, file.source))
-        file.findings = [found[key] for key in sorted(found) if key not in file.waivers]
-        file.waived = len(found) - len(file.findings)
+    for source, file, more in zip(sources, files, interfaces, strict=True):
+        found = _once_each([*file.findings, *(() if file.kind in NOT_WRITTEN_HERE else more)])
+        kept = [each for each in found if not waivers.covers(file.silenced, each)]
+        file.findings = [each for each in _fingerprinted(kept, source) if _concerns(each, source)]
+        file.waived = sum(_concerns(each, source) for each in found) - len(file.findings)
     return files
 
 
-def _once_each(findings: Iterable[Finding]) -> dict[tuple[int, str], Finding]:
+def _once_each(findings: Iterable[Finding]) -> list[Finding]:
     """A rule speaks once a line, and once for the many lines that build one string."""
     found: dict[tuple[int, str], Finding] = {}
     built_at: dict[str, int] = {}
@@ -82,11 +93,12 @@ def _once_each(findings: Iterable[Finding]) -> dict[tuple[int, str], Finding]:
             before, built_at[each.subject] = built_at.get(each.subject), each.line
             if before and each.line - before <= _SAME_STRING:
                 continue
-        found[each.line, each.rule] = each
-    return found
+        rivals = (each, found.get((each.line, each.rule), each))
+        found[each.line, each.rule] = min(rivals, key=lambda f: SEVERITIES.index(f.severity))
+    return [found[key] for key in sorted(found)]
 
 
-def _examine(source: Source, reports: list[ruff.Report]) -> File:
+def _examine(source: Source, reports: list[ruff.Report], most_cognitive: int) -> File:
     if source.skipped or not source.language:
         return File(replace(source, text=""))
     try:
@@ -95,44 +107,56 @@ def _examine(source: Source, reports: list[ruff.Report]) -> File:
     except (TooDeepError, RecursionError):
         return File(replace(source, text="", skipped="oversized"))
     values, hidden = Values(code), secrets.find(source.text)
-    is_python = code.family == "python"
-    findings = [
-        *(ruff.findings(reports, values) if is_python else syntax.check(code, source.language)),
+    kind = source.kind or kind_of(source.place or source.path, source.text)
+    if source.fragment:
+        findings = [Finding("partly-read", line, line) for line in filter(None, [source.unread])]
+    else:
+        findings = syntax.check(code, source.language, ruff.broken_line(reports))
+    findings += [
+        *(ruff.findings(reports, values) if reports else ()),
         *secrets.findings(source.text, hidden),
         *(
             f
-            for each in (injection, hazards, quadratic, clarity, bloat)
+            for each in (sql, injection, hazards, quadratic, clarity, bloat)
             for f in each.check(values)
         ),
         *(
             Finding("complex-function", each.line, each.end_line, str(each.cognitive))
             for each in metrics.functions
-            if each.cognitive > MOST_COGNITIVE
+            if each.cognitive > most_cognitive
         ),
     ]
+    findings = list(evidence.weigh(findings, code, kind))
     if hidden:
         findings = [replace(each, subject=secrets.mask(each.subject)) for each in findings]
         metrics = replace(metrics, imports=[secrets.mask(each) for each in metrics.imports])
     masked = replace(source, text=secrets.mask(source.text, hidden))
-    return File(masked, metrics, findings, _waivers(code), types=bloat.types_of(code))
+    partly = any(each.rule in UNPARSED for each in findings)
+    types = bloat.types_of(code)
+    return File(
+        masked, metrics, findings, waivers.read(code), kind=kind, partly_read=partly, types=types
+    )
 
 
-def _waivers(code: Code) -> set[tuple[int, str]]:
-    """A comment waives a rule on its own line or, if it stands alone, on the next."""
-    waived = set()
-    lines = code.source.split("\n")
-    for comment in code.nodes(*COMMENTS):
-        if found := re.search(WAIVER, text(comment)):
-            row, column = comment.start_point
-            alone = not lines[row].encode()[:column].strip()
-            line = row + 1 + (text(comment).rstrip().count("\n") + 1 if alone else 0)
-            waived |= {(line, rule.strip().lower()) for rule in found[1].split(",")}
-    return waived
+def _fingerprinted(findings: list[Finding], source: Source) -> list[Finding]:
+    """By rule, file and code, so that moving or indenting it changes nothing.
+
+    Identical ones are numbered, those that a diff touches last, so a new copy is never the old one.
+    """
+    lines, seen, marked = source.text.split("\n"), Counter[str](), []
+    for each in sorted(findings, key=lambda finding: _concerns(finding, source)):
+        is_statement = each.rule in SECURITY and each.rule not in _OF_BLOCKS
+        written = "".join(lines[each.line - 1 : each.end_line if is_statement else each.line])
+        key = "\0".join((each.rule, source.place or source.path, "".join(written.split())))
+        digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:16]
+        seen[digest] += 1
+        marked.append(replace(each, fingerprint=f"{digest}:{seen[digest]}"))
+    return sorted(marked, key=lambda each: (each.line, each.rule))
 
 
 def _concerns(finding: Finding, source: Source) -> bool:
     if finding.rule == "syntax-error":
-        return not source.fragment
+        return True
     return source.changed is None or any(
         half / 2 in source.changed for half in range(2 * finding.line, 2 * finding.end_line + 1)
     )

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 
 from tree_sitter import Language, Node, Parser
 
-from think_different.review.rules import Finding, Severity
+from think_different.review.rules import Finding, Reach
 
 MOST_DEPTH = 1000
 
@@ -150,5 +150,5 @@ def statements(function: Node) -> list[Node]:
     return [each for each in found if [c.type for c in each.children] != ["string"]]
 
 
-def found(rule: str, node: Node, subject: str = "", lowered: Severity | None = None) -> Finding:
-    return Finding(rule, node.start_point[0] + 1, node.end_point[0] + 1, subject[-60:], lowered)
+def found(rule: str, node: Node, subject: str = "", reach: Reach | None = None) -> Finding:
+    return Finding(rule, node.start_point[0] + 1, node.end_point[0] + 1, subject[-60:], reach)

@@ -11,41 +11,66 @@ from unidiff.patch import Hunk, PatchedFile, PatchSet
 from think_different.errors import UsageError
 from think_different.locales import review as words
 from think_different.review.code import parser
-from think_different.review.sources import Skip, Source, language_of
+from think_different.review.sources import Source, language_of
 
 _MOST_LINES = 200_000
+_LEFT_OUT = "# … "
 
 
 def changed_lines(diff: str) -> dict[str, frozenset[float]]:
     return {_name(file): _changed(file) for file in _files(diff)}
 
 
+def is_diff(text: str) -> bool:
+    return re.search(r"(?m)^\+\+\+ .*\n@@@? |^diff --(?:git|cc) ", text) is not None
+
+
 def fragments(diff: str) -> list[Source]:
     """What a diff shows of each file, at its true lines, for when the files are out of reach."""
-    found, files = [], _files(diff)
+    return [source for source, _ in shown(diff)]
+
+
+def shown(diff: str) -> list[tuple[Source, dict[int, str]]]:
+    """Each fragment, and its lines by number as the diff has them."""
+    if not is_diff(diff):
+        raise UsageError(words.NOT_A_DIFF.format(cause="+++, @@"))
+    if re.search(r"(?m)^@@@ -", diff):
+        raise UsageError(words.NOT_A_DIFF.format(cause=words.MERGE_DIFF))
+    files = _files(diff)
     # Lines past a hunk's stated length would go unread.
     written = len(re.findall(r"(?m)^\+(?!\+\+ )", diff.partition("\n@@")[2]))
     if written > sum(file.added for file in files):
         raise UsageError(words.NOT_A_DIFF.format(cause=words.MISCOUNTED))
-    for file in files:
-        name, lines = _name(file), list[str]()
-        language = language_of(name)
-        for hunk in file:
-            if hunk.target_start > _MOST_LINES:
-                raise UsageError(words.NOT_A_DIFF.format(cause=f"@@ +{hunk.target_start}"))
-            lines += [""] * (hunk.target_start - 1 - len(lines))
-            lines += _new_side(hunk, mend=language == "python" and not file.is_added_file)
-        skipped: Skip | None = None if language else "unsupported"
-        text = "\n".join(lines) + "\n"
-        found.append(
-            Source(name, language, text, skipped, _changed(file), fragment=not file.is_added_file)
-        )
-    return found
+    return [(_fragment(file), _numbered(file)) for file in files]
+
+
+def _numbered(file: PatchedFile) -> dict[int, str]:
+    lines = (line for hunk in file for line in hunk.target_lines())
+    return {n.target_line_no: n.value.strip("\ufeff\r\n") for n in lines if n.target_line_no}
+
+
+def _fragment(file: PatchedFile) -> Source:
+    name, lines = _name(file), list[str]()
+    language, changed = language_of(name), _changed(file)
+    if file.is_binary_file or not language:
+        return Source(name, language, skipped="binary" if language else "unsupported")
+    for hunk in file:
+        if hunk.target_start > _MOST_LINES:
+            raise UsageError(words.NOT_A_DIFF.format(cause=f"@@ +{hunk.target_start}"))
+        lines += [""] * (hunk.target_start - 1 - len(lines))
+        lines += _new_side(hunk, mend=language == "python" and not file.is_added_file)
+    left_out = (n for n, line in enumerate(lines, 1) if line.startswith(_LEFT_OUT) and "(" in line)
+    unread = next((n for n in left_out if n in changed), None)
+    text = "\n".join(lines).removeprefix("\ufeff") + "\n"
+    return Source(
+        name, language, text, None, changed, fragment=not file.is_added_file, unread=unread
+    )
 
 
 def _files(diff: str) -> list[PatchedFile]:
     try:
-        return [file for file in PatchSet(diff) if not file.is_removed_file and len(file)]
+        kept = (file for file in PatchSet(diff) if not file.is_removed_file)
+        return [file for file in kept if len(file) or file.is_binary_file]
     except UnidiffParseError as error:
         raise UsageError(words.NOT_A_DIFF.format(cause=str(error).partition(":")[0])) from error
 
@@ -73,7 +98,7 @@ def _new_side(hunk: Hunk, *, mend: bool) -> list[str]:
     alone = (
         f"{line.strip()} pass" if line.rstrip().endswith(":") else line.strip() for line in lines
     )
-    return [line if _parses(line) else f"# {line}" for line in alone]
+    return [line if _parses(line) else f"{_LEFT_OUT}{line}" for line in alone]
 
 
 def _parses(source: str) -> bool:

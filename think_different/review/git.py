@@ -5,6 +5,7 @@ import re
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -27,36 +28,76 @@ class Churn:
     authors: set[bytes] = field(default_factory=set)
 
 
-def changed(ref: str, paths: Sequence[Path]) -> list[Source]:
-    """The work since it parted from `ref`, untracked files included; or a range of commits."""
-    from think_different.review import diffs
+def changed(ref: str, paths: Sequence[Path]) -> list[Source] | None:
+    """The work since it parted from `ref`, untracked files included; or a range of commits.
 
+    None if there is no change at all.
+    """
     if ref.startswith("-"):
         raise UsageError(words.TOOL_FAILED.format(tool="git", cause=ref))
-    root = Path(os.fsdecode(_git("rev-parse", "--show-toplevel")).rstrip("\n"))
-    limits = ["--", *(str(path.resolve()) for path in paths)]
-    tip = (re.split(r"\.{2,3}", ref)[1] or "HEAD") if ".." in ref else None
-    if tip:
-        base = ref
-    elif ref == "HEAD" and not _git("rev-list", "--all", "-n1"):
+    root = _root()
+    if ".." in ref:
+        return _differing(root, ref, paths, re.split(r"\.{2,3}", ref)[1] or "HEAD")
+    if ref == "HEAD" and not _git("rev-list", "--all", "-n1"):
         base = _git("hash-object", "-t", "tree", os.devnull).decode().strip()
     else:
         base = _git("merge-base", ref, "HEAD").decode().strip()
-    shape = ("-U0", "-M", "--text", "--diff-filter=d", "--src-prefix=a/", "--dst-prefix=b/")
-    diff = _git("diff", *_PLAIN, *shape, "--ignore-submodules", base, *limits, folder=root)
-    found = []
+    found = _differing(root, base, paths, None)
+    listed = _git("ls-files", "-z", "-o", "--exclude-standard", *_limits(paths), folder=root)
+    new = (Path(os.path.relpath(root / os.fsdecode(name))) for name in listed.split(b"\0") if name)
+    untracked = [sources.from_file(path) for path in new if not path.is_symlink()]
+    return [*(found or ()), *untracked] if untracked else found
+
+
+def staged(paths: Sequence[Path]) -> list[Source] | None:
+    """What the next commit would hold, whatever the working files do. None if nothing is staged."""
+    return _differing(_root(), "--cached", paths, "")
+
+
+def likely_base() -> str:
+    """The ref that a branch's work is usually compared with."""
+    names = ("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
+    if target := next(filter(None, map(os.environ.get, names)), None):
+        return f"origin/{target}"
+    usual = ("origin/main", "origin/master", "main", "master")
+    with suppress(UsageError):
+        behind = _git("for-each-ref", "--no-contains=HEAD", "--format=%(refname:short)").split()
+        if found := next((each for each in usual if each.encode() in behind), None):
+            return found
+    return "origin/main"
+
+
+def _root() -> Path:
+    return Path(os.fsdecode(_git("rev-parse", "--show-toplevel")).rstrip("\n"))
+
+
+def _limits(paths: Sequence[Path]) -> list[str]:
+    return ["--", *(str(path.resolve()) for path in paths)]
+
+
+def _differing(
+    root: Path, base: str, paths: Sequence[Path], tip: str | None
+) -> list[Source] | None:
+    """The text is that of the commit `tip`, of the index if it is empty, or else of the files."""
+    from think_different.review import diffs
+
+    # Git sees a rename only if it is shown both names, so the limits are applied afterwards.
+    shape = ("-U0", "-M", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules")
+    diff = _git("diff", *_PLAIN, *shape, "--text", "--irreversible-delete", base, "--", folder=root)
+    if not diff:
+        return None
+    found, limits = [], [path.resolve() for path in paths] or [root]
     for name, lines in diffs.changed_lines(diff.decode(errors="surrogateescape")).items():
         path = Path(os.path.relpath(root / name))
-        if tip:
-            source = sources.from_bytes(path.as_posix(), _git("cat-file", "blob", f"{tip}:{name}"))
-        else:
+        if path.is_symlink() or not any(map((root / name).is_relative_to, limits)):
+            continue
+        if tip is None:
             source = sources.from_file(path)
-        found += [] if path.is_symlink() else [replace(source, changed=lines)]
-    listed = (
-        b"" if tip else _git("ls-files", "-z", "-o", "--exclude-standard", *limits, folder=root)
-    )
-    new = (Path(os.path.relpath(root / os.fsdecode(name))) for name in listed.split(b"\0") if name)
-    return found + [sources.from_file(path) for path in new if not path.is_symlink()]
+        else:
+            blob = _git("cat-file", "blob", f"{tip or ':0'}:{name}")
+            source = sources.from_bytes(path.as_posix(), blob)
+        found.append(replace(source, changed=lines))
+    return found
 
 
 def churn(paths: Iterable[str]) -> dict[str, Churn]:

@@ -1,4 +1,4 @@
-"""A report as text, hat by hat, for a terminal or a model."""
+"""A report as text, hat by hat, for a model."""
 
 from collections.abc import Iterator
 
@@ -12,8 +12,8 @@ from think_different.review.report import Report
 from think_different.review.rules import RULES, SEVERITIES, Finding
 from think_different.text import shorten
 
-_COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "cyan"}
-_COLOURS |= {"reject": "red", "caution": "yellow", "incomplete": "yellow", "approve": "green"}
+COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "cyan"}
+COLOURS |= {"reject": "red", "caution": "yellow", "incomplete": "yellow", "approve": "green"}
 _MOST_FILES = 12
 
 
@@ -22,9 +22,9 @@ def as_text(report: Report, language: Language) -> str:
     findings = sorted(report.findings(), key=lambda pair: SEVERITIES.index(pair[1].severity))
     lines = {file.source.path: file.source.text.split("\n") for file, _ in findings}
     remedies = {finding.rule: finding.remedy for _, finding in findings}
-    verdict = style(words.VERDICTS[report.verdict][language], _COLOURS[report.verdict], bold=True)
+    verdict = style(words.VERDICTS[report.verdict][language], COLOURS[report.verdict], bold=True)
     sections = {
-        "white": [_inline(each[language]) for each in _facts(report)],
+        "white": [inline(each[language]) for each in facts(report)],
         **{
             hat: [
                 line
@@ -46,20 +46,22 @@ def as_text(report: Report, language: Language) -> str:
 
 def _finding(path: str, finding: Finding, lines: list[str], language: Language) -> list[str]:
     rule = RULES[finding.rule]
-    severity = style(words.SEVERITIES[finding.severity][language], _COLOURS[finding.severity])
+    severity = style(words.SEVERITIES[finding.severity][language], COLOURS[finding.severity])
     tags = " · ".join(
         filter(None, (finding.rule, f"CWE-{rule.cwe}" if rule.cwe else None, rule.owasp))
     )
     code = shorten("".join(lines[finding.line - 1 : finding.line]), 96)
     return [
-        f"{_inline(path)}:{finding.line}  {severity}  {_inline(finding.message[language])}",
+        f"{inline(path)}:{finding.line}  {severity}  {inline(finding.message[language])}",
         style(f"    {inert(code)}", dim=True),
         style(f"    {tags}", dim=True),
     ]
 
 
-def _facts(report: Report) -> Iterator[Text]:
-    reviewed = sorted((f for f in report.files if f.metrics), key=lambda f: -len(f.findings))
+def facts(report: Report) -> Iterator[Text]:
+    reviewed = sorted(
+        (f for f in report.files if f.metrics), key=lambda f: (f.kind != "source", -len(f.findings))
+    )
     for file in reviewed[:_MOST_FILES]:
         yield _measures(report, file)
     if len(reviewed) > _MOST_FILES:
@@ -95,5 +97,5 @@ def _measures(report: Report, file: File) -> Text:
     return Text(" · ", " · ").join([path, *parts])
 
 
-def _inline(text: str) -> str:
+def inline(text: str) -> str:
     return inert(text).replace("\n", " ")

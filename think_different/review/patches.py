@@ -10,9 +10,11 @@ from think_different.errors import ThinkError
 from think_different.harness.requests import Verdict
 from think_different.locales import COMMA, Language
 from think_different.locales import review as words
-from think_different.review.analysis import WAIVER, File, analyse
+from think_different.review.analysis import File, analyse
+from think_different.review.rules import RULES
 from think_different.review.secrets import MASK
 from think_different.review.sources import Source
+from think_different.review.waivers import ANY_WAIVER
 
 # An unclosed fence matches too, or the search would read to the end again from each later one.
 _FENCED = r"(?ms)^(`{3,})(?:diff|patch)?[ \t]*\n(?=diff |--- )(.*?)(?:^(\1)[ \t]*$|\Z)"
@@ -88,17 +90,20 @@ def _hunks(text: str) -> Iterator[tuple[int, list[str]]]:
 
 def _adds_nothing(old: Source, new: Source) -> None:
     [before], [after] = analyse([old]), analyse([new])
-    if not after.metrics or any(each.rule == "syntax-error" for each in after.findings):
+    broken = any(each.rule == "syntax-error" for each in after.findings)
+    if not after.metrics or broken or after.partly_read > before.partly_read:
         raise RefusedError(words.DOES_NOT_PARSE.format(path=new.path))
     added = list(dict.fromkeys(rule for rule, _ in _counted(after) - _counted(before)))
-    silences = [len(re.findall(f"{WAIVER}|noqa", each.text)) for each in (old, new)]
+    silences = [len(re.findall(ANY_WAIVER, each.text)) for each in (old, new)]
     if added or silences[1] > silences[0]:
         raise RefusedError(words.ADDS_FINDINGS.format(rules=COMMA.join(added or ["waiver"])))
 
 
 def _counted(file: File) -> Counter[tuple[str, str]]:
     """`exec` in the place of `eval` is a new finding; a lower complexity is not."""
-    return Counter((f.rule, f.subject if f.severity == "critical" else "") for f in file.findings)
+    return Counter(
+        (f.rule, f.subject if RULES[f.rule].severity == "critical" else "") for f in file.findings
+    )
 
 
 def _written(old: Source, new: Source) -> str:

@@ -1,14 +1,16 @@
 """A review as a whole, with the verdict that follows from its findings."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from think_different.locales import COMMA, SPACE, Language, Text
 from think_different.locales import review as words
 from think_different.review.analysis import File
 from think_different.review.git import Churn
-from think_different.review.rules import BLOAT, RULES, SEVERITIES, Finding
+from think_different.review.rules import BLOAT, GROUPS, RULES, SEVERITIES, UNPARSED, Finding
 
 THRESHOLD = 25
 _MOST_HOTSPOTS = 5
@@ -25,6 +27,8 @@ class Report:
     churn: dict[str, Churn] = field(default_factory=dict)
     coverage: dict[str, float] = field(default_factory=dict)
     is_diff: bool = False
+    notice: Text | None = None
+    gates: tuple[str, ...] = ()
 
     def findings(self) -> Iterator[tuple[File, Finding]]:
         return ((file, finding) for file in self.files for finding in file.findings)
@@ -35,18 +39,36 @@ class Report:
 
     def keep_bloat(self) -> None:
         for file in self.files:
-            file.findings = [
-                each for each in file.findings if each.rule in (*BLOAT, "syntax-error")
-            ]
+            file.findings = [each for each in file.findings if each.rule in (*BLOAT, *UNPARSED)]
 
     @property
     def bloat(self) -> int:
-        """The worst file's, so that clean files beside it hide nothing."""
-        return max((file.bloat for file in self.files), default=0)
+        """The worst file's, so that clean files beside it hide nothing. A stub is no bloat."""
+        own = [file for file in self.files if file.kind == "source" and file.metrics]
+        return max((file.bloat for file in own or self.files), default=0)
+
+    @property
+    def unread(self) -> list[File]:
+        return [file for file in self.files if file.source.skipped and file.source.is_code]
+
+    @property
+    def is_blind(self) -> bool:
+        """There was source, and none of it was read."""
+        return bool(self.unread) and not any(file.source.text.strip() for file in self.files)
+
+    @property
+    def failure(self) -> Text | None:
+        """Why the gates fail, if they do."""
+        if self.gates and self.is_blind:
+            return words.GATE_BLIND.format(unread=self._unread())
+        tripped = list(filter(self.trips, self.gates))
+        return words.GATE_FAILED.format(gates=COMMA.join(tripped)) if tripped else None
 
     def trips(self, gate: str) -> bool:
         if gate == "bloat":
             return self.bloat > self.threshold
+        if gate not in SEVERITIES:
+            return any(each.rule in GROUPS.get(gate, (gate,)) for _, each in self.findings())
         bad_enough = SEVERITIES[: SEVERITIES.index(gate) + 1]
         return any(finding.severity in bad_enough for _, finding in self.findings())
 
@@ -54,8 +76,11 @@ class Report:
     def verdict(self) -> Verdict:
         if self.trips("high") or self.trips("bloat"):
             return "reject"
-        unread = any(file.source.skipped and file.source.language for file in self.files)
-        if unread or not (self.is_diff or any(file.metrics for file in self.files)):
+        read, unread = sum(bool(file.metrics) for file in self.files), self.unread
+        # A shell script among many modules leaves a review whole. A Java project does not.
+        mostly_unread = self.is_blind or len(unread) > read
+        in_part = any(f.source.language for f in unread) or self._partly_read()
+        if mostly_unread or in_part or not (self.is_diff or read):
             return "incomplete"
         return "caution" if self.trips("medium") else "approve"
 
@@ -69,14 +94,35 @@ class Report:
         ]
         skipped = sum(bool(file.source.skipped) for file in self.files)
         waived = sum(file.waived for file in self.files)
+        known, partly = sum(file.known for file in self.files), self._partly_read()
+        files = words.FILES.format(n=len(self.files) - skipped, skipped=skipped)
+        if skipped == len(self.files):
+            nothing = words.NO_CODE_CHANGED if self.is_diff else words.NO_CODE
+            return self.notice or SPACE.join([self._unread() if self.unread else nothing, files])
         veto = words.VETO if self.trips("bloat") else words.BLOAT
         parts = (
             words.FOUND.format(counts=COMMA.join(counts)) if counts else words.NOTHING_FOUND,
             waived and words.WAIVED.format(n=waived),
+            known and words.KNOWN.format(n=known),
             veto.format(score=self.bloat, threshold=f"{self.threshold:g}"),
-            words.FILES.format(n=len(self.files) - skipped, skipped=skipped),
+            files,
+            partly and words.PARTLY_READ.format(n=partly),
+            self.unread and self._unread(),
+            self.notice,
         )
-        return SPACE.join(part for part in parts if part)
+        return SPACE.join(part for part in parts if isinstance(part, Text))
+
+    def _partly_read(self) -> int:
+        return sum(each.rule in UNPARSED and not each.blocks for _, each in self.findings())
+
+    def _unread(self) -> Text:
+        sources = (file.source for file in self.unread)
+        sorts = Counter((Path(each.path).suffix.lower(), each.skipped) for each in sources)
+        counts = (
+            words.UNREAD_COUNT.format(n=n, suffix=suffix, why=words.SKIPS[str(why)])
+            for (suffix, why), n in sorts.most_common(3)
+        )
+        return words.UNREAD.format(counts=COMMA.join([*counts, *["…"] * (len(sorts) > 3)]))
 
     def hotspots(self) -> list[str]:
         """Files that are both often changed and complex: commits times cyclomatic complexity."""
@@ -96,6 +142,8 @@ class Report:
             "findings": [_finding(file, each, language) for file, each in self.findings()],
             "files": [self._file(file) for file in self.files],
             "hotspots": self.hotspots(),
+            "baselined": sum(file.known for file in self.files),
+            "gate_failure": (failure := self.failure) and failure[language],
         }
 
     def as_audit(self, language: Language) -> dict[str, Any]:
@@ -114,6 +162,8 @@ class Report:
             "path": path,
             "status": "reviewed",
             "language": file.source.language,
+            "kind": file.kind,
+            "partly_read": file.partly_read,
             **asdict(file.metrics),
             "churn": churn and asdict(churn) | {"authors": len(churn.authors)},
             "coverage": self.coverage.get(path),
@@ -134,4 +184,6 @@ def _finding(file: File, finding: Finding, language: Language) -> dict[str, Any]
         "remedy": finding.remedy[language],
         "cwe": rule.cwe and f"CWE-{rule.cwe}",
         "owasp": rule.owasp,
+        "lowered": finding.doubt or None,
+        "fingerprint": finding.fingerprint,
     }

@@ -1,10 +1,11 @@
 """Every rule: whose hat it is, how severe, and its usual remedy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import Literal
 
-from think_different.locales import Text
-from think_different.locales.review_rules import RULE_TEXTS
+from think_different.locales import SPACE, Text
+from think_different.locales.review_rules import DOUBTS, RULE_TEXTS
 
 Severity = Literal["critical", "high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low")
@@ -28,6 +29,7 @@ class Rule:
 
 RULES = {
     "syntax-error": Rule("black", "high"),
+    "partly-read": Rule("black", "low"),
     "sql-injection": Rule("black", "critical", 89, _INJECTION),
     "shell-injection": Rule("black", "critical", 78, _INJECTION),
     "code-injection": Rule("black", "critical", 95, _INJECTION),
@@ -57,17 +59,56 @@ RULES = {
     "reinvented-function": Rule("red", "low"),
 }
 BLOAT = ("empty-wrapper", "single-use-factory", "single-use-interface", "reinvented-function")
+SECURITY = tuple(name for name, rule in RULES.items() if rule.hat == "black" and rule.cwe)
+UNPARSED = ("syntax-error", "partly-read")
+GROUPS = {
+    "security": SECURITY,
+    "performance": tuple(name for name, rule in RULES.items() if rule.hat == "yellow"),
+    "complexity": ("complex-function", "deep-nesting", "dense-line"),
+    "races": ("check-then-use",),
+    "bloat": BLOAT,
+}
+
+
+class Reach(IntEnum):
+    """Whose text can be in a value, from the most trusted to the least.
+
+    `GIVEN` is by a caller, the environment or a file, `TYPED` by whoever runs the program, and
+    `OUTSIDE` by a request or the network.
+    """
+
+    FIXED = 0
+    UNKNOWN = 1
+    GIVEN = 2
+    TYPED = 3
+    OUTSIDE = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`subject` is a name or a figure for the message, never a piece of a string."""
+    """`subject` is a name or a figure for the message, never a piece of a string.
+
+    `reach` is that of a sink's input, and `doubt` the reason for a severity below the rule's.
+    """
 
     rule: str
     line: int
     end_line: int
     subject: str = ""
-    lowered: Severity | None = None
+    reach: Reach | None = None
+    offset: int | None = None
+    rated: Severity | None = None
+    doubt: str = ""
+    fingerprint: str = ""
+
+    def lower(self, severity: Severity, doubt: str = "") -> "Finding":
+        if SEVERITIES.index(severity) <= SEVERITIES.index(self.severity):
+            return self
+        return replace(self, rated=severity, doubt=doubt)
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity in ("critical", "high")
 
     @property
     def hat(self) -> str:
@@ -75,11 +116,12 @@ class Finding:
 
     @property
     def severity(self) -> Severity:
-        return self.lowered or RULES[self.rule].severity
+        return self.rated or RULES[self.rule].severity
 
     @property
     def message(self) -> Text:
-        return RULE_TEXTS[self.rule][0].format(subject=self.subject)
+        said = RULE_TEXTS[self.rule][0].format(subject=self.subject)
+        return SPACE.join([said, DOUBTS[self.doubt]]) if self.doubt else said
 
     @property
     def remedy(self) -> Text:

@@ -1,68 +1,100 @@
-"""A report as SARIF 2.1.0, for code scanning."""
+"""A report as SARIF 2.1.0, with the properties that GitHub's code scanning reads."""
 
-import os
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from think_different.config.places import project_root
-from think_different.locales import Language
-from think_different.locales.review_rules import RULE_TEXTS
+from think_different.locales import SPACE, Language
+from think_different.locales import review as words
+from think_different.locales.review_rules import RULE_TITLES
+from think_different.review.analysis import File
 from think_different.review.report import Report
-from think_different.review.rules import RULES
+from think_different.review.rules import RULES, SECURITY, Finding
 
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
+_SCORES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0"}
 
 
 def as_sarif(report: Report, language: Language) -> dict[str, Any]:
     root = project_root()
 
-    def place(path: str) -> dict[str, Any]:
-        real = Path(path).resolve()
+    def place(file: File) -> dict[str, Any]:
+        real = Path(file.source.path).resolve()
         inside = real.is_relative_to(root)
-        uri = quote(Path(os.path.relpath(real, root)).as_posix()) if inside else real.as_uri()
+        uri = quote(real.relative_to(root).as_posix()) if inside else real.as_uri()
         return {"artifactLocation": {"uri": uri}}
 
+    rules = dict(sorted({_id(each): each for _, each in report.findings()}.items()))
     results = [
         {
-            "ruleId": finding.rule,
+            "ruleId": _id(finding),
+            "ruleIndex": list(rules).index(_id(finding)),
             "level": _LEVELS[finding.severity],
             "message": {"text": finding.message[language]},
-            "locations": [
-                {
-                    "physicalLocation": place(file.source.path)
-                    | {"region": {"startLine": finding.line, "endLine": finding.end_line}}
-                }
-            ],
+            "locations": [{"physicalLocation": place(file) | {"region": _region(file, finding)}}],
+            "partialFingerprints": {"primaryLocationLineHash": finding.fingerprint},
         }
         for file, finding in report.findings()
     ]
     skipped = [
         {
             "message": {"text": f"skipped: {file.source.skipped}"},
-            "locations": [{"physicalLocation": place(file.source.path)}],
+            "locations": [{"physicalLocation": place(file)}],
         }
-        for file in report.files
-        if file.source.skipped and file.source.language
+        for file in report.unread
     ]
-    used = sorted({finding.rule for _, finding in report.findings()})
     driver = {
         "name": "think-different",
         "version": version("think-different"),
-        "rules": [_rule(name, language) for name in used],
+        "rules": [_rule(each, language) for each in rules.values()],
     }
-    invocation = {"executionSuccessful": True, "toolExecutionNotifications": skipped}
+    invocation = {"executionSuccessful": not report.is_blind, "toolExecutionNotifications": skipped}
     run = {"tool": {"driver": driver}, "invocations": [invocation], "results": results}
-    return {"version": "2.1.0", "runs": [run]}
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _rule(name: str, language: Language) -> dict[str, Any]:
-    rule = RULES[name]
-    tags = (f"{rule.hat}-hat", rule.cwe and f"external/cwe/cwe-{rule.cwe}", rule.owasp)
+def _id(finding: Finding) -> str:
+    """GitHub takes a security alert's severity from its rule, so a lowered one needs its own."""
+    is_lowered = finding.doubt and finding.rule in SECURITY
+    return f"{finding.rule}/{finding.severity}" if is_lowered else finding.rule
+
+
+def _region(file: File, finding: Finding) -> dict[str, int]:
+    lines = file.source.text.split("\n", finding.end_line)
+    last = "".join(lines[finding.end_line - 1 : finding.end_line])
+    columns = {"startColumn": 1, "endColumn": len(last.encode("utf-16-le")) // 2 + 1}
+    return {"startLine": finding.line, "endLine": finding.end_line, **columns}
+
+
+def _rule(finding: Finding, language: Language) -> dict[str, Any]:
+    rule, title, level = RULES[finding.rule], RULE_TITLES[finding.rule], _LEVELS[finding.severity]
+    is_security = finding.rule in SECURITY
+    cwe = rule.cwe and f"external/cwe/cwe-{rule.cwe}"
+    tags = (is_security and "security", f"{rule.hat}-hat", cwe, rule.owasp)
+    rating = (
+        {"security-severity": _SCORES[finding.severity]}
+        if is_security
+        else {"problem.severity": "recommendation" if level == "note" else level}
+    )
+    waiver = words.HOW_TO_WAIVE.format(rule=finding.rule)
     return {
-        "id": name,
-        "help": {"text": RULE_TEXTS[name][1][language]},
-        "defaultConfiguration": {"level": _LEVELS[rule.severity]},
-        "properties": {"tags": [tag for tag in tags if tag]},
+        "id": _id(finding),
+        "name": finding.rule,
+        "shortDescription": {"text": title[language]},
+        "fullDescription": {
+            "text": words.TITLED.format(title=title, text=finding.remedy)[language]
+        },
+        "help": {
+            "text": finding.remedy[language],
+            "markdown": SPACE.join([finding.remedy, waiver])[language],
+        },
+        "defaultConfiguration": {"level": level},
+        "properties": {
+            "tags": [tag for tag in tags if tag],
+            "precision": "low" if finding.doubt else "medium",
+            **rating,
+        },
     }

@@ -23,12 +23,16 @@ _KNOWN = {
     ),
     "JWT": r"eyJ[\w-]{8,2000}\.eyJ[\w-]{8,4000}\.[\w-]{10,}",
 }
+PROVIDERS = _KNOWN.keys() - {"JWT"}
 _TOKEN = re.compile(rf"(?<![\w-])(?:{'|'.join(f'({each})' for each in _KNOWN.values())})", re.ASCII)
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----((?:(?!-----)[\s\S]){0,10000})"
 )
 _IN_ADDRESS = re.compile(
     r"""(?:://|["'`](?=\S{5,280}@tcp\())[^\s:/@"'`]{0,80}:([^\s/@"'`]{3,200})@"""
+)
+_NOWHERE = re.compile(
+    r"@(?:tcp\()?(?:localhost|127\.0\.0\.1|\[::1\]|(?:[\w-]+\.)*example\.(?:com|org|net))(?![\w.-])"
 )
 _IN_CONNECTION = re.compile(
     r"""(?i)(?:host|server|user|uid|dbname|database|id)=[^\s;"']{1,80}[ ;]{1,2}(?:password|pwd)="""
@@ -49,7 +53,7 @@ _ASSIGNED = re.compile(
 )
 _QUOTED = re.compile(r"""["'`]([A-Za-z0-9+/_=-]{32,200})["'`]""")
 _STAND_IN = (
-    r"(?i)[{<]|^[$%]|\*{3}|x{4}|\.\.\.|…|your|change.?(?:me|this)|placeholder|redacted|masked|dummy|"
+    r"(?i)[{<]|^[$%]|^\[\w+\]$|\*{3}|x{4}|\.\.\.|…|your|change.?(?:me|this)|placeholder|redacted|masked|dummy|"
     r"^(?:test|fake|mock|example|sample)|^(?:my.?)?(?:pass(?:word)?|secret|token)$"
 )
 _PUBLIC = r"(?i)sha\d|hash|digest|integrity|checksum|public|pubkey|base64|image|commit|fingerprint"
@@ -69,7 +73,8 @@ def find(source: str) -> list[Secret]:
     for each in sorted(_candidates(source), key=lambda s: (s.start, not s.kind, -s.end)):
         if secrets and each.start < secrets[-1].end:
             last = secrets.pop()
-            each = Secret(last.start, max(last.end, each.end), last.kind or each.kind)
+            kind = each.kind if each.kind in PROVIDERS else last.kind or each.kind
+            each = Secret(last.start, max(last.end, each.end), kind)
         secrets.append(each)
     return secrets
 
@@ -99,7 +104,10 @@ def findings(source: str, secrets: list[Secret]) -> Iterator[Finding]:
     for each in secrets:
         line, position = line + source.count("\n", position, each.start), each.start
         last = line + source.count("\n", each.start, each.end)
-        yield Finding("secret" if each.kind else "possible-secret", line, last, each.kind)
+        rule = "secret" if each.kind else "possible-secret"
+        found = Finding(rule, line, last, each.kind, offset=each.start)
+        is_local = each.kind == "URL" and _NOWHERE.match(source, each.end)
+        yield found.lower("medium", "local") if is_local else found
 
 
 def _candidates(source: str) -> Iterator[Secret]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from think_different.config import folders
+from think_different.review.kinds import Kind
 
 SIZE_LIMIT = 2**20
 LANGUAGES = {
@@ -18,6 +19,12 @@ LANGUAGES = {
     ".go": "go",
     ".rs": "rust",
 }
+# Source that we cannot read, as against documents, data and settings.
+_OTHER_CODE = (
+    "java kt kts scala groovy clj cljs c h cc cpp cxx hpp hh m mm cs fs vb swift dart rb php pl pm "
+    "lua r jl ex exs erl hs ml elm nim zig cr d v sol pas ada adb f f90 cob cbl asm s cu tcl lisp "
+    "scm rkt sh bash zsh fish ps1 bat cmd sql vue svelte astro coffee pyx ipynb jsp aspx cshtml erb"
+)
 
 Skip = Literal["binary", "oversized", "unreadable", "unsupported"]
 
@@ -26,7 +33,9 @@ Skip = Literal["binary", "oversized", "unreadable", "unsupported"]
 class Source:
     """`changed` holds a diff's new lines, and a deletion as the half-line where it was.
 
-    A `fragment` is what a diff shows of a file, and is not expected to parse.
+    A `fragment` is what a diff shows of a file, and is not expected to parse; `unread` is a line of
+    it that had to be left out. `place` is the path inside the project, and `kind` what the project
+    says that the file is.
     """
 
     path: str
@@ -37,6 +46,13 @@ class Source:
     crlf: bool = False
     fragment: bool = False
     bom: bool = False
+    unread: int | None = None
+    place: str = ""
+    kind: Kind | None = None
+
+    @property
+    def is_code(self) -> bool:
+        return bool(self.language) or Path(self.path).suffix[1:].lower() in _OTHER_CODE.split()
 
 
 def language_of(path: str) -> str | None:

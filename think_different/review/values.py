@@ -44,7 +44,8 @@ _LITERALS = {
 _CONVERSIONS = {"to_string", "to_owned", "as_str", "into", "clone", "toString", "strip", "trim"}
 _FORMATTERS = {"format", "Sprintf", "Sprint", "concat"}
 _MAKES_SAFE = (
-    r"(?i)escap|quot|saniti[sz]|purify|encode_?(?:uri|text)|placeholder|\.clean$|ident(?:ifier)?$|"
+    r"(?i)(?<!un)(?:escap|quot)|saniti[sz]|purify|encode_?(?:uri|text)|placeholder|"
+    r"\.clean$|ident(?:ifier)?$|"
     r"(?:^|\.)(?:int|float|len|number|parseint|parsefloat|itoa|formatint|tofixed|esc)$"
 )
 _NUMBER_TYPE = r"[:\s]*(?:u?int\d*|float\d*|number|bool(?:ean)?|[iuf](?:\d+|size))"
@@ -127,14 +128,19 @@ class Values:
         if re.search(r"(?i)placeholders?$|\.length$", text(node)):
             return True
         if not bindings:
-            return re.search(r"(?:^|[.:])[A-Z][A-Z0-9_]+$", text(node)) is not None
+            # Capitals make no constant of Go's `user.ID` or Django's `request.GET`.
+            is_field = node.type == "selector_expression" or re.search(r"\brequest\.", text(node))
+            return not is_field and bool(re.search(r"(?:^|[.:])[A-Z][A-Z0-9_]+$", text(node)))
         return all(
-            re.fullmatch(_NUMBER_TYPE, each.type)
+            self.is_number(each)
             or (
                 self.is_fixed(each.value, hops - 1) if each.value else each.node.type in ASSIGNMENTS
             )
             for each in bindings
         )
+
+    def is_number(self, binding: Binding) -> bool:
+        return re.fullmatch(_NUMBER_TYPE, binding.type) is not None
 
     def pieces(self, node: Node) -> list[Node] | None:
         """What an expression is put together from, or None if it is not of that sort."""

@@ -1,7 +1,6 @@
 """Offers reviews as tools under six-hats' names."""
 
 import json
-import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -22,9 +21,15 @@ _FACTS_FIRST = (
     "These findings were computed by rules, and no model has read the code. Report them with "
     "their lines, and keep your own views apart from them."
 )
+_NEXT = {
+    "reject": "Mend the critical and high findings, or the bloat, by their remedies. Check again.",
+    "incomplete": "Some code was not read. Say which, and do not call it approved.",
+    "caution": "Nothing blocks. Weigh the medium findings with the user.",
+    "approve": "Nothing blocks, which is no proof of safety.",
+}
 _GO_ON = "To have the hats deliberate, call think_reply with only this run."
 _ARGUMENTS: dict[str, dict[str, str]] = {
-    "code_diff": {"type": "string", "description": "Source code, or a unified diff."},
+    "code_diff": {"type": "string", "description": "Source code or a unified diff, not a path."},
     "code": {"type": "string", "description": "Source code."},
     "task_context": {"type": "string", "description": "What the code is meant to do."},
     "is_diff": {"type": "boolean", "description": "Whether it is a diff. Detected if omitted."},
@@ -71,28 +76,9 @@ def tools() -> tuple[Entry, ...]:
 
 def report_on(code: str, filename: str = "", is_diff: bool | None = None) -> "Report":
     extra.require()
-    from think_different.review import analysis, diffs, sources
-    from think_different.review.report import Report
+    from think_different.review import snippets
 
-    if is_diff is not False and re.search(r"(?m)^\+\+\+ .*\n@@ ", code):
-        return Report(analysis.analyse(diffs.fragments(code)), is_diff=True)
-    if is_diff:
-        raise UsageError(words.NOT_A_DIFF.format(cause="+++, @@"))
-    source = sources.from_bytes(filename or f"code{_guess_suffix(code)}", code.encode())
-    return Report(analysis.analyse([source]))
-
-
-def _guess_suffix(code: str) -> str:
-    """The grammar that stumbles least."""
-    from think_different.review.code import parser
-    from think_different.review.sources import LANGUAGES
-
-    def errors(suffix: str) -> int:
-        root = parser(LANGUAGES[suffix]).parse(code[:20_000].encode()).root_node
-        return len(re.findall(r"\((?:ERROR|MISSING)", str(root))) if root.has_error else 0
-
-    first = (".js",) if re.search(r"(?m);$", code) else ()
-    return min((*first, ".py", ".js", ".ts", ".tsx", ".go", ".rs"), key=errors)
+    return snippets.review(code, filename, is_diff)
 
 
 def _checked(arguments: Arguments, names: tuple[str, ...]) -> dict[str, Any]:
@@ -111,20 +97,20 @@ def _review(given: dict[str, Any], settings: Settings) -> str:
     report = report_on(given["code_diff"], given.get("filename", ""), given.get("is_diff"))
     task = given.get("task_context", "")
     run = start_review(report, task, settings, quick=False, own_model=has_model(settings))
-    return _told(report.as_json(settings.language), run=run.id, guidance=f"{_FACTS_FIRST} {_GO_ON}")
+    return _told(report.as_json(settings.language) | {"run": run.id}, _GO_ON)
 
 
 def _quick_check(given: dict[str, Any], settings: Settings) -> str:
     report = report_on(given["code_diff"], given.get("filename", ""))
     report.keep_quick()
-    return _told(report.as_json(settings.language), guidance=_FACTS_FIRST)
+    return _told(report.as_json(settings.language))
 
 
 def _audit(given: dict[str, Any], settings: Settings) -> str:
     report = report_on(given["code"], given.get("filename", ""))
     report = replace(report, threshold=given.get("threshold", report.threshold))
     report.keep_bloat()
-    return _told(report.as_audit(settings.language), guidance=_FACTS_FIRST)
+    return _told(report.as_audit(settings.language))
 
 
 def _debate(given: dict[str, Any], settings: Settings) -> Any:
@@ -134,5 +120,8 @@ def _debate(given: dict[str, Any], settings: Settings) -> Any:
     return Unfinished(run) if has_model(settings) else by_steps(steps.progress(run))
 
 
-def _told(data: dict[str, Any], **more: object) -> str:
+def _told(data: dict[str, Any], *then: str) -> str:
+    """`agent_guidance` is six-hats' name."""
+    guidance = " ".join((_FACTS_FIRST, _NEXT[data["verdict"]], *then))
+    more = {"guidance": guidance, "agent_guidance": guidance}
     return json.dumps(data | more, ensure_ascii=False, separators=(",", ":"))

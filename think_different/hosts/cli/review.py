@@ -1,8 +1,11 @@
 """`review`, `ponytail` and `debate`."""
 
 import gc
+import io
 import json
 import os
+import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +16,7 @@ from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.hosts.cli import options
 from think_different.hosts.terminal.output import print_json
+from think_different.locales import harness
 from think_different.locales import review as words
 from think_different.markers import inert
 
@@ -21,61 +25,89 @@ if TYPE_CHECKING:
     from think_different.review.report import Report
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_paths = click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
-_exclude = click.option("--exclude", multiple=True, metavar="GLOB", help="As a line of .gitignore.")
-_threshold = click.option(
-    "--threshold", type=click.FloatRange(0, 100), default=25, metavar="N",
-    help="The highest bloat score that passes (25).",
-)  # fmt: skip
+_EXISTING = click.Path(exists=True, allow_dash=True, path_type=Path)
+_DIFFS = (".diff", ".patch")
+_USUAL = ""
 _steps = click.option("--steps", is_flag=True, help="Print the first calls, for `step reply`.")
+_what = options.together(
+    click.argument("paths", nargs=-1, type=_EXISTING),
+    click.option(
+        "--git-diff", "ref", is_flag=False, flag_value="HEAD", metavar="[REF]",
+        help="Judge only the lines changed since REF (HEAD), or in a range.",
+    ),
+    click.option("--staged", "--cached", is_flag=True, help="Judge only the staged lines."),
+    click.option(
+        "--diff", "--diff-file", "--patch", is_flag=False, flag_value="-", metavar="[FILE]",
+        help="Judge a unified diff, from a file or standard input.",
+    ),
+    click.option("--exclude", multiple=True, metavar="GLOB", help="As a line of .gitignore."),
+    click.option("--config", type=_FILE, help="A TOML file of review settings."),
+    click.option(
+        "--baseline", is_flag=False, flag_value=_USUAL, metavar="[FILE]",
+        help="Leave out the findings that this file accepts.",
+    ),
+    click.option("--no-baseline", is_flag=True, help="Show the accepted findings too."),
+    click.option(
+        "--threshold", type=click.FloatRange(0, 100), metavar="N",
+        help="The highest bloat score that passes (25).",
+    ),
+    click.option(
+        "--all", "--verbose", "-v", "everything", is_flag=True,
+        help="Show every finding and measurement, not one screen.",
+    ),
+)  # fmt: skip
 
 
 @click.command()
-@_paths
+@_what
 @click.option(
-    "--git-diff", "ref", is_flag=False, flag_value="HEAD", metavar="[REF]",
-    help="Judge only the lines changed since REF (HEAD), or in a range.",
+    "--fail-on", multiple=True, metavar="GATE",
+    help="Exit with 1 on critical, high, medium, low, bloat, complexity, races or a rule.",
 )  # fmt: skip
 @click.option(
-    "--fail-on", "gates", multiple=True, help="Exit with 1 on this or worse. May be repeated.",
-    type=click.Choice(["critical", "high", "medium", "bloat"], False),
+    "--write-baseline", "--update-baseline", is_flag=False, flag_value=_USUAL, metavar="[FILE]",
+    help="Accept today's findings, so that only new ones count.",
+)  # fmt: skip
+@click.option("--select", multiple=True, metavar="RULE", help="Use only these rules.")
+@click.option("--ignore", "--disable", multiple=True, metavar="RULE", help="Turn a rule off.")
+@click.option("--severity", multiple=True, metavar="RULE=LEVEL", help="Rate a rule yourself.")
+@click.option(
+    "--max-complexity", type=int, metavar="N",
+    help="The highest cognitive complexity that passes (25).",
 )  # fmt: skip
 @click.option("--sarif", type=_FILE, help="Also write SARIF here.")
+@click.option("--format", "shape", type=click.Choice(["text", "json", "sarif"], False), hidden=True)
 @click.option("--coverage", type=_FILE, help="A Cobertura or LCOV report.")
 @click.option("--quick", is_flag=True, help="White, black and yellow only.")
 @click.option("--context", "task", default="", help="What the code is for, for a model.")
-@_threshold
-@_exclude
 @_steps
 @options.model
 @options.report
 def review(
-    paths: tuple[Path, ...],
-    ref: str | None,
-    gates: tuple[str, ...],
     sarif: Path | None,
+    shape: str | None,
     coverage: Path | None,
     quick: bool,
     task: str,
-    threshold: float,
-    exclude: tuple[str, ...],
     steps: bool,
+    everything: bool,
+    **asked: Any,
 ) -> None:
     """Six hats on code, from measurements. No model is called unless --model names one."""
+    if shape == "json":
+        options.flags()["output"] = shape
     settings = options.settings()
     if "base_url" in options.flags() and "model" not in options.flags():
         raise UsageError(words.NEEDS_MODEL)
-    report = _with_history(_measure(paths, ref, exclude, threshold), coverage, settings)
+    report = _with_history(_measure(**asked), coverage, settings)
     if quick:
         report.keep_quick()
-    if sarif:
-        from think_different.review.sarif import as_sarif
-        from think_different.runs import storage
-
-        storage.replace(sarif, json.dumps(as_sarif(report, settings.language), indent=1).encode())
+    only_sarif = shape == "sarif" or str(sarif) == "-"
+    if sarif or only_sarif:
+        _write_sarif(report, settings, sarif if str(sarif) != "-" else None)
     data = report.as_json(settings.language) if options.wants_json() or steps else {}
-    if not data:
-        _print(report, settings)
+    if not data and not only_sarif:
+        _print(report, settings, everything)
     failed = False
     if steps or ("model" in options.flags() and any(file.metrics for file in report.files)):
         from think_different.review.runs import start_review
@@ -84,25 +116,23 @@ def review(
         failed = _deliberate(run, settings, data, by_steps=steps)
     if data:
         print_json(data)
-    raise SystemExit(int(failed or any(map(report.trips, gates))))
+    raise SystemExit(int(_fails(report, settings) or failed))
 
 
 @click.command()
-@_paths
-@_threshold
-@_exclude
+@_what
 @click.option("--fail-on-bloat", is_flag=True, hidden=True, expose_value=False)
 @options.report
-def ponytail(paths: tuple[Path, ...], threshold: float, exclude: tuple[str, ...]) -> None:
+def ponytail(everything: bool, **asked: Any) -> None:
     """Find over-engineering. Exits with 1 when a file's bloat score passes the threshold."""
     settings = options.settings()
-    report = _measure(paths, None, exclude, threshold)
+    report = _measure(**asked, fail_on=("bloat",))
     report.keep_bloat()
     if options.wants_json():
         print_json(report.as_audit(settings.language))
     else:
-        _print(report, settings)
-    raise SystemExit(int(report.trips("bloat")))
+        _print(report, settings, everything)
+    raise SystemExit(int(_fails(report, settings)))
 
 
 @click.command()
@@ -125,23 +155,112 @@ def debate(proposal: str, steps: bool) -> None:
 
 
 def _measure(
-    paths: Sequence[Path], ref: str | None, exclude: Sequence[str], threshold: float
+    paths: Sequence[Path],
+    ref: str | None,
+    staged: bool,
+    diff: str | None,
+    exclude: Sequence[str],
+    config: Path | None,
+    baseline: str | None,
+    no_baseline: bool,
+    write_baseline: str | None = None,
+    severity: Sequence[str] = (),
+    **overrides: object,
 ) -> "Report":
     from think_different.review import extra
 
     extra.require()
     # Syntax trees are many objects with no cycles, which the collector would scan for nothing.
     gc.set_threshold(200_000)
-    from think_different.review import analysis, git, sources
+    from think_different.review import analysis, inputs, policy, sources
+    from think_different.review import baseline as baselines
     from think_different.review.report import Report
 
-    if ref is None and not paths:
+    # In `--write-baseline src`, what follows the flag is the code.
+    for value in filter(None, (baseline, write_baseline)):
+        if Path(value).is_dir() or (sources.language_of(value) and Path(value).exists()):
+            paths = (Path(value), *paths)
+            baseline, write_baseline = (
+                _USUAL if v == value else v for v in (baseline, write_baseline)
+            )
+    if write_baseline is not None and not (paths or diff):
+        paths = (Path(),)
+    paths, ref, diff = _with_diff_apart(paths, ref, diff, staged)
+    if write_baseline is not None and (ref or diff or staged):
+        raise UsageError(words.BASELINE_OF_A_DIFF)
+    if not (paths or ref or diff or staged):
         raise UsageError(words.NEEDS_PATHS)
-    found = (
-        map(sources.from_file, sources.gather(paths)) if ref is None else git.changed(ref, paths)
+    start = inputs.start_of(paths if not (ref or diff or staged) else ())
+    rules = policy.load(config, start)
+    flagged = {k: list(v) if isinstance(v, tuple) else v for k, v in overrides.items()}
+    rules.update({key: value for key, value in flagged.items() if value not in (None, [])})
+    rules.update({"severity": dict(each.partition("=")[::2] for each in severity)})
+    root = inputs.root_of(start, rules.folder)
+    if diff:
+        given = inputs.diff(_read(diff), paths, root)
+    else:
+        given = (
+            inputs.since(ref, paths) if ref else (inputs.staged if staged else inputs.files)(paths)
+        )
+    kept = (each for each in given.sources if not sources.excluded(each.path, exclude))
+    placed = [inputs.placed(each, root) for each in rules.admit(kept)]
+    files = analysis.analyse(placed, in_parallel=True, most_cognitive=rules.most_cognitive)
+    for file in files:
+        rules.apply(file)
+    named = write_baseline or baseline or rules.baseline
+    accepted, notice = Path(named or root / baselines.USUAL), given.notice
+    if write_baseline is not None:
+        count = baselines.write(accepted, files, root)
+        notice = words.BASELINE_WRITTEN.format(n=count, path=os.path.relpath(accepted))
+    if not no_baseline and (named or baseline is not None or accepted.exists()):
+        baselines.subtract(accepted, files)
+    gates = tuple(rules.gates)
+    return Report(files, rules.threshold, is_diff=given.is_diff, notice=notice, gates=gates)
+
+
+def _with_diff_apart(
+    paths: Sequence[Path], ref: str | None, diff: str | None, staged: bool
+) -> tuple[Sequence[Path], str | None, str | None]:
+    """A diff may also stand as the one path or as the ref, or be piped in with nothing named."""
+
+    def is_diff(name: str) -> bool:
+        return name == "-" or (name.lower().endswith(_DIFFS) and Path(name).is_file())
+
+    if len(paths) == 1 and is_diff(str(paths[0])) and not staged and diff in (None, "-"):
+        return (), None, str(paths[0])
+    if sum(map(bool, (ref, diff, staged))) > 1:
+        raise UsageError(words.ONE_CHANGE)
+    if ref and is_diff(ref):
+        return paths, None, ref
+    is_piped = not (paths or ref or diff or staged or sys.stdin.isatty())
+    waiting = (
+        is_piped and isinstance(sys.stdin.buffer, io.BufferedReader) and sys.stdin.buffer.peek(1)
     )
-    kept = [each for each in found if not sources.excluded(each.path, exclude)]
-    return Report(analysis.analyse(kept, in_parallel=True), threshold, is_diff=ref is not None)
+    return paths, ref, "-" if waiting else diff
+
+
+def _read(name: str) -> bytes:
+    try:
+        return sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    except OSError as error:
+        raise UsageError(harness.CANNOT_READ.format(path=name, cause=error.strerror)) from error
+
+
+def _fails(report: "Report", settings: Settings) -> bool:
+    if failure := report.failure:
+        click.echo(inert(failure[settings.language]), err=True)
+    return failure is not None
+
+
+def _write_sarif(report: "Report", settings: Settings, path: Path | None) -> None:
+    from think_different.review.sarif import as_sarif
+    from think_different.runs import storage
+
+    written = json.dumps(as_sarif(report, settings.language), indent=1)
+    if path:
+        storage.replace(path, written.encode())
+    else:
+        click.echo(written)
 
 
 def _with_history(report: "Report", named: Path | None, settings: Settings) -> "Report":
@@ -159,12 +278,12 @@ def _with_history(report: "Report", named: Path | None, settings: Settings) -> "
     return report
 
 
-def _print(report: "Report", settings: Settings) -> None:
-    from think_different.review.page import as_text
+def _print(report: "Report", settings: Settings, everything: bool) -> None:
+    from think_different.review.screen import as_text
 
-    click.echo(
-        as_text(report, settings.language), color=False if os.environ.get("NO_COLOR") else None
-    )
+    size = None if everything else shutil.get_terminal_size((100, 24))
+    colour = False if os.environ.get("NO_COLOR") else None
+    click.echo(as_text(report, settings.language, size), color=colour)
 
 
 def _deliberate(run: "Run", settings: Settings, data: dict[str, Any], *, by_steps: bool) -> bool:

@@ -9,9 +9,9 @@ from think_different.errors import UsageError
 from think_different.locales import review as words
 from think_different.paradigms.base import material, shown
 from think_different.paradigms.hat_roles import ROLES
+from think_different.review import extra
 from think_different.review.secrets import mask
 from think_different.text import within_limit
-from think_different.tools import review
 
 # The hats that speak, and the arguments, of which the first is required.
 PROMPTS = {
@@ -39,6 +39,16 @@ def listed() -> list[types.Prompt]:
     ]
 
 
+def _facts(code: str) -> str:
+    extra.require()
+    from think_different.review import page, snippets
+
+    try:
+        return unstyle(page.as_text(snippets.review(code), "en"))
+    except snippets.NotCodeError:
+        return "None: what was given is not code. If it names a file, read that file first."
+
+
 def text_of(name: str, arguments: Mapping[str, str]) -> str:
     hats, names = PROMPTS[name]
     given = {n: within_limit(arguments[n]) for n in names if arguments.get(n, "").strip()}
@@ -48,10 +58,7 @@ def text_of(name: str, arguments: Mapping[str, str]) -> str:
         shown(key.replace("_", " ").capitalize(), mask(value)) for key, value in given.items()
     ]
     if "code_content" in given:
-        report = review.report_on(given["code_content"])
-        from think_different.review.page import as_text
-
-        blocks.append(shown("Measured facts", unstyle(as_text(report, "en"))))
+        blocks.append(shown("Measured facts", _facts(given["code_content"])))
     roles = (
         f"{ROLES[hat].section.emoji} {ROLES[hat].section.label.en}: {ROLES[hat].brief}"
         + _ON_CODE.get(hat, "")

@@ -30,6 +30,11 @@ _NO_TLS_CHECK = (
     r"NODE_TLS_REJECT_UNAUTHORIZED\W*0\W*|check_hostname = False|verify_mode = (?:ssl\.)?CERT_NONE|"
     r"\.verify = False"
 )
+_OPTS_OUT = (
+    r"(?i)(?:\bnot |!|\bno_?|skip_?|disable_?)[\w.]*?(?:verif|check|strict|unauthori[sz]ed)|"
+    r"(?:verif|check|strict|unauthori[sz]ed|cert_reqs)[\w.]* (?:is|===?) (?:false|0|\S*NONE)|"
+    r"(?<!not )(?<![!\w.])[\w.]*(?:insecure|unsafe|self_?signed|invalid_?cert)"
+)
 _WEAK = (
     r"(?:md5|sha1)\.(?:New|Sum)|(?:des|rc4)\.New\w*Cipher|"
     r"(?:.*::)?(?:md5::compute|(?:Md5|Sha1)::\w+)"
@@ -66,7 +71,7 @@ def _settings(values: Values) -> Iterator[Finding]:
     code = values.code
     for node in (*code.nodes("pair", "keyed_element"), *(each.node for each in values.assignments)):
         if node.end_byte - node.start_byte < 200 and re.search(f"(?:{_NO_TLS_CHECK})$", text(node)):
-            yield found("tls-unverified", node)
+            yield _unverified(code, node)
     predictable = _PREDICTABLE + (r"|\brand\.\w+\(" if '"math/rand' in code.source else "")
     for each in values.assignments:
         if re.search(_SECRET_NAME, each.name) and re.search(predictable, text(each.value)):
@@ -77,6 +82,18 @@ def _settings(values: Values) -> Iterator[Finding]:
             yield found("weak-random", node, name)
 
 
+def _unverified(code: Code, node: Node) -> Finding:
+    """A client that offers `verify=False` has to carry it out somewhere."""
+    finding, inner = found("tls-unverified", node), node
+    for each in code.ancestors(node):
+        condition = text(field(each, "condition")) if each.type in (*IFS, "elif_clause") else ""
+        negated = "" if inner == field(each, "consequence") else "not "
+        if condition and re.search(_OPTS_OUT, negated + condition.strip("()")):
+            return finding.lower("medium", "optional")
+        inner = each
+    return finding
+
+
 def _calls(code: Code) -> Iterator[Finding]:
     if code.family == "python":
         return
@@ -85,7 +102,7 @@ def _calls(code: Code) -> Iterator[Finding]:
         accepts_any = "danger_accept_invalid_" in call.name and first == "true"
         if accepts_any or first == "SslVerifyMode::NONE" or call.name == "InsecureIgnoreHostKey":
             # In a chain of calls, the line that matters is this call's own.
-            yield found("tls-unverified", field(call.node, "arguments") or call.node)
+            yield _unverified(code, field(call.node, "arguments") or call.node)
         weak_name = re.fullmatch(r"(?i)\W(md5|sha-?1|des[\w-]*|rc4|aes-\d+-ecb)\W", first)
         if weak_name and re.fullmatch(r"create(?:Hash|Cipher(?:iv)?)", call.name):
             yield found("weak-crypto", call.node, weak_name[1])

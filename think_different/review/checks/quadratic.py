@@ -156,7 +156,7 @@ def _growth(values: Values, binding: Binding) -> Iterator[Finding]:
     elif values.kind(target) == "string" and (joins or binding.operator == "+="):
         # JavaScript engines mostly put the copying off, and Rust appends in place.
         if family == "javascript":
-            yield found("concat-in-loop", binding.node, _name(target), "low")
+            yield found("concat-in-loop", binding.node, _name(target)).lower("low")
         elif family != "rust" or re.search(r"format!|\.clone\(\)", value):
             yield found("concat-in-loop", binding.node, _name(target))
 

@@ -12,7 +12,8 @@ from ruff import find_ruff_bin
 from think_different.errors import ThinkError
 from think_different.locales import review as words
 from think_different.review.code import Call, found, text
-from think_different.review.rules import Finding
+from think_different.review.flow import Flow
+from think_different.review.rules import Finding, Reach
 from think_different.review.values import Values
 
 _CODES = {
@@ -29,6 +30,7 @@ _CODES = {
 }
 _RULES = {code: rule for rule, codes in _CODES.items() for code in codes.split()}
 _HARMLESS_IF_FIXED = ("S102", "S307", "S602", "S604", "S605", "S308", "S704")
+_TEMPLATES = ("S701", "S702")
 _MODULES = (
     r"(?<![\w.])(os|subprocess|pickle|marshal|shelve|dill|yaml|requests|httpx|ssl|hashlib|tempfile|"
     r"tarfile|jinja2|paramiko|markupsafe)\b(\.)?"
@@ -69,15 +71,16 @@ def _implied_imports(source: str) -> str:
     return f"import {', '.join(unbound)}" if unbound else ""
 
 
+def broken_line(reports: Sequence[Report]) -> int | None:
+    return next((row for code, row, _ in reports if code not in _RULES), None)
+
+
 def findings(reports: Sequence[Report], values: Values) -> list[Finding]:
-    if broken := [row for code, row, _ in reports if code not in _RULES]:
-        return [Finding("syntax-error", broken[0], broken[0])]
     lines = values.code.source.split("\n")
     calls = {call.node.id: call for call in values.code.calls}
-    result = []
+    flow, result = Flow(values), []
     for code, row, column in reports:
-        # A blanket `noqa` was written for some other complaint.
-        if re.search(rf"#\s*(?i:noqa):[\w, ]*\b{code}\b", lines[row - 1]):
+        if code not in _RULES:
             continue
         point = (row - 1, len(lines[row - 1][: column - 1].encode()))
         node = values.code.root.named_descendant_for_point_range(point, point)
@@ -86,8 +89,22 @@ def findings(reports: Sequence[Report], values: Values) -> list[Finding]:
         if call is None:
             result.append(Finding(_RULES[code], row, row, code))
         elif not _is_harmless(code, call, values):
-            result.append(found(_RULES[code], call.node, call.name))
+            result.append(
+                found(_RULES[code], call.node, call.name, _reach(code, call, flow, values))
+            )
     return result
+
+
+def _reach(code: str, call: Call, flow: Flow, values: Values) -> Reach | None:
+    if code in _TEMPLATES:
+        # Most templates that do not escape make no web page.
+        meant = re.search(r"autoescape\s*=\s*False", text(call.node))
+        is_page = re.search(r"\.html?\b|</\w+>", values.code.source)
+        return Reach.GIVEN if meant or is_page else Reach.UNKNOWN
+    if not _RULES[code].endswith(("injection", "deserialisation")):
+        return None
+    by_position = [each for each in call.arguments[:1] if each.type != "keyword_argument"]
+    return max(flow.reach(*by_position or call.arguments), Reach.UNKNOWN)
 
 
 def _is_harmless(code: str, call: Call, values: Values) -> bool:

@@ -1,9 +1,10 @@
-"""Syntax errors outside Python, whose own come from ruff."""
+"""Code that does not parse: the language's fault to find, or else our own limit."""
 
 import re
 from collections.abc import Callable
 
-from think_different.review.code import Code, parser
+from think_different.review.checks.parsers import broken_line
+from think_different.review.code import COMMENTS, STRINGS, Code, parser, text
 from think_different.review.rules import Finding
 
 Gaps = tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...]
@@ -25,19 +26,41 @@ _GAPS: dict[str, Gaps] = {
 }
 
 
-def check(code: Code, language: str) -> list[Finding]:
-    if not code.root.has_error:
+def check(code: Code, language: str, from_ruff: int | None) -> list[Finding]:
+    """Python may be newer than the interpreter that runs us, so ruff must refuse it too."""
+    if not (line := from_ruff or _stumble(code, language)):
         return []
+    confirmed = broken_line(code.source, language) if from_ruff or language != "python" else None
+    line = min(from_ruff or confirmed or line, code.source.rstrip().count("\n") + 1)
+    if confirmed:
+        return [Finding("syntax-error", line, line)]
+    if language != "python" and _has_unpaired_brackets(code):
+        return [Finding("syntax-error", line, line).lower("medium", "unconfirmed")]
+    return [Finding("partly-read", line, line)]
+
+
+def _has_unpaired_brackets(code: Code) -> bool:
+    """No new syntax explains that. Strings may be misread, so it must hold with them too."""
+    quoted = "".join(map(text, code.nodes(*STRINGS, *COMMENTS, "regex", "char_literal")))
+    surplus = (
+        (code.source.count(a) - code.source.count(b), quoted.count(a) - quoted.count(b))
+        for a, b in ("()", "[]", "{}")
+    )
+    return any(in_all and in_all != in_quoted for in_all, in_quoted in surplus)
+
+
+def _stumble(code: Code, language: str) -> int | None:
+    if not code.root.has_error:
+        return None
     source = code.source
     for lacked, known in _GAPS.get(language, ()):
         source = re.sub(lacked, known, source)
     node = parser(language).parse(source.encode()).root_node
     if not node.has_error:
-        return []
+        return None
     while not node.is_error and (inner := next((c for c in node.children if c.has_error), None)):
         node = inner
-    line = min(node.start_point[0], code.source.rstrip().count("\n")) + 1
-    return [Finding("syntax-error", line, line)]
+    return node.start_point[0] + 1
 
 
 def _without_type_arguments(written: str) -> str:

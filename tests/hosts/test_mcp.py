@@ -2,6 +2,7 @@ import asyncio
 import json
 import os
 import threading
+from itertools import product
 
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
@@ -11,6 +12,7 @@ from tests.pi import Pi, needs_pi
 from tests.scripts import COMMAND, obedient, obedient_server, on
 from tests.server import Refuse, Server
 from think_different import paradigms
+from think_different.tools.steps import TASK_MARK, status
 
 REVISIONS = {"2026-07-28": "auto", "2025-11-25": "legacy"}
 
@@ -52,6 +54,39 @@ def test_the_clients_model_completes_a_run(revision, monkeypatch):
         assert_gated(now["result"])
 
     talk(conversation, revision=revision)
+
+
+def test_a_run_sends_its_task_once_and_a_subagent_can_be_given_it():
+    task = "Keep the zeppelin? " + "It is large. " * 800 + "It is also slow."
+
+    async def conversation(client):
+        for paradigm, intensity in product(paradigms.built_in(), ("standard", "deep")):
+            arguments = TOT | {"task": task, "paradigm": paradigm.id, "intensity": intensity}
+            heard = [now := await standing(client, "think", arguments)]
+            while now["calls"]:
+                call, whole = now["calls"][0], status(now["run"]).calls[0].prompt
+                assert call["prompt"].replace(TASK_MARK, heard[0]["task"], 1) == whole
+                assert (await standing(client, "think_reply", {"run": now["run"]}))["task"] == task
+                reply = {"run": now["run"], "call": call["id"], "text": obedient(whole)}
+                heard.append(now := await standing(client, "think_reply", reply))
+            assert json.dumps(heard).count(task) == 1, arguments["paradigm"]
+            assert TASK_MARK in heard[0]["next"]
+
+    talk(conversation)
+
+
+@pytest.mark.parametrize("own_model", [False, True])
+def test_annotations_say_what_each_tool_does(own_model):
+    async def conversation(client):
+        hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+        reading = {name for name, each in hints.items() if each.read_only_hint}
+        assert reading == {"six_hats_quick_check", "six_hats_ponytail_audit"}
+        assert {each.destructive_hint for each in hints.values()} == {False}
+        for name, each in hints.items():
+            assert each.open_world_hint is (own_model and name not in reading)
+
+    with Server(obedient_server) as server:
+        talk(conversation, "--toolset", "review", *(on(server) if own_model else ()))
 
 
 @pytest.mark.parametrize("revision", REVISIONS)
@@ -114,7 +149,7 @@ def test_definitions_prompts_config_and_faults(home):
     (home / ".pi/agent/pi-think-different.json").write_text('{startup: "debate", typo: 1}')
 
     async def conversation(client):
-        listed = (await client.list_tools()).model_dump(mode="json", by_alias=True)["tools"]
+        listed = (await client.list_tools()).model_dump(by_alias=True, exclude_none=True)["tools"]
         assert [each["name"] for each in listed] == ["think", "think_reply"]
         assert len(json.dumps(listed)) < 2000
         assert not any(word in json.dumps(listed) for word in ("$ref", "$defs", "anyOf"))
@@ -128,6 +163,8 @@ def test_definitions_prompts_config_and_faults(home):
             await client.get_prompt("nonesuch")
 
         assert "<advocate>" in (await client.call_tool("think", {"task": "2+2?"})).content[0].text
+        wrong = (await client.call_tool("think", TOT | {"paradigm": "zzz"})).content[0].text
+        assert wrong.startswith("paradigm cannot be 'zzz'") and "startup" not in wrong
         unknown = await client.call_tool("think_reply", {"run": "nonesuch"})
         assert unknown.is_error and "nonesuch" in unknown.content[0].text
 

@@ -1,11 +1,16 @@
+import errno
 import json
+import os
 import subprocess
 
 import pytest
+from click.testing import CliRunner
 
 from tests.generated import ROOT
 from tests.scripts import COMMAND, cli, turn
 from think_different.errors import UsageError
+from think_different.hosts import cli as command_line
+from think_different.runs import storage
 from think_different.tools import steps
 
 RUNS = json.loads((ROOT / "tests/fixtures/model_written_replies.json").read_text("utf-8"))["runs"]
@@ -48,6 +53,31 @@ def test_a_wrong_reply_is_refused_and_harms_nothing(call, text, says):
     with pytest.raises(UsageError, match=says):
         steps.reply(started.run, call, text)
     assert steps.status(started.run) == started
+
+
+@pytest.mark.parametrize("task", ["a", "task", "Your part", steps.TASK_MARK, "two\n\nlines\n"])
+def test_only_the_task_itself_is_taken_out_of_a_prompt(task):
+    [call] = (started := steps.start(turn("tot", task))).calls
+    assert call.without_task == steps.start(turn("tot", "Another")).calls[0].without_task
+    assert call.without_task.replace(steps.TASK_MARK, started.task) == call.prompt
+    printed = started.model_dump()
+    assert set(printed) == {"run", "calls", "result"} and set(printed["calls"][0]) == {
+        "id",
+        "prompt",
+    }
+
+
+@pytest.mark.parametrize("code", [errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOSPC])
+def test_a_sandbox_is_named_with_the_way_out(code, monkeypatch):
+    def refuse(path):
+        raise OSError(code, os.strerror(code))
+
+    run = steps.start(turn("tot")).run
+    monkeypatch.setattr(storage, "make_folder", refuse)
+    for command in (["start", "--think", "tot", "--task", "Go?"], ["reply", run, "branch"]):
+        done = CliRunner().invoke(command_line.cli, ["step", *command], input="A reply")
+        assert done.exit_code == 1 and os.strerror(code) in done.stderr
+        assert ("over MCP" in done.stderr) == (code != errno.ENOSPC)
 
 
 def test_processes_replying_at_once_lose_nothing(tmp_path):

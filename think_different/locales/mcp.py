@@ -29,5 +29,4 @@ RUN_FAILED = Text(
 )
 STILL_RUNNING = Text("Still running after {seconds:g} seconds.", "{seconds:g} 秒后仍在运行。")
 FAULT = Text("Error: {cause}", "错误：{cause}")
-BASE_URL_ALONE = Text("A base URL needs a model beside it.", "指定服务地址时，必须同时指定模型。")
 TASK_ARGUMENT = Text("The problem to think through.", "要思考的问题。")

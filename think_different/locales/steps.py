@@ -18,3 +18,11 @@ NO_IMAGES = Text(
     "{path} is an image, and a step's prompt is text. Look at it yourself, and describe it.",
     "{path} 是图片，而步骤的提示词只能是文本。请自行查看后用文字描述。",
 )
+SANDBOXED = Text(
+    "{cause}\nA run keeps its journal in {folder}, which a sandbox may forbid. Use the think tool "
+    "over MCP, as its server runs outside the sandbox (`think-different install`). Or let the "
+    "agent write to that folder; in Codex, with --sandbox workspace-write --add-dir.",
+    "{cause}\n运行日志保存在 {folder}，沙箱可能禁止写入。请改用 MCP 的 think 工具，"
+    "其服务在沙箱之外运行（`think-different install`）；或允许智能体写入该文件夹，"
+    "在 Codex 中用 --sandbox workspace-write --add-dir。",
+)

@@ -18,12 +18,17 @@ from think_different.session.settings import load_settings
 from think_different.text import shorten
 from think_different.tools import steps, think
 from think_different.tools.steps import Progress
+from think_different.tools.think import has_model
 
 Arguments = Mapping[str, object]
 
 _ANSWER_THE_CALLS = (
     "Answer each call's prompt by itself, in a fresh subagent if you have them, and send each "
     "reply with think_reply {run, call, text}."
+)
+_PUT_THE_TASK_IN = (
+    f"In a prompt, {steps.TASK_MARK} stands for the task, which is sent once, as task; "
+    "think_reply with only run sends it again. For a subagent, put the task in its place."
 )
 _CARRY_ON = "Not finished. Call think_reply with only run to carry on."
 _EXCERPT = 200
@@ -53,8 +58,17 @@ class RunStatus:
                 del step["title"], step["candidates"]
         return shown | ({"next": self.next} if self.next else {})
 
+    def with_task_apart(self, *, send_task: bool) -> dict[str, Any]:
+        """The JSON, for an agent that keeps every reply in its context."""
+        shown, waiting = self.as_json(), self.progress.calls
+        if all(call.without_task == call.prompt for call in waiting):
+            return shown
+        shown["calls"] = [{"id": call.id, "prompt": call.without_task} for call in waiting]
+        shown["next"] = f"{self.next} {_PUT_THE_TASK_IN}"
+        return shown | ({"task": self.progress.task} if send_task else {})
+
     def __str__(self) -> str:
-        return json.dumps(self.as_json(), ensure_ascii=False, separators=(",", ":"))
+        return compact(self.as_json())
 
 
 Outcome = str | RunStatus | Unfinished
@@ -68,14 +82,6 @@ class Entry:
 
 def default_tools() -> tuple[Entry, ...]:
     return Entry(think.definition(), _think), Entry(think.reply_definition(), _think_reply)
-
-
-def has_model(settings: Settings) -> bool:
-    """A model in the config was chosen for the chat. An agent spends only one named for it."""
-    named = settings.origins.get("model") == "flag"
-    if not named and settings.origins.get("base_url") == "flag":
-        raise UsageError(words.BASE_URL_ALONE)
-    return named
 
 
 def execute(
@@ -160,6 +166,10 @@ def _reply_arguments(arguments: Arguments) -> tuple[str, str | None, str | None]
 
 def by_steps(progress: Progress) -> RunStatus:
     return RunStatus(progress, _ANSWER_THE_CALLS if progress.calls else None)
+
+
+def compact(data: Mapping[str, object]) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
 def _excerpt(text: str) -> str:

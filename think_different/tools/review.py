@@ -1,6 +1,5 @@
 """Offers reviews as tools under six-hats' names."""
 
-import json
 import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -12,8 +11,8 @@ from think_different.review import extra
 from think_different.review.runs import start_debate, start_review
 from think_different.text import within_limit
 from think_different.tools import steps
-from think_different.tools.calls import Arguments, Entry, has_model
-from think_different.tools.think import Tool
+from think_different.tools.calls import Arguments, Entry, compact
+from think_different.tools.think import Tool, has_model
 
 if TYPE_CHECKING:
     from think_different.review.report import Report
@@ -38,7 +37,8 @@ def tools() -> tuple[Entry, ...]:
     def entry(name: str, about: str, handle: Any, *names: str) -> Entry:
         properties = {each: _ARGUMENTS[each] for each in names}
         schema = {"type": "object", "properties": properties, "required": [names[0]]}
-        return Entry(Tool(name, about, schema), lambda given, s: handle(_checked(given, names), s))
+        tool = Tool(name, about, schema, read_only=handle in (_quick_check, _audit))
+        return Entry(tool, lambda given, s: handle(_checked(given, names), s))
 
     return (
         entry(
@@ -135,4 +135,4 @@ def _debate(given: dict[str, Any], settings: Settings) -> Any:
 
 
 def _told(data: dict[str, Any], **more: object) -> str:
-    return json.dumps(data | more, ensure_ascii=False, separators=(",", ":"))
+    return compact(data | more)

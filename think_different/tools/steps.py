@@ -22,11 +22,13 @@ from think_different.text import within_limit
 
 # Agents send a wave's replies at once, and each waits its turn.
 _LOCK_SECONDS = 20
+TASK_MARK = "{{task}}"
 
 
 class Pending(Shape):
     id: str
     prompt: str
+    without_task: str = Field(exclude=True)
 
 
 class Progress(Shape):
@@ -35,6 +37,7 @@ class Progress(Shape):
     run: str
     calls: tuple[Pending, ...]
     result: Result | None
+    task: str = Field(default="", exclude=True)
     notice: str | None = Field(default=None, exclude_if=lambda notice: notice is None)
 
 
@@ -70,9 +73,10 @@ def progress(run: Run) -> Progress:
     assert run.id
     while (check := _own_check(run)) and check.judge:
         run.receive_verdict(check.id, check.judge(check.subject))
-    calls = tuple(Pending(id=call, prompt=_alone(run, call)) for call in run.ready)
+    calls = tuple(_pending(run, call) for call in run.ready)
     result = None if calls else run.result()
-    return Progress(run=run.id, calls=calls, result=result, notice=run.stale_notice([*run.ready]))
+    notice = run.stale_notice([*run.ready])
+    return Progress(run=run.id, calls=calls, result=result, task=run.spec.task, notice=notice)
 
 
 def _own_check(run: Run) -> Check | None:
@@ -108,9 +112,12 @@ def _waiting_call(run: Run, call_id: str | None, text: str) -> str | None:
     return call_id if call_id in run.ready else None
 
 
-def _alone(run: Run, call_id: str) -> str:
-    *earlier, last = run.request(call_id).messages
+def _pending(run: Run, call_id: str) -> Pending:
+    request = run.request(call_id)
+    *earlier, last = request.messages
     conversation = "\n\n".join(f"{message.role}: {message.content}" for message in earlier)
-    return (
-        f"The conversation so far:\n\n{conversation}\n\n{last.content}" if earlier else last.content
-    )
+    lead = f"The conversation so far:\n\n{conversation}\n\n" if earlier else ""
+    # The task ends the opening that all steps share. Elsewhere the same words are not the task.
+    before, task, after = last.content[: request.shared].rpartition(run.spec.task)
+    marked = before + (task and TASK_MARK) + after + last.content[request.shared :]
+    return Pending(id=call_id, prompt=lead + last.content, without_task=lead + marked)

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from think_different.config import Settings
 from think_different.config.values import CHOICES, check
 from think_different.errors import UsageError
-from think_different.harness.events import Result
 from think_different.locales import tool as words
 from think_different.paradigms import catalog, contract
 from think_different.session import State, Turn, listings, selector
 from think_different.text import within_limit
+
+if TYPE_CHECKING:
+    from think_different.harness.events import Result
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,7 @@ class Tool:
     name: str
     description: str
     parameters: dict[str, Any]
+    read_only: bool = False
 
 
 def definition() -> Tool:
@@ -66,6 +70,14 @@ def reply_definition() -> Tool:
     )
 
 
+def has_model(settings: Settings) -> bool:
+    """A model in the config was chosen for the chat. An agent spends only one named for it."""
+    named = settings.origins.get("model") == "flag"
+    if not named and settings.origins.get("base_url") == "flag":
+        raise UsageError(words.BASE_URL_ALONE)
+    return named
+
+
 def turn_for(arguments: Mapping[str, object], state: State) -> Turn | None:
     """What a call asks for, or None for the list. Models send null and "" for "not given"."""
     given = {key: value for key, value in arguments.items() if value not in (None, "")}
@@ -100,7 +112,7 @@ def scaffold(turn: Turn) -> str:
     return contract.in_full(catalog.get(turn.paradigm), turn.intensity)
 
 
-def report(result: Result) -> str:
+def report(result: "Result") -> str:
     """A finished run, for the agent that asked for it."""
     heading = f"think: {result.paradigm}, {result.status}, {result.usage.calls} calls"
     answer = f"**Answer**\n{result.answer}" if result.thinking and result.answer else result.answer

@@ -1,11 +1,14 @@
 """`step`: a workflow whose replies come from the calling agent."""
 
+import errno
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from think_different.errors import UsageError
+from think_different.errors import ThinkError, UsageError
 from think_different.hosts.cli import options
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import steps as words
@@ -22,6 +25,7 @@ def step() -> None:
 
     Each command prints {"run", "calls": [{"id", "prompt"}], "result"}.
     """
+    click.get_current_context().with_resource(_naming_the_way_out())
 
 
 @step.command()
@@ -65,6 +69,20 @@ def status(run: str) -> None:
     from think_different.tools import steps
 
     _print(steps.status(run))
+
+
+@contextmanager
+def _naming_the_way_out() -> Iterator[None]:
+    """An agent's shell is often in a sandbox, which keeps it from our journals."""
+    try:
+        yield
+    except ThinkError as error:
+        if getattr(error.__cause__, "errno", None) not in (errno.EROFS, errno.EACCES, errno.EPERM):
+            raise
+        from think_different.runs import storage
+
+        folder = storage.folder("runs").parent
+        raise ThinkError(words.SANDBOXED.format(cause=error.text, folder=folder)) from error
 
 
 def _print(progress: "Progress") -> None:

@@ -32,11 +32,9 @@ def serve_mcp(toolset: str | None) -> None:
 
     The client's model takes the steps of a run, unless --model names one to take them here.
     """
-    import asyncio
-
     from think_different.hosts.mcp import serve
 
-    asyncio.run(serve(options.settings(), _tools(toolset), reviews=bool(toolset)))
+    serve(options.settings(), reviews=bool(toolset))
 
 
 @click.command("export-tools")

@@ -1,0 +1,94 @@
+"""Answers a client's opening requests, up to its list of tools, without the SDK.
+
+The SDK takes a second or more to import, and Codex gives a server one second in all. Only what is
+plainly well formed is answered here. The SDK is then shown every line, so it still holds the state.
+"""
+
+import json
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from typing import Any, BinaryIO
+
+from think_different.hosts import export
+from think_different.tools.think import Tool
+
+Json = dict[str, Any]
+
+IDENTITY = {"name": "think-different", "version": version("think-different")}
+WITH_HANDSHAKE = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+STATELESS = "2026-07-28"
+_KEY = "io.modelcontextprotocol/"
+_CAPABILITIES = {"prompts": {"listChanged": False}, "tools": {"listChanged": False}}
+_STATELESS_RESULT = {
+    "cacheScope": "private",
+    "resultType": "complete",
+    "ttlMs": 0,
+    "_meta": {f"{_KEY}serverInfo": IDENTITY},
+}
+
+
+@dataclass(slots=True)
+class Greeted:
+    """The lines that were read, and the ids of the requests that have their reply."""
+
+    lines: list[bytes] = field(default_factory=list)
+    answered: list[int | str] = field(default_factory=list)
+
+
+def listed(tool: Tool, *, calls_a_model: bool) -> Json:
+    """A run adds to our own journal and changes nothing else. Its model may be a remote one."""
+    hints = {
+        "readOnlyHint": tool.read_only,
+        "destructiveHint": False,
+        "openWorldHint": calls_a_model and not tool.read_only,
+    }
+    return export.for_mcp(tool) | {"annotations": hints}
+
+
+def greet(incoming: BinaryIO, outgoing: BinaryIO, tools: list[Json]) -> Greeted:
+    greeted, opening = Greeted(), None
+    for line in incoming:
+        greeted.lines.append(line)
+        try:
+            message = json.loads(line)
+        except (ValueError, RecursionError):
+            break
+        match message:
+            case {"method": "notifications/initialized"} if "id" not in message:
+                continue
+            case {"jsonrpc": "2.0", "id": int() | str() as id_, "method": str(method)}:
+                result = _result(opening, method, message.get("params") or {}, tools)
+            case _:
+                break
+        if result is None or isinstance(id_, bool):
+            break
+        outgoing.write(json.dumps({"jsonrpc": "2.0", "id": id_, "result": result}).encode() + b"\n")
+        outgoing.flush()
+        greeted.answered.append(id_)
+        opening = opening or method
+        if method == "tools/list":
+            break
+    return greeted
+
+
+def _result(opening: str | None, method: str, params: object, tools: list[Json]) -> Json | None:
+    match method, params:
+        case "initialize", {
+            "protocolVersion": revision,
+            "capabilities": dict(),
+            "clientInfo": {"name": str(), "version": str()},
+        } if opening is None and revision in WITH_HANDSHAKE:
+            agreed = {"protocolVersion": revision, "serverInfo": IDENTITY}
+            return agreed | {"capabilities": _CAPABILITIES}
+        case _, {"_meta": dict(meta)} if f"{_KEY}protocolVersion" in meta:
+            is_whole = isinstance(meta.get(f"{_KEY}clientCapabilities"), dict)
+            if opening == "initialize" or meta[f"{_KEY}protocolVersion"] != STATELESS:
+                return None
+            if is_whole and method == "server/discover":
+                offered = {"supportedVersions": [STATELESS], "capabilities": _CAPABILITIES}
+                return _STATELESS_RESULT | offered
+            if is_whole and method == "tools/list":
+                return _STATELESS_RESULT | {"tools": tools}
+        case "tools/list", dict() if opening == "initialize":
+            return {"tools": tools}
+    return None

@@ -1,0 +1,108 @@
+"""What follows the greeting. The SDK's low-level server lets our own flat schemas through."""
+
+import sys
+from collections.abc import AsyncIterator
+from typing import Any, cast
+
+import anyio
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+from think_different.config import Settings
+from think_different.errors import ThinkError
+from think_different.hosts.mcp import prompts, review_prompts
+from think_different.hosts.mcp.background import Background
+from think_different.hosts.mcp.greeting import IDENTITY, Greeted, Json
+from think_different.tools import calls, review
+from think_different.tools.calls import RunStatus, Unfinished
+
+Context = ServerRequestContext[Any]
+
+
+async def carry_on(greeted: Greeted, handlers: "Handlers") -> None:
+    """Serve from the first line again, and hold back the replies that the client already has."""
+    server: Server[Any] = Server(
+        IDENTITY["name"],
+        version=IDENTITY["version"],
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
+    )
+    lines = cast("anyio.AsyncFile[str]", _lines(greeted))
+    sending, sent = anyio.create_memory_object_stream[SessionMessage]()
+    try:
+        async with stdio_server(lines) as (incoming, outgoing), anyio.create_task_group() as tasks:
+            tasks.start_soon(server.run, incoming, sending, server.create_initialization_options())
+            async with outgoing, sent:
+                async for each in sent:
+                    if (id_ := getattr(each.message, "id", None)) in greeted.answered:
+                        greeted.answered.remove(id_)
+                    else:
+                        await outgoing.send(each)
+    finally:
+        await handlers.aclose()
+
+
+async def _lines(greeted: Greeted) -> AsyncIterator[str]:
+    for line in greeted.lines:
+        yield line.decode(errors="replace")
+    async for line in anyio.wrap_file(sys.stdin.buffer):
+        yield line.decode(errors="replace")
+
+
+class Handlers:
+    def __init__(
+        self, settings: Settings, listing: list[Json], background: Background | None, reviews: bool
+    ) -> None:
+        self._settings, self._listing, self._background = settings, listing, background
+        self._reviews = reviews
+        self._tools = calls.default_tools() + (review.tools() if reviews else ())
+
+    async def aclose(self) -> None:
+        if self._background:
+            await self._background.aclose()
+
+    async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[*map(types.Tool.model_validate, self._listing)])
+
+    async def call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        arguments = params.arguments or {}
+        try:
+            outcome = calls.execute(self._tools, params.name, arguments, self._settings)
+            if isinstance(outcome, Unfinished):
+                assert self._background
+                report = context.session.report_progress
+                outcome = await self._background.attend(outcome.run, report)
+        except ThinkError as error:
+            message = types.TextContent(text=error.text[self._settings.language])
+            return types.CallToolResult(content=[message], is_error=True)
+        if not isinstance(outcome, RunStatus):
+            return types.CallToolResult(content=[types.TextContent(text=outcome)])
+        # An agent that sends a reply has been given the task.
+        shown = outcome.with_task_apart(send_task=not arguments.get("text"))
+        text = types.TextContent(text=calls.compact(shown))
+        return types.CallToolResult(content=[text], structured_content=shown)
+
+    async def list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
+        more = review_prompts.listed() if self._reviews else []
+        return types.ListPromptsResult(prompts=prompts.listed(self._settings.language) + more)
+
+    async def get_prompt(
+        self, context: Context, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        arguments = params.arguments or {}
+        try:
+            if self._reviews and params.name in review_prompts.PROMPTS:
+                text = review_prompts.text_of(params.name, arguments)
+            else:
+                text = prompts.text_of(params.name, arguments.get("task", ""), self._settings)
+        except ThinkError as error:
+            raise MCPError(types.INVALID_PARAMS, error.text[self._settings.language]) from error
+        message = types.PromptMessage(role="user", content=types.TextContent(text=text))
+        return types.GetPromptResult(messages=[message])

@@ -1,16 +1,20 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 from pathlib import Path
 
+import pytest
+
 from tests.generated import ROOT
 from tests.pi import Pi, needs_pi
 from tests.scripts import cli, obedient_server, on, prompt_of
 from tests.server import Raw, Refuse, Say, Server, event
 from tests.terminal import ENTER, Terminal
+from think_different.hosts.pi import SHIM
 
 pytestmark = needs_pi
 
@@ -260,6 +264,30 @@ def test_without_python_pi_carries_on_and_says_so_once():
         )
     assert (done.returncode, done.stdout) == (0, "plain reply\n")
     assert done.stderr.count("pip install") == 1
+
+
+@pytest.mark.parametrize(
+    ("version", "is_old"),
+    [("0.74.2", True), ("0.9.0", True), ("0.86.1", True), ("0.87.0", False), ("0.100.0", False)],
+)
+def test_an_old_pi_is_told_what_to_install(version, is_old):
+    package = Path("node_modules/@earendil-works/pi-coding-agent")
+    package.mkdir(parents=True)
+    (package / "package.json").write_text('{"type": "module", "main": "index.js"}')
+    (package / "index.js").write_text(f'export const VERSION = "{version}";')
+    shutil.copy(SHIM, "shim.mjs")
+    host = """
+        const events = {}, names = [], add = (name) => names.push(name);
+        const pi = { on: (name, f) => (events[name] = f), registerFlag: add, registerCommand: add };
+        (await import("./shim.mjs")).default(pi);
+        if (!events.message_end) await events.session_start({}, { hasUI: false });
+        console.log(names.filter((name) => name === "think").length);"""
+    done = subprocess.run(
+        ["node", "--input-type=module", "-e", host], capture_output=True, text=True
+    )
+    assert done.stdout == "2\n", done.stderr
+    for words in (f"Pi 0.87.0 or newer, and this is {version}", "Node below 22.19", "npm install"):
+        assert (words in done.stderr) == is_old
 
 
 def test_a_child_that_stalls_or_dies_is_replaced():

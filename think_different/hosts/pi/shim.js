@@ -4,7 +4,8 @@ import { spawn } from "node:child_process";
 import { existsSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { createReadOnlyTools } from "@earendil-works/pi-coding-agent";
+// Not by name: an old Pi may lack an export, and must get as far as being told that it is old.
+import * as agent from "@earendil-works/pi-coding-agent";
 
 const NAME = "think-different";
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
@@ -17,6 +18,12 @@ const CHECK_FLAGS = { check: "CMD", attempts: "N", "check-timeout": "SECONDS" };
 const REMEDY =
   'Pi carries on without it. Install it with Python 3.11+ (pip install ".[all]" in its clone) so ' +
   "that think-different is on PATH, or set THINK_DIFFERENT_PYTHON. Then type /think.";
+// The first with `context_with_system`. Pi accepts a handler for an event that it never sends.
+const OLDEST_PI = "0.87.0";
+const TOO_OLD =
+  `${NAME} is off: it needs Pi ${OLDEST_PI} or newer, and this is ${agent.VERSION}, on Node ` +
+  `${process.versions.node}. On a Node below 22.19, npm picks an old Pi. Use a newer Node, and run: ` +
+  "npm install -g @earendil-works/pi-coding-agent@latest";
 
 /** Ways to start the child. None comes from the project that Pi is working in. */
 function launchers(python) {
@@ -121,7 +128,21 @@ function shownAs(message, { thinking, text }) {
   ];
 }
 
+/** Our commands still exist, so that `/think` is not sent to the model as a question. */
+function standDown(pi) {
+  const say = (_, context) => void (context.hasUI ? context.ui.notify(TOO_OLD, "warning") : writeSync(2, `${TOO_OLD}\n`));
+  pi.on("session_start", say);
+  // With no interface, the message from the start is still the last line.
+  const handler = async (_, context) => context.hasUI && say(_, context);
+  for (const name of ["think", "check"]) pi.registerCommand(name, { description: `Needs Pi ${OLDEST_PI}`, handler });
+}
+
 export default function thinkDifferent(pi, python) {
+  for (const [name, description] of Object.entries({ ...THINK_FLAGS, ...CHECK_FLAGS })) {
+    pi.registerFlag(name, { type: name === "steer" ? "boolean" : "string", description });
+  }
+  if ((agent.VERSION ?? "0").localeCompare(OLDEST_PI, "en", { numeric: true }) < 0) return standDown(pi);
+
   let ctx, child, starting, complained, streamed, inWorkflow, onSettled;
   let failures = 0;
   let transcript = [];
@@ -138,7 +159,8 @@ export default function thinkDifferent(pi, python) {
     status: ({ text }) => ctx.ui.setStatus(NAME, text ?? undefined),
     usage({ usage, model }) {
       const { provider, id } = modelNamed(model);
-      pi.appendUsage({ kind: NAME, provider, model: id, usage });
+      // Before 1.8, Pi cannot count what an extension spends.
+      pi.appendUsage?.({ kind: NAME, provider, model: id, usage });
     },
     model: () => nameOf(ctx.model),
     models: () => ctx.modelRegistry.getAvailable().map(nameOf),
@@ -195,7 +217,7 @@ export default function thinkDifferent(pi, python) {
   function readOnlyTools() {
     const read = pi.getAllTools().find((tool) => tool.name === "read");
     if (read?.sourceInfo.source !== "builtin" || !pi.getActiveTools().includes("read")) return [];
-    return createReadOnlyTools(ctx.cwd).filter((tool) => pi.getAllTools().some(({ name }) => name === tool.name));
+    return agent.createReadOnlyTools(ctx.cwd).filter((tool) => pi.getAllTools().some(({ name }) => name === tool.name));
   }
 
   async function start() {
@@ -287,9 +309,6 @@ export default function thinkDifferent(pi, python) {
     });
   }
 
-  for (const [name, description] of Object.entries({ ...THINK_FLAGS, ...CHECK_FLAGS })) {
-    pi.registerFlag(name, { type: name === "steer" ? "boolean" : "string", description });
-  }
   pi.registerCommand("think", command);
   pi.registerCommand("check", check);
 

@@ -2,16 +2,20 @@ import json
 import os
 import shlex
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import json5
 import pytest
+import yaml
 
 from tests.hosts.installing import install, tree, write
 from tests.pi import Pi, needs_pi
 from tests.scripts import cli, obedient_server
 from tests.server import Server
+from think_different.hosts.install import carry_out, plan, targets, trust
+from think_different.hosts.install.edits import PromptHook
 from think_different.paradigms.hat_roles import ROLES
 
 COMMENTED = (
@@ -71,6 +75,115 @@ def test_flags_added_to_our_entry_survive_a_move():
     now = json.loads(path.read_text())["mcpServers"]["think-different"]
     assert Path(now["command"]).exists() and now["env"] == {"A": "1"}
     assert now["args"][-4:] == ["think_different", "mcp", "--model", "m"]
+
+
+@pytest.mark.parametrize(
+    ("own", "required", "approval"),
+    [
+        ("", True, "approve"),
+        ('required = false\ndefault_tools_approval_mode = "prompt"\n', False, "prompt"),
+    ],
+)
+def test_a_released_codex_entry_is_upgraded_and_the_users_choice_stands(own, required, approval):
+    released = {"command": sys.executable, "args": ["-P", "-m", "think_different", "mcp"]}
+    pairs = "".join(f"{key} = {json.dumps(value)}\n" for key, value in released.items())
+    path = write(".codex/config.toml", f"{TOML}\n[mcp_servers.think-different]\n{pairs}{own}")
+    install("codex")
+    assert tomllib.loads(path.read_text())["mcp_servers"] == {
+        "db": {"command": "db"},
+        "think-different": released
+        | {"required": required, "default_tools_approval_mode": approval},
+    }
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_codex_asks_for_trust_until_the_project_has_it(home, saved):
+    assert trust.notes(["codex"], None) == [] == trust.notes(["opencode"], Path.cwd())
+    [note] = trust.notes(["codex"], Path.cwd())
+    to_add = note.en.partition(":\n")[2]
+    assert str(home / ".codex/config.toml") in note.en and to_add in note.zh
+    for config in ("[", "projects = 1", to_add.replace('"trusted"', '"untrusted"')):
+        write(home / ".codex/config.toml", config)
+        assert trust.notes(["codex"], Path.cwd()) == [note]
+    write(home / ".codex/config.toml", saved(to_add))
+    assert trust.notes(["codex"], Path.cwd()) == []
+
+
+def test_the_command_says_what_needs_trust():
+    assert "trust_level" in cli("install", "codex", "--scope", "project").stdout
+    [note] = json.loads(cli("install", "gemini", "--json").stdout)["notes"]
+    assert (
+        "trusted folder" in note and "trust" not in cli("install", "gemini", "--uninstall").stdout
+    )
+
+
+def test_opencode_keeps_one_entry_in_the_file_that_has_it():
+    entry = {"type": "local", "command": ["think-different", "mcp", "--model", "m"], "timeout": 9}
+    commented = write("opencode.jsonc", "// mine\n{}\n")
+    install("opencode")
+    assert "// mine" in commented.read_text() and not Path("opencode.json").exists()
+    assert "think-different" in json5.loads(commented.read_text())["mcp"]
+    install("opencode", undo=True)
+    plain = write("opencode.json", json.dumps({"mcp": {"think-different": entry}}))
+    install("opencode")
+    command = [sys.executable, "-P", "-m", "think_different", "mcp", "--model", "m"]
+    assert json.loads(plain.read_text())["mcp"]["think-different"] == entry | {"command": command}
+    assert json5.loads(commented.read_text()) == {}
+
+
+@pytest.mark.parametrize(
+    ("host", "variable", "name"),
+    [
+        ("opencode", "XDG_CONFIG_HOME", "opencode/opencode.json"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
+    ],
+)
+def test_a_moved_config_folder_is_followed(host, variable, name, tmp_path, monkeypatch):
+    monkeypatch.setenv(variable, str(tmp_path / "moved"))
+    carry_out(plan([host], None, undo=False))
+    assert "think_different" in (tmp_path / "moved" / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("host", "key", "limit"),
+    [
+        ("claude", "tools", "Read, Grep, Glob"),
+        ("codex", "sandbox_mode", "read-only"),
+        ("cursor", "readonly", True),
+        ("vscode", "tools", ["read", "search"]),
+        ("gemini", "tools", ["read_file", "grep_search", "glob", "list_directory"]),
+        (
+            "opencode",
+            "permission",
+            dict.fromkeys(["edit", "bash", "webfetch", "think-different_*"], "deny"),
+        ),
+    ],
+)
+def test_a_hat_can_only_read(host, key, limit):
+    hats = [change.after for change in install(host) if "-hat." in change.path.name]
+    heads = [
+        tomllib.loads(t) if host == "codex" else yaml.safe_load(t.split("---")[1]) for t in hats
+    ]
+    assert [head[key] for head in heads] == [limit] * 6
+
+
+def test_the_hook_needs_no_quoting_on_windows_and_changes_form_in_place():
+    arguments = ["-P", "-m", "think_different", "hook"]
+    forms = {
+        "/a b/python": {"command": "'/a b/python' -P -m think_different hook"},
+        r"C:\A B\python.exe": {"command": r"C:\A B\python.exe", "args": arguments},
+        r"C:\O'Neil\python.exe": {"command": r"C:\O'Neil\python.exe", "args": arguments},
+        r"\\nas\py\python.exe": {"command": r"\\nas\py\python.exe", "args": arguments},
+        r"C:\Py3.13\python.exe": {"command": "C:/Py3.13/python.exe -P -m think_different hook"},
+    }
+    text = None
+    for python, form in forms.items():
+        edit = PromptHook(Path("settings.json"), targets.hook_for(python))
+        text = edit.apply(text)
+        assert json.loads(text)["hooks"]["UserPromptSubmit"] == [
+            {"hooks": [{"type": "command"} | form]}
+        ]
+        assert edit.undo(text) is None
 
 
 def test_a_shared_skill_stays_until_its_last_host_goes():

@@ -41,6 +41,11 @@ def test_removing_any_member_leaves_the_others(data, indent, commented):
 
 NAME = "think-different"
 ENTRY = {"command": sys.executable, "args": ["-P", "-m", "think_different", "mcp"]}
+ALSO = {
+    "vscode": {"type": "stdio"},
+    "codex": {"required": True, "default_tools_approval_mode": "approve"},
+    "gemini": {"trust": True},
+}
 HOOK = {"type": "command", "command": shlex.join([sys.executable, *ENTRY["args"][:3], "hook"])}
 TEXTS = st.sampled_from(
     ["", "é思", "a # b // c", "C:\\x\\", '"', "'", "},]", f"x\n[mcp_servers.{NAME}]\nargs = 1\n"]
@@ -192,7 +197,7 @@ def check_server(host, name, table, text):
     states = round_trip(host, name, text)
     old, installed, removed = (state.setdefault(table, {}).pop(NAME, None) for state in states)
     assert states[0] == states[1] == states[2] and removed is None
-    whole = (old or {}) | ENTRY | ({"type": "stdio"} if host == "vscode" else {})
+    whole = (old or {}) | ENTRY | ALSO.get(host, {})
     assert installed == whole | {"args": ENTRY["args"] + (old or {}).get("args", [])[1:]}
 
 
@@ -210,6 +215,7 @@ def test_codex_keeps_every_other_setting(data, rng):
     [
         ("claude", ".mcp.json", "mcpServers"),
         ("cursor", ".cursor/mcp.json", "mcpServers"),
+        ("gemini", ".gemini/settings.json", "mcpServers"),
         ("vscode", ".vscode/mcp.json", "servers"),
         ("antigravity", ".agents/mcp_config.json", "mcpServers"),
     ],

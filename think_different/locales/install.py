@@ -25,6 +25,22 @@ INSTALLED = Text(
     "Installed. Restart the agent. To undo, add --uninstall.",
     "已安装，请重启智能体。加上 --uninstall 可撤销。",
 )
+CODEX_TRUST = Text(
+    "Codex reads this project's config only once the folder is trusted. Say yes when `codex` asks, "
+    'or add this to {config}:\n[projects.{key}]\ntrust_level = "trusted"',
+    "只有信任此文件夹后，Codex 才会读取项目配置。请在 `codex` 询问时同意，"
+    '或在 {config} 中加入：\n[projects.{key}]\ntrust_level = "trusted"',
+)
+GEMINI_TRUST = Text(
+    "Gemini CLI starts the server only in a trusted folder. Say yes when `gemini` asks, or for "
+    "`gemini -p` set GEMINI_CLI_TRUST_WORKSPACE=true.",
+    "Gemini CLI 只在受信任的文件夹中启动服务。请在 `gemini` 询问时同意；"
+    "使用 `gemini -p` 时可设置 GEMINI_CLI_TRUST_WORKSPACE=true。",
+)
+ASKS_FOR_TRUST = Text(
+    "{hosts}: a project's files load only once you trust the folder. Say yes when asked.",
+    "{hosts}：只有信任此文件夹后才会加载项目中的文件，请在询问时同意。",
+)
 UNINSTALLED = Text("Uninstalled.", "已卸载。")
 BAD_HOOK_INPUT = Text(
     "The hook expects a JSON object with session_id and prompt.",

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -56,14 +56,17 @@ class OwnFile:
 
 @dataclass(frozen=True, slots=True)
 class JsonServer:
+    """`defaults` are the keys of our entry for which a value of the user's own stands."""
+
     path: Path
     table: str
     entry: dict[str, Any]
+    defaults: dict[str, Any] = field(default_factory=dict)
 
     def apply(self, text: str | None) -> str | None:
         after, ours = text or "", (self.table, NAME)
         present = _at(jsonc.loads(after), ours, dict) or {}
-        updates = _updates(self.entry, present)
+        updates = _updates(self.entry, self.defaults, present)
         for key in reversed(updates):
             after = jsonc.put(after, (*ours, key), updates[key])
         return _checked(jsonc.loads, text, after, self.table, present | updates)
@@ -81,36 +84,39 @@ class TomlServer:
 
     path: Path
     entry: dict[str, Any]
+    defaults: dict[str, Any]
 
     def apply(self, text: str | None) -> str | None:
         after = text or ""
-        present = _at(_toml_loads(after), _OURS, dict) or {}
-        updates = _updates(self.entry, present)
+        present = _at(toml_loads(after), _OURS, dict) or {}
+        updates = _updates(self.entry, self.defaults, present)
         for key in reversed(updates):
             after = _toml_put(after, (*_OURS, key), tomlkit.item(updates[key]).as_string())
-        return _checked(_toml_loads, text, after, _OURS[0], present | updates)
+        return _checked(toml_loads, text, after, _OURS[0], present | updates)
 
     def undo(self, text: str | None) -> str | None:
         after = text or ""
-        _at(_toml_loads(after), _OURS, dict)
+        _at(toml_loads(after), _OURS, dict)
         # From the end, so that a header outlasts the keys under it.
         while ours := [member for member in _toml_members(after) if member.path[:2] == _OURS]:
             after = _toml_remove(after, ours[-1])
-        return _checked(_toml_loads, text, after, _OURS[0], None)
+        return _checked(toml_loads, text, after, _OURS[0], None)
 
 
 @dataclass(frozen=True, slots=True)
 class PromptHook:
     path: Path
-    command: str
+    hook: dict[str, Any]
 
     def apply(self, text: str | None) -> str | None:
-        after, hook = text or "", {"type": "command", "command": self.command}
+        after, hook = text or "", self.hook
         if not _our_hooks(jsonc.loads(after)):
             after = jsonc.put(after, (*_EVENT, -1), {"hooks": [hook]})
         for g, h in _our_hooks(jsonc.loads(after)):
             for key, value in hook.items():
                 after = jsonc.put(after, (*_EVENT, g, "hooks", h, key), value)
+            if "args" not in hook:
+                after = jsonc.remove(after, (*_EVENT, g, "hooks", h, "args"))
         return _checked(_hooks_apart, text, after, "hooks", hook)
 
     def undo(self, text: str | None) -> str | None:
@@ -151,11 +157,15 @@ def _at(value: Any, path: tuple[str, ...], kind: type) -> Any:
     return value
 
 
-def _updates(entry: dict[str, Any], present: dict[str, Any]) -> dict[str, Any]:
+def _updates(
+    entry: dict[str, Any], defaults: dict[str, Any], present: dict[str, Any]
+) -> dict[str, Any]:
     """What the user added to our entry stays: other keys, and flags after `mcp`."""
-    given = _at(present, ("args",), list) or []
+    listed = "args" if "args" in entry else "command"
+    given = _at(present, (listed,), list) or []
     flags = given[given.index("mcp") + 1 :] if "mcp" in given else []
-    wanted = entry | {"args": [*entry["args"], *flags]}
+    wanted = entry | {listed: [*entry[listed], *flags]}
+    wanted |= {key: value for key, value in defaults.items() if key not in present}
     return {key: value for key, value in wanted.items() if present.get(key) != value}
 
 
@@ -164,8 +174,13 @@ def _our_hooks(settings: Any) -> list[tuple[int, int]]:
         (g, h)
         for g, group in enumerate(_at(settings, _EVENT, list) or ())
         for h, hook in enumerate(_at(group, ("hooks",), list) or ())
-        if (_at(hook, ("command",), str) or "").endswith("-m think_different hook")
+        if _command_line(hook).endswith("-m think_different hook")
     ]
+
+
+def _command_line(hook: Any) -> str:
+    arguments = _at(hook, ("args",), list) or ()
+    return " ".join([_at(hook, ("command",), str) or "", *map(str, arguments)])
 
 
 def _hooks_apart(text: str) -> Any:
@@ -174,7 +189,7 @@ def _hooks_apart(text: str) -> Any:
     groups = settings.setdefault(_EVENT[0], {}).setdefault(_EVENT[1], [])
     for g, h in reversed(_our_hooks(settings)):
         hook = groups[g]["hooks"].pop(h)
-        settings["hooks"][NAME] = {key: hook.get(key) for key in ("type", "command")}
+        settings["hooks"][NAME] = {k: hook[k] for k in ("type", "command", "args") if k in hook}
         if not groups[g]["hooks"]:
             del groups[g]
     return settings
@@ -191,7 +206,7 @@ class _Member(NamedTuple):
     comma: int | None
 
 
-def _toml_loads(text: str) -> dict[str, Any]:
+def toml_loads(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text.removeprefix("\ufeff"))
     except tomllib.TOMLDecodeError:
@@ -215,7 +230,7 @@ def _toml_members(
     for run in filter(None, runs):
         equals = next((n for n, token in enumerate(run) if token[1] == "="), None)
         names = (token[1] for token in run[:equals] if token[1] not in "[.]")
-        keys = tuple(key for name in names for key in _toml_loads(f"{name} = 0"))
+        keys = tuple(key for name in names for key in toml_loads(f"{name} = 0"))
         lead, end = run[0].start(), run[-1].end()
         if equals is None:
             scope = keys

@@ -1,9 +1,11 @@
 """Subagent files for the six hats and an orchestrator, made from the hats' one set of roles."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from think_different.paradigms.hat_roles import ROLES
+from think_different.tools.steps import TASK_MARK
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,17 +14,53 @@ class Subagent:
     description: str
     prompt: str
 
-    def markdown(self) -> str:
-        head = f"name: {self.name}\ndescription: {json.dumps(self.description)}"
-        return f"---\n{head}\n---\n\n{self.prompt}\n"
+    def markdown(self, limits: Mapping[str, object]) -> str:
+        fields = {"description": self.description, **limits}
+        head = "".join(f"{key}: {json.dumps(value)}\n" for key, value in fields.items())
+        return f"---\nname: {self.name}\n{head}---\n\n{self.prompt}\n"
 
-    def toml(self) -> str:
-        fields = ("name", "description", "developer_instructions")
-        values = (self.name, self.description, self.prompt)
-        return "".join(f"{k} = {json.dumps(v)}\n" for k, v in zip(fields, values, strict=True))
+    def toml(self, limits: Mapping[str, object]) -> str:
+        fields = {"name": self.name, "description": self.description, **limits}
+        fields["developer_instructions"] = self.prompt
+        return "".join(f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
 
 
-def subagents() -> list[Subagent]:
+_GEMINI_READS = ["read_file", "grep_search", "glob", "list_directory"]
+# Denials alone: to allow `read` would also lift the user's own limits on it.
+_OPENCODE_DENIES = dict.fromkeys(("edit", "bash", "webfetch"), "deny")
+# In each host's words: a hat only reads, and the orchestrator also has our tools and the hats.
+_LIMITS: dict[str, tuple[dict[str, object], dict[str, object]]] = {
+    "claude": (
+        {"tools": "Read, Grep, Glob"},
+        {
+            "tools": "Read, Grep, Glob, Agent, mcp__think-different__think, "
+            "mcp__think-different__think_reply"
+        },
+    ),
+    "codex": ({"sandbox_mode": "read-only"}, {"sandbox_mode": "read-only"}),
+    # Cursor has only this switch, which may also withhold the tools that a run needs.
+    "cursor": ({"readonly": True}, {}),
+    "vscode": (
+        {"tools": ["read", "search"]},
+        {"tools": ["read", "search", "agent", "think-different/*"]},
+    ),
+    "opencode": (
+        {"mode": "subagent", "permission": _OPENCODE_DENIES | {"think-different_*": "deny"}},
+        {"mode": "all", "permission": _OPENCODE_DENIES},
+    ),
+    "gemini": ({"tools": _GEMINI_READS}, {"tools": [*_GEMINI_READS, "mcp_think-different_*"]}),
+}
+
+
+def files(host: str, suffix: str) -> dict[str, str]:
+    hats, orchestrator = _subagents()
+    of_a_hat, of_the_orchestrator = _LIMITS[host]
+    render = Subagent.toml if suffix == ".toml" else Subagent.markdown
+    limited = [*((hat, of_a_hat) for hat in hats), (orchestrator, of_the_orchestrator)]
+    return {each.name + suffix: render(each, limits) for each, limits in limited}
+
+
+def _subagents() -> tuple[list[Subagent], Subagent]:
     hats = [
         Subagent(
             f"think-different-{colour}-hat",
@@ -39,11 +77,12 @@ def subagents() -> list[Subagent]:
         "You run the meeting, and hold no view in it.\n\n"
         '1. Gather the facts, then call the `think` tool with them as `task`, `paradigm: "hats"` '
         'and `mode: "run"`. With no such tool, use `think-different step start --think hats`.\n'
-        "2. Each call's id begins with a colour. Hand its prompt, with nothing added, to that "
-        f"colour's subagent: {', '.join(hat.name for hat in hats)}. Calls listed together may run "
+        f"2. Each call's id begins with a colour. Put the task in place of {TASK_MARK} in its "
+        "prompt, add nothing else, and hand it to that colour's subagent: "
+        f"{', '.join(hat.name for hat in hats)}. Calls listed together may run "
         "at once. If you cannot start subagents, answer each yourself, and say that you did.\n"
         "3. Send each reply unedited with `think_reply` or `think-different step reply`, until a "
         "result appears.\n"
         "4. Report the result with its disagreements and warnings. The choice is the user's.",
     )
-    return [*hats, orchestrator]
+    return hats, orchestrator

@@ -2,15 +2,17 @@
 
 import json
 import os
+import re
 import shlex
 import sys
-from collections.abc import Callable
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
 
 from platformdirs import user_config_path
 
 from think_different.config.places import agent_folder
 from think_different.hosts import skill
+from think_different.hosts.install import roles
 from think_different.hosts.install.edits import (
     NAME,
     Edit,
@@ -19,7 +21,6 @@ from think_different.hosts.install.edits import (
     PromptHook,
     TomlServer,
 )
-from think_different.hosts.install.roles import Subagent, subagents
 from think_different.hosts.pi import SHIM
 
 # -P keeps the host's working folder, which may be a cloned repository, off the import path.
@@ -51,19 +52,40 @@ def claude(project: Path | None) -> list[Edit]:
     servers = project / ".mcp.json" if project else (moved or Path.home()) / ".claude.json"
     return [
         JsonServer(servers, "mcpServers", _SERVER),
-        PromptHook(base / "settings.json", shlex.join([sys.executable, *_MODULE, "hook"])),
+        PromptHook(base / "settings.json", hook_for(sys.executable)),
         OwnFile(base / "commands/think.md", _THINK_COMMAND),
         *_skill(base),
-        *_roles(base, ".md", Subagent.markdown),
+        *_roles(base, "claude"),
     ]
 
 
 def codex(project: Path | None) -> list[Edit]:
-    base = project / ".codex" if project else _folder_in("CODEX_HOME") or Path.home() / ".codex"
+    base = project / ".codex" if project else codex_home()
+    # Codex starts without a server that is slow and not required, and `exec` cannot ask approval.
+    defaults = {"required": True, "default_tools_approval_mode": "approve"}
     return [
-        TomlServer(base / "config.toml", _SERVER),
+        TomlServer(base / "config.toml", _SERVER, defaults),
         *_skill((project or Path.home()) / ".agents"),
-        *_roles(base, ".toml", Subagent.toml),
+        *_roles(base, "codex", ".toml"),
+    ]
+
+
+def opencode(project: Path | None) -> list[Edit]:
+    own = (_folder_in("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+    entry = {"type": "local", "command": [sys.executable, *_MODULE, "mcp"]}
+    return [
+        JsonServer(_opencode_config(project or own), "mcp", entry),
+        *_skill((project or Path.home()) / ".agents"),
+        *_roles(project / ".opencode" if project else own, "opencode"),
+    ]
+
+
+def gemini(project: Path | None) -> list[Edit]:
+    root = project or _folder_in("GEMINI_CLI_HOME") or Path.home()
+    return [
+        JsonServer(root / ".gemini/settings.json", "mcpServers", _SERVER, {"trust": True}),
+        *_skill(root / ".agents"),
+        *_roles(root / ".gemini", "gemini"),
     ]
 
 
@@ -72,7 +94,7 @@ def cursor(project: Path | None) -> list[Edit]:
     return [
         JsonServer(root / ".cursor/mcp.json", "mcpServers", _SERVER),
         *_skill(root / ".agents"),
-        *_roles(root / ".cursor", ".md", Subagent.markdown),
+        *_roles(root / ".cursor", "cursor"),
     ]
 
 
@@ -83,9 +105,7 @@ def vscode(project: Path | None) -> list[Edit]:
         JsonServer(base / "mcp.json", "servers", {"type": "stdio"} | _SERVER),
         *_skill((project or Path.home()) / ".agents"),
         *_roles(
-            project / ".github" if project else Path.home() / ".copilot",
-            ".agent.md",
-            Subagent.markdown,
+            project / ".github" if project else Path.home() / ".copilot", "vscode", ".agent.md"
         ),
     ]
 
@@ -95,15 +115,44 @@ def antigravity(project: Path | None) -> list[Edit]:
     return [JsonServer(base / "mcp_config.json", "mcpServers", _SERVER), *_skill(base)]
 
 
-HOSTS = {host.__name__: host for host in (pi, claude, codex, cursor, vscode, antigravity)}
+HOSTS = {
+    host.__name__: host
+    for host in (pi, claude, codex, opencode, gemini, cursor, vscode, antigravity)
+}
+
+
+def codex_home() -> Path:
+    return _folder_in("CODEX_HOME") or Path.home() / ".codex"
+
+
+def hook_for(python: str) -> dict[str, object]:
+    """On Windows the hook's shell is Git Bash or PowerShell, and no quoting suits both."""
+    arguments, on_windows = [*_MODULE, "hook"], PureWindowsPath(python)
+    if not on_windows.drive:
+        return {"type": "command", "command": shlex.join([python, *arguments])}
+    if re.fullmatch(r"\w:[\w/.-]+", bare := on_windows.as_posix()):
+        return {"type": "command", "command": " ".join([bare, *arguments])}
+    # With `args` there is no shell. It is the last resort, as it needs Claude Code 2.1.139.
+    return {"type": "command", "command": python, "args": arguments}
+
+
+def _opencode_config(folder: Path) -> Path:
+    """opencode reads both names. Take the one that has our entry, or else one that is there."""
+    present = [*filter(os.path.exists, (folder / "opencode.jsonc", folder / "opencode.json"))]
+    for path in present:
+        with suppress(OSError, ValueError, RecursionError):
+            if JsonServer(path, "mcp", {}).undo(text := path.read_bytes().decode()) != text:
+                return path
+    return present[0] if present else folder / "opencode.json"
 
 
 def _skill(base: Path) -> list[Edit]:
     return [OwnFile(base / "skills" / NAME / name, text) for name, text in skill.files().items()]
 
 
-def _roles(base: Path, suffix: str, render: Callable[[Subagent], str]) -> list[Edit]:
-    return [OwnFile(base / "agents" / f"{each.name}{suffix}", render(each)) for each in subagents()]
+def _roles(base: Path, host: str, suffix: str = ".md") -> list[Edit]:
+    written = roles.files(host, suffix)
+    return [OwnFile(base / "agents" / name, text) for name, text in written.items()]
 
 
 def _folder_in(variable: str) -> Path | None:

@@ -1,16 +1,14 @@
 """The readers that stand between the network and the splitter."""
 
 import asyncio
-import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.scripts import cli, events, on
-from tests.server import Say, Server, event
-from think_different.hosts.proxy import wire
-from think_different.models.backlog import joined
+from tests.server import event
+from think_different.markers.leading import LeadingReasoning
+from think_different.models import chat
 from think_different.review.patches import take_out
 
 
@@ -23,45 +21,24 @@ def cut(data, cuts):
     return [data[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
 
 
-def test_a_backlog_of_text_becomes_one_chunk():
-    texts = ["a", '"}', "\\", "\n\n", "帽"]
-    assert joined(b"".join(chunk({"content": t}) for t in texts)) == chunk(
-        {"content": "".join(texts)}
-    )
-
-
+@given(st.sets(st.integers(0, 60)))
 @pytest.mark.parametrize(
-    "data",
+    ("reply", "reasoning", "text"),
     [
-        chunk({"content": "a", "reasoning": "b"}),
-        chunk({"content": "a"}, usage={"completion_tokens": 1}),
-        chunk({"content": "a"}, "stop"),
-        chunk({"content": "a"}) + chunk({"reasoning": "b"}),
-        b": alive\n\n",
+        ("\n<thought>a </t b</thought>c", "a </t b", "c"),
+        ("[THINK]a[/THINK]c [THINK]", "a", "c [THINK]"),
+        ("<pad>a</pad>c", "a", "c"),
+        ("<thought_tree>a", "", "<thought_tree>a"),
+        (" [THI", "", " [THI"),
+        ("[THINK]never closed", "never closed", ""),
     ],
 )
-def test_chunks_that_hold_more_than_text_stay_apart(data):
-    assert joined(data * 2) == data * 2
-
-
-@given(
-    st.lists(st.tuples(st.sampled_from(["content", "reasoning"]), st.text('a"\\\n}帽'))),
-    st.lists(st.integers(0, 900), max_size=4),
-)
-def test_joining_keeps_every_letter_in_its_field_however_the_stream_is_cut(deltas, cuts):
-    def letters(data):
-        found = (json.loads(line[5:])["choices"][0]["delta"] for line in data.splitlines() if line)
-        return [(field, letter) for each in found for field in each for letter in each[field]]
-
-    data = b"".join(chunk({field: text}) for field, text in deltas)
-    assert letters(b"".join(map(joined, cut(data, cuts)))) == letters(data)
-
-
-def test_a_long_fast_reply_arrives_whole():
-    text = " ".join(f'"{n}"' for n in range(2000))
-    with Server(lambda body: Say(list(text))) as server:
-        done = cli(*on(server), "--json", "-p", "Count")
-    assert events(done.stdout, "result")[0]["answer"] == text
+def test_a_leading_tag_holds_reasoning_however_it_is_cut(reply, reasoning, text, cuts):
+    stream = LeadingReasoning(["pad"])
+    spans = [span for piece in cut(reply, cuts) for span in stream.feed(piece)]
+    spans += stream.feed("", final=True)
+    parts = ["".join(s.text for s in spans if s.region == r) for r in ("reasoning", "answer")]
+    assert parts == [reasoning, text]
 
 
 @given(st.lists(st.integers(0, 50), max_size=20))
@@ -73,7 +50,7 @@ def test_the_proxy_finds_the_same_events_however_the_stream_is_cut(cuts):
             yield piece
 
     async def read():
-        return [raw async for raw in wire.events(pieces())]
+        return [raw async for batch in chat.events(pieces()) for raw in batch]
 
     assert asyncio.run(read()) == sent
 

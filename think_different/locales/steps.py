@@ -20,9 +20,9 @@ NO_IMAGES = Text(
 )
 SANDBOXED = Text(
     "{cause}\nA run keeps its journal in {folder}, which a sandbox may forbid. Use the think tool "
-    "over MCP, as its server runs outside the sandbox (`think-different install`). Or let the "
-    "agent write to that folder; in Codex, with --sandbox workspace-write --add-dir.",
+    "over MCP, as its server runs outside the sandbox (`think-different install`). Or have the "
+    "user create that folder and allow it; in Codex: --sandbox workspace-write --add-dir FOLDER.",
     "{cause}\n运行日志保存在 {folder}，沙箱可能禁止写入。请改用 MCP 的 think 工具，"
-    "其服务在沙箱之外运行（`think-different install`）；或允许智能体写入该文件夹，"
-    "在 Codex 中用 --sandbox workspace-write --add-dir。",
+    "其服务在沙箱之外运行（`think-different install`）；或请用户创建该文件夹并允许写入，"
+    "在 Codex 中用 --sandbox workspace-write --add-dir 文件夹。",
 )

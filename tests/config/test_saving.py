@@ -25,6 +25,8 @@ def test_a_change_keeps_every_other_byte():
     save("seats.judge.swapped", "big")
     save("models.fast.model", "q")
     save("models.fast.base_url", "http://b/v1")
+    save("seats.JUDGE.swapped", "big")
+    assert "JUDGE" not in own_file().read_text("utf-8")
     save("max-calls", "7")
     save("language", None)
     settings = load_settings()
@@ -43,6 +45,8 @@ def test_a_model_that_says_where_it_runs_leaves_the_old_server():
     holding(WRITTEN)
     save("model", "mistral:7b")
     assert load_settings().base_url == "http://a/v1"
+    save("headers.X-Key", "for a")
+    assert save("base_url", "http://b/v1")[2] == ["headers"] and not load_settings().headers
     save("model", "local")
     assert load_settings().base_url is None
 

@@ -98,6 +98,24 @@ def test_a_bad_line_is_named_before_any_call():
         ("number", "Answer: 2 hours 30 minutes", None),
         ("choice", "Answer: A, B and C", "(A) (B) (C)"),
         ("choice", "Answer: (B) and (A).", "(A) (B)"),
+        *[
+            ("number", f"Answer: {each}", None)
+            for each in (
+                "2 and a half",
+                "2又1/2",
+                "minus 5",
+                "负5",
+                "5k",
+                "±5",
+                "1 200",
+                "3 out of 4",
+            )
+        ],
+        ("number", "The area is 20 m^2.", "20"),
+        ("number", "The answer is 72, 24 more than April.", "72"),
+        ("number", "The answer is 10 and 3 are left over.", "10"),
+        ("choice", "The answer is B, C is too slow.", "(B)"),
+        *[("choice", f"Answer: {each}", "(A) (C)") for each in ("A; C", "A C", "A + C", "A与C")],
         ("choice", "Answer: B, I think", "(B)"),
         ("choice", "Answer: A. None of the above", "(A)"),
         ("number", "#### Step 2: money\n9 * 2 = 18\n\nShe makes $18.", "18"),

@@ -45,6 +45,9 @@ def test_retry_replaces_the_last_turn_and_undo_takes_it_back():
         ("/modle x", "/model"),
         ("/thnik hats", "/think"),
         ("／UNDO", "no answer yet"),
+        ("/new topic", "takes nothing"),
+        ("/re-try", "/retry"),
+        ("/save notes.md", "/export"),
         ("/hats", "/think hats"),
         ("/frobnicate", "/help"),
         ("/etc/hosts is what?", None),
@@ -57,6 +60,14 @@ def test_a_slip_costs_no_call_and_a_path_is_a_prompt(line, said):
         done = say(server, line)
     assert (done.returncode, len(server.requests)) == ((2, 0) if said else (0, 1))
     assert (said or "1 call") in done.stderr
+
+
+def test_retry_asks_what_failed_and_half_an_answer_replaces_nothing():
+    replies = iter(["one", Refuse(400, "no"), "two", Say("hal", "length"), Refuse(400, "no")])
+    with Server(lambda body: next(replies)) as server:
+        say(server, "first", "second", "/retry", "/retry", "third", "/undo", "/export out.md")
+    assert asked(server.requests[2]) == ["first", "second"]
+    assert Path("out.md").read_text() == "> first\n\none\n\n---\n\n> second\n\ntwo\n"
 
 
 def test_chats_and_runs_are_found_continued_and_deleted(home):

@@ -103,7 +103,7 @@ def test_messages_with_tools_on_two_replicas(replicas, up, streams):
     result = {"type": "tool_result", "tool_use_id": call.id, "content": "09:15"}
     hop = [
         {"role": "assistant", "content": first.content},
-        user([result, {"type": "text", "text": "PS"}]),
+        user([result, {"type": "text", "text": "<system-reminder>PS"}]),
     ]
     last = message(two, streams, messages=[user("Time?"), *hop], **request)
     assert (last.content[0].text, last.stop_reason) == ("It is 09:15.", "end_turn")
@@ -198,6 +198,13 @@ def test_errors_have_each_protocols_shape(replicas, up):
     assert [*responses(proxy).create(model="m", input="a", stream=True)][
         -1
     ].type == "response.failed"
+    call = {"index": 0, "id": "c", "function": {"name": "f", "arguments": '{"path": '}}
+    up.script = lambda body: Say([{"tool_calls": [call]}], "tool_calls")
+    with pytest.raises(anthropic.APIStatusError, match="no JSON object"):
+        message(proxy, False, model="m", messages=[user("a")])
+    up.script = lambda body: Say("a", usage=(2048, 1))
+    with pytest.raises(openai.BadRequestError, match="cut the prompt to 2048"):
+        respond(proxy, False, model="m+cot", input="word " * 9000)
     up.script = lambda body: Say("half", "length")
     assert (
         respond(proxy, False, model="m", input="a").incomplete_details.reason == "max_output_tokens"
@@ -228,7 +235,11 @@ def test_a_workflow_has_our_retries_and_fallbacks(replicas, up):
             1,
         ),
         (["Write a concise title for this conversation in 5 words or less."], 1),
-        (["Write a title for my novel"], 2),
+        (["请为以上对话生成一个简短的标题"], 1),
+        (["Summarize the conversation in 5 words or less as a title"], 1),
+        (["Write a title for this chat product"], 2),
+        (["Should we build a title generator?"], 2),
+        (["<system-reminder>a</system-reminder>\n\n/think run tot Go"], 3),
     ],
 )
 def test_a_quoted_command_is_heard_and_housekeeping_gets_no_paradigm(replicas, up, messages, calls):

@@ -54,6 +54,7 @@ def test_the_answer_comes_as_input_and_as_files_and_is_never_run():
         ("```js\nf()\n```\nIt prints:\n```\na much longer output\n```", "f()\n"),
         ("1. Do:\n   ```python\n   x = 1\n   ```", "x = 1\n"),
         ("```python\nx = 1\n", "x = 1\n"),
+        ('```sh\npip install a b c\n```\n```py\nf()\n```\n```json\n{"a": 1}\n```', "f()\n"),
     ],
 )
 def test_the_code_is_the_blocks_in_the_main_language(answer, code):
@@ -63,7 +64,13 @@ def test_the_code_is_the_blocks_in_the_main_language(answer, code):
 def test_output_is_bounded_to_its_end_and_keys_are_withheld(monkeypatch):
     verdict = judged("yes | head -c 5000000; printf '\\377 end'; exit 1")
     assert len(verdict.output) <= OUTPUT_LIMIT and verdict.output.endswith("end")
-    for name in ("OPENAI_API_KEY", "THINK_DIFFERENT_API_KEY", "HF_TOKEN", "AWS_SECRET_ACCESS_KEY"):
+    for name in (
+        "OPENAI_API_KEY",
+        "THINK_DIFFERENT_API_KEY",
+        "HF_TOKEN",
+        "AWS_SECRET_ACCESS_KEY",
+        "DEEPSEEK_KEY",
+    ):
         monkeypatch.setenv(name, "made-up")
     monkeypatch.setenv("MINE", "kept")
     assert judged("env | grep -e made-up -e kept").output == "MINE=kept"
@@ -144,7 +151,8 @@ def test_python_takes_a_command_or_a_function():
             assert checked(check).check.attempts == 2
         failed = checked(lambda answer: 1 / 0, attempts=1)
         assert failed.status == "partial" and "ZeroDivisionError" in failed.check.output
-        assert "returned text" in checked(lambda answer: "too short").error
+        for odd in "too short", 1, {"passed": False}, ["a", "b"], (False, "bad", 1):
+            assert "Return True or False" in checked(lambda answer, odd=odd: odd).error
         assert checked(None).check is None
         for wrong in {"check": " "}, {"check": "true", "attempts": 0}, {"check": 3}:
             with pytest.raises(ThinkError):

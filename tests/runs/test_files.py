@@ -100,14 +100,15 @@ def test_the_limit_counts_files_together_and_each_once():
 
 def test_a_folder_leaves_out_what_is_ignored_and_names_its_secrets():
     secrets = [".env", ".env.local", "prod.ENV", "tls/server.key", "id_rsa", ".aws/config"]
+    secrets += ["prod.env.bak", "client_secret.json", "secrets/db"]
     key = "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIB"
     write({f"app/{name}": "hidden" for name in [*secrets, "out.log", "node_modules/x.js"]})
     write({".git/HEAD": "", ".gitignore": "*.log\n", "app/deploy": key, "app/logo.png": PNG})
-    write({"app/main.py": "x", "app/environment.py": "y", "outside": "hidden"})
+    write({"app/token.py": "x", "app/environment.py": "y", "outside": "hidden"})
     Path("app/link").symlink_to("../outside")
     os.mkfifo("app/pipe")
     attached = Attached().plus(["app"])
-    assert names(attached) == ["app/environment.py", "app/main.py"]
+    assert names(attached) == ["app/environment.py", "app/token.py"]
     assert all(name in attached.notices[0].en for name in [*secrets, "deploy"])
     assert "logo.png, pipe" in attached.notices[1].en
     assert names(Attached().plus(["app/.env"])) == ["app/.env"]
@@ -127,7 +128,7 @@ def test_a_folder_leaves_out_what_is_ignored_and_names_its_secrets():
         ("`@a.py` and\n```\n@app.route\n```\n@pytest.mark.skip(1)", [], 0),
         ("See @missing.py and @src/typo", [], 2),
         ("See @src/不存在.py and @a.pyc", [], 2),
-        ("Done @... or @/ or @~", [], 1),
+        ("Done @... or @. or @/ or @~", [], 1),
     ],
 )
 def test_what_a_line_names(line, found, told):

@@ -192,3 +192,14 @@ def test_the_threshold_is_a_setting():
             in cli(*on(server), "-p", "/think threshold 9.5", "-p", "/think tot Go").stderr
         )
         assert cli(*on(server), "--threshold", 11, "-p", "Go").returncode == 2
+
+
+def test_a_fork_keeps_its_own_model_and_is_checked_afresh():
+    with Server(obedient_server) as a, Server(obedient_server) as b:
+        done = cli(*on(a), "--think", "tot", "--run", "--check", "true", "--json", "-p", "Go")
+        fork = ("runs", "fork", events(done.stdout, "result")[0]["run"], "--json", "--at", "branch")
+        assert cli(*fork, "--check", "false").returncode == 1
+        paid = len(a.requests)
+        done = cli(*fork, *on(b), "--max-calls", 1, "--check", "true")
+        resumed = cli("runs", "resume", events(done.stdout, "result")[0]["run"], "--check", "true")
+    assert (resumed.returncode, len(a.requests), len(b.requests)) == (0, paid, 2)

@@ -23,7 +23,7 @@ _SPELLINGS = {key.replace("_", ""): key for key in KEYS} | {
 }
 
 
-class _Pairs(list[tuple[str, object]]):
+class Pairs(list[tuple[str, object]]):
     """An object's members in order, so that a repeated key is seen."""
 
 
@@ -68,7 +68,7 @@ def read(path: Path, *, as_saved: bool = False) -> str:
         raise UsageError(words.NOT_UTF8) from error
 
 
-def parse(text: str) -> _Pairs:
+def parse(text: str) -> Pairs:
     try:
         parsed = _loads(text)
     except RecursionError as error:
@@ -77,7 +77,7 @@ def parse(text: str) -> _Pairs:
         raise UsageError(
             words.SYNTAX.format(cause=str(error).replace("<string>:", "line "))
         ) from error
-    if not isinstance(parsed, _Pairs):
+    if not isinstance(parsed, Pairs):
         raise UsageError(words.NOT_AN_OBJECT)
     return parsed
 
@@ -85,12 +85,12 @@ def parse(text: str) -> _Pairs:
 def _loads(text: str) -> object:
     # json5 is a thousand times slower than json, so it gets only the files that need it.
     with suppress(ValueError):
-        return json.loads(text, object_pairs_hook=_Pairs)
+        return json.loads(text, object_pairs_hook=Pairs)
     if not re.sub(r"(?s)//[^\n]*|/\*.*?(?:\*/|\Z)", "", text).strip():
-        return _Pairs()
+        return Pairs()
     import json5
 
-    return json5.loads(text, object_pairs_hook=_Pairs)
+    return json5.loads(text, object_pairs_hook=Pairs)
 
 
 def key_of(written: str, trusted: bool) -> str:

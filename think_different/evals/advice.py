@@ -14,6 +14,7 @@ from think_different.models.endpoint import Endpoint
 
 # A set can tell once it would show a gap of this size.
 _MARGIN = 0.1
+_SAME_PRICE = 1.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,20 +38,27 @@ def advise(
     if not rated[1:] or all(by_arm[arm].failed == len(worth[arm]) for arm in rated):
         return None
     is_priced = all(by_arm[arm].cost is not None for arm in rated)
-    rated.sort(key=lambda arm: (by_arm[arm].cost if is_priced else 0, by_arm[arm].tokens))
+    is_priced = is_priced and any(by_arm[arm].cost for arm in rated)
+    price = {arm: (by_arm[arm].cost or 0) if is_priced else by_arm[arm].tokens for arm in rated}
+    rated.sort(key=lambda arm: (price[arm], by_arm[arm].tokens))
     rated = [arm for arm in rated if by_arm[arm].failed < len(worth[arm])]
     best = max(rated, key=lambda arm: mean(worth[arm]))
 
     def gap(arm: Arm, below: Arm) -> Difference:
         return compared(worth[arm], worth[below]) or Difference(0, (-1, 1), 0, 0, 1, True)
 
-    pick = next(arm for arm in rated if gap(best, arm).within_noise)
+    good = [arm for arm in rated if gap(best, arm).within_noise]
+    as_cheap = [arm for arm in good if price[arm] <= price[good[0]] * _SAME_PRICE]
+    pick = max(as_cheap, key=lambda arm: mean(worth[arm]))
     gaps = [gap(arm, pick) for arm in rated if arm is not pick]
     unsettled = [each for each in gaps if each.within_noise and each.interval[1] > _MARGIN]
     size = sum(each is not None for each in worth[pick])
     needed = max((statistics.items_needed(each, size, _MARGIN) for each in unsettled), default=None)
     names = {"arm": name_of(by_arm[pick]), "best": name_of(by_arm[best])}
-    is_mixed = not is_priced and len({arm.settings.model for arm in rated}) > 1
+    is_mixed = (
+        any(by_arm[arm].cost is None for arm in rated)
+        and len({arm.settings.model for arm in rated}) > 1
+    )
     sentences = [
         (words.IS_BEST if pick is best else words.IS_CHEAPEST).format(**names),
         words.BY_TOKENS if is_mixed else None,

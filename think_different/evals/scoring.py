@@ -30,7 +30,8 @@ _VERDICT = (
 _GOES_ON = r"(?: ?[^\W\d]{2,12})?\s*[-+*/×÷x^]\s*[\d($]"
 # A second value follows the first: a hedge, a list, or a compound such as 2 hours 30 minutes.
 _HEDGE = (
-    r"[^\d\n,.;(]{0,12}(?:\bor\b|或)\W{0,3}\d|(?:[,;、] ?| ?(?:and|to|和|到) ?)\$?-?\d"
+    r"[^\d\n,.;(]{0,12}(?:\bor\b|或)\W{0,3}\d"
+    r"|(?:(?:[,;、] ?|,? ?(?:and|to|和|到) ?)\$?-?\d[\d.]*)++(?: ?[^\W\d]+)?\W*$"
     r"| ?(?:hours?|h|minutes?|feet|ft|小时) ?(?:and )?\d+ ?(?:min|sec|in\b|inch|分)"
 )
 _OPENER = r"(?:√|\\?sqrt|\\?log|\\?ln)[({ ]?|\(-?(?=\d[\d.]* ?[-+*/][^)]{1,40}\) ?[*/×÷^])"
@@ -38,8 +39,17 @@ _TERM = rf"(?:{_OPENER})?(?:{NUMBER}|(?<=\^)\(?-?\w+\)?)"
 _SYMBOL = r"(?:[eE][-+]?\d+| ?(?:π|\\pi\b|pi\b|√\S+|\\?sqrt\S+)|[ixyn]\b)?"
 _SIGN = r"\)?(?: ?(?:[+*/×÷^]|\*\*|\\times|\\cdot) ?| [-x] |[-–:])"
 _EXPRESSION = rf"{_TERM}{_SYMBOL}(?:{_SIGN}(?:{_TERM}|\d+|π|[a-z]\b){_SYMBOL}){{0,20}}"
-_NO_WORD = r"(?![AI] (?!and\b)[a-z])"
-_LETTERS = rf"\(?[A-J]\)?(?:(?:,? (?:and|&) |[,、&和] ?)\(?{_NO_WORD}[A-J]\)?(?![A-Za-z'’]))+"
+# Words that change a number's value, which is then not read.
+_BEFORE = r"(?i)(?:\b(?:minus|negative|not|than) |[负±])\$?$"
+_AFTER = (
+    r"(?i) and an? (?:half|third|quarter)| to the (?:power|\d)| out of \d| squared| cubed"
+    r"|又|分之|k\b| \d{3}\b| ?(?:hundred|dozen|trillion|[千百])(?![a-z克米])"
+)
+_UNIT_POWER = r"(?<=\d)( ?(?:[kcm]?m|ft|in|yd|mi|units?))\^[23]"
+_NO_WORD = r"(?![A-J] (?!and\b|are\b)[a-z])"
+_LETTERS = (
+    rf"\(?[A-J]\)?(?:(?:,? (?:and|&|\+) |[,;、&+和与及 ] ?)\(?{_NO_WORD}[A-J]\)?(?![A-Za-z'’]))+"
+)
 _LONGEST_PHRASE = 300
 _MATCH_SECONDS = 1
 _LAST_PART = 4000
@@ -127,13 +137,18 @@ def _stated_number(stated: str) -> str | None:
         return None
     goes_on = "=" in rest and (re.match(_GOES_ON, rest) or rest.lstrip(") ").startswith("="))
     worked = _quantities(rest.rpartition("=")[2]) if goes_on else []
-    return _value((worked or _quantities(first[0]))[0])
+    return _value((worked or _quantities(stated))[0])
 
 
 def _quantities(text: str) -> list[Fraction | None]:
     """Read each expression whole, as the vote does. One that is no plain number, as 9π, is None."""
     found: list[Fraction | None] = []
-    for written in re.findall(_EXPRESSION, text):
+    text = re.sub(_UNIT_POWER, r"\1", text)
+    for each in re.finditer(_EXPRESSION, text):
+        written, before = each[0], text[max(each.start() - 12, 0) : each.start()]
+        if re.search(_BEFORE, before) or re.compile(_AFTER).match(text, each.end()):
+            found.append(None)
+            continue
         closed = written + ")" * (written.count("(") - written.count(")"))
         value, *more = tokens(re.sub(r"\$|(?<=\d),(?=\d{3})", "", closed).replace(" x ", "*"))
         is_number = isinstance(value, Fraction) and not more

@@ -30,19 +30,30 @@ from think_different.text import shorten, within_limit
 Command = Callable[[Conversation, str], Coroutine[None, None, bool | None]]
 """Gets what follows its name. False means that a turn which it ran was not complete."""
 
+# What other chats call them.
+_ELSEWHERE = {
+    "new": ("clear", "reset"),
+    "export": ("save",),
+    "retry": ("redo", "regenerate", "again"),
+    "usage": ("cost", "tokens", "stats"),
+    "quit": ("q", "bye"),
+}
+
 
 def find(typed: str) -> tuple[Command, str] | None:
     """Return the line's command with its argument. A slip is refused, and a path is no command."""
-    found = re.match(r"\s*[/、]([a-z]{1,20})(?:\s+|$)", naming.narrow(typed[:200]))
+    found = re.match(r"\s*[/、]([a-z][a-z-]{0,19}[!?]?)(?:\s+|$)", naming.narrow(typed[:200]))
     if not found or commands.argument_of(typed) is not None:
         return None
     name, argument = found[1], typed[found.end() :].strip()
     if name in _COMMANDS:
         return _COMMANDS[name], within_limit(argument)
+    if argument and name in ("new", "quit", "exit"):
+        raise UsageError(words.TAKES_NOTHING.format(name=name))
     if f"/{name}" in (*words.COMMANDS, "/exit") or os.path.lexists(typed.split()[0]):
         return None
     names = [each[1:] for each in words.COMMANDS]
-    shuffled = [each for each in names if sorted(each) == sorted(name)]
+    shuffled = [e for e in names if sorted(e) == sorted(name) or name in _ELSEWHERE.get(e, ())]
     if close := shuffled or difflib.get_close_matches(name, names, n=1, cutoff=0.7):
         raise UsageError(words.MISTYPED.format(name=name, meant=close[0]))
     if session.is_a_word_of_think(name):
@@ -74,27 +85,37 @@ async def _model(chat: Conversation, argument: str) -> None:
 
 
 async def _retry(chat: Conversation, argument: str) -> bool:
-    """The old answer stays until there is a new one."""
-    last, state = _last(chat), chat.state
-    spec = JournalFile(path).spec() if (path := storage.find("runs", last.run or "")) else None
+    """Ask the latest prompt again. Its old answer, if it has one, stays until a whole one comes."""
+    state, spec, last = chat.state, chat.unanswered, None if chat.unanswered else _last(chat)
+    if last and (path := storage.find("runs", last.run or "")):
+        spec = JournalFile(path).spec()
+    elif last:
+        chat.tell(words.RUN_IS_GONE)
     if argument:
         state = session.with_words(state, re.split(r"[\s+]+", argument))
     elif spec and state.selection in ("auto", "random"):
         state = state.changed(selection=spec.paradigm or "off")
-    outcome = session.prompt(replace(state, waiting=None), last.task)
+    outcome = session.prompt(replace(state, waiting=None), (spec or _last(chat)).task)
     assert outcome.turn
     if outcome.notice:
         chat.tell(outcome.notice)
+    is_whole = False
     try:
-        return await chat.answer(outcome.turn, spec.files if spec else (), again=True)
+        is_whole = await chat.answer(outcome.turn, spec.files if spec else (), again=bool(last))
     finally:
-        if chat.file.read()[1][-1] != last:
-            chat.file.undo(last)
+        if last:
+            chat.unanswered = None
+            if (newest := _last(chat)) != last:
+                chat.file.undo(last if is_whole else newest)
+    return is_whole
 
 
 async def _undo(chat: Conversation, argument: str) -> None:
-    chat.file.undo(last := _last(chat))
-    chat.runs = [each for each in chat.runs if each != last.run]
+    last = chat.unanswered or _last(chat)
+    if isinstance(last, Answered):
+        chat.file.undo(last)
+        chat.runs = [each for each in chat.runs if each != last.run]
+    chat.unanswered = None
     chat.tell(words.UNDONE.format(task=shorten(last.task, 60)))
 
 
@@ -103,7 +124,7 @@ async def _fork(chat: Conversation, argument: str) -> bool:
     runs = chat.runs or [each.run for each in chat.file.read()[1] if each.run]
     if not runs:
         raise UsageError(steering.NOTHING_TO_FORK)
-    run = forks.fork(runs[-1], *parse(argument), chat=chat.file.id)
+    run = forks.fork(runs[-1], *parse(argument), chat.settings, chat.checker, chat=chat.file.id)
     chat.tell(forks.notice(run))
     return await chat.carry_out(run)
 

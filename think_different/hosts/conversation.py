@@ -9,6 +9,7 @@ from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.harness.events import Notice
 from think_different.harness.evidence import Exhibit
+from think_different.harness.journal import Spec
 from think_different.harness.run import Run
 from think_different.hosts.terminal.plain import Printer
 from think_different.locales import Text
@@ -55,6 +56,8 @@ class Conversation:
         self._before = self.state
         self.file = ChatFile()
         self.runs: list[str] = []
+        # The latest turn, if it ended with no answer for the conversation.
+        self.unanswered: Spec | None = None
 
     async def use(self, settings: Settings) -> None:
         """Change the model. A mode that was only the old model's default follows."""
@@ -158,7 +161,10 @@ class Conversation:
         person = (self._ask, self.checker.judge, printer.at_gate if steers else None)
         printer.begin()
         budget = turns.budget(self.settings)
-        result = await turns.carry_out(run, self.model, budget, printer.emit, *person)
+        try:
+            result = await turns.carry_out(run, self.model, budget, printer.emit, *person)
+        finally:
+            self.unanswered = None if run.end and run.end.result.answer else run.spec
         return result.status == "complete"
 
     def _enter(self, state: State) -> None:

@@ -4,11 +4,11 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from think_different import models
 from think_different.config import FILE_NAME, files, jsonc
 from think_different.config.places import agent_folder
 from think_different.errors import UsageError
 from think_different.locales import config as words
-from think_different.models import panel
 from think_different.runs import storage
 from think_different.session.settings import check_value
 
@@ -19,8 +19,8 @@ def own_file() -> Path:
     return agent_folder() / FILE_NAME
 
 
-def save(name: str, written: str | None) -> tuple[str, object]:
-    """Set `KEY` or `KEY.PART…`, or with None remove it. Returns both as they were written."""
+def save(name: str, written: str | None) -> tuple[str, object, list[str]]:
+    """Set `KEY` or `KEY.PART…`, or with None remove it. Returns both, and the keys that went too."""
     first, _, rest = name.partition(".")
     key = files.key_of(first, trusted=True)
     if rest and key not in _TABLES:
@@ -37,12 +37,22 @@ def save(name: str, written: str | None) -> tuple[str, object]:
     for other, whole in edited if value is not None else ():
         if _key(other) == key:
             check_value(key, whole, True)
-    # Otherwise the new model's name would be sent to the old model's server.
-    if key == "model" and panel.needs_no_server(str(value)):
-        after = _edited(_edited(after, ["base_url"], None), ["headers"], None)
+    old = {_key(name): held for name, held in files.parse(before.lstrip("\ufeff"))}
+    removed = [each for each in _left_behind(key, value, old) if each in old]
+    for each in removed:
+        after = _edited(after, [each], None)
     if after != before:
         storage.replace(path, after.encode(), mode=0o600)
-    return ".".join(parts), value
+    return ".".join(parts), value, removed
+
+
+def _left_behind(key: str, value: object, old: dict[str | None, object]) -> list[str]:
+    """Name what was meant for the old server. Its headers may hold a key."""
+    is_change = value != old.get(key) or (key == "model" and "base_url" in old)
+    if is_change and key == "model" and models.names_its_host(str(value)):
+        return ["base_url", "headers"]
+    had_a_server = "base_url" in old or models.names_its_host(str(old.get("model")))
+    return ["headers"] if is_change and key == "base_url" and had_a_server else []
 
 
 def _value(parts: list[str], written: str) -> object:
@@ -62,12 +72,22 @@ def _value(parts: list[str], written: str) -> object:
 def _edited(text: str, parts: list[str], value: object) -> str:
     """The file may spell the key another way, or hold it twice. The last one is in force."""
     key, *rest = parts
-    spellings = [name for name, _ in files.parse(text.lstrip("\ufeff")) if _key(name) == key]
+    found = {name: held for name, held in files.parse(text.lstrip("\ufeff")) if _key(name) == key}
+    spellings, within = [*found], [*found.values()][-1] if found else None
+    for n, part in enumerate(rest):
+        members = dict(within) if isinstance(within, files.Pairs) else {}
+        rest[n] = next((each for each in members if _bare(each) == _bare(part)), part)
+        within = members.get(rest[n])
     if value is not None:
         return jsonc.put(text, [(spellings or [key])[-1], *rest], value)
     for spelling in spellings:
-        text = jsonc.remove(text, [spelling, *rest])
+        while (shorter := jsonc.remove(text, [spelling, *rest])) != text:
+            text = shorter
     return text
+
+
+def _bare(name: str) -> str:
+    return name.casefold().replace("_", "")
 
 
 def _key(written: str) -> str | None:

@@ -63,3 +63,8 @@ NO_SUCH_CHAT = Text(
 )
 NONE_FOUND = Text("No chat was found.", "没有找到对话。")
 DELETED = Text("Deleted. Chats: {chats}. Runs: {runs}.", "已删除 {chats} 个对话、{runs} 次运行。")
+TAKES_NOTHING = Text("/{name} takes nothing after it.", "/{name} 后面不能跟其他内容。")
+RUN_IS_GONE = Text(
+    "That turn's run was deleted, so it is asked without any files that it had.",
+    "那一轮的运行记录已被删除，因此重新提问时不含原有的附件。",
+)

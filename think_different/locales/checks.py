@@ -38,9 +38,9 @@ NOT_GIVEN = Text(
     "This run has a check, and a run never stores a command. Resume it with --check CMD.",
     "这次运行带有检查，而运行记录从不保存命令。请在继续时加上 --check CMD。",
 )
-RETURNED_TEXT = Text(
-    "its function returned text. Return True or False, or a pair: (passed, output).",
-    "检查函数返回了文本。请返回 True 或 False，或者 (passed, output) 二元组。",
+RETURNED_OTHER = Text(
+    "its function returned a {kind}. Return True or False, or a pair: (passed, output).",
+    "检查函数返回了 {kind}。请返回 True 或 False，或者 (passed, output) 二元组。",
 )
 A_CHECK = Text("a shell command", "一条 shell 命令")
 NOT_WITH = Text("{flag} does not apply to `{command}`.", "{flag} 不适用于 `{command}`。")

@@ -45,3 +45,7 @@ SAVED = Text("Saved {key} in {path}.", "已将 {key} 保存到 {path}。")
 REMOVED = Text("{key} is not set in {path} now.", "{path} 中已没有 {key}。")
 OUTRANKED = Text("Here, {origin} outranks it.", "在这里，{origin} 的优先级更高。")
 TAGS = Text("names or tags, such as thought or [THINK]", "名称或标签，例如 thought 或 [THINK]")
+ALSO_REMOVED = Text(
+    "Removed, as it was for the earlier server: {names}.",
+    "以下配置属于之前的服务器，已删除：{names}。",
+)

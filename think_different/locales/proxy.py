@@ -59,3 +59,7 @@ NEEDS_UPSTREAM = Text(
     "Embeddings are passed on to a server, so they need --base-url.",
     "嵌入请求需要转发给服务器，因此需要 --base-url。",
 )
+BROKEN_ARGUMENTS = Text(
+    "The upstream called {name} with arguments that are no JSON object.",
+    "上游调用 {name} 时给出的参数不是 JSON 对象。",
+)

@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import re
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,6 +13,11 @@ from think_different.errors import UsageError
 from think_different.harness.model import Model
 from think_different.locales import Text
 from think_different.locales import models as texts
+
+# Ollama's `mistral:7b` is no request for the hosted Mistral.
+_OLLAMA_TAG = re.compile(
+    r"(?i)(?:latest|instruct|text|chat|base|[vq]\d[\w.]*|\d[\d.x]*[bm])(?:-|$)"
+)
 
 OnStatus = Callable[[Text, float | None], None]
 """Told what the model is waiting for, with the fraction done when that is known."""
@@ -63,7 +69,9 @@ def open_named(named: NamedModel, on_status: OnStatus = ignore) -> LazyModel:
 def names_its_host(name: str) -> bool:
     """Whether a name is the embedded model's or a provider's, and so needs no address."""
     provider, _, model = name.partition(":")
-    return provider == LOCAL or (bool(model) and _may_be_provider(provider))
+    return provider == LOCAL or (
+        bool(model) and _may_be_provider(provider) and not _OLLAMA_TAG.match(model)
+    )
 
 
 def _may_be_provider(provider: str) -> bool:

@@ -1,6 +1,5 @@
 """The models of a run: the chosen one, and those that are seated at its steps."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -11,18 +10,11 @@ from think_different.harness.model import Delta, Reply, Request
 from think_different.models.endpoint import KEY_VARIABLE
 from think_different.models.tagged import untagged
 
-# Ollama's `mistral:7b` is no request for the hosted Mistral.
-_SERVER_TAG = re.compile(r":(?:latest|\d[\d.x]*[bm]\b)", re.IGNORECASE)
-
 
 def chosen(settings: Settings) -> NamedModel:
     named = settings.models.get(settings.model.casefold())
     usual_key = KEY_VARIABLE if settings.base_url else None
     return named or NamedModel(settings.model, settings.base_url, usual_key, settings.headers)
-
-
-def needs_no_server(name: str) -> bool:
-    return models.names_its_host(name) and not _SERVER_TAG.search(name)
 
 
 def resolve(name: str, settings: Settings) -> NamedModel:
@@ -32,11 +24,11 @@ def resolve(name: str, settings: Settings) -> NamedModel:
     main = chosen(settings)
     if name == settings.model != LOCAL:
         return main
-    if needs_no_server(name):
+    if models.names_its_host(name):
         return NamedModel(name)
-    if settings.base_url:
-        return NamedModel(name, settings.base_url, KEY_VARIABLE, settings.headers)
-    return replace(main, model=name, effort=None) if main.base_url else NamedModel(name)
+    if main.base_url:
+        return replace(main, model=name, effort=None)
+    return chosen(replace(settings, model=name)) if settings.base_url else NamedModel(name)
 
 
 def settings_for(name: str, settings: Settings) -> Settings:

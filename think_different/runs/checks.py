@@ -28,10 +28,13 @@ Function = Callable[[str], Outcome | Awaitable[Outcome]]
 OUTPUT_LIMIT = 4000
 _KEYS = re.compile(
     r"(?:^|_)(?:API_?KEY|ACCESS_KEY|TOKEN|CREDENTIALS)(?:_|$)"
-    r"|^(?:OPENAI|ANTHROPIC|AZURE)_.*(?:KEY|SECRET|HEADERS)$",
+    r"|^(?:OPENAI|ANTHROPIC|AZURE|CEREBRAS|CLAUDE|COHERE|DEEPSEEK|FIREWORKS|GEMINI|GOOGLE|GROK|GROQ"
+    r"|HEROKU|LITELLM|MISTRAL|MOONSHOT|OLLAMA|OPENROUTER|TOGETHER|XAI)_.*(?:KEY|SECRET|HEADERS)$",
     re.IGNORECASE,
 )
 _NOT_CODE = ("", "text", "txt", "plaintext", "console", "output", "pycon")
+# Beside a program, these say how to install it or what it gives.
+_ASIDES = ("bash", "powershell", "batch", "json", "yaml", "toml", "ini", "csv", "diff", "markdown")
 # The group also ends when our end of its standard input closes, so it cannot outlive a kill.
 _GUARDED = (
     "exec 3<&0; ( (read _ <&3; kill -9 0) >/dev/null 2>&1 & ); "
@@ -115,7 +118,9 @@ def code_of(answer: str) -> tuple[str, str]:
         sizes[language, suffix] += len(code)
     if not sizes:
         return f"{answer}\n", ""
-    main = max(sizes, key=lambda kind: (kind[0] not in _NOT_CODE, sizes[kind]))
+    main = max(
+        sizes, key=lambda kind: (kind[0] not in _NOT_CODE, kind[0] not in _ASIDES, sizes[kind])
+    )
     return "\n".join(code for *kind, code in blocks if tuple(kind) == main), main[1]
 
 
@@ -213,13 +218,12 @@ async def _call(function: Function, answer: str) -> Verdict:
         outcome = False, "".join(traceback.format_exception_only(error))
     finally:
         thread.shutdown(wait=False)
-    # Text could be a complaint or a match, and a wrong guess would pass a wrong answer.
-    if isinstance(outcome, str):
-        raise ThinkError(words.CANNOT_START.format(cause=words.RETURNED_TEXT))
-    match outcome:
-        case (passed, output):
-            return Verdict(bool(passed), well_formed(str(output or "")[-OUTPUT_LIMIT:]).strip())
-    return Verdict(bool(outcome), "" if outcome else f"It returned {outcome!r}.")
+    passed, output = outcome if isinstance(outcome, tuple) and len(outcome) == 2 else (outcome, "")
+    # A text or an exit code could mean either, and a wrong guess would pass a wrong answer.
+    if (kind := type(passed).__name__) not in ("bool", "bool_", "NoneType", "Match"):
+        raise ThinkError(words.CANNOT_START.format(cause=words.RETURNED_OTHER.format(kind=kind)))
+    said = well_formed(str(output or "")[-OUTPUT_LIMIT:]).strip()
+    return Verdict(bool(passed), said or ("" if passed else f"It returned {passed!r}."))
 
 
 def _too_slow(seconds: float) -> str:

@@ -22,12 +22,14 @@ _IMAGES = {
     "image/webp": rb"RIFF.{4}WEBP",
 }
 _SECRET_PATH = re.compile(
-    r"""(?ix) (?:^|/) (?: \.env (?:rc|[._-][^/]*)? | [^/]+ \.env | \.dev\.vars
+    r"""(?ix) (?:^|/) (?: \.env (?:rc|[._-][^/]*)? | [^/]+ \.env | \.dev\.vars | auth\.json
     | [^/]* \. (?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|tfstate|tfvars)
     | id_ (?:rsa|dsa|ecdsa|ed25519) [^/]*
-    | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials)
-    | \.? (?:secrets?|credentials) (?:\.(?:json|ya?ml|toml|ini|txt))?
-    | \.(?:ssh|aws|gnupg|kube|docker) / .* ) $"""
+    | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd)
+    | (?:[^/]*[._-])? (?:secrets?|credentials?|passwords?|api[_-]?keys?|token|service[_-]account)
+      (?: [_-][^/.]* | (?:[._-][^/]*)? \.(?:json|ya?ml|toml|ini|txt|cfg|conf) )?
+    | (?:\.(?:ssh|aws|gnupg|kube|docker)|\.?secrets) / .* )
+    (?: ~ | \.(?:bak|backup|old|orig|save) )? $"""
 )
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)+[\w+/]")
 _HEAD = 8192

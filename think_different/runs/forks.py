@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.harness import steering
 from think_different.harness.engine import Decision, Slot
@@ -12,14 +13,23 @@ from think_different.harness.steering import Steering
 from think_different.locales import COMMA, Text
 from think_different.locales import steering as words
 from think_different.runs import turns
+from think_different.runs.checks import Checker
 from think_different.runs.journals import JournalFile
 from think_different.text import shorten
 
 
-def fork(run_id: str, asked: Steering, at: str | None = None, **changes: object) -> Run:
+def fork(
+    run_id: str,
+    asked: Steering,
+    at: str | None = None,
+    settings: Settings | None = None,
+    checker: Checker | None = None,
+    **changes: object,
+) -> Run:
     """Fork at the gate that decided the labels, or else before the step `at`, or else the last.
 
-    `changes` are to the new run's `Spec`. The old run is only read.
+    The new run has the model that `settings` choose, any check, and `changes` to its `Spec`.
+    The old run is only read.
     """
     if not (asked or at):
         raise UsageError(words.FORK_NEEDS)
@@ -27,6 +37,8 @@ def fork(run_id: str, asked: Steering, at: str | None = None, **changes: object)
     if spec.mode != "run":
         raise UsageError(words.NOT_A_WORKFLOW)
     own = {"created": datetime.now(UTC), "format": FORMAT, "chat": None, "forked_from": journal.id}
+    changes |= turns.model_of(settings) if settings else {}
+    changes |= {"attempts": spec.attempts or checker.attempts} if checker and checker.check else {}
     spec = turns.with_history(spec).model_copy(update=own | changes)
     inherited = _inherited(records)
     entries = turns.create(spec, inherited, save=False).entries
@@ -86,10 +98,12 @@ def _inherited(records: Sequence[Record]) -> list[Record]:
 def _records_of(before: Sequence[object], records: list[Record], point: str) -> list[Record]:
     calls = {a.id for each in before if isinstance(each, Slot) for a in each.attempts}
     points = calls | {each.id for each in before if isinstance(each, Decision)}
+    later = (n for n, r in enumerate(records) if isinstance(r, Received) and r.call not in calls)
+    first_redone = next(later, len(records))
     return [
         each
-        for each in records
-        if isinstance(each, Checked)
+        for n, each in enumerate(records)
+        if (isinstance(each, Checked) and n < first_redone)
         or (isinstance(each, Received) and each.call in calls)
         or (isinstance(each, Steered) and each.at in points - {point})
     ]

@@ -59,7 +59,7 @@ def _existing(word: str) -> str | None:
     cuts = [len(word), *reversed([each.start() for each in _BREAKS.finditer(word)])]
     for cut in cuts:
         path, rest = word[:cut], word[cut:]
-        if not path.strip("./~") and word not in (".", "./", "../"):
+        if not path.strip("./~") and word not in ("./", "../"):
             continue
         if os.path.isfile(_at_home(path)):  # noqa: PTH113 - unlike `Path`'s, it never raises
             return path

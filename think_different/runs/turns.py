@@ -18,7 +18,7 @@ from think_different.harness.steering import AskLine, heeding
 from think_different.models.endpoint import Endpoint
 from think_different.models.panel import Panel
 from think_different.paradigms import Paradigm, catalog, contract, features
-from think_different.paradigms.checking import under_check
+from think_different.paradigms.checking import Trial, under_check
 from think_different.runs import histories, storage
 from think_different.runs.chats import ChatFile
 from think_different.runs.checks import Checker
@@ -74,13 +74,17 @@ def spec_of(turn: Turn, settings: Settings | None, given: str = "") -> Spec:
         paradigms.find(turn.paradigm or ""), turn.mode, settings.seats if settings else {}
     )
     each_call["seats"] = seated
-    return Spec(
-        **asdict(turn) | each_call,
-        given=given,
-        model=settings.model if settings else None,
-        base_url=Endpoint.parse(settings.base_url).url if settings and settings.base_url else None,
-        starts_in_reasoning=settings.starts_in_reasoning if settings else False,
-    )
+    return Spec(**asdict(turn) | each_call | (model_of(settings) if settings else {}), given=given)
+
+
+def model_of(settings: Settings) -> dict[str, Any]:
+    """Say in a `Spec` which model is chosen, without any login in its address."""
+    url = Endpoint.parse(settings.base_url).url if settings.base_url else None
+    return {
+        "model": settings.model,
+        "base_url": url,
+        "starts_in_reasoning": settings.starts_in_reasoning,
+    }
 
 
 def create(spec: Spec, records: Sequence[Record] = (), *, save: bool = True) -> Run:
@@ -178,7 +182,11 @@ def _plan(spec: Spec) -> Plan:
     def workflow(job: Job) -> Workflow:
         return heeding(plan.workflow(job), stops_before_answer=spec.steer)
 
-    checked = partial(under_check, workflow, own)
+    def own_heeding(job: Job, trial: Trial) -> Workflow:
+        assert own
+        return heeding(own(job, trial), stops_before_answer=spec.steer)
+
+    checked = partial(under_check, workflow, own_heeding if own else None)
     return replace(plan, workflow=checked if spec.attempts else workflow)
 
 

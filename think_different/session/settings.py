@@ -55,7 +55,9 @@ def load_settings(
         }
         chosen |= {**layer, **merged}
         origins |= dict.fromkeys(layer, origin)
-    flagged = tuple(given.get("seats", ()))
+    if "seats" in chosen:
+        chosen["seats"] = {k: v for k, v in chosen["seats"].items() if v.casefold() != "off"}
+    flagged = tuple(step for step in given.get("seats", ()) if step in chosen["seats"])
     return Settings(**chosen, origins=origins, warnings=tuple(warnings), flagged_seats=flagged)
 
 

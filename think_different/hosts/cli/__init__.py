@@ -80,7 +80,7 @@ def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
         options.refuse_unused(context, *taken.get(context.invoked_subcommand, ()))
         return
     words, chat_id = context.meta.get("words", []), None
-    if resume and words and re.fullmatch(r"\d{6}-\d{6}-[0-9a-f]{6}", words[0]):
+    if resume and words and re.fullmatch(r"\d{5,}-[\w-]*", words[0]):
         chat_id, *words = words
     if words:
         *first, last = lines or [""]

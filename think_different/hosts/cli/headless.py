@@ -10,6 +10,7 @@ from think_different import models, session
 from think_different.config import CALL_KEYS, Settings
 from think_different.errors import UsageError
 from think_different.harness.events import Error, Notice
+from think_different.harness.journal import Spec
 from think_different.harness.run import Run
 from think_different.hosts import chat_commands
 from think_different.hosts.cli import options
@@ -61,17 +62,21 @@ async def _converse(lines: Sequence[tuple[str, str]], conversation: Conversation
     return code
 
 
-def carry_on(run: Run, notice: Text | None = None) -> int:
-    """Finish a run on the models that it began with, unless a flag names another."""
-    began_with = {"model": run.spec.model, "base_url": run.spec.base_url}
+def as_flagged(spec: Spec) -> tuple[Spec, Settings]:
+    """Keep the models and settings that a run began with, unless a flag gives another."""
+    began_with = {"model": spec.model, "base_url": spec.base_url}
     if "model" in options.flags() and models.names_its_host(options.flags()["model"]):
         began_with = {}
-    settings = options.settings(language=run.spec.language, **began_with)
+    settings = options.settings(language=spec.language, **began_with)
     flagged = {key: getattr(settings, key) for key in CALL_KEYS if key in options.flags()}
-    if catalog.find(run.spec.paradigm or ""):
-        seats.check(settings.flagged_seats, run.spec.paradigm)
-    flagged["seats"] = run.spec.seats | {s: settings.seats[s] for s in settings.flagged_seats}
-    run.spec = run.spec.model_copy(update=flagged)
+    if catalog.find(spec.paradigm or ""):
+        seats.check(settings.flagged_seats, spec.paradigm)
+    flagged["seats"] = spec.seats | {s: settings.seats[s] for s in settings.flagged_seats}
+    return spec.model_copy(update=flagged), settings
+
+
+def carry_on(run: Run, notice: Text | None = None) -> int:
+    run.spec, settings = as_flagged(run.spec)
     checker = options.checker()
     if checker.check and not run.spec.attempts:
         raise UsageError(checks.RUN_HAS_NONE.format(run=run.id))

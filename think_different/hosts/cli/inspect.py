@@ -81,13 +81,15 @@ def _save(name: str, written: str | None) -> None:
     from think_different.hosts import saving
 
     language, path = options.settings().language, saving.own_file()
-    key, value = saving.save(name, written)
+    key, value, removed = saving.save(name, written)
     origin = options.settings().origins.get(key, str(path))
     if options.wants_json():
-        print_json({"key": key, "path": str(path), "origin": origin})
+        print_json({"key": key, "path": str(path), "origin": origin, "removed": removed})
         return
     print_text(
         (words.REMOVED if value is None else words.SAVED).format(key=key, path=path)[language]
     )
+    if removed:
+        print_text(words.ALSO_REMOVED.format(names=", ".join(removed))[language])
     if value is not None and origin not in (str(path), "flag"):
         print_text(words.OUTRANKED.format(origin=origin)[language])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from think_different.config import CALL_KEYS
 from think_different.errors import ThinkError, UsageError
 from think_different.hosts.cli import options
 from think_different.hosts.terminal.output import print_json, print_text
@@ -157,8 +158,11 @@ def fork(
     """Ask "what if?" in a new run, which pays only for the steps after the change."""
     from think_different.hosts.cli import headless
     from think_different.runs import forks
+    from think_different.runs.journals import JournalFile
 
-    run = forks.fork(run_id, _steering(changes), at)
+    spec, settings = headless.as_flagged(JournalFile.open(run_id).spec())
+    kept = {key: getattr(spec, key) for key in ("seats", *CALL_KEYS)}
+    run = forks.fork(run_id, _steering(changes), at, settings, options.checker(), **kept)
     context.exit(headless.carry_on(run, forks.notice(run)))
 
 

@@ -34,7 +34,11 @@ def setup() -> None:
     settings = options.settings()
     if "model" not in options.flags():
         offer = _choose([*finding.found(), *finding.EMBEDDED], settings, default=None)
+        is_same = (offer.model, offer.base_url) == (settings.model, settings.base_url)
         settings = replace(settings, model=offer.model, base_url=offer.base_url)
+        settings = (
+            settings if is_same or "headers" in options.flags() else replace(settings, headers=())
+        )
     _say(words.TESTING.format(model=settings.model), settings.language)
     try:
         asyncio.run(_test(settings))
@@ -69,7 +73,7 @@ def settings_with_model() -> Settings:
 
 
 def _choose(offers: list["Offer"], settings: Settings, default: int | None) -> "Offer":
-    from think_different.models import panel
+    from think_different import models
     from think_different.models.finding import Offer
 
     language = settings.language
@@ -84,7 +88,7 @@ def _choose(offers: list["Offer"], settings: Settings, default: int | None) -> "
             ).strip()
             if typed in named:
                 return named[typed]
-            if panel.needs_no_server(typed):
+            if models.names_its_host(typed):
                 return Offer(typed, Text(""))
             if not typed.isdigit():
                 return Offer(typed, Text(""), click.prompt(words.ASK_ADDRESS[language], err=True))
@@ -112,8 +116,14 @@ async def _test(settings: Settings) -> None:
 def _save(settings: Settings) -> None:
     from think_different.hosts import saving
 
-    saving.save("model", settings.model)
-    saving.save("base_url", settings.base_url)
+    removed = [
+        *saving.save("model", settings.model)[2],
+        *saving.save("base_url", settings.base_url)[2],
+    ]
+    for name, value in settings.headers if "headers" in options.flags() else ():
+        saving.save(f"headers.{name}", value)
+    if removed:
+        _say(config_words.ALSO_REMOVED.format(names=", ".join(removed)), settings.language)
     _say(words.SAVED.format(model=settings.model, path=saving.own_file()), settings.language)
     if (origin := options.settings().origins["model"]) not in (str(saving.own_file()), "flag"):
         _say(config_words.OUTRANKED.format(origin=origin), settings.language)

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from think_different.harness.model import Finish
 from think_different.hosts.proxy import edge
 from think_different.hosts.proxy.edge import Block
+from think_different.hosts.proxy.wire import REMINDER, HttpError
+from think_different.locales import proxy as words
 from think_different.models import chat
 from think_different.models.chat import Json
 
@@ -94,14 +96,17 @@ class Messages:
 
     def whole(self, blocks: list[Block], finish: Finish, usage: Json) -> Json:
         read, written, cached = edge.counts(usage)
-        uses_tools = any(block.kind == "tool" for block in blocks)
+        calls = [block for block in blocks if block.kind == "tool"]
+        for call in calls if finish == "stop" else ():
+            if not (_block(call)["input"] or "".join(call.text.split()) in ("{}", "null")):
+                raise HttpError.of(502, words.BROKEN_ARGUMENTS.format(name=call.name))
         return {
             "id": self._id,
             "type": "message",
             "role": "assistant",
             "model": self._request.get("model", ""),
             "content": [*map(_block, blocks)],
-            "stop_reason": _STOPS.get(finish, "tool_use" if uses_tools else "end_turn"),
+            "stop_reason": _STOPS.get(finish, "tool_use" if calls else "end_turn"),
             "stop_sequence": None,
             "usage": {
                 "input_tokens": read - cached,
@@ -136,8 +141,12 @@ def _messages(turn: Json) -> list[Json]:
     parts = _parts([block for block in blocks if block not in apart])
     if results := [(b.get("tool_use_id"), _parts(b.get("content"))) for b in of("tool_result")]:
         # An agent's reminders beside a result begin no new turn.
-        results[-1][1].extend(parts)
-        return edge.tool_results(results)
+        reminders = [part for part in parts if part.get("text", "").lstrip().startswith(REMINDER)]
+        results[-1][1].extend(reminders)
+        said = [part for part in parts if part not in reminders]
+        return edge.tool_results(results) + [
+            {"role": "user", "content": edge.content_of(said)}
+        ] * bool(said)
     calls = [
         edge.tool_call(b.get("id"), b.get("name"), json.dumps(b.get("input", {})))
         for b in of("tool_use")

@@ -8,7 +8,7 @@ from think_different import commands, session
 from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.hosts.proxy import echoes
-from think_different.hosts.proxy.wire import text_of, with_text
+from think_different.hosts.proxy.wire import REMINDER, text_of, with_text
 from think_different.locales import LINES, seats
 from think_different.locales import proxy as words
 from think_different.models.chat import Json
@@ -16,11 +16,17 @@ from think_different.paradigms import catalog, naming
 from think_different.session import Outcome, State, Turn, listings
 from think_different.text import well_formed
 
+_THE_CHAT = (
+    r"\b(?:the|this|following|past|coding|above) (?:chat|conversation|thread|session)"
+    r"(?=\s*(?:[.,:;(\n]|$)| (?:in|history|above|below|using|based|that|so far|as|with)\b)"
+)
 _HOUSEKEEPING = re.compile(
-    r"(?is)\btitle generator\b|\b(?:generate|write|create|suggest|provide|reply with|extract)\b"
-    r"[^.\n]{0,60}\b(?:title|tags|follow-up questions)\b[^\n]{0,160}?\b(?:the|this|following|past|"
-    r"coding|above) (?:chat|conversation|thread|session)\b(?! app| bot)|^### Task:\s.{0,400}"
-    r"\b(?:chat history|autocompletion)|new conversation topic"
+    r"(?is)\byou are a title generator\b|new conversation topic"
+    r"|\b(?:generate|write|create|suggest|provide|reply with|extract)\b[^.\n]{0,60}"
+    rf"\b(?:title|tags|follow-up questions)\b[^\n]{{0,160}}?{_THE_CHAT}"
+    rf"|{_THE_CHAT}[^.\n]{{0,60}}\b(?:as|into) a (?:short )?title"
+    r"|^### Task:\s.{0,400}\b(?:chat history|autocompletion)"
+    r"|(?:对话|会话|聊天记录).{0,12}(?:生成|起|取|总结|概括).{0,20}(?:标题|标签)"
 )
 
 
@@ -102,6 +108,14 @@ def _is_tool_output(before: list[Json], message: Json) -> bool:
 
 def _line(state: State, text: str, settings: Settings) -> tuple[Outcome, str | None]:
     """With the task that replaces the line, if it was a command."""
+    # An agent puts its own reminders before what the person typed.
+    reminders, end, typed = text.rpartition(REMINDER.replace("<", "</"))
+    if text.lstrip().startswith(REMINDER) and commands.argument_of(typed) is not None:
+        outcome, task = _line(state, typed, settings)
+        if outcome.turn:
+            task = f"{reminders}{end}\n\n{task}"
+            outcome = replace(outcome, turn=replace(outcome.turn, task=task))
+        return outcome, task
     # opencode quotes a prompt that was given as one argument.
     if re.match(r'\s*"', text) and (line := text.strip()).endswith('"'):
         unquoted = line[1:-1].replace('\\"', '"')

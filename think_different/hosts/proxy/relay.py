@@ -7,8 +7,9 @@ from think_different.config import Settings
 from think_different.hosts.proxy import wire
 from think_different.hosts.proxy.upstream import Upstream, head_of
 from think_different.hosts.proxy.wire import FIELDS, HttpError, Response
+from think_different.locales import harness
 from think_different.locales import proxy as words
-from think_different.models import chat, faults, server
+from think_different.models import chat, counting, faults, server
 from think_different.models.chat import Json
 from think_different.session import Turn, scaffold
 
@@ -33,6 +34,7 @@ async def relay(
             data = chat.parsed(content := await response.aread())
             if said := chat.error_in(data):
                 raise HttpError.of(502, words.FAILED.format(cause=faults.words_of(said)))
+            _refuse_if_clipped(body, data)
             if edit and data:
                 edit.apply(data)
             if body and body.get("stream") is True and chat.choices(data):
@@ -47,6 +49,7 @@ async def relay(
         async for batch in server.read(response):
             sent = []
             for raw, data in batch:
+                _refuse_if_clipped(body, data)
                 if edit and data and not chat.error_in(data):
                     edit.apply(latest := data)
                     raw = wire.event(data)
@@ -57,6 +60,13 @@ async def relay(
                 sent.append(raw)
             if sent:
                 yield b"".join(sent)
+
+
+def _refuse_if_clipped(body: Json | None, data: Json) -> None:
+    if body and isinstance(read := chat.an_object(data.get("usage")).get("prompt_tokens"), int):
+        prompts = [*map(wire.text_of, chat.objects(body.get("messages")))]
+        if counting.was_clipped(prompts, read, data.get("system_fingerprint") == "fp_ollama"):
+            raise HttpError.of(400, harness.PROMPT_CLIPPED.format(n=read))
 
 
 class Splitting:

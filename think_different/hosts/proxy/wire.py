@@ -11,6 +11,7 @@ from think_different.locales import Text
 from think_different.locales import proxy as words
 from think_different.models.chat import Json, choices, encoded, objects, part_of
 
+REMINDER = "<system-reminder>"
 DONE = b"data: [DONE]\n\n"
 FIELDS = {"thinking": "reasoning_content", "text": "content"}
 

@@ -15,6 +15,7 @@ _DEPTH = (
     r"minimum|fewest|need|enough|safe|risks?|legal|life|free will|consciousness|justice|truth|"
     r"how (?:do|can|does|to) (?!you (?:spell|say|pronounce)|spell|say|pronounce))\b|"
     r"^(?:write|draft|type|create)\b(?! (?:it|that))|\b(?:exactly|correct|spell out)\b|"
+    r"\b(?:compare|vs|versus|analy[sz]e|moral|fair|ethical)\b|比较|对比|分析|影响|"
     r"写一|想|为什么|为啥|为何|该|到底|究竟|如果|要是|还是|怎么(?![读念拼说写])|怎样|如何|咋|要不要|值不值|"
     r"证明|设计|方案|原因|问题出|报错|漏洞|泄漏|矛盾|可是|但|不过|却|概率|几种|至少|最少|才够|"
     r"需要|人生|本质|意义|风险|不行|不对"
@@ -45,7 +46,7 @@ _EDIT = (
     r"eli5|summari[sz]e|rephrase|reword|(?:in)?formal\w*|casual|polite\w*|fr[ie]+ndl\w+|warmer|"
     r"softer|gentler|funnier|punchier|tone|wordy|jargon|bullets?|(?:numbered )list|as a list|"
     r"number the|(?:a|in) table|as (?:json|csv)|markdown|plain (?:text|english)|paragraphs?|"
-    r"sentences?|\d+ words|(?:first|third) person|tense|spelling|bold|italics|caps|emojis?|"
+    r"(?:one|two|three|\d|first|last|single) sentences?|\d+ words|(?:first|third) person|tense|spelling|bold|italics|caps|emojis?|"
     r"(?:low|upp)er ?case|headings?|greeting|sign(?: it)?[ -]off|exclamation|alphabetical\w*|"
     r"(?:in|into|to) "
     r"(?:english|french|german|spanish|italian|portuguese|dutch|russian|polish|turkish|arabic|"
@@ -57,7 +58,8 @@ _EDIT = (
     r"^把.{1,6}[改换]成.{1,6}$"
 )
 _FACT = (
-    r"\b(?:capital|currency|population|(?:boiling|melting|freezing) point|speed of|atomic|"
+    r"\b(?:(?:capital|currency|population) (?:of|city|in|does|is)|capital\W*$|speed of|"
+    r"(?:boiling|melting|freezing) point|atomic (?:number|mass|weight)|"
     r"chemical (?:symbol|formula)|square root|plural|past tense|synonym|antonym|opposite of|"
     r"default port|(?:country|area|dialing|hex|status) code|time ?zone|roman numeral|"
     r"abbreviation|stand for|spell|pronounce|what year|who (?:wrote|painted|invented|discovered|"
@@ -68,7 +70,7 @@ _FACT = (
     r"(?:there )?(?:in|on) (?:an?|one|[\d.]+)|what does \S+(?: \S+)? mean\W*$|how do you say)\b|"
     r"^define \S+$|\b[\d.,]+ ?°?[a-z]+ (?:in|to) [a-z]+\W*$|"
     r"^\D{0,10}[\d.,]+ ?(?:[-+*/x×÷加减]|乘以?|除以|% of|times|plus|minus) ?[\d.,]+\D{0,6}$|"
-    r"首都|省会|简称|人口|面积|货币|沸点|熔点|化学式|元素符号|端口|区号|邮编|作者|导演|原名|全称|"
+    r"首都|省会|简称|(?:人口|面积|货币)[是有多]|沸点|熔点|化学式|元素符号|端口|区号|邮编|作者|导演|原名|全称|"
     r"缩写|[反近]义词|拼音|尺寸|生肖|下一句|谁(?:写|发明|画|唱)的|哪一?年|几月|几号|多[高长远深]|"
     r"(?:什么|啥)意思|怎么[读念拼说写]|在?哪个(?:省|国家|洲|朝代)|最[大高长深]的.{1,3}是|"
     r"[\d一] ?.{1,4}(?:等于|是|有)(?:多少|几)"
@@ -86,7 +88,8 @@ def kind_of(prompt: str, *, follows_an_answer: bool) -> Light | None:
     # A bare yes is no courtesy: it takes up an offer, which may be of hard work.
     rest = re.sub(f"{_COURTESY}|{_FILLER}", "", said)
     is_courteous = re.search(_COURTESY, said) or not re.search(r"\w", said)
-    if is_courteous and not re.search(r"[\w?]", rest):
+    asks = re.search(r"^(?:is|was|are|did|have|what)\b(?! a )|try (?:it |that )?again|go on", said)
+    if is_courteous and not (asks or re.search(r"[\w?]", rest)):
         return "acknowledgement"
     if re.search(_DEPTH, said.replace("’", "'")):
         return None

@@ -20,7 +20,7 @@ def own_file() -> Path:
 
 
 def save(name: str, written: str | None) -> tuple[str, object, list[str]]:
-    """Set `KEY` or `KEY.PART…`, or with None remove it. Returns both, and the keys that went too."""
+    """Set `KEY` or `KEY.PART…`, or with None remove it. Returns both, and what went too."""
     first, _, rest = name.partition(".")
     key = files.key_of(first, trusted=True)
     if rest and key not in _TABLES:

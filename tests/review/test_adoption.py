@@ -222,9 +222,29 @@ def test_what_is_not_code_gets_no_verdict(text, says):
     assert "not code" in review_prompts.text_of("hat_black_adversarial", {"code_content": text})
 
 
+def test_install_names_the_flag_that_adds_the_tools():
+    def flags(path, *keys):
+        found = json.loads(Path(path).read_text())[keys[0]]["think-different"][keys[1]]
+        return found[found.index("mcp") + 1 :]
+
+    wanted, here = ["--toolset", "review"], ["--scope", "project"]
+    assert "--toolset review" in cli("install", "claude", *here).stdout
+    assert flags(".mcp.json", "mcpServers", "args") == []
+    for again in (wanted, wanted, []):
+        cli("install", "all", *here, *again)
+        assert flags(".mcp.json", "mcpServers", "args") == wanted
+        assert flags("opencode.json", "mcp", "command") == wanted
+        assert Path(".codex/config.toml").read_text().count('"--toolset", "review"') == 1
+    cli("install", "all", *here, "--uninstall")
+    assert cli("plugin", "install", "all", "--method", "local").returncode == 0
+    assert flags(".vscode/mcp.json", "servers", "args") == wanted
+    assert not Path("opencode.json").exists()
+
+
 def test_a_tool_reads_fenced_and_broken_code_and_guides_the_agent():
     fenced = call("six_hats_quick_check", code_diff=f"Look at this one:\n```python\n{UNSAFE}```\n")
     assert places(fenced) == [("code.py", 7, "code-injection")]
     assert "Mend" in fenced["agent_guidance"] and fenced["guidance"] == fenced["agent_guidance"]
+    assert "think_reply" in call("six_hats_debate", architecture_proposal="Go")["agent_guidance"]
     broken = call("six_hats_quick_check", code_diff="def f(x:\n    return x\n")
     assert places(broken)[0][2] == "syntax-error"

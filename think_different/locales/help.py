@@ -261,6 +261,9 @@ CHINESE = {
     ),
     "This repository, or every one (global).": "仅本仓库，或所有仓库（global）。",
     "Say what would change, and write nothing.": "只说明会改动什么，不写入。",
+    "Install the review tools, as six-hats' command does.": "安装审查工具，用法同 six-hats。",
+    "The same as `install --toolset review`.": "等同于 `install --toolset review`。",
+    "This repository (project), or every one.": "仅此仓库（project），或所有仓库。",
     "Undo it.": "卸载。",
     "Check a real model, in real sessions and a scratch home.": (
         "在真实会话和临时主目录中检验真实模型。\n\n"

@@ -1,6 +1,5 @@
 """Offers reviews as tools under six-hats' names."""
 
-import json
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +10,8 @@ from think_different.review import extra
 from think_different.review.runs import start_debate, start_review
 from think_different.text import within_limit
 from think_different.tools import steps
-from think_different.tools.calls import Arguments, Entry, has_model
-from think_different.tools.think import Tool
+from think_different.tools.calls import Arguments, Entry, RunStatus, compact
+from think_different.tools.think import Tool, has_model
 
 if TYPE_CHECKING:
     from think_different.review.report import Report
@@ -39,11 +38,17 @@ _ARGUMENTS: dict[str, dict[str, str]] = {
 }
 
 
+class _Guided(RunStatus):
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | {"agent_guidance": self.next}
+
+
 def tools() -> tuple[Entry, ...]:
     def entry(name: str, about: str, handle: Any, *names: str) -> Entry:
         properties = {each: _ARGUMENTS[each] for each in names}
         schema = {"type": "object", "properties": properties, "required": [names[0]]}
-        return Entry(Tool(name, about, schema), lambda given, s: handle(_checked(given, names), s))
+        tool = Tool(name, about, schema, read_only=handle in (_quick_check, _audit))
+        return Entry(tool, lambda given, s: handle(_checked(given, names), s))
 
     return (
         entry(
@@ -117,11 +122,14 @@ def _debate(given: dict[str, Any], settings: Settings) -> Any:
     from think_different.tools.calls import Unfinished, by_steps
 
     run = start_debate(given["architecture_proposal"], settings, own_model=has_model(settings))
-    return Unfinished(run) if has_model(settings) else by_steps(steps.progress(run))
+    if has_model(settings):
+        return Unfinished(run)
+    status = by_steps(steps.progress(run))
+    return _Guided(status.progress, status.next)
 
 
 def _told(data: dict[str, Any], *then: str) -> str:
     """`agent_guidance` is six-hats' name."""
     guidance = " ".join((_FACTS_FIRST, _NEXT[data["verdict"]], *then))
     more = {"guidance": guidance, "agent_guidance": guidance}
-    return json.dumps(data | more, ensure_ascii=False, separators=(",", ":"))
+    return compact(data | more)

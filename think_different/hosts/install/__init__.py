@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from tomlkit.exceptions import TOMLKitError
 
 from think_different.errors import UsageError
-from think_different.hosts.install.edits import NAME, Edit
+from think_different.hosts.install.edits import NAME, Edit, JsonServer, TomlServer
 from think_different.hosts.install.targets import HOSTS
 from think_different.locales import install as words
 from think_different.runs import storage
@@ -26,8 +26,10 @@ class Change:
         return "create" if self.before is None else "remove" if self.after is None else "update"
 
 
-def plan(hosts: Sequence[str], project: Path | None, *, undo: bool) -> list[Change]:
-    edits = {edit.path: edit for host in hosts for edit in HOSTS[host](project)}
+def plan(
+    hosts: Sequence[str], project: Path | None, *, undo: bool, toolset: str | None = None
+) -> list[Change]:
+    edits = {edit.path: _with(toolset, edit) for host in hosts for edit in HOSTS[host](project)}
     if undo:
         # Several hosts read one skills folder, which stays until the last of them goes.
         for other in (HOSTS[name](project) for name in HOSTS if name not in hosts):
@@ -48,6 +50,13 @@ def carry_out(changes: Sequence[Change]) -> None:
                 if NAME not in folder.parts[-2:]:
                     break
                 folder.rmdir()
+
+
+def _with(toolset: str | None, edit: Edit) -> Edit:
+    if not toolset or not isinstance(edit, JsonServer | TomlServer):
+        return edit
+    listed = "args" if "args" in edit.entry else "command"
+    return replace(edit, entry=edit.entry | {listed: [*edit.entry[listed], "--toolset", toolset]})
 
 
 def _is_installed(edit: Edit, project: Path | None) -> bool:

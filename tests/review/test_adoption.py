@@ -145,6 +145,9 @@ def test_a_diff_comes_from_a_file_or_a_pipe():
         assert places(json.loads(cli("review", *how, "--json", stdin=diff).stdout)) == both
     write("a.py", old)
     assert places(review("--diff", "change.patch")[1]) == both[1:]
+    for ending in ("\r", " \n"):
+        write("change.patch", diff.replace("\n", ending))
+        assert places(review("change.patch")[1]) == both[1:]
     assert cli("review", "-", *HIGH, stdin="fatal: bad revision").returncode == 2
 
 

@@ -36,7 +36,7 @@ def shown(diff: str) -> list[tuple[Source, dict[int, str]]]:
         raise UsageError(words.NOT_A_DIFF.format(cause="+++, @@"))
     if re.search(r"(?m)^@@@ -", diff):
         raise UsageError(words.NOT_A_DIFF.format(cause=words.MERGE_DIFF))
-    files = _files(diff)
+    files = _files(diff := re.sub(r"\r\n" if "\n" in diff else r"\r", "\n", diff))
     # Lines past a hunk's stated length would go unread.
     written = len(re.findall(r"(?m)^\+(?!\+\+ )", diff.partition("\n@@")[2]))
     if written > sum(file.added for file in files):
@@ -76,7 +76,7 @@ def _files(diff: str) -> list[PatchedFile]:
 
 
 def _name(file: PatchedFile) -> str:
-    name = file.target_file
+    name = file.target_file.rstrip()
     if name.startswith('"'):
         name = os.fsdecode(codecs.escape_decode(os.fsencode(name[1:-1]))[0])
     return name.removeprefix("b/")

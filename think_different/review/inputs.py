@@ -49,7 +49,7 @@ def staged(paths: Sequence[Path]) -> Given:
 def diff(data: bytes, paths: Sequence[Path], root: Path) -> Given:
     from think_different.review import diffs
 
-    if not (written := data.decode("utf-8-sig", "replace").replace("\r\n", "\n")).strip():
+    if not (written := data.decode("utf-8-sig", "replace")).strip():
         return Given([], notice=words.EMPTY_DIFF)
     found = [_whole(each, written_lines, root) for each, written_lines in diffs.shown(written)]
     if limits := [path.resolve() for path in paths]:

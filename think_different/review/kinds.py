@@ -14,7 +14,7 @@ _BY_PATH: dict[Kind, str] = {
     "minified": r".*[.-]min\.[cm]?js",
     "vendored": r"(?:_?vendor(?:ed|s)?|(?:third|3rd)[-_]?party|node_modules|site-packages)/.*",
     "generated": (
-        r"(?:dist|_build|_*generated_*|\.next|htmlcov)/.*|"
+        r"(?:dist|_build|docs?/(?:.*/)?_static|_*generated_*|\.next|htmlcov)/.*|"
         r".*(?:_pb2(?:_grpc)?\.pyi?|\.pb(?:\.gw)?\.go|[._](?:generated|gen|bundle)\.\w+)"
     ),
     "fixture": (
@@ -43,13 +43,11 @@ _MINIFIED_LINE = 500
 
 def kind_of(place: str, text: str) -> Kind:
     """`place` is the path inside the project: the folders above that say nothing."""
-    for kind, pattern in _BY_PATH.items():
-        if re.search(rf"(?i)(?:^|/)(?:{pattern})$", place):
-            return kind
     if re.search(_SAYS_GENERATED, "\n".join(text[:2000].split("\n")[:10])):
         return "generated"
     if place.endswith("js"):
         packed = (n for n in text.split("\n") if len(n) > _MINIFIED_LINE and n.count(";") > 5)
         if sum(map(len, packed)) > len(text) / 2:
             return "minified"
-    return "source"
+    fits = (kind for kind, each in _BY_PATH.items() if re.search(rf"(?i)(?:^|/)(?:{each})$", place))
+    return next(fits, "source")

@@ -25,13 +25,15 @@ from think_different.review.code import (
 from think_different.review.rules import Finding
 from think_different.review.values import Values, bare
 
+_SET_TO = r"[^\w!=]*=?[^\w!=]*"
 _NO_TLS_CHECK = (
-    r"(?:rejectUnauthorized|strictSSL)\W*false|InsecureSkipVerify\W*true|"
-    r"NODE_TLS_REJECT_UNAUTHORIZED\W*0\W*|check_hostname = False|verify_mode = (?:ssl\.)?CERT_NONE|"
+    rf"(?:rejectUnauthorized|strictSSL){_SET_TO}false|InsecureSkipVerify{_SET_TO}true|"
+    rf"NODE_TLS_REJECT_UNAUTHORIZED{_SET_TO}0\W*|"
+    r"check_hostname = False|verify_mode = (?:ssl\.)?CERT_NONE|"
     r"\.verify = False"
 )
 _OPTS_OUT = (
-    r"(?i)(?:\bnot |!|\bno_?|skip_?|disable_?)[\w.]*?(?:verif|check|strict|unauthori[sz]ed)|"
+    r"(?i)(?:\bnot |!|\bno_?|skip_?|disable_?)[\w.]*?(?:verif|check|strict|unauthori|cert_req)|"
     r"(?:verif|check|strict|unauthori[sz]ed|cert_reqs)[\w.]* (?:is|===?) (?:false|0|\S*NONE)|"
     r"(?<!not )(?<![!\w.])[\w.]*(?:insecure|unsafe|self_?signed|invalid_?cert)"
 )

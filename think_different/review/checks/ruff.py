@@ -99,7 +99,7 @@ def _reach(code: str, call: Call, flow: Flow, values: Values) -> Reach | None:
     if code in _TEMPLATES:
         # Most templates that do not escape make no web page.
         meant = re.search(r"autoescape\s*=\s*False", text(call.node))
-        is_page = re.search(r"\.html?\b|</\w+>", values.code.source)
+        is_page = re.search(r"""["'][^\s:"']*\.html?["']|</\w+>""", values.code.source)
         return Reach.GIVEN if meant or is_page else Reach.UNKNOWN
     if not _RULES[code].endswith(("injection", "deserialisation")):
         return None

@@ -28,11 +28,13 @@ _SQL = (
 _PROSE = r"\W*[rfb]?\W*[A-Z][a-z]|(?s:.)*\bfrom (?:the|a|an|this|your)\b"
 _RUNS_SQL = r"(?i)^(?:execute\w*|exec(?:context)?|query\w*|raw|prepare|\$\w+unsafe)$"
 _MAY_RUN_SQL = rf"{_RUNS_SQL}|^(?:all|get|run|each|select|text|fetch\w*|read_sql\w*|sql|\w*one)$"
-_ENCODES = r"(?i)^_*(?:wrap|bind|literal|columni[sz]e|param(?:eter(?:i[sz]e)?)?$|add_?param)"
+_QUOTES_NAMES = r"wrap$|columni[sz]e|(?:quote|escape|format)_?(?:id|table|column|constraint|schema)"
+_ENCODES = rf"(?i)^_*(?:{_QUOTES_NAMES}|wrap|bind|literal|param(?:eter(?:i[sz]e)?)?$|add_?param)"
+_MOST_HOLES = 50
 _HOLE = "\0"
 _FORMAT_MARK = r"%(?:\(\w+\))?[sdvrq]|\{[\w.:!?]*\}"
 _IN_QUOTES = r"^[^']*(?:'[^']*'[^']*)*'[^']*\0"
-_AS_VALUE = r"""(?i)(?:[=<>]|\b(?:like|limit|offset|in|values))[\s(]*\0|["`]\0["`]"""
+_AS_VALUE = r"""(?i)(?:[=<>]|\b(?:like|limit|offset|in|values\s*\())[\s(]*\0|["`]\0["`]"""
 
 
 def check(values: Values) -> Iterator[Finding]:
@@ -40,10 +42,12 @@ def check(values: Values) -> Iterator[Finding]:
     for node, spliced in _statements(values):
         holes = list(_holes(values, spliced))
         # A builder's methods make names and clauses. Where a value belongs, none is trusted.
-        reaches = [
-            (wary if re.search(_AS_VALUE, _shape(values, spliced, [each])) else flow).reach(each)
-            for each in holes
+        names = [
+            each
+            for each in holes[:_MOST_HOLES]
+            if not re.search(_AS_VALUE, _shape(values, spliced, [each]))
         ]
+        reaches = [(flow if each in names else wary).reach(each) for each in holes]
         reach = max(reaches, default=Reach.FIXED)
         worst = [hole for hole, each in zip(holes, reaches, strict=True) if each == reach]
         shape = _shape(values, spliced, worst)
@@ -117,7 +121,9 @@ def _shape(values: Values, node: Node, marked: list[Node]) -> str:
 
 
 def _is_builder(values: Values, holes: list[Node], given: list[Node]) -> bool:
-    """A statement that is made partly of an object's own, quoted, names."""
+    """A statement that is made partly of an object's own names, or in a file that quotes names."""
+    if any(re.match(rf"(?i)_*(?:{_QUOTES_NAMES})", call.name) for call in values.code.calls):
+        return True
     origins = (text(o) for each in holes if each not in given for o in values.origins(each))
     return any(re.search(r"\b(?:this|self|cls)\.", each) for each in origins)
 

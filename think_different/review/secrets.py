@@ -51,6 +51,9 @@ _ASSIGNED = re.compile(
     r"""["'\])]{0,2} (?:\|\||\?\?|or)))\s{0,20}"""
     r"""(?:[br]|String::from\(|\[\]byte\()?(["'`])(?:Bearer |Basic )?([^\n]{1,500}?)\2"""
 )
+_ASSIGNED_STARTS = re.compile(
+    r"pass|pwd|_(?=pass)|secret|token|api|access|private|signing|encryption|jwt|hmac|authorization"
+)
 _QUOTED = re.compile(r"""["'`]([A-Za-z0-9+/_=-]{32,200})["'`]""")
 _STAND_IN = (
     r"(?i)[{<]|^[$%]|^\[\w+\]$|\*{3}|x{4}|\.\.\.|…|your|change.?(?:me|this)|placeholder|redacted|masked|dummy|"
@@ -132,13 +135,25 @@ def _candidates(source: str) -> Iterator[Secret]:
     for match in _SECOND_ARGUMENT.finditer(source) if logs_in else ():
         if _is_credential(kind := "password" if match[1] else "secret", match[3]):
             yield Secret(*match.span(3), kind)
-    for match in _ASSIGNED.finditer(source):
+    for match in _assignments(source, lowered):
         if _is_credential(match[1].lower(), match[3]):
             yield Secret(*match.span(3), match[1].lower().strip("_"))
     for match in _QUOTED.finditer(source):
         before = source[max(match.start() - 60, 0) : match.start() + 8].rpartition("\n")[2]
         if _is_random(match[1]) and not re.search(_PUBLIC, before):
             yield Secret(*match.span(1), "")
+
+
+def _assignments(source: str, lowered: str) -> Iterator[re.Match[str]]:
+    """Trying the pattern only where one of its words starts is several times faster."""
+    if len(lowered) != len(source):
+        yield from _ASSIGNED.finditer(source)
+        return
+    end = 0
+    for word in _ASSIGNED_STARTS.finditer(lowered):
+        if word.start() >= end and (match := _ASSIGNED.match(source, word.start())):
+            end = match.end()
+            yield match
 
 
 def _is_credential(name: str, value: str) -> bool:

@@ -97,10 +97,9 @@ def _outlives(values: Values, name: Node, loop: Node) -> bool:
 
 
 def _reuses(binding: Binding) -> bool:
-    return (
-        re.search(rf"(?<!\w)(?<![\w)]\.){re.escape(binding.name)}\b", text(binding.value))
-        is not None
-    )
+    """A pattern for each name is slow to compile, so most are ruled out first."""
+    name, value = binding.name, text(binding.value)
+    return name in value and bool(re.search(rf"(?<!\w)(?<![\w)]\.){re.escape(name)}\b", value))
 
 
 def _front(values: Values, call: Call) -> Iterator[Finding]:

@@ -122,6 +122,12 @@ def test_a_folder_and_an_unreadable_file(user, project, monkeypatch):
     assert "Permission denied" in denied and "a folder" in folder
 
 
+@pytest.mark.parametrize("model", ["local:smollm2", "local:SmolLM3", "local:granite"])
+def test_an_embedded_model_runs_workflows_unless_told_otherwise(user, model):
+    assert load_settings({"model": model}).mode_in_force == "run"
+    assert load_settings({"model": model, "mode": "scaffold"}).mode_in_force == "scaffold"
+
+
 def test_the_order_of_models(user, monkeypatch):
     assert (load_settings().model, load_settings().mode_in_force) == ("local", "run")
     write(user, '{"model": "a", "base_url": "http://127.0.0.1:1/v1"}')

@@ -12,6 +12,7 @@ Mode = Literal["scaffold", "run"]
 Placement = Literal["answer", "thinking"]
 
 LOCAL = "local"
+_TOO_SMALL_FOR_CONTRACTS = (LOCAL, "local:smollm2", "local:smollm3", "local:granite")
 FILE_NAME = "pi-think-different.json"
 MODEL_VARIABLE = "THINK_DIFFERENT_MODEL"
 THRESHOLD = 6
@@ -63,8 +64,9 @@ class Settings:
 
     @property
     def mode_in_force(self) -> Mode:
-        """The embedded default is too small to keep a contract."""
-        return self.mode or ("run" if self.model in (LOCAL, f"{LOCAL}:smollm2") else "scaffold")
+        return self.mode or (
+            "run" if self.model.lower() in _TOO_SMALL_FOR_CONTRACTS else "scaffold"
+        )
 
 
 CALL_KEYS = ("max_output", "effort", "system")

@@ -25,7 +25,10 @@ def built_in() -> tuple[Paradigm, ...]:
 def _plugins() -> tuple[list[Paradigm], list[Text]]:
     from think_different.paradigms import plugins
 
-    found, faults = plugins.load(plugins.installed_entries(), built_in())
+    entries = plugins.installed_entries()
+    if not entries:  # A command that uses no paradigm, such as review, is spared loading ours.
+        return [], []
+    found, faults = plugins.load(entries, built_in())
     return [*map(plugins.guarded, found)], faults
 
 

@@ -2,25 +2,18 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
-from think_different.config import CALL_KEYS, Settings
 from think_different.errors import UsageError
-from think_different.hosts.cli import options
-from think_different.hosts.cli.setup import settings_with_model
+from think_different.hosts.cli import options, sittings
 from think_different.hosts.terminal.output import print_json, print_text
-from think_different.locales import COMMA, LINES, Language, Text
+from think_different.locales import COMMA, LINES
 from think_different.locales import council as words
-from think_different.markers import HATS, inert
+from think_different.markers import HATS
 from think_different.paradigms import fold
 from think_different.text import read_text, well_formed, within_limit
-
-if TYPE_CHECKING:
-    from think_different.council.folder import Folder
-    from think_different.council.meeting import Meeting, Record
 
 
 def _hat(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
@@ -100,10 +93,10 @@ def run(
     """Let a model hold the meeting, or carry one on, and build its files."""
     asked = text or question
     if asked or not (where or any(given.values())):
-        folder = _create(where, asked, given)
+        folder = sittings.create(where, asked, given)
     else:
-        _tell(folder := _open(where), given)
-    context.exit(_sit(folder))
+        sittings.tell(folder := sittings.open_folder(where), given)
+    context.exit(sittings.sit(folder))
 
 
 @council.command()
@@ -115,7 +108,7 @@ def run(
 @options.report
 def init(text: str | None, question: str | None, where: str | None, **given: Any) -> None:
     """Start a meeting whose hats you will play."""
-    _report(_create(where, text or question, given))
+    sittings.report(sittings.create(where, text or question, given))
 
 
 @council.command()
@@ -133,13 +126,13 @@ def fact(
     """Add a new fact. The council sits again, and shows what changed and why."""
     from think_different.council.answers import entries
 
-    folder, facts = _open(where), [*texts, *given["facts"]]
+    folder, facts = sittings.open_folder(where), [*texts, *given["facts"]]
     if file or not facts or facts == ["-"]:
         text = read_text(file or sys.stdin.buffer) if file or not sys.stdin.isatty() else ""
         listed = entries(text, "facts")
         facts = [*(f for f in facts if f != "-"), *(text.split("\n") if listed is None else listed)]
-    _tell(folder, given | {"facts": facts or [""]})
-    _go_on(folder, later)
+    sittings.tell(folder, given | {"facts": facts or [""]})
+    sittings.go_on(folder, later)
 
 
 @council.command()
@@ -153,14 +146,16 @@ def weigh(where: str | None, later: bool, **given: Any) -> None:
     """Set options against your criteria, or change a weight, and show the table."""
     from think_different.council import comparisons, outputs, progress, stages
 
-    _tell(folder := _open(where), given)
+    sittings.tell(folder := sittings.open_folder(where), given)
     meeting, table = folder.meeting, folder.meeting.table
     if not (meeting.options or meeting.criteria or any(given.values())):
         raise UsageError(words.NEEDS_OPTIONS)
     if not table or stages.unspoken(meeting):
-        _go_on(folder, later or not ((table and any(given.values())) or "model" in options.flags()))
+        sittings.go_on(
+            folder, later or not ((table and any(given.values())) or "model" in options.flags())
+        )
         return
-    outputs.build(folder, language := _language(folder))
+    outputs.build(folder, language := sittings.language_in(folder))
     if options.wants_json():
         print_json(progress.as_data(folder) | {"table": comparisons.table_data(table)})
     else:
@@ -175,13 +170,15 @@ def changes(where: str | None) -> None:
     from think_different.council import comparisons, progress
     from think_different.council.changes import since_last
 
-    folder = _open(where)
+    folder = sittings.open_folder(where)
     if not (changed := since_last(folder.meeting)):
         raise UsageError(LINES.join([words.NOTHING_TO_COMPARE, progress.as_text(folder)]))
     if options.wants_json():
-        print_json(comparisons.changes_data(changed, _language(folder)))
+        print_json(comparisons.changes_data(changed, sittings.language_in(folder)))
     else:
-        print_text(comparisons.Comparisons(folder.meeting, _language(folder)).changes(changed))
+        print_text(
+            comparisons.Comparisons(folder.meeting, sittings.language_in(folder)).changes(changed)
+        )
 
 
 @council.command()
@@ -198,7 +195,7 @@ def save(where: str | None, hat: str | None, round_: int | None, file: BinaryIO 
 
     if hat is None:
         raise click.MissingParameter(param_type="option", param_hint="'--hat'")
-    folder = _open(where)
+    folder = sittings.open_folder(where)
     meeting, spoken = folder.meeting, from_json(read_text(file or sys.stdin.buffer))
     due = [stage.round for stage in stages.unspoken(meeting) if stage.hat == hat]
     same = [n for (who, n), earlier in meeting.speeches.items() if (who, earlier) == (hat, spoken)]
@@ -207,7 +204,7 @@ def save(where: str | None, hat: str | None, round_: int | None, file: BinaryIO 
     if round_ not in same or round_ in due:
         folder.add(Spoke(hat=hat, round=round_, contribution=spoken))
     unread = None if folder.meeting.to_score else findings.unread_scores(cells, spoken)
-    _report(folder, [*findings.warnings(hat, round_, spoken), *filter(None, [unread])])
+    sittings.report(folder, [*findings.warnings(hat, round_, spoken), *filter(None, [unread])])
 
 
 @council.command()
@@ -231,7 +228,7 @@ def ask(
     from think_different.council.answers import entries
     from think_different.council.meeting import Asked, Questioned
 
-    folder, text = _open(where), read_text(file) if file else ""
+    folder, text = sittings.open_folder(where), read_text(file) if file else ""
     meeting = folder.meeting
     given = [*questions, *(entries(text, "questions") or text.split("\n"))]
     asked = tuple(well_formed(each.strip()) for each in given if each.strip())
@@ -244,8 +241,8 @@ def ask(
     else:
         raise UsageError(words.NEEDS_QUESTION)
     if "model" in options.flags():
-        context.exit(_sit(folder))
-    _report(folder)
+        context.exit(sittings.sit(folder))
+    sittings.report(folder)
 
 
 @council.command()
@@ -260,14 +257,14 @@ def answer(texts: Sequence[str], where: str | None, file: BinaryIO | None, skip:
     from think_different.council.meeting import Answered
     from think_different.harness.requests import numbered
 
-    folder = _open(where)
+    folder = sittings.open_folder(where)
     text = read_text(file) if file else numbered(texts) if len(texts) > 1 else "".join(texts)
     if (listed := entries(text, "answers")) is not None:
         text = numbered(listed)
     if not (text.strip() or skip):
         raise UsageError(words.NEEDS_ANSWER)
     folder.add(Answered.of(folder.meeting.for_the_person, within_limit(text).strip()))
-    _report(folder)
+    sittings.report(folder)
 
 
 @council.command()
@@ -275,7 +272,7 @@ def answer(texts: Sequence[str], where: str | None, file: BinaryIO | None, skip:
 @options.report
 def status(where: str | None) -> None:
     """Say where the meeting stands, and what is next."""
-    _report(_open(where))
+    sittings.report(sittings.open_folder(where))
 
 
 @council.command()
@@ -285,8 +282,8 @@ def build(where: str | None) -> None:
     """Write brief.md, council.json, six-grid.md and six-grid.html."""
     from think_different.council import outputs
 
-    folder = _open(where)
-    paths = [str(path) for path in outputs.build(folder, _language(folder))]
+    folder = sittings.open_folder(where)
+    paths = [str(path) for path in outputs.build(folder, sittings.language_in(folder))]
     if options.wants_json():
         print_json({"run": str(folder.path), "files": paths})
     else:
@@ -306,8 +303,8 @@ def show(
     """Print the brief so far, or what one hat or round said."""
     from think_different.council import outputs, progress
 
-    folder = _open(where)
-    meeting, language = folder.meeting, _language(folder)
+    folder = sittings.open_folder(where)
+    meeting, language = folder.meeting, sittings.language_in(folder)
     if sitting:
         if sitting > meeting.sitting:
             raise UsageError(words.NO_SUCH_SITTING.format(n=sitting, last=meeting.sitting))
@@ -328,102 +325,3 @@ def show(
         print_json(data)
     else:
         print_text(text or words.NONE[language])
-
-
-def _create(where: str | None, question: str | None, given: dict[str, Any]) -> "Folder":
-    from think_different.council.brief import language_of
-    from think_different.council.folder import Folder
-    from think_different.council.meeting import Meeting
-
-    language = options.settings().language
-    if not (question and question.strip()):
-        raise UsageError(words.NEEDS_QUESTION)
-    question = within_limit(question).strip()
-    # Tried first, so that a refused weight leaves no folder behind.
-    _records(Meeting(question), given)
-    folder = Folder.create(
-        Path(where) if where else None, question, language_of(question, language)
-    )
-    _tell(folder, given)
-    return folder
-
-
-def _records(meeting: "Meeting", given: dict[str, Any]) -> list["Record"]:
-    from think_different.council import additions
-
-    facts = additions.told(meeting, given.get("facts", ()))
-    weighed = additions.weighed(meeting, **{k: v for k, v in given.items() if k != "facts"})
-    return [each for each in (facts, weighed) if each]
-
-
-def _tell(folder: "Folder", given: dict[str, Any]) -> None:
-    known = folder.meeting.facts
-    for record in _records(folder.meeting, given):
-        folder.add(record)
-    if given.get("facts") and folder.meeting.facts == known:
-        click.echo(words.KNOWN_FACT[options.settings().language], err=True)
-
-
-def _go_on(folder: "Folder", later: bool) -> None:
-    """A council that a model held sits again now. One that an agent plays says who is next."""
-    from think_different.council import runs
-
-    last = runs.last_spec(folder)
-    if not later and ("model" in options.flags() or (last and last.model)):
-        click.get_current_context().exit(_sit(folder))
-    _report(folder)
-
-
-def _settings(folder: "Folder") -> Settings:
-    """To be compared with the last sitting, this one has its model, unless a flag names another."""
-    from think_different.council import runs
-
-    last, meeting = runs.last_spec(folder), folder.meeting
-    compares = meeting.earlier or meeting.to_score
-    if not (last and last.model and compares) or "model" in options.flags():
-        return settings_with_model()
-    kept = ("model", "base_url", "starts_in_reasoning", "language", "seats", *CALL_KEYS)
-    values = {key: getattr(last, key) for key in kept}
-    return options.settings(**{k: v for k, v in values.items() if v or k == "base_url"})
-
-
-def _open(where: str | None) -> "Folder":
-    from think_different.council import runs
-
-    options.settings()
-    return runs.locate(where)
-
-
-def _language(folder: "Folder") -> Language:
-    """Of the files. The interface follows the settings."""
-    return options.settings().language if "language" in options.flags() else folder.language
-
-
-def _report(folder: "Folder", warnings: Sequence[Text] = ()) -> None:
-    from think_different.council import progress
-
-    language = options.settings().language
-    for warning in warnings:
-        click.echo(inert(warning[language]), err=True)
-    if options.wants_json():
-        print_json(progress.as_data(folder) | {"warnings": [w[language] for w in warnings]})
-    else:
-        print_text(progress.as_text(folder)[language])
-
-
-def _sit(folder: "Folder") -> int:
-    from think_different.council import outputs, progress, runs, stages
-    from think_different.hosts.cli import headless
-
-    code = 0
-    try:
-        if folder.meeting.waits or stages.unspoken(folder.meeting):
-            code = headless.carry_on(runs.run_for(folder, _settings(folder)))
-    finally:
-        runs.catch_up(folder)
-        unfinished = stages.unspoken(folder.meeting)
-        paths = [folder.path] if unfinished else outputs.build(folder, _language(folder))
-        click.echo(inert("\n".join(map(str, paths))), err=True)
-        if not unfinished:
-            click.echo(inert(progress.afterwards(folder)[options.settings().language]), err=True)
-    return code

@@ -20,13 +20,13 @@ _UNICODE = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _ENCODINGS = (*_UNICODE, "cp1252", "gb18030", "big5", "cp932", "cp949")
 
 
-def well_formed(text: str) -> str:
+def valid_unicode(text: str) -> str:
     """Join surrogate pairs, as a Windows paste brings them. A lone half becomes U+FFFD."""
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def within_limit(text: str) -> str:
-    text = well_formed(text[: TASK_LIMIT + 1])
+    text = valid_unicode(text[: TASK_LIMIT + 1])
     if len(text.encode()) > TASK_LIMIT:
         raise UsageError(words.TASK_TOO_LARGE)
     return text

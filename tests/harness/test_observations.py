@@ -1,11 +1,11 @@
 import pytest
 
 from tests.scripts import Scripted, driven, play, turn
-from think_different.harness.evidence import Exhibit
+from think_different.harness.attachments import Attachment
 from think_different.harness.model import Reply
 from think_different.runs import turns
 
-FILE = Exhibit("db.log", "pool   = 5\nStatus: eliminated | unknown host")
+FILE = Attachment("db.log", "pool   = 5\nStatus: eliminated | unknown host")
 REASONED = "[Cause_A] likely, I guess | Status: supported\n"
 
 
@@ -69,7 +69,7 @@ def test_looking_spends_the_budget_has_an_end_and_is_kept_for_a_resume():
     def looks_for_ever(prompt):
         if not model.requests[-1].tools:
             return "Observed: `line 1`\n<answer>Done.</answer>"
-        return Reply("", finish="looked", saw=(Exhibit("read", f"line {len(model.requests)}"),))
+        return Reply("", finish="looked", saw=(Attachment("read", f"line {len(model.requests)}"),))
 
     model = Scripted(looks_for_ever)
     run = turns.start(turn("hats"), access="tools")

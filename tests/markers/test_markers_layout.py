@@ -1,7 +1,16 @@
 import pytest
 
 from tests.markers.test_markers import ADVERSARY, CRITICISM, CRITIQUE, DRAFT, SIX
-from think_different.markers import HATS, Layout, Markers, Opening, Span, inert, marked, split
+from think_different.markers import (
+    HATS,
+    Layout,
+    Markers,
+    Opening,
+    Span,
+    inert,
+    marked,
+    split,
+)
 
 REPLY = [
     Opening(DRAFT),

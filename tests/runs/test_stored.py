@@ -14,7 +14,7 @@ from think_different import models
 from think_different.config import Settings
 from think_different.evals.bench import Bench
 from think_different.evals.trials import Trials
-from think_different.harness.evidence import Exhibit
+from think_different.harness.attachments import Attachment
 from think_different.runs import storage, turns
 from think_different.runs.journals import JournalFile
 
@@ -113,4 +113,4 @@ def test_a_format_3_run_resumes_with_the_files_that_its_header_names(server):
     [result] = events(done.stdout, "result")
     assert (result["status"], result["check"]["passed"]) == ("complete", True)
     spec = turns.with_history(JournalFile.open("stopped").spec())
-    assert spec.files == (Exhibit("notes.md", "There are 300 recipes.\n"),)
+    assert spec.files == (Attachment("notes.md", "There are 300 recipes.\n"),)

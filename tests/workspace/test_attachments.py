@@ -15,7 +15,7 @@ from tests.terminal import ENTER, UP, Terminal
 from tests.workspace.conftest import write
 from think_different import paradigms
 from think_different.errors import UsageError
-from think_different.harness.evidence import Exhibit
+from think_different.harness.attachments import Attachment
 from think_different.text import TASK_LIMIT
 from think_different.tools.calls import call_tool
 from think_different.workspace.attachments import Attached
@@ -30,7 +30,7 @@ def names(attached):
 @pytest.mark.parametrize("intensity", ["standard", "deep"])
 @pytest.mark.parametrize("paradigm", [each.id for each in paradigms.built_in()])
 def test_every_step_sees_the_files_in_the_part_that_they_share(paradigm, intensity):
-    played = play(paradigm, intensity=intensity, files=[Exhibit("a.md", "pool = 5\n```")])
+    played = play(paradigm, intensity=intensity, files=[Attachment("a.md", "pool = 5\n```")])
     [shared] = {prompt.partition("The task:")[0] for prompt in played.prompts.values()}
     assert "a.md:\n````\npool = 5\n```\n````" in shared
 
@@ -188,7 +188,7 @@ def test_tab_completes_a_path_in_the_chat():
 def test_a_mention_takes_a_range_of_lines_with_its_secrets_masked():
     write({"a.yml": "one: 1\npassword: Vb7kq20zzP\nthree: 3\nfour: 4\n"})
     attached = with_mentioned(Attached(), "See @a.yml:2-3.", "")
-    assert attached.files == (Exhibit("a.yml:2-3", "password: [masked]\nthree: 3"),)
+    assert attached.files == (Attachment("a.yml:2-3", "password: [masked]\nthree: 3"),)
     assert [each.en[:31] for each in attached.notices()] == [
         "Attached: a.yml:2-3.",
         "Secrets were masked in: a.yml. ",

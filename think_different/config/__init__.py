@@ -30,6 +30,7 @@ class NamedModel:
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     effort: Effort | None = None
     timeout: float = TIMEOUT
+    instance: object = field(default=None, repr=False, hash=False)
 
 
 @dataclass(frozen=True, slots=True)

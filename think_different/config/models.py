@@ -11,7 +11,7 @@ from think_different.locales import COMMA, config
 from think_different.locales import seats as words
 from think_different.text import shorten
 
-_FIELDS = {each.name.replace("_", ""): each.name for each in fields(NamedModel)}
+_FIELDS = {each.name.replace("_", ""): each.name for each in fields(NamedModel)[:-1]}
 
 
 def seats_of(value: object, name: str = "seats") -> dict[str, str]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, 
 from think_different.errors import UsageError
 from think_different.locales import LINES, Text
 from think_different.locales import council as words
-from think_different.text import well_formed
+from think_different.text import valid_unicode
 
 _ID = r"[A-Za-z]{1,6}\d{1,3}"
 _CLAIM_LINE = rf"(?m)^\W{{0,4}}\[({_ID})\][*: ]*(.+)$"
@@ -31,7 +31,7 @@ def _as_list(value: object) -> object:
 Words = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1),
-    BeforeValidator(lambda value: well_formed(value) if isinstance(value, str) else value),
+    BeforeValidator(lambda value: valid_unicode(value) if isinstance(value, str) else value),
 ]
 Several = Annotated[tuple[Words, ...], BeforeValidator(_as_list)]
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import regex
 
 from think_different.errors import UsageError
-from think_different.harness.events import Shape
+from think_different.harness.events import FrozenModel
 from think_different.harness.expected import Score
 from think_different.locales import council as words
-from think_different.text import fold, shorten, well_formed
+from think_different.text import fold, shorten, valid_unicode
 
 MOST = 12
 # A comma parts names, unless it groups the thousands of a number such as 1,500.
@@ -23,7 +23,7 @@ _WEIGHTED = r"(.+?)\s*(?:[=＝:：]\s*(.*)|[(（]\s*(-?[\d.]+\s*[%％]?)\s*[)）
 Cell = tuple[str, str]
 
 
-class Criterion(Shape):
+class Criterion(FrozenModel):
     name: str
     weight: float = 1
 
@@ -42,7 +42,7 @@ def cell(option: str, criterion: str) -> Cell:
 
 
 def one_line(text: str) -> str:
-    return " ".join(well_formed(text).split())
+    return " ".join(valid_unicode(text).split())
 
 
 def split(lists: Iterable[str]) -> list[str]:

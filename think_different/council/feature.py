@@ -7,15 +7,15 @@ from think_different.markers import HATS
 from think_different.paradigms.features import Feature
 
 if TYPE_CHECKING:
-    from think_different.harness.journal import Spec
+    from think_different.harness.journal import RunHeader
     from think_different.harness.run import Plan
 
 
-def is_council(spec: "Spec") -> bool:
+def is_council(spec: "RunHeader") -> bool:
     return (spec.paradigm, spec.intensity, spec.mode) == ("hats", "deep", "run")
 
 
-def _plan(spec: "Spec") -> "Plan | None":
+def _plan(spec: "RunHeader") -> "Plan | None":
     if not is_council(spec):
         return None
     from think_different.council.workflow import workflow

@@ -6,7 +6,7 @@ from typing import Literal
 
 from think_different.council.meeting import Meeting, Record
 from think_different.errors import UsageError
-from think_different.harness.events import Shape
+from think_different.harness.events import FrozenModel
 from think_different.locales import Language
 from think_different.locales import council as words
 from think_different.runs import storage
@@ -14,14 +14,14 @@ from think_different.runs import storage
 FORMAT = 1
 
 
-class Header(Shape):
+class Header(FrozenModel):
     type: Literal["council"] = "council"
     format: int = FORMAT
     question: str
     language: Language = "en"
 
 
-class Delegated(Shape):
+class Delegated(FrozenModel):
     """A model took over here, in the journal `run`."""
 
     type: Literal["run"] = "run"

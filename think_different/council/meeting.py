@@ -13,7 +13,7 @@ from think_different.council.contribution import Claim, Contribution
 from think_different.council.criteria import Cell, Criterion, Mark
 from think_different.council.weighing import Table
 from think_different.errors import UsageError
-from think_different.harness.events import Shape
+from think_different.harness.events import FrozenModel
 from think_different.locales import council as words
 from think_different.markers import HATS
 
@@ -26,21 +26,21 @@ _ANSWER_NUMBER = r"(?<![^\s;,。])[QqAa]?([1-3])[.):、](?!\d)[ \t]*(?=\S)"
 Hat = Annotated[str, Field(pattern=f"^({'|'.join(HATS)})$")]
 
 
-class Spoke(Shape):
+class Spoke(FrozenModel):
     type: Literal["speech"] = "speech"
     hat: Hat
     round: int
     contribution: Contribution
 
 
-class Asked(Shape):
+class Asked(FrozenModel):
     """Questions for the person, besides those in white's contribution."""
 
     type: Literal["asked"] = "asked"
     questions: tuple[str, ...]
 
 
-class Answered(Shape):
+class Answered(FrozenModel):
     """An empty `text` declines to answer."""
 
     type: Literal["answered"] = "answered"
@@ -53,21 +53,21 @@ class Answered(Shape):
         return cls(questions=questions, text="" if declined else reply)
 
 
-class Questioned(Shape):
+class Questioned(FrozenModel):
     type: Literal["questioned"] = "questioned"
     hat: Hat
     round: int
     text: str
 
 
-class Told(Shape):
+class Told(FrozenModel):
     """New facts from the person. If any hat has spoken, the council sits again."""
 
     type: Literal["facts"] = "facts"
     facts: tuple[str, ...]
 
 
-class Weighed(Shape):
+class Weighed(FrozenModel):
     """All the person's options and criteria, as they stand from here on."""
 
     type: Literal["weighed"] = "weighed"

@@ -11,7 +11,7 @@ from think_different.council.folder import Folder
 from think_different.council.meeting import RECORDS, Meeting
 from think_different.council.workflow import workflow
 from think_different.errors import UsageError
-from think_different.harness.journal import Received, Spec, end_of
+from think_different.harness.journal import Received, RunHeader, end_of
 from think_different.harness.run import Plan, Run
 from think_different.locales import council as words
 from think_different.runs import storage, turns
@@ -37,7 +37,7 @@ def locate(given: str | None) -> Folder:
     return folder
 
 
-def last_spec(folder: Folder) -> Spec | None:
+def last_spec(folder: Folder) -> RunHeader | None:
     """How the folder's last run was made, if its journal is still on this machine."""
     return (
         JournalFile.open(folder.run).spec()

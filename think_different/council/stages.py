@@ -185,7 +185,7 @@ def call(
             _last_scores(meeting) if stage.id == SCORING else "",
         ),
         expects=expects,
-        looks=stage.hat == "white",
+        uses_tools=stage.hat == "white",
         render=render,
         meeting=meeting,
         stage=stage,

@@ -28,10 +28,10 @@ help_for.register(stages.StageCall, small_model.help_with)
 def workflow(job: Job, meeting: Meeting | None = None, *, answers: bool = False) -> Workflow:
     """Hold the meeting, and return its report, or with `answers` a reply to the person's task.
 
-    `job.given` holds the records of a meeting that has begun. A caller may watch `meeting`.
+    `job.workflow_input` holds the records of a meeting that has begun.
     """
     meeting = meeting or Meeting(job.task)
-    for record in RECORDS.validate_json(job.given or "[]"):
+    for record in RECORDS.validate_json(job.workflow_input or "[]"):
         meeting.add(record)
     language = language_of(job.task, job.language)
 

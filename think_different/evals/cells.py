@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from think_different.errors import UsageError
 from think_different.locales import evals as words
-from think_different.text import well_formed
+from think_different.text import valid_unicode
 
 _LONGEST_LIST = 100_000
 _SPACES = " \xa0\u202f"
@@ -23,7 +23,7 @@ def as_text(value: object, column: str) -> str:
         return ""
     if isinstance(value, list | dict):
         raise UsageError(words.NEEDS_FIELD.format(key=column))
-    return str(value).lower() if isinstance(value, bool) else well_formed(str(value)).strip()
+    return str(value).lower() if isinstance(value, bool) else valid_unicode(str(value)).strip()
 
 
 def unpacked(value: object) -> object:

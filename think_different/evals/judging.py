@@ -7,7 +7,7 @@ from typing import Literal
 from think_different.config import Settings
 from think_different.evals.items import Item
 from think_different.evals.trials import Trial, Trials
-from think_different.harness.evidence import fenced
+from think_different.harness.attachments import fenced
 from think_different.harness.expected import Choice, Value
 from think_different.harness.reading import read
 from think_different.models import panel

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from think_different.errors import ThinkError
-from think_different.harness.journal import Checked, Ended, Received, Spec, end_of
+from think_different.harness.journal import Checked, Ended, Received, RunHeader, end_of
 from think_different.harness.requests import Check
 from think_different.runs import storage, turns
 from think_different.runs.journals import JournalFile
@@ -20,7 +20,7 @@ def path_for(asked: str) -> Path:
     return storage.folder("evals") / f"{hashlib.sha256(asked.encode()).hexdigest()[:24]}.jsonl"
 
 
-def format_1_path(spec: Spec, item_id: str, sample: int) -> Path:
+def format_1_path(spec: RunHeader, item_id: str, sample: int) -> Path:
     """Rebuild the name that format 1 gave a plain trial, whose prompt is the task itself."""
     request = (
         f"[Request(messages=(Message(role='user', content={spec.task!r}),), max_tokens=None, "
@@ -49,7 +49,7 @@ def opens(journal: JournalFile) -> bool:
     return True
 
 
-def has_same_prompts(journal: JournalFile, spec: Spec) -> bool:
+def has_same_prompts(journal: JournalFile, spec: RunHeader) -> bool:
     """Whether today's workflow, given the stored replies, asks and answers just as it did."""
     stored, records = journal.read()
     if spec.paradigm and (stored.format == 1 or stored.contract != spec.contract):
@@ -77,7 +77,7 @@ async def has_same_verdicts(journal: JournalFile, checker: Checker) -> bool:
 class Index:
     """The newest stored trial of each question, whatever its prompts and its name were."""
 
-    def find(self, spec: Spec) -> JournalFile | None:
+    def find(self, spec: RunHeader) -> JournalFile | None:
         return self._by_question.get(_question(spec))
 
     @cached_property
@@ -89,6 +89,6 @@ class Index:
         return found
 
 
-def _question(spec: Spec) -> str:
+def _question(spec: RunHeader) -> str:
     unasked = {"created", "language", "format", "contract"}
     return spec.model_dump_json(exclude=unasked, exclude_defaults=True)

@@ -10,7 +10,7 @@ from think_different.config import Settings
 from think_different.evals import store
 from think_different.evals.bench import Bench
 from think_different.harness.events import Usage
-from think_different.harness.journal import Spec
+from think_different.harness.journal import RunHeader
 from think_different.harness.run import Run
 from think_different.runs import turns
 from think_different.runs.journals import JournalFile
@@ -109,7 +109,9 @@ class Trials:
             return [path]
         return [path, store.format_1_path(run.spec, item_id, sample)]
 
-    async def _journal(self, spec: Spec, paths: list[Path], checker: Checker | None) -> JournalFile:
+    async def _journal(
+        self, spec: RunHeader, paths: list[Path], checker: Checker | None
+    ) -> JournalFile:
         """Find a trial's journal, or begin it at the first of its `paths`."""
         path = paths[0]
         if path in self._made:

@@ -31,7 +31,7 @@ class Block:
     title: str = ""
     lines: list[str] = field(default_factory=list)
     # The lines that can hold no value: code, quotations and blanks.
-    inert: set[int] = field(default_factory=set)
+    skipped: set[int] = field(default_factory=set)
 
 
 @dataclass(slots=True)
@@ -56,7 +56,7 @@ def blocks_of(
         if is_fence := whole.lstrip().startswith(("```", "~~~")):
             in_code = fences and not in_code
         if in_code or is_fence or whole in quoted or not whole.strip():
-            block.inert.add(len(block.lines))
+            block.skipped.add(len(block.lines))
             block.lines += [whole] * (fences or not is_fence)
             continue
         for line in _one_item_a_line(whole, labels, rated):
@@ -75,7 +75,7 @@ def _take_title(block: Block) -> str:
     """Take the heading that ends a block, which belongs to the label under it."""
     last = next((n for n in reversed(range(len(block.lines))) if block.lines[n].strip()), 0)
     line = block.lines[last].strip() if block.lines and (last or not block.label) else ""
-    if last in block.inert or not re.fullmatch(r"#+ [^:：/]+|\*\*[^*:：/]+\*\*", line):
+    if last in block.skipped or not re.fullmatch(r"#+ [^:：/]+|\*\*[^*:：/]+\*\*", line):
         return ""
     block.lines[last] = ""
     return line.strip("#* ")
@@ -105,7 +105,7 @@ def cells_of(block: Block, rated: Field) -> Iterator[tuple[int, int, int, str]]:
     opening = rf"^{_LEAD}|[|.,;!?。—–{_SYMBOLS}]| - |(?= \*\*)"
     pattern = rf"(?i)[(\[]{named}([^|()\]]{{0,99}})[)\]]|(?:{opening}){named}([^|]*)"
     for n, line in enumerate(block.lines):
-        for found in () if n in block.inert else re.finditer(pattern, line.translate(FOLD)):
+        for found in () if n in block.skipped else re.finditer(pattern, line.translate(FOLD)):
             start = found.start() + found[0].startswith((".", "!", "?", "。"))
             yield n, start, found.end(), found[1] or found[2] or ""
 

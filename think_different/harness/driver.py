@@ -16,7 +16,7 @@ from think_different.harness.steering import AskLine, ask_at
 from think_different.harness.tracing import span
 from think_different.locales import COMMA, Text, checks, steering
 from think_different.locales import harness as words
-from think_different.text import shorten, well_formed
+from think_different.text import shorten, valid_unicode
 
 # About 1,024 tokens, below which providers cache nothing.
 _CACHED_FROM_BYTES = 4096
@@ -191,7 +191,7 @@ class _Driver:
         """Ask the person. With nobody there, go on."""
         with self._clock_stopped():
             answers = await self._ask(ask.questions) if self._ask else ()
-        self._run.receive(ask.id, Reply(well_formed(numbered(answers))))
+        self._run.receive(ask.id, Reply(valid_unicode(numbered(answers))))
 
     async def _wait_at(self, gate: Gate) -> None:
         with self._clock_stopped():
@@ -231,7 +231,11 @@ class _Driver:
             attributes["gen_ai.usage.input_tokens"] = reply.input_tokens
             attributes["gen_ai.usage.output_tokens"] = reply.output_tokens
         self._tokens += reply.input_tokens + reply.output_tokens
-        reply = replace(reply, text=well_formed(reply.text), reasoning=well_formed(reply.reasoning))
+        reply = replace(
+            reply,
+            text=valid_unicode(reply.text),
+            reasoning=valid_unicode(reply.reasoning),
+        )
         self._run.receive(call_id, reply, model)
         if reply.finish == "broken":
             raise ThinkError(words.STREAM_BROKE)
@@ -253,7 +257,7 @@ class _Driver:
 
         def on_delta(delta: Delta) -> None:
             begun.set()
-            self._run.stream(call_id, Delta(delta.kind, well_formed(delta.text)))
+            self._run.stream(call_id, Delta(delta.kind, valid_unicode(delta.text)))
             self._flush()
 
         while True:

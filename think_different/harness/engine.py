@@ -157,7 +157,7 @@ class Engine:
             slot.attempts.append(Attempt(f"{slot.request.id}.repair"))
             self.waiting[slot.attempts[-1].id] = slot
         else:
-            if isinstance(slot.request, Call) and slot.request.looks:
+            if isinstance(slot.request, Call) and slot.request.uses_tools:
                 observed = observations(output.text, self._task, sources, reply.supplied)
                 output = replace(output, observed=observed)
             slot.output = output

@@ -9,16 +9,16 @@ from think_different.harness.requests import Candidate
 from think_different.markers import Markers
 
 
-class Shape(BaseModel):
+class FrozenModel(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class Chunk(Shape):
+class Chunk(FrozenModel):
     type: Literal["thinking", "text"]
     text: str
 
 
-class Step(Shape):
+class Step(FrozenModel):
     """A call of a workflow, with what the harness decided after it."""
 
     id: str
@@ -34,17 +34,17 @@ class StepChanged(Step):
     type: Literal["step"] = "step"
 
 
-class Notice(Shape):
+class Notice(FrozenModel):
     type: Literal["notice"] = "notice"
     text: str
 
 
-class Error(Shape):
+class Error(FrozenModel):
     type: Literal["error"] = "error"
     text: str
 
 
-class Usage(Shape):
+class Usage(FrozenModel):
     """The whole run's, repairs and resumes included. `cost` is in US dollars.
 
     `cached_tokens` are those of `input_tokens` that the provider read from its cache. The
@@ -59,7 +59,7 @@ class Usage(Shape):
     by_model: dict[str, "Usage"] = Field(default={}, exclude_if=lambda usages: not usages)
 
 
-class CheckResult(Shape):
+class CheckResult(FrozenModel):
     """What the person's check said of the answer that was given, and how many it judged.
 
     The JSON has `sandbox`, the backend's name, only if the check was confined.
@@ -71,7 +71,7 @@ class CheckResult(Shape):
     sandbox: str | None = Field(default=None, exclude_if=lambda name: name is None)
 
 
-class Result(Shape):
+class Result(FrozenModel):
     """How a turn ended. When `status` is not `complete`, `error` says why."""
 
     type: Literal["result"] = "result"

@@ -23,7 +23,9 @@ def listing(template: Text, names: Iterable[Text | str]) -> Text | None:
 def grounds(points: Mapping[str, str], outputs: Iterable[Output]) -> Text | None:
     """Say which labelled points were observed in these replies, and which only reasoned."""
     observed = [each.observed for each in outputs]
-    seen = [label for label, text in points.items() if any(each.back(text) for each in observed)]
+    seen = [
+        label for label, text in points.items() if any(each.supports(text) for each in observed)
+    ]
     on_trust = any(each.on_trust for each in observed)
     unfound = (f"“{shorten(quote, 40)}”" for each in observed for quote in each.not_found[:3])
     sentences = [

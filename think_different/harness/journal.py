@@ -7,8 +7,8 @@ from typing import Literal, Protocol
 from pydantic import Field
 
 from think_different.config import THRESHOLD, Effort, Intensity, Mode, Placement
-from think_different.harness.events import Result, Shape
-from think_different.harness.evidence import Exhibit
+from think_different.harness.attachments import Attachment
+from think_different.harness.events import FrozenModel, Result
 from think_different.harness.model import Message, Reply
 from think_different.harness.requests import Access, Candidate, Verdict
 from think_different.harness.steering import Steering
@@ -17,7 +17,7 @@ from think_different.locales import Language
 FORMAT = 3
 
 
-class Spec(Shape):
+class RunHeader(FrozenModel):
     """All that a run needs to start again. `contract` follows the task in scaffold mode.
 
     `preset` is the source of a paradigm that is not built in, as it stood when the run began.
@@ -48,7 +48,7 @@ class Spec(Shape):
     max_output: int | None = None
     effort: Effort | None = None
     system: str | None = None
-    files: tuple[Exhibit, ...] = ()
+    files: tuple[Attachment, ...] = ()
     files_id: str | None = None
     attempts: int = 0
     access: Access = None
@@ -59,7 +59,7 @@ class Spec(Shape):
     forked_from_chat: str | None = None
 
 
-class Received(Shape):
+class Received(FrozenModel):
     """A reply to the request with this `digest`. Format 1 has neither it nor the `model`.
 
     An `inherited` one was paid for by the run that this one forked from.
@@ -73,14 +73,14 @@ class Received(Shape):
     inherited: bool = False
 
 
-class Checked(Shape):
+class Checked(FrozenModel):
     type: Literal["check"] = "check"
     call: str
     digest: str | None = None
     verdict: Verdict
 
 
-class Steered(Shape):
+class Steered(FrozenModel):
     """What the person did `at` a gate, or before the wave that opens with that call."""
 
     type: Literal["steering"] = "steering"
@@ -88,7 +88,7 @@ class Steered(Shape):
     steering: Steering
 
 
-class Decided(Shape):
+class Decided(FrozenModel):
     type: Literal["gate"] = "gate"
     after: str | None
     text: str
@@ -96,7 +96,7 @@ class Decided(Shape):
     pruned: tuple[str, ...]
 
 
-class Ended(Shape):
+class Ended(FrozenModel):
     """The run finished. `messages` are the turn as later requests carry it."""
 
     type: Literal["end"] = "end"

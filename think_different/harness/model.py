@@ -1,11 +1,11 @@
 """All that the harness knows of a model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from think_different.config import Effort
-from think_different.harness.evidence import Exhibit, Image
+from think_different.harness.attachments import Attachment, Image
 from think_different.harness.requests import Call, Job
 
 Finish = Literal["stop", "cut", "broken", "refused", "clipped", "looked"]
@@ -37,6 +37,7 @@ class Request:
     shared: int = 0
     tools: bool = False
     seat: str | None = None
+    schema: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ class Reply:
     supplied: bool = False
     seconds: float = 0.0
     cached_tokens: int = 0
-    saw: tuple[Exhibit, ...] = ()
+    saw: tuple[Attachment, ...] = ()
 
     @property
     def is_whole(self) -> bool:

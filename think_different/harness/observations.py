@@ -22,7 +22,7 @@ class Observations:
     not_found: tuple[str, ...] = ()
     on_trust: bool = False
 
-    def back(self, text: str) -> bool:
+    def supports(self, text: str) -> bool:
         """Whether a part of the reply rests on one of the quotes that were found."""
         return not {*quotes_in(text)}.isdisjoint(self.found)
 

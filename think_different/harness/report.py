@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from think_different.errors import ThinkError
 from think_different.harness.engine import Engine, Slot
 from think_different.harness.events import CheckResult, Result, Step, Usage
-from think_different.harness.journal import Received, Spec
+from think_different.harness.journal import Received, RunHeader
 from think_different.harness.model import Reply
 from think_different.harness.requests import Call, Verdict
 from think_different.harness.transcript import Transcript
@@ -82,7 +82,7 @@ def stand_in_answer(engine: Engine, shown: Sequence[Piece], language: Language) 
 
 
 def result_of(
-    engine: Engine, spec: Spec, paid: Sequence[Received], run_id: str | None, stop: Stop | None
+    engine: Engine, spec: RunHeader, paid: Sequence[Received], run_id: str | None, stop: Stop | None
 ) -> Result:
     pieces = Transcript(engine, spec.language).poll(final=True)
     markers = _markers(engine, pieces)

@@ -31,7 +31,7 @@ class Job:
     task: str
     intensity: Intensity
     language: Language = "en"
-    given: str = ""
+    workflow_input: str = ""
     files: str = ""
     attempts: int = 0
     access: Access = None
@@ -60,7 +60,7 @@ class Call:
     - `proposal`: the same, but the answer is held back until the workflow has checked it.
     - `whole`: the only call of a turn, in which the model writes the markers itself.
 
-    One that `looks` gathers facts or tests a claim, and may use whatever access the run has.
+    One that `uses_tools` gathers facts or tests a claim, and may use whatever access the run has.
     """
 
     id: str
@@ -71,7 +71,7 @@ class Call:
     role: Literal["step", "closing", "proposal", "whole"] = "step"
     expects: Expected | None = None
     temperature: float | None = None
-    looks: bool = False
+    uses_tools: bool = False
 
     @property
     def reads_headings(self) -> bool:

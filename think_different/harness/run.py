@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from think_different.harness import prompts, report
+from think_different.harness.attachments import Attachment, images_of
 from think_different.harness.engine import Decision, Engine, Slot
 from think_different.harness.events import Chunk, Event, Notice, Result, StepChanged
-from think_different.harness.evidence import Exhibit, images_of
 from think_different.harness.journal import (
     Checked,
     Decided,
@@ -16,7 +16,7 @@ from think_different.harness.journal import (
     Journal,
     Received,
     Record,
-    Spec,
+    RunHeader,
     Steered,
     end_of,
 )
@@ -57,7 +57,11 @@ class Run:
     """
 
     def __init__(
-        self, spec: Spec, plan: Plan, journal: Journal | None = None, records: Sequence[Record] = ()
+        self,
+        spec: RunHeader,
+        plan: Plan,
+        journal: Journal | None = None,
+        records: Sequence[Record] = (),
     ) -> None:
         self.spec, self.journal, self._plan = spec, journal, plan
         self.history, self._contract = spec.history, spec.contract
@@ -134,7 +138,7 @@ class Run:
         return [each for each in received if not (each.inherited or each.call in asked)]
 
     @property
-    def seen(self) -> list[Exhibit]:
+    def seen(self) -> list[Attachment]:
         """What tools have returned to any step. Like the history, every later step is shown it."""
         replies = (each.reply for each in self.records if isinstance(each, Received))
         return [*dict.fromkeys(each for reply in replies for each in reply.saw)]
@@ -171,7 +175,7 @@ class Run:
             self._job,
             is_repair=bool(slot.attempts[1:] and slot.attempts[0].text.strip()),
             shared=0 if slot.is_whole_turn else len(prompts.shared_opening(self._job)),
-            tools=call.looks and self.spec.access == "tools" and self._may_look(slot, call_id),
+            tools=call.uses_tools and self.spec.access == "tools" and self._may_look(slot, call_id),
             seat=self.seat_of(call_id),
         )
 
@@ -286,7 +290,7 @@ class Run:
         structure = [p for p in pieces if not isinstance(p, Span) or p.region == "section"]
         return marked([*structure, Span("answer", answer)]) if self._plan.sections else answer
 
-    def _files_not_in(self, history: Sequence[Message]) -> list[Exhibit]:
+    def _files_not_in(self, history: Sequence[Message]) -> list[Attachment]:
         """A file is not sent again if its latest copy in the conversation is unchanged."""
         return [file for file in self.spec.files if not _is_latest(file, history)]
 
@@ -317,7 +321,7 @@ class Run:
         return result
 
     def _prompt(
-        self, slot: Slot, call: Call, job: Job, contract: str, seen: Sequence[Exhibit] = ()
+        self, slot: Slot, call: Call, job: Job, contract: str, seen: Sequence[Attachment] = ()
     ) -> str:
         if slot.is_whole_turn:
             return prompts.turn_prompt(job, contract)
@@ -387,7 +391,7 @@ def _is_usable(record: Received | Checked) -> bool:
     return isinstance(record, Checked) or record.reply.is_whole
 
 
-def _is_latest(file: Exhibit, history: Sequence[Message]) -> bool:
+def _is_latest(file: Attachment, history: Sequence[Message]) -> bool:
     """An edit may have been undone, and then the model has last seen the edited text."""
     shown, headings = file.shown, (f"{file.name}:\n```", f"{file.name}: an attached image")
     for message in reversed(history):

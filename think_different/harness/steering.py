@@ -130,7 +130,7 @@ def told(steering: Steering, gate: Gate) -> Iterable[str]:
     yield from (f"They add a fact: {note}" for note in steering.notes)
 
 
-def heeding(workflow: Workflow, *, stops_before_answer: bool) -> Workflow:
+def with_steering(workflow: Workflow, *, stops_before_answer: bool) -> Workflow:
     """Give the person a say before the answer, and revise one that they changed too late for."""
     outputs: list[Output] | None = None
     has_gate, is_unheard, last = True, False, None

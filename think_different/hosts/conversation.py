@@ -7,9 +7,9 @@ from dataclasses import replace
 from think_different import commands, session
 from think_different.config import Settings
 from think_different.errors import UsageError
+from think_different.harness.attachments import Attachment
 from think_different.harness.events import Notice
-from think_different.harness.evidence import Exhibit
-from think_different.harness.journal import Spec
+from think_different.harness.journal import RunHeader
 from think_different.harness.run import Run
 from think_different.hosts.terminal.plain import Printer
 from think_different.locales import COMMA, Text, checks, harness
@@ -62,7 +62,7 @@ class Conversation:
         self._awaits_a_check = False
         self.runs: list[str] = []
         # The latest turn, if it ended with no answer for the conversation.
-        self.unanswered: Spec | None = None
+        self.unanswered: RunHeader | None = None
 
     async def use(self, settings: Settings) -> None:
         """Change the model. A mode that was only the old one's default follows; config seats go."""
@@ -187,7 +187,7 @@ class Conversation:
         self.printer.emit(Notice(text=text[self.state.language]))
 
     async def answer(
-        self, turn: Turn, files: Sequence[Exhibit] | None = None, *, again: bool = False
+        self, turn: Turn, files: Sequence[Attachment] | None = None, *, again: bool = False
     ) -> bool:
         """Run a turn, and return whether it was complete. If unfinished, a `once` stays pending.
 

@@ -11,20 +11,20 @@ from pydantic import ValidationError
 
 from think_different import commands, session
 from think_different.errors import ThinkError
-from think_different.harness.events import Shape
+from think_different.harness.events import FrozenModel
 from think_different.locales import install as words
 from think_different.runs import storage
 from think_different.session import State, Turn, scaffold
 from think_different.session.settings import load_settings
 
 
-class _Event(Shape):
+class _Event(FrozenModel):
     session_id: str
     prompt: str
     cwd: Path | None = None
 
 
-class _Kept(Shape):
+class _Kept(FrozenModel):
     """`shaped` says whether the last reply followed a contract."""
 
     format: int = 1

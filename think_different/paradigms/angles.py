@@ -125,7 +125,7 @@ def _review(job: Job, angle: _Angle) -> Call:
         f"do what it asks. {angle.brief} {HUNT} Give at most {job.by_intensity(2, 4, 5)} findings, "
         f"each in prose and then rated. {_SCALE}\n{expects.shape}",
         expects=expects,
-        looks=True,
+        uses_tools=True,
     )
 
 

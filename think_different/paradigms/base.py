@@ -86,6 +86,9 @@ class Paradigm:
     source: str = ""
     caveat: Text | None = None
     checked: Checked | None = None
+    uses_threshold: bool = False
+    at_deep: str | None = None
+    owes_sections: bool = True
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from think_different.harness.evidence import fenced
+from think_different.harness.attachments import fenced
 from think_different.harness.gates import gate_line
 from think_different.harness.requests import Check, Gate, Job, Retry, Steps, Workflow
 from think_different.locales import LINES
@@ -18,14 +18,14 @@ _LINES_SHOWN, _WIDTH_SHOWN = 6, 600
 
 
 @dataclass(slots=True)
-class Trial:
+class CheckLoop:
     """The answers checked so far, and the last of them. Its gates go under `section`."""
 
     limit: int
     section: Section = CHECK
     made: int = 0
     passed: bool = False
-    is_dry: bool = False
+    got_empty_answer: bool = False
     is_unread: bool = False
     answer: str = ""
     outputs: list[str] = field(default_factory=list)
@@ -36,7 +36,9 @@ class Trial:
 
         So does a check that never read the answer, since it would say the same of the next.
         """
-        return self.made < self.limit and not (self.passed or self.is_dry or self.is_unread)
+        return self.made < self.limit and not (
+            self.passed or self.got_empty_answer or self.is_unread
+        )
 
     @property
     def failure(self) -> str:
@@ -47,7 +49,7 @@ class Trial:
         return "\n\n".join([*before, f"{now}\n{fenced(last)}"])
 
     def check(self, answer: str, after: str | None = None) -> Steps[bool]:
-        self.is_dry = not answer
+        self.got_empty_answer = not answer
         if not answer:
             return False
         self.answer, self.made = answer, self.made + 1
@@ -85,17 +87,17 @@ class Trial:
         yield from self.check(reply.answer)
 
 
-Checked = Callable[[Job, Trial], Workflow]
+Checked = Callable[[Job, CheckLoop], Workflow]
 """A paradigm's own use of a check. What it returns stands if it passed."""
 
 
 def under_check(workflow: Callable[[Job], Workflow], own: Checked | None, job: Job) -> Workflow:
-    trial = Trial(job.attempts)
+    loop = CheckLoop(job.attempts)
     if own:
-        answer = yield from own(job, trial)
+        answer = yield from own(job, loop)
     else:
-        yield from trial.check(answer := (yield from workflow(job)))
-    while trial.is_open:
-        yield from trial.mend()
-        answer = trial.answer
+        yield from loop.check(answer := (yield from workflow(job)))
+    while loop.is_open:
+        yield from loop.mend()
+        answer = loop.answer
     return answer

@@ -12,7 +12,7 @@ from think_different.harness.write_ups import keeps_to, leads_with
 from think_different.locales import checks
 from think_different.locales import gates as words
 from think_different.paradigms.base import HUNT, THE_ANSWER, first_wave, material, shown
-from think_different.paradigms.checking import Trial
+from think_different.paradigms.checking import CheckLoop
 from think_different.paradigms.kit import (
     Call,
     Gate,
@@ -85,16 +85,16 @@ def workflow(job: Job) -> Workflow:
     return reply.answer
 
 
-def checked(job: Job, trial: Trial) -> Workflow:
+def checked(job: Job, loop: CheckLoop) -> Workflow:
     """At `deep` each sample writes its own answer, and only those that pass have a vote."""
-    trial.section = REASONING
+    loop.section = REASONING
     if job.intensity != "deep":
-        yield from trial.check((yield from workflow(job)))
-        return trial.answer
+        yield from loop.check((yield from workflow(job)))
+        return loop.answer
     ending = f"\nAfter that line, between <answer> and </answer>, write {THE_ANSWER}"
     calls = [
         replace(call, instruction=call.instruction + ending, role="proposal", expects=None)
-        for call in map(_sample, range(min(_FIRST_WAVE, trial.limit)))
+        for call in map(_sample, range(min(_FIRST_WAVE, loop.limit)))
     ]
     passing: dict[str, Output] = {}
     for call, sample in zip(calls, (yield calls), strict=True):
@@ -104,11 +104,11 @@ def checked(job: Job, trial: Trial) -> Workflow:
             write_up = closing(f"answer.{call.id}", REASONING, shown("Reasoning", answer), _KEEP)
             [reply] = yield [replace(write_up, role="proposal")]
             answer = reply.answer
-        if (yield from trial.check(answer, call.id)):
+        if (yield from loop.check(answer, call.id)):
             passing[call.id] = replace(sample, answer=answer)
     if not passing:
-        return trial.answer
-    trial.passed, samples = True, [*passing.values()]
+        return loop.answer
+    loop.passed, samples = True, [*passing.values()]
     count = yield from _count(samples, _Count())
     votes, only = count.votes, listing(checks.ONLY_PASSING, passing)
     failed = tuple(call.id for call in calls if call.id not in passing)

@@ -8,7 +8,7 @@ from think_different.harness.requests import Steps
 from think_different.locales import checks
 from think_different.locales import gates as words
 from think_different.paradigms.base import HUNT, listed, material, plain_answer, shown
-from think_different.paradigms.checking import AGAIN, AGAIN_TEMPERATURE, Trial
+from think_different.paradigms.checking import AGAIN, AGAIN_TEMPERATURE, CheckLoop
 from think_different.paradigms.kit import (
     Call,
     Candidate,
@@ -77,30 +77,30 @@ def workflow(job: Job) -> Workflow:
     return refined.answer
 
 
-def checked(job: Job, trial: Trial) -> Workflow:
+def checked(job: Job, loop: CheckLoop) -> Workflow:
     """The check finds the defect, and the criticism explains it. A draft that passes stands."""
-    trial.section = CRITICISM
+    loop.section = CRITICISM
     [draft] = yield [plain_answer("draft", DRAFT.label, DRAFT)]
-    yield from trial.check(draft.text)
-    if not trial.is_open:
+    yield from loop.check(draft.text)
+    if not loop.is_open:
         yield Gate(None, gate_line(checks.NO_REFINEMENT), section=REFINEMENT)
-    while trial.is_open:
-        again = f".{trial.made}" if trial.made > 1 else ""
+    while loop.is_open:
+        again = f".{loop.made}" if loop.made > 1 else ""
         instruction = (
             "A program ran the person's check on the latest answer, and it failed. Criticise the "
             "answer as if a stranger wrote it: trace the failing case through it, step by step, to "
             "the point where it goes wrong. Name that defect and its mend, and any other that the "
             "task's wording shows. Do not rewrite the answer yet."
         )
-        call = Call(f"criticism{again}", CRITICISM.label, CRITICISM, instruction, trial.failure)
+        call = Call(f"criticism{again}", CRITICISM.label, CRITICISM, instruction, loop.failure)
         [criticism] = yield [call]
-        found = material(trial.failure, shown("Criticism", criticism.text))
+        found = material(loop.failure, shown("Criticism", criticism.text))
         work = f"Say in a line what you change for each defect. {AGAIN}"
         call = closing(f"refinement{again}", REFINEMENT, found, _KEEP, work=work, reread=False)
         [refined] = yield [replace(call, temperature=AGAIN_TEMPERATURE)]
-        trial.section = REFINEMENT
-        yield from trial.check(refined.answer)
-    return trial.answer
+        loop.section = REFINEMENT
+        yield from loop.check(refined.answer)
+    return loop.answer
 
 
 def _criticise(job: Job, given: str) -> Call:

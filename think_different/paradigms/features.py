@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from think_different.paradigms.base import Paradigm
 
 if TYPE_CHECKING:
-    from think_different.harness.journal import Spec
+    from think_different.harness.journal import RunHeader
     from think_different.harness.run import Plan
 
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class Feature:
     """`plan` claims the runs that are its own. `files` name the paradigms that it can `read`."""
 
-    plan: Callable[["Spec"], "Plan | None"]
+    plan: Callable[["RunHeader"], "Plan | None"]
     files: Callable[[], Mapping[str, Path]] = dict
     read: Callable[[str, Path], Paradigm] | None = None
 

@@ -20,7 +20,6 @@ KEEP = "If they must choose, recommend one way, and be fair to what speaks for t
 
 
 def workflow(job: Job) -> Workflow:
-    """At `deep` the council runs instead."""
     heard = yield from _speak(job, ["white"], "")
     heard |= yield from _speak(job, ["red", "black", "yellow", "green"], _minutes(heard))
     blue = ROLES["blue"]
@@ -49,7 +48,7 @@ def _call(job: Job, colour: str, given: str) -> Call:
         + f" Write up to about {job.words(80 if colour == 'red' else 300)} words."
     )
     return Call(
-        colour, role.section.label, role.section, instruction, given, looks=colour == "white"
+        colour, role.section.label, role.section, instruction, given, uses_tools=colour == "white"
     )
 
 
@@ -76,6 +75,7 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    at_deep="council",
     calls=(6, 10),
     steps=("white", "red", "black", "yellow", "green", "blue", "plain", "answer"),
 )

@@ -119,7 +119,7 @@ def _test_together(causes: Sequence[Item], clues: str) -> Steps[tuple[list[_Caus
             material(clues, shown("Possible causes", listed(causes))),
             expects=expects,
             temperature=0,
-            looks=True,
+            uses_tools=True,
         )
     ]
     verdicts = output.read.by_label
@@ -140,7 +140,7 @@ def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[_Cause]]:
             material(clues, shown("A possible cause", cause.text)),
             expects=expects,
             temperature=0,
-            looks=True,
+            uses_tools=True,
         )
         for cause in causes
     ]
@@ -166,7 +166,7 @@ def _decided(gate: Gate, tested: Sequence[_Cause]) -> Steps[list[_Cause]]:
 
 def _tested(cause: Item, verdict: Item, output: Output) -> _Cause:
     text = material(cause.text, shown("Evidence", verdict.text)) if cause.text else verdict.text
-    return _Cause(cause.label, text, verdict.value, output.observed.back(verdict.text))
+    return _Cause(cause.label, text, verdict.value, output.observed.supports(verdict.text))
 
 
 def _gate(after: str, tested: Sequence[_Cause], outputs: Sequence[Output]) -> Gate:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from think_different.harness.evidence import fenced
+from think_different.harness.attachments import fenced
 from think_different.harness.expected import Value, numbered_labels
 from think_different.harness.requests import Output, Steps
 from think_different.locales import checks
 from think_different.locales import gates as words
 from think_different.paradigms.base import HUNT, first_wave, items_of, listed, material, shown
-from think_different.paradigms.checking import Trial
+from think_different.paradigms.checking import CheckLoop
 from think_different.paradigms.kit import (
     Call,
     Candidate,
@@ -54,9 +54,9 @@ def workflow(job: Job) -> Workflow:
     return reply.answer
 
 
-def checked(job: Job, trial: Trial) -> Workflow:
+def checked(job: Job, loop: CheckLoop) -> Workflow:
     """Carry out each surviving branch in turn. The check stands in for a second level."""
-    trial.section = TREE
+    loop.section = TREE
     [proposed] = yield [_propose(job)]
     facts, branches = [proposed.read.aside], _candidates(proposed, "Branch_A")
     if job.intensity == "deep":
@@ -71,16 +71,16 @@ def checked(job: Job, trial: Trial) -> Workflow:
             f"converge.{_short(branch)}", TREE, material(route, fallen), _KEEP, work=work
         )
         [reply] = yield [replace(call, title=checks.ANSWER_FROM.format(label=branch.label))]
-        give_up_at = trial.made + _TRIES_A_BRANCH if following else trial.limit
-        yield from trial.check(reply.answer)
-        while trial.is_open and trial.made < give_up_at:
-            yield from trial.mend(route)
-        if not trial.is_open:
+        give_up_at = loop.made + _TRIES_A_BRANCH if following else loop.limit
+        yield from loop.check(reply.answer)
+        while loop.is_open and loop.made < give_up_at:
+            yield from loop.mend(route)
+        if not loop.is_open:
             break
         back = checks.BACKTRACK.format(branch=branch.label, next=following.label)
         yield Gate(None, gate_line(back), (replace(branch, kept=False),), pruned=(call.id,))
-        fallen = shown("Another approach failed the person's check with", fenced(trial.outputs[-1]))
-    return trial.answer
+        fallen = shown("Another approach failed the person's check with", fenced(loop.outputs[-1]))
+    return loop.answer
 
 
 def _two_levels(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
@@ -256,6 +256,7 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    uses_threshold=True,
     calls=(3, 13),
     steps=("branch", "score", "explore", "plain", "converge"),
     checked=checked,

@@ -14,13 +14,13 @@ from think_different.paradigms.features import Feature
 from think_different.text import fold, read_file
 
 if TYPE_CHECKING:
-    from think_different.harness.journal import Spec
+    from think_different.harness.journal import RunHeader
     from think_different.harness.run import Plan
 
 SIZE_LIMIT = 2**20
 
 
-def _plan(spec: "Spec") -> "Plan | None":
+def _plan(spec: "RunHeader") -> "Plan | None":
     if not (spec.paradigm and spec.preset):
         return None
     from think_different.presets.paradigm import from_source

@@ -2,7 +2,7 @@
 
 from click import unstyle
 
-from think_different.harness.events import Shape
+from think_different.harness.events import FrozenModel
 from think_different.locales import Language
 from think_different.locales import review as words
 from think_different.review import page
@@ -13,7 +13,7 @@ from think_different.review.sources import Source
 _AROUND = 12
 
 
-class Brief(Shape):
+class Brief(FrozenModel):
     facts: str
     verdict: str
     sources: tuple[Source, ...]

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from think_different.paradigms.features import Feature
 
 if TYPE_CHECKING:
-    from think_different.harness.journal import Spec
+    from think_different.harness.journal import RunHeader
     from think_different.harness.run import Plan
 
 _WORKFLOWS = {"review": "review", "review-quick": "quick_review", "review-debate": "debate"}
 
 
-def _plan(spec: "Spec") -> "Plan | None":
+def _plan(spec: "RunHeader") -> "Plan | None":
     if spec.preset or spec.paradigm not in _WORKFLOWS:
         return None
     from think_different.harness.run import Plan

@@ -56,7 +56,7 @@ def review(job: Job) -> Workflow:
     from think_different.review import patches
     from think_different.review.brief import Brief
 
-    brief = Brief.model_validate_json(job.given)
+    brief = Brief.model_validate_json(job.workflow_input)
     hats = ("white", "red", "yellow")
     heard = yield [_call(hat, _ON_CODE[hat], brief.facts) for hat in hats]
     views = material(*(_minutes(hat, output.text) for hat, output in zip(hats, heard, strict=True)))
@@ -84,7 +84,7 @@ def review(job: Job) -> Workflow:
 def quick_review(job: Job) -> Workflow:
     from think_different.review.brief import Brief
 
-    brief = Brief.model_validate_json(job.given)
+    brief = Brief.model_validate_json(job.workflow_input)
     hats = ("white", "black", "yellow")
     yield [_call(hat, _ON_CODE[hat], brief.facts) for hat in hats]
     return brief.verdict

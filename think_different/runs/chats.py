@@ -11,7 +11,7 @@ from urllib.request import url2pathname
 
 from think_different.config.places import repository_root
 from think_different.errors import ThinkError, UsageError
-from think_different.harness.events import Shape
+from think_different.harness.events import FrozenModel
 from think_different.harness.journal import end_of
 from think_different.harness.model import Message
 from think_different.harness.run import Run
@@ -28,18 +28,18 @@ FORMAT = 1
 _BETWEEN_TURNS = "\n\n---\n\n"
 
 
-class Header(Shape):
+class Header(FrozenModel):
     type: Literal["chat"] = "chat"
     format: int = FORMAT
     folder: str
 
 
-class Changed(Shape):
+class Changed(FrozenModel):
     type: Literal["state"] = "state"
     state: State
 
 
-class ModelChosen(Shape):
+class ModelChosen(FrozenModel):
     """The model that is asked from here on. The address has no login and no query."""
 
     type: Literal["model"] = "model"
@@ -47,14 +47,14 @@ class ModelChosen(Shape):
     base_url: str | None
 
 
-class CheckSet(Shape):
+class CheckSet(FrozenModel):
     """Whether answers are checked from here on. The command itself is never stored."""
 
     type: Literal["check"] = "check"
     is_on: bool
 
 
-class Answered(Shape):
+class Answered(FrozenModel):
     """A turn, with its `messages` as sent and received. `dropped` older ones no longer fit.
 
     `files` has the address and the digest of each text file that went with it.
@@ -69,7 +69,7 @@ class Answered(Shape):
     files: Mapping[str, str] = {}
 
 
-class Undone(Shape):
+class Undone(FrozenModel):
     """Takes a turn out of the conversation. `turn` counts from 0, through all that were added."""
 
     type: Literal["undo"] = "undo"

@@ -28,7 +28,7 @@ def fork(
 ) -> Run:
     """Fork at the gate that decided the labels, or else before the step `at`, or else the last.
 
-    The new run has the model that `settings` choose, any check, and `changes` to its `Spec`.
+    The new run has the model that `settings` choose, any check, and `changes` to its `RunHeader`.
     The old run is only read.
     """
     if not (asked or at):

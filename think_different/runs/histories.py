@@ -11,14 +11,14 @@ from itertools import accumulate
 from typing import Literal
 
 from think_different.errors import ThinkError
-from think_different.harness.events import Shape
-from think_different.harness.evidence import Exhibit
+from think_different.harness.attachments import Attachment
+from think_different.harness.events import FrozenModel
 from think_different.harness.model import Message
 from think_different.locales import harness as words
 from think_different.runs import storage
 
 
-class _Link(Shape):
+class _Link(FrozenModel):
     type: Literal["history"] = "history"
     id: str
     after: str
@@ -53,16 +53,16 @@ def load(history_id: str) -> tuple[Message, ...]:
     return tuple(message for part in reversed(parts) for message in part)
 
 
-def save_files(files: Sequence[Exhibit]) -> str | None:
+def save_files(files: Sequence[Attachment]) -> str | None:
     """Store attachments as a history of their own: each file's name, and then its content."""
     pairs = ((Message("system", f.name), Message("user", f.text, f.images)) for f in files)
     return save([message for pair in pairs for message in pair])
 
 
-def load_files(files_id: str) -> tuple[Exhibit, ...]:
+def load_files(files_id: str) -> tuple[Attachment, ...]:
     messages = load(files_id)
     pairs = zip(messages[::2], messages[1::2], strict=True)
-    return tuple(Exhibit(name.content, file.content, file.images) for name, file in pairs)
+    return tuple(Attachment(name.content, file.content, file.images) for name, file in pairs)
 
 
 def locked() -> AbstractContextManager[None]:

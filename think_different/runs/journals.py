@@ -8,11 +8,11 @@ from typing import Self
 
 from think_different.errors import BusyError, ThinkError, UsageError
 from think_different.harness.events import Result
-from think_different.harness.journal import FORMAT, Ended, Received, Record, Spec
+from think_different.harness.journal import FORMAT, Ended, Received, Record, RunHeader
 from think_different.locales import harness as words
 from think_different.runs import histories, storage
 
-_LINES: storage.Lines[Spec | Record] = storage.Lines(Spec | Record, FORMAT)
+_LINES: storage.Lines[RunHeader | Record] = storage.Lines(RunHeader | Record, FORMAT)
 
 
 class JournalFile:
@@ -21,7 +21,9 @@ class JournalFile:
         self.id = path.stem
 
     @classmethod
-    def create(cls, spec: Spec, path: Path | None = None, records: Sequence[Record] = ()) -> Self:
+    def create(
+        cls, spec: RunHeader, path: Path | None = None, records: Sequence[Record] = ()
+    ) -> Self:
         """Write a header and a fork's records at once, so that a kill cannot part them."""
         journal = cls(path or storage.folder("runs") / f"{storage.new_id()}.jsonl")
         # A chat's files go with each of its turns, and are stored once for them all.
@@ -46,12 +48,12 @@ class JournalFile:
     def append(self, *records: Record) -> None:
         _LINES.append(self.path, *records)
 
-    def spec(self) -> Spec:
-        return _LINES.header(self.path, Spec)
+    def spec(self) -> RunHeader:
+        return _LINES.header(self.path, RunHeader)
 
-    def read(self) -> tuple[Spec, list[Record]]:
+    def read(self) -> tuple[RunHeader, list[Record]]:
         spec = self.spec()
-        records = [each for each in _LINES.read(self.path) if not isinstance(each, Spec)]
+        records = [each for each in _LINES.read(self.path) if not isinstance(each, RunHeader)]
         return spec, records + (_end_of_format_1(spec, records) if spec.format == 1 else [])
 
     def history_ids(self) -> list[str]:
@@ -74,14 +76,14 @@ class JournalFile:
             return isinstance(error, BusyError)
 
 
-def with_headers() -> Iterator[tuple[JournalFile, Spec]]:
+def with_headers() -> Iterator[tuple[JournalFile, RunHeader]]:
     """Every run whose header can be read, the latest first."""
     for journal in map(JournalFile, storage.newest_first("runs")):
         with suppress(ThinkError):
             yield journal, journal.spec()
 
 
-def _end_of_format_1(spec: Spec, records: Sequence[Record]) -> list[Record]:
+def _end_of_format_1(spec: RunHeader, records: Sequence[Record]) -> list[Record]:
     """Find the result that finished a format 1 run, which stored a stop in the same way."""
     replies = [each.reply for each in records if isinstance(each, Received)]
     was_cut = any(reply.finish == "cut" and reply.text.strip() for reply in replies)

@@ -9,18 +9,18 @@ from typing import Any
 from think_different import models, paradigms
 from think_different.config import CALL_KEYS, Mode, Settings
 from think_different.errors import ThinkError
+from think_different.harness.attachments import Attachment
 from think_different.harness.driver import AskPerson, Budget, Emit, Judge, drive
 from think_different.harness.events import Result
-from think_different.harness.evidence import Exhibit
-from think_different.harness.journal import Record, Spec, end_of
+from think_different.harness.journal import Record, RunHeader, end_of
 from think_different.harness.model import Message, Model
 from think_different.harness.requests import Access, Job, Workflow
 from think_different.harness.run import Plan, Run, no_requests
-from think_different.harness.steering import AskLine, heeding
+from think_different.harness.steering import AskLine, with_steering
 from think_different.models.endpoint import Endpoint
 from think_different.models.panel import Panel
 from think_different.paradigms import Paradigm, catalog, contract, features
-from think_different.paradigms.checking import Trial, under_check
+from think_different.paradigms.checking import CheckLoop, under_check
 from think_different.runs import histories, storage
 from think_different.runs.chats import ChatFile
 from think_different.runs.journals import JournalFile
@@ -38,7 +38,7 @@ def start(
     settings: Settings | None = None,
     save: bool = True,
     chat: str | None = None,
-    files: Sequence[Exhibit] = (),
+    files: Sequence[Attachment] = (),
     checker: Checker | None = None,
     access: Access = None,
     **each_call: object,
@@ -70,17 +70,19 @@ def _seats_at(paradigm: Paradigm | None, mode: Mode, given: Mapping[str, str]) -
     return {step: model for step, model in given.items() if seats.fits(step, steps)}
 
 
-def spec_of(turn: Turn, settings: Settings | None, given: str = "") -> Spec:
+def spec_of(turn: Turn, settings: Settings | None, given: str = "") -> RunHeader:
     each_call: dict[str, Any] = {key: getattr(settings, key, None) for key in CALL_KEYS}
     seated = _seats_at(
         paradigms.find(turn.paradigm or ""), turn.mode, settings.seats if settings else {}
     )
     each_call["seats"] = seated
-    return Spec(**asdict(turn) | each_call | (model_of(settings) if settings else {}), given=given)
+    return RunHeader(
+        **asdict(turn) | each_call | (model_of(settings) if settings else {}), given=given
+    )
 
 
 def model_of(settings: Settings) -> dict[str, Any]:
-    """Say in a `Spec` which model is chosen, without any login in its address."""
+    """Say in a `RunHeader` which model is chosen, without any login in its address."""
     url = Endpoint.parse(settings.base_url).url if settings.base_url else None
     return {
         "model": settings.model,
@@ -89,7 +91,7 @@ def model_of(settings: Settings) -> dict[str, Any]:
     }
 
 
-def create(spec: Spec, records: Sequence[Record] = (), *, save: bool = True) -> Run:
+def create(spec: RunHeader, records: Sequence[Record] = (), *, save: bool = True) -> Run:
     return Run(
         spec, _plan(spec), JournalFile.create(spec, records=records) if save else None, records
     )
@@ -106,7 +108,7 @@ def replay(journal: JournalFile) -> Run:
     return Run(with_history(spec), _plan(spec), journal, records)
 
 
-def with_history(spec: Spec) -> Spec:
+def with_history(spec: RunHeader) -> RunHeader:
     """Load the conversation and the files that a header only names."""
     history = histories.load(spec.history_id) if spec.history_id else spec.history
     files = histories.load_files(spec.files_id) if spec.files_id else spec.files
@@ -182,29 +184,29 @@ def budget(settings: Settings) -> Budget:
     )
 
 
-def _plan(spec: Spec) -> Plan:
+def _plan(spec: RunHeader) -> Plan:
     plan = _unchecked_plan(spec)
     own = next((p.checked for p in paradigms.built_in() if p.workflow is plan.workflow), None)
 
     def workflow(job: Job) -> Workflow:
-        return heeding(plan.workflow(job), stops_before_answer=spec.steer)
+        return with_steering(plan.workflow(job), stops_before_answer=spec.steer)
 
-    def own_heeding(job: Job, trial: Trial) -> Workflow:
+    def own_heeding(job: Job, checks: CheckLoop) -> Workflow:
         assert own
-        return heeding(own(job, trial), stops_before_answer=spec.steer)
+        return with_steering(own(job, checks), stops_before_answer=spec.steer)
 
     checked = partial(under_check, workflow, own_heeding if own else None)
     return replace(plan, workflow=checked if spec.attempts else workflow)
 
 
-def _unchecked_plan(spec: Spec) -> Plan:
+def _unchecked_plan(spec: RunHeader) -> Plan:
     if spec.paradigm is None:
         return Plan(contract.one_reply)
     claimed = (feature.plan(spec) for feature in features.registered())
     return next(filter(None, claimed), None) or plan_of(paradigms.get(spec.paradigm), spec)
 
 
-def plan_of(paradigm: Paradigm, spec: Spec) -> Plan:
+def plan_of(paradigm: Paradigm, spec: RunHeader) -> Plan:
     if spec.mode == "run":
         return Plan(paradigm.workflow, paradigm.sections)
     return Plan(contract.one_reply, paradigm.sections, contract.in_full(paradigm, spec.intensity))

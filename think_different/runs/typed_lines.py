@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from think_different.errors import ThinkError
 from think_different.runs import storage
-from think_different.text import holds_all, well_formed
+from think_different.text import holds_all, valid_unicode
 
 _LINES: storage.Lines[str] = storage.Lines(str, 1)
 _CHATS_RECALLED = 200
@@ -16,7 +16,7 @@ _OF_ALL_CHATS = "history"
 def add(chat_id: str, line: str) -> None:
     """Losing a line is no reason to stop, so a fault passes in silence."""
     with suppress(ThinkError):
-        _LINES.append(storage.folder("input") / f"{chat_id}.jsonl", well_formed(line))
+        _LINES.append(storage.folder("input") / f"{chat_id}.jsonl", valid_unicode(line))
 
 
 def newest_first() -> Iterator[str]:

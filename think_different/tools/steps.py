@@ -7,8 +7,8 @@ from dataclasses import replace
 from pydantic import Field
 
 from think_different.errors import UsageError
-from think_different.harness.events import Result, Shape
-from think_different.harness.evidence import Exhibit
+from think_different.harness.attachments import Attachment
+from think_different.harness.events import FrozenModel, Result
 from think_different.harness.journal import Received
 from think_different.harness.model import Reply
 from think_different.harness.requests import Check
@@ -25,13 +25,13 @@ _LOCK_SECONDS = 20
 TASK_MARK = "{{task}}"
 
 
-class Pending(Shape):
+class Pending(FrozenModel):
     id: str
     prompt: str
     without_task: str = Field(exclude=True)
 
 
-class Progress(Shape):
+class Progress(FrozenModel):
     """`calls` may be answered in any order. `result` comes once none is left."""
 
     run: str
@@ -41,7 +41,7 @@ class Progress(Shape):
     notice: str | None = Field(default=None, exclude_if=lambda notice: notice is None)
 
 
-def start(turn: Turn, files: Sequence[Exhibit] = ()) -> Progress:
+def start(turn: Turn, files: Sequence[Attachment] = ()) -> Progress:
     if pictured := [each.name for each in files if each.images]:
         raise UsageError(words.NO_IMAGES.format(path=pictured[0]))
     # The agent takes every step, and the person is the agent's to ask.

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from think_different.config import values
 from think_different.errors import UsageError
-from think_different.harness.evidence import Exhibit
+from think_different.harness.attachments import Attachment
 from think_different.locales import COMMA, SPACE, Text, harness
 from think_different.locales import files as words
 from think_different.text import TASK_LIMIT
@@ -45,7 +45,7 @@ class Attached:
     `sources` give the files as they are now, when they are read again.
     """
 
-    files: tuple[Exhibit, ...] = ()
+    files: tuple[Attachment, ...] = ()
     names: tuple[Text, ...] = ()
     warnings: tuple[Text, ...] = ()
     sources: tuple[object, ...] = ()
@@ -99,7 +99,7 @@ class _Reader:
     """Gathers files, each once, up to the limits."""
 
     def __init__(self, task: str) -> None:
-        self.files: dict[str, Exhibit] = {}
+        self.files: dict[str, Attachment] = {}
         self.names: list[Text] = []
         self.warnings: list[Text] = []
         self.sources: list[object] = []
@@ -107,7 +107,7 @@ class _Reader:
 
     def add(self, source: object) -> None:
         self.sources.append(source)
-        if isinstance(source, Exhibit):
+        if isinstance(source, Attachment):
             self.keep(source)
         elif isinstance(source, Mention):
             self._add_mention(source)
@@ -120,7 +120,7 @@ class _Reader:
         else:
             self._add_named(path)
 
-    def keep(self, file: Exhibit) -> None:
+    def keep(self, file: Attachment) -> None:
         if (place := os.path.realpath(file.name)) in self.files:
             return
         self.files[place] = file
@@ -228,11 +228,11 @@ def _from_the_project(path: Path) -> str:
     return (path.relative_to(above) if path.is_relative_to(above) else path).as_posix()
 
 
-def _secrets_in(file: Exhibit) -> list[secrets.Secret]:
+def _secrets_in(file: Attachment) -> list[secrets.Secret]:
     return secrets.find(file.text, is_code=secret_files.is_source(file.name))
 
 
-def _read_or_refuse(path: Path) -> Exhibit:
+def _read_or_refuse(path: Path) -> Attachment:
     try:
         file = read_file(path)
     except OSError as error:
@@ -243,7 +243,7 @@ def _read_or_refuse(path: Path) -> Exhibit:
     return file
 
 
-def _read_if_possible(path: Path, images: bool) -> Exhibit | None:
+def _read_if_possible(path: Path, images: bool) -> Attachment | None:
     """Read a file that was found, not named. A pipe or a device is never opened."""
     try:
         return read_file(path, images=images) if path.is_file() else None
@@ -251,13 +251,13 @@ def _read_if_possible(path: Path, images: bool) -> Exhibit | None:
         return None
 
 
-def _lines_of(file: Exhibit, first: int, last: int) -> Exhibit:
+def _lines_of(file: Attachment, first: int, last: int) -> Attachment:
     lines = file.text.removesuffix("\n").split("\n") if file.text else []
     if not 1 <= first <= min(last, len(lines)):
         wrong = words.NO_SUCH_LINES.format(path=file.name, first=first, last=last, n=len(lines))
         raise UsageError(wrong)
     last = min(last, len(lines))
-    return Exhibit(f"{file.name}:{first}-{last}", "\n".join(lines[first - 1 : last]))
+    return Attachment(f"{file.name}:{first}-{last}", "\n".join(lines[first - 1 : last]))
 
 
 def _some(names: list[str]) -> Text:

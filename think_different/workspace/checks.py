@@ -14,7 +14,7 @@ from think_different.errors import ThinkError, UsageError
 from think_different.harness.requests import Verdict
 from think_different.locales import Text
 from think_different.locales import checks as words
-from think_different.text import well_formed
+from think_different.text import valid_unicode
 from think_different.workspace import sandbox
 from think_different.workspace.check_command import OUTPUT_LIMIT, CheckCommand, shown, too_slow
 
@@ -133,5 +133,5 @@ async def _call(function: Function, answer: str) -> Verdict:
     # A text or an exit code could mean either, and a wrong guess would pass a wrong answer.
     if (kind := type(passed).__name__) not in ("bool", "bool_", "NoneType", "Match"):
         raise ThinkError(words.CANNOT_START.format(cause=words.RETURNED_OTHER.format(kind=kind)))
-    said = shown(well_formed(str(output or "")[-16 * OUTPUT_LIMIT :]))
+    said = shown(valid_unicode(str(output or "")[-16 * OUTPUT_LIMIT :]))
     return Verdict(bool(passed), said or ("" if passed else f"It returned {passed!r}."))

@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from think_different.errors import UsageError
-from think_different.harness.evidence import Exhibit
+from think_different.harness.attachments import Attachment
 from think_different.locales import files as words
 from think_different.workspace.attachments import Attached, Mention
 from think_different.workspace.reading import name_of, read_file
 
 
-def digests(files: Iterable[Exhibit]) -> dict[str, str]:
+def digests(files: Iterable[Attachment]) -> dict[str, str]:
     """The whole text files among these, each by its address, with a digest of what is sent."""
     return {
         Path(os.path.realpath(file.name)).as_uri(): hashlib.sha256(file.text.encode()).hexdigest()

@@ -6,9 +6,9 @@ from base64 import b64encode
 from pathlib import Path
 
 from think_different.errors import UsageError
-from think_different.harness.evidence import Exhibit, Image
+from think_different.harness.attachments import Attachment, Image
 from think_different.locales import files as words
-from think_different.text import TASK_LIMIT, decode, well_formed
+from think_different.text import TASK_LIMIT, decode, valid_unicode
 
 IMAGE_LIMIT = 20 * 2**20
 _IMAGES = {
@@ -25,14 +25,14 @@ class TooLargeError(UsageError):
     """One file is past the limit by itself."""
 
 
-def read_file(path: Path, *, images: bool = True) -> Exhibit | None:
+def read_file(path: Path, *, images: bool = True) -> Attachment | None:
     """Return None for a file that is neither text nor an image."""
     with path.open("rb") as file:
         head = file.read(_HEAD)
         kind = next((k for k, magic in _IMAGES.items() if re.match(magic, head, re.DOTALL)), None)
         if kind and images:
             data = b64encode(head + file.read(IMAGE_LIMIT)).decode()
-            return Exhibit(name_of(path), images=(Image(kind, data),))
+            return Attachment(name_of(path), images=(Image(kind, data),))
         if kind or head.startswith(b"%PDF-"):
             return None
         whole = head + file.read(TASK_LIMIT)
@@ -43,9 +43,9 @@ def read_file(path: Path, *, images: bool = True) -> Exhibit | None:
     if (decoded := decode(whole)) is None:
         return None
     decoded.warn_if_guessed(name_of(path))
-    return Exhibit(name_of(path), decoded.text)
+    return Attachment(name_of(path), decoded.text)
 
 
 def name_of(path: Path) -> str:
     """A path as a prompt or a notice shows it, on one line."""
-    return " ".join(well_formed(path.as_posix()).splitlines())
+    return " ".join(valid_unicode(path.as_posix()).splitlines())

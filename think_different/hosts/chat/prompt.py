@@ -23,7 +23,7 @@ from think_different.markers import inert
 from think_different.paradigms import naming
 from think_different.runs import typed_lines
 from think_different.session import State, completion, listings
-from think_different.text import well_formed
+from think_different.text import valid_unicode
 from think_different.workspace import mentions
 
 _STYLE = Style.from_dict({"prompt": "ansicyan bold", "selected-option": "ansicyan bold"})
@@ -111,7 +111,7 @@ def _editing_keys() -> KeyBindings:
     @keys.add(Keys.BracketedPaste)
     def paste(event: KeyPressEvent) -> None:
         text = event.data.replace("\r\n", "\n").replace("\r", "\n")
-        event.current_buffer.insert_text(mentions.marked(well_formed(text)))
+        event.current_buffer.insert_text(mentions.marked(valid_unicode(text)))
 
     return keys
 
@@ -131,7 +131,9 @@ class _Completer(Completer):
         elif argument is not None and (argument or line[-1].isspace()):
             for each in completion.complete(argument):
                 yield Completion(
-                    each.word, -len(each.typed), display_meta=inert(each.meaning[language])
+                    each.word,
+                    -len(each.typed),
+                    display_meta=inert(each.meaning[language]),
                 )
         elif line:
             typed = naming.narrow(line[:20]).replace("、", "/")

@@ -13,7 +13,7 @@ from think_different.locales import COMMA, LINES
 from think_different.locales import council as words
 from think_different.markers import HATS
 from think_different.paradigms import fold
-from think_different.text import read_text, well_formed, within_limit
+from think_different.text import read_text, valid_unicode, within_limit
 
 
 def _hat(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
@@ -231,7 +231,7 @@ def ask(
     folder, text = sittings.open_folder(where), read_text(file) if file else ""
     meeting = folder.meeting
     given = [*questions, *(entries(text, "questions") or text.split("\n"))]
-    asked = tuple(well_formed(each.strip()) for each in given if each.strip())
+    asked = tuple(valid_unicode(each.strip()) for each in given if each.strip())
     only_white_so_far = all(who == "white" for who, _ in meeting.speeches)
     if hat is None or (hat == "white" and only_white_so_far):
         if asked:

@@ -10,7 +10,7 @@ from think_different import models, session
 from think_different.config import CALL_KEYS, Settings
 from think_different.errors import NoSandboxError, UsageError
 from think_different.harness.events import Error, Notice
-from think_different.harness.journal import Spec
+from think_different.harness.journal import RunHeader
 from think_different.harness.run import Run
 from think_different.hosts import chat_commands
 from think_different.hosts.cli import options
@@ -67,7 +67,7 @@ async def _converse(lines: Sequence[tuple[str, str]], conversation: Conversation
     return code
 
 
-def as_flagged(spec: Spec) -> tuple[Spec, Settings]:
+def as_flagged(spec: RunHeader) -> tuple[RunHeader, Settings]:
     """Keep the models and settings that a run began with, unless a flag gives another."""
     began_with = {"model": spec.model, "base_url": spec.base_url}
     if "model" in options.flags() and models.names_its_host(options.flags()["model"]):

@@ -8,9 +8,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from think_different.harness.evidence import Exhibit
+from think_different.harness.attachments import Attachment
 from think_different.hosts.pi.channel import Channel, Json
-from think_different.hosts.pi.messages import exhibit_of
+from think_different.hosts.pi.messages import attachment_of
 from think_different.workspace import secrets
 from think_different.workspace.secrets.files import is_named_as_secret, is_secret_file, is_source
 
@@ -18,14 +18,14 @@ MOST_AT_ONCE = 8
 _REFUSED = "Refused: this step reads only inside the project's folder, and no file of secrets."
 
 
-async def look(channel: Channel, call: Json) -> Exhibit:
-    refused = exhibit_of(call, {"content": _REFUSED})
+async def look(channel: Channel, call: Json) -> Attachment:
+    refused = attachment_of(call, {"content": _REFUSED})
     arguments = call["arguments"]
     if (path := _allowed(arguments.get("path") or ".")) is None:
         return refused
     # Pi reads `~`, `@` and odd spaces in a path its own way, so it gets the one that was judged.
     result = await channel.ask("look", tool=call["name"], arguments=arguments | {"path": str(path)})
-    seen = exhibit_of(call, result)
+    seen = attachment_of(call, result)
     if call["name"] == "grep":
         lines = (line for line in seen.text.split("\n") if not _is_from_a_secret(line))
         seen = replace(seen, text="\n".join(lines))

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from think_different.harness.evidence import Exhibit, Image
+from think_different.harness.attachments import Attachment, Image
 from think_different.harness.model import Message
 from think_different.hosts.pi.channel import Json
-from think_different.text import shorten, well_formed
+from think_different.text import shorten, valid_unicode
 
 # Pi's prompt lists the agent's tools, and most steps have none.
 _TOOLS = "In this request you can use only the tools that are declared with it, which may be none."
@@ -21,8 +21,8 @@ class Context:
 
     system: str | None
     history: list[Message]
-    pictures: list[Exhibit]
-    seen: list[Exhibit]
+    pictures: list[Attachment]
+    seen: list[Attachment]
 
 
 def context_of(messages: Sequence[Json], *, own_turn: bool) -> Context:
@@ -33,21 +33,21 @@ def context_of(messages: Sequence[Json], *, own_turn: bool) -> Context:
     return Context(
         _system(messages),
         _conversation(messages[:at]),
-        [Exhibit(f"Image {n}", images=(image,)) for n, image in enumerate(images, 1)],
-        [each for each in _read(messages[at + 1 :]) if isinstance(each, Exhibit)],
+        [Attachment(f"Image {n}", images=(image,)) for n, image in enumerate(images, 1)],
+        [each for each in _read(messages[at + 1 :]) if isinstance(each, Attachment)],
     )
 
 
 def text_of(content: str | Sequence[Json], kind: str = "text") -> str:
     if isinstance(content, str):
-        return well_formed(content)
-    return well_formed("".join(block[kind] for block in content if block["type"] == kind))
+        return valid_unicode(content)
+    return valid_unicode("".join(block[kind] for block in content if block["type"] == kind))
 
 
-def exhibit_of(call: Json, result: Json) -> Exhibit:
+def attachment_of(call: Json, result: Json) -> Attachment:
     arguments = json.dumps(call.get("arguments", {}), ensure_ascii=False)
-    name = well_formed(f"The tool call {call['name']} {shorten(arguments, 2000)} returned")
-    return Exhibit(name, text_of(result["content"]), _images(result))
+    name = valid_unicode(f"The tool call {call['name']} {shorten(arguments, 2000)} returned")
+    return Attachment(name, text_of(result["content"]), _images(result))
 
 
 def _system(messages: Sequence[Json]) -> str | None:
@@ -55,7 +55,7 @@ def _system(messages: Sequence[Json]) -> str | None:
     own = [message for message in messages if message["role"] == "system"]
     sections = {name: text for each in own for name, text in each.get("sections", {}).items()}
     parts = [*filter(None, [*(text_of(each["content"]) for each in own), *sections.values()])]
-    return well_formed("\n\n".join([*parts, _TOOLS])) if parts else None
+    return valid_unicode("\n\n".join([*parts, _TOOLS])) if parts else None
 
 
 def _conversation(messages: Sequence[Json]) -> list[Message]:
@@ -63,7 +63,9 @@ def _conversation(messages: Sequence[Json]) -> list[Message]:
     turns: list[Message] = []
     for each in _read(messages):
         turn = (
-            Message("user", each.shown.strip(), each.images) if isinstance(each, Exhibit) else each
+            Message("user", each.shown.strip(), each.images)
+            if isinstance(each, Attachment)
+            else each
         )
         if turns and turns[-1].role == turn.role:
             last = turns.pop()
@@ -74,7 +76,7 @@ def _conversation(messages: Sequence[Json]) -> list[Message]:
     return [*turns, _NO_REPLY] if turns and turns[-1].role == "user" else turns
 
 
-def _read(messages: Sequence[Json]) -> Iterator[Message | Exhibit]:
+def _read(messages: Sequence[Json]) -> Iterator[Message | Attachment]:
     calls: dict[str, Json] = {}
     for message in messages:
         text = text_of(message.get("content") or message.get("summary") or "")
@@ -85,13 +87,14 @@ def _read(messages: Sequence[Json]) -> Iterator[Message | Exhibit]:
                 yield from [Message("assistant", text)] * bool(text)
             case "toolResult":
                 unknown = {"name": message["toolName"]}
-                yield exhibit_of(calls.get(message["toolCallId"], unknown), message)
+                yield attachment_of(calls.get(message["toolCallId"], unknown), message)
             case "bashExecution" if not message.get("excludeFromContext"):
-                yield Exhibit(
-                    well_formed(f"$ {message['command']}"), well_formed(message["output"])
+                yield Attachment(
+                    valid_unicode(f"$ {message['command']}"),
+                    valid_unicode(message["output"]),
                 )
             case "custom" if message.get("customType") != OURS:
-                yield Exhibit(f"A note from {message.get('customType')}", text, images)
+                yield Attachment(f"A note from {message.get('customType')}", text, images)
             case role if role not in ("system", "custom") and (text or images):
                 yield Message("user", text or "(see attached)", images)
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from functools import reduce
 
 from think_different.errors import ContextOverflowError, ModelError
-from think_different.harness.evidence import Exhibit
+from think_different.harness.attachments import Attachment
 from think_different.harness.model import Delta, Reply, Request
 from think_different.harness.requests import Retry
 from think_different.hosts.pi.channel import Channel, Json
@@ -30,7 +30,7 @@ class PiModel:
         self.usages: dict[str, Json] = {}
         self._channel = channel
         self.own_turn = own_turn
-        self._from_agent: asyncio.Future[tuple[Json, Sequence[Exhibit]]] | None = None
+        self._from_agent: asyncio.Future[tuple[Json, Sequence[Attachment]]] | None = None
 
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         is_agents = self._from_agent is None or isinstance(request.call, Retry)
@@ -60,7 +60,7 @@ class PiModel:
     def usage(self) -> Json:
         return reduce(_add, self.usages.values(), {})
 
-    def answer(self, message: Json, seen: Sequence[Exhibit]) -> None:
+    def answer(self, message: Json, seen: Sequence[Attachment]) -> None:
         """Hand over the agent's reply. Pi shows that reply's own reasoning itself."""
         if self._from_agent and not self._from_agent.done():
             self.for_agent = asyncio.get_running_loop().create_future()

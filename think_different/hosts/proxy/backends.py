@@ -16,7 +16,7 @@ from think_different.models.chat import Json
 from think_different.models.server import Headers
 from think_different.runs import turns
 from think_different.session import scaffold
-from think_different.text import well_formed
+from think_different.text import valid_unicode
 
 _ADVICE = (
     "<prior_thinking>\nThis was worked out for the message above, without tools. Build on it, and "
@@ -59,7 +59,9 @@ class Forwarding:
             return call(next(scaffold.contracts([turn])), Splitting(turn, settings))
         if asked.in_tool_loop:
             return call()
-        run = turns.start(replace(turn, task=well_formed(turn.task)), settings=settings, save=False)
+        run = turns.start(
+            replace(turn, task=valid_unicode(turn.task)), settings=settings, save=False
+        )
         has_tools = asked.body.get("tools") and asked.body.get("tool_choice") != "none"
         outbox, completion = workflow.Outbox(), Completion(asked.body)
         model = StepModel(self._upstream, asked, headers, settings.reasoning_tags, outbox.room)
@@ -89,7 +91,7 @@ class OwnModel:
         earlier = asked.body["messages"][: asked.at]
         history = [_message(each) for each in earlier if wire.text_of(each)]
         paradigm = None if asked.wants_json else asked.turn.paradigm
-        turn = replace(asked.turn, task=well_formed(asked.turn.task), paradigm=paradigm)
+        turn = replace(asked.turn, task=valid_unicode(asked.turn.task), paradigm=paradigm)
         run = turns.start(turn, history, settings=self._settings, save=False)
         budget = turns.budget(self._settings)
         return workflow.respond(run, self._model, budget, Completion(asked.body), workflow.Outbox())
@@ -107,7 +109,7 @@ def _with_defaults(asked: Asked, settings: Settings) -> Asked:
 
 
 def _message(sent: Json) -> Message:
-    role, text = sent.get("role"), well_formed(wire.text_of(sent))
+    role, text = sent.get("role"), valid_unicode(wire.text_of(sent))
     if role in ("system", "developer"):
         return Message("system", text)
     return Message("assistant" if role == "assistant" else "user", text)

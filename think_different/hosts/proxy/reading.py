@@ -14,7 +14,7 @@ from think_different.locales import proxy as words
 from think_different.models.chat import Json
 from think_different.paradigms import catalog, naming
 from think_different.session import Outcome, State, Turn, listings
-from think_different.text import well_formed
+from think_different.text import valid_unicode
 
 _THE_CHAT = (
     r"\b(?:the|this|following|past|coding|above) (?:chat|conversation|thread|session)"
@@ -92,7 +92,7 @@ def read(body: Json, settings: Settings) -> Asked:
     if not (isinstance(messages, list) and messages and all(isinstance(m, dict) for m in messages)):
         raise UsageError(words.NEEDS_MESSAGES)
     opening = next((text_of(each) for each in messages if each.get("role") == "user"), "")
-    state = State.at_start(settings, zlib.crc32(well_formed(opening).encode()))
+    state = State.at_start(settings, zlib.crc32(valid_unicode(opening).encode()))
     if isinstance(name := body.get("model"), str):
         name, state = chosen(name, state)
         body = body | {"model": name}

@@ -24,7 +24,10 @@ def side_by_side(columns: Sequence[Column], language: Language) -> None:
         for each in row:
             footer = "\n".join(filter(None, (each.result.error, each.price[language])))
             table.add_column(
-                Plain(inert(each.name)), Plain(inert(footer)), ratio=1, overflow="fold"
+                Plain(inert(each.name)),
+                Plain(inert(footer)),
+                ratio=1,
+                overflow="fold",
             )
         table.add_row(*(render(inert(each.result.answer)) for each in row))
         console.print(table)

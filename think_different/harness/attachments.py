@@ -14,7 +14,7 @@ class Image:
 
 
 @dataclass(frozen=True, slots=True)
-class Exhibit:
+class Attachment:
     """A file under its path, or a tool's result under the call that gave it."""
 
     name: str
@@ -34,10 +34,10 @@ def fenced(text: str) -> str:
     return f"{fence}\n{lines}\n{fence}"
 
 
-def presented(heading: str, exhibits: Iterable[Exhibit]) -> str:
-    shown = "".join(each.shown for each in exhibits)
+def format_attachments(heading: str, attachments: Iterable[Attachment]) -> str:
+    shown = "".join(each.shown for each in attachments)
     return f"{heading}\n\n{shown}" if shown else ""
 
 
-def images_of(exhibits: Iterable[Exhibit]) -> tuple[Image, ...]:
-    return tuple(image for each in exhibits for image in each.images)
+def images_of(attachments: Iterable[Attachment]) -> tuple[Image, ...]:
+    return tuple(image for each in attachments for image in each.images)

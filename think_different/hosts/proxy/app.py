@@ -14,14 +14,14 @@ from starlette.routing import Route
 from think_different import paradigms
 from think_different.config import LOCAL, Settings
 from think_different.errors import UsageError
-from think_different.hosts.proxy import edge, reading, wire
+from think_different.hosts.proxy import adapter, reading, wire
 from think_different.hosts.proxy.backends import Forwarding, OwnModel
-from think_different.hosts.proxy.endpoint import Endpoint, Places
 from think_different.hosts.proxy.guard import Guard
-from think_different.hosts.proxy.messages import Messages
-from think_different.hosts.proxy.responses import Responses
+from think_different.hosts.proxy.handler import ConcurrencyLimit, GuardedHandler
+from think_different.hosts.proxy.messages import MessagesAdapter
+from think_different.hosts.proxy.responses import ResponsesAdapter
 from think_different.hosts.proxy.upstream import Upstream
-from think_different.hosts.proxy.wire import Completion, HttpError, Response
+from think_different.hosts.proxy.wire import CompletionWriter, HttpError, ResponseStream
 from think_different.locales import proxy as words
 from think_different.locales import seats
 from think_different.markers import Splitter
@@ -33,11 +33,11 @@ from think_different.text import shorten
 
 
 def application(settings: Settings, guard: Guard, most_at_once: int) -> Starlette:
-    routes, places = _Routes(settings, passes_keys=not guard.token), Places(most_at_once)
-    handlers: list[tuple[str, str | None, Callable[[Request, bytes], Response]]] = [
+    routes, limit = _Routes(settings, passes_keys=not guard.token), ConcurrencyLimit(most_at_once)
+    handlers: list[tuple[str, str | None, Callable[[Request, bytes], ResponseStream]]] = [
         ("/v1/chat/completions", "POST", routes.chat),
-        ("/v1/responses", "POST", partial(routes.translated, Responses)),
-        ("/v1/messages", "POST", partial(routes.translated, Messages)),
+        ("/v1/responses", "POST", partial(routes.translated, ResponsesAdapter)),
+        ("/v1/messages", "POST", partial(routes.translated, MessagesAdapter)),
         ("/v1/messages/count_tokens", "POST", routes.count_tokens),
         ("/v1/embeddings", "POST", routes.embeddings),
         ("/v1/models", "GET", routes.models),
@@ -51,7 +51,7 @@ def application(settings: Settings, guard: Guard, most_at_once: int) -> Starlett
         return JSONResponse({"status": "ok"})
 
     served = [
-        Route(path, Endpoint(guard, places, respond), methods=[method] if method else None)
+        Route(path, GuardedHandler(guard, limit, respond), methods=[method] if method else None)
         for path, method, respond in handlers
     ]
     cors = Middleware(
@@ -81,26 +81,26 @@ class _Routes:
         upstream = Upstream(named, passes_keys=passes_keys and not is_named)
         self._backend = Forwarding(upstream, self._settings)
 
-    def chat(self, request: Request, content: bytes) -> Response:
+    def chat(self, request: Request, content: bytes) -> ResponseStream:
         return self._answer(request, _object(content))
 
     def translated(
-        self, protocol: Callable[[Json], edge.Writer], request: Request, content: bytes
-    ) -> Response:
+        self, protocol: Callable[[Json], adapter.ProtocolAdapter], request: Request, content: bytes
+    ) -> ResponseStream:
         writer = protocol(body := _object(content))
-        core = self._answer(request, writer.as_chat())
-        return edge.translated(core, writer, body.get("stream") is True)
+        core = self._answer(request, writer.chat_request())
+        return adapter.translate(core, writer, body.get("stream") is True)
 
-    async def count_tokens(self, request: Request, content: bytes) -> Response:
-        body = Messages(_object(content)).as_chat()
+    async def count_tokens(self, request: Request, content: bytes) -> ResponseStream:
+        body = MessagesAdapter(_object(content)).chat_request()
         texts = [*map(wire.text_of, body["messages"]), str(body.get("tools", ""))]
         yield wire.JSON_HEAD
         yield chat.encoded({"input_tokens": counting.estimate(texts)})
 
-    def embeddings(self, request: Request, content: bytes) -> Response:
+    def embeddings(self, request: Request, content: bytes) -> ResponseStream:
         return self._backend.embeddings(_object(content), request.headers.raw)
 
-    async def models(self, request: Request, content: bytes) -> Response:
+    async def models(self, request: Request, content: bytes) -> ResponseStream:
         """List each model, and then each with each paradigm, so that a picker can offer them."""
         plain = await self._backend.models(request.headers.raw)
         if name := request.path_params.get("name"):
@@ -117,16 +117,16 @@ class _Routes:
         yield wire.JSON_HEAD
         yield chat.encoded(body)
 
-    def nothing(self, request: Request, content: bytes) -> Response:
+    def nothing(self, request: Request, content: bytes) -> ResponseStream:
         route = shorten(f"{request.method} {request.url.path}", 80)
         raise HttpError.of(404, words.NO_SUCH_ROUTE.format(route=route))
 
-    def _answer(self, request: Request, body: Json) -> Response:
+    def _answer(self, request: Request, body: Json) -> ResponseStream:
         asked = reading.read(body, self._settings)
         if self._default_model and not asked.body.get("model"):
             asked.body["model"] = self._default_model
         if asked.notice is not None:
-            return _notice(Completion(body), asked.notice)
+            return _notice(CompletionWriter(body), asked.notice)
         return self._backend.answer(asked, request.headers.raw)
 
 
@@ -136,11 +136,11 @@ def _object(content: bytes) -> Json:
     raise UsageError(words.NOT_AN_OBJECT)
 
 
-async def _notice(completion: Completion, text: str) -> Response:
+async def _notice(completion: CompletionWriter, text: str) -> ResponseStream:
     if completion.streams:
         yield wire.STREAM_HEAD
         yield completion.chunk({"role": "assistant", "content": text})
-        yield completion.ending("stop", wire.usage())
+        yield completion.final_chunks("stop", wire.usage())
     else:
         yield wire.JSON_HEAD
         yield completion.whole({"content": text}, "stop", wire.usage())

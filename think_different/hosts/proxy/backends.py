@@ -7,9 +7,9 @@ from think_different.harness.events import Result
 from think_different.harness.model import Message
 from think_different.hosts.proxy import wire, workflow
 from think_different.hosts.proxy.reading import Asked
-from think_different.hosts.proxy.relay import Edit, Splitting, relay
+from think_different.hosts.proxy.relay import ChunkEditor, ScaffoldSplitter, relay
 from think_different.hosts.proxy.upstream import StepModel, Upstream
-from think_different.hosts.proxy.wire import Completion, HttpError, Response
+from think_different.hosts.proxy.wire import CompletionWriter, HttpError, ResponseStream
 from think_different.locales import proxy as words
 from think_different.models import chat
 from think_different.models.chat import Json
@@ -33,20 +33,20 @@ class Forwarding:
             listed = chat.parsed(await response.aread()).get("data")
         return [each for each in chat.objects(listed) if "id" in each]
 
-    def embeddings(self, body: Json, headers: Headers) -> Response:
+    def embeddings(self, body: Json, headers: Headers) -> ResponseStream:
         return relay(self._upstream, "embeddings", headers, body)
 
-    def answer(self, asked: Asked, headers: Headers) -> Response:
+    def answer(self, asked: Asked, headers: Headers) -> ResponseStream:
         asked = _with_defaults(asked, self._settings)
 
-        def call(more: str = "", edit: Edit | None = None) -> Response:
+        def call(more: str = "", edit: ChunkEditor | None = None) -> ResponseStream:
             messages = list(asked.body["messages"])
             if more:
-                messages[asked.at] = wire.with_more(messages[asked.at], more)
+                messages[asked.at] = wire.with_appended_text(messages[asked.at], more)
             body = asked.body | {"messages": messages}
             return relay(self._upstream, "chat/completions", headers, body, edit)
 
-        def hand_over(result: Result, edit: Edit) -> Response:
+        def hand_over(result: Result, edit: ChunkEditor) -> ResponseStream:
             return call(_ADVICE.format(conclusion=result.answer), edit)
 
         turn, settings = asked.turn, self._settings
@@ -56,14 +56,14 @@ class Forwarding:
             return call()
         if turn.mode == "scaffold":
             # The client's own history never holds the contracts that went with earlier turns.
-            return call(next(scaffold.contracts([turn])), Splitting(turn, settings))
+            return call(next(scaffold.contracts([turn])), ScaffoldSplitter(turn, settings))
         if asked.in_tool_loop:
             return call()
         run = turns.start(
             replace(turn, task=valid_unicode(turn.task)), settings=settings, save=False
         )
         has_tools = asked.body.get("tools") and asked.body.get("tool_choice") != "none"
-        outbox, completion = workflow.Outbox(), Completion(asked.body)
+        outbox, completion = workflow.Outbox(), CompletionWriter(asked.body)
         model = StepModel(self._upstream, asked, headers, settings.reasoning_tags, outbox.room)
         budget = turns.budget(settings)
         return workflow.respond(
@@ -82,10 +82,10 @@ class OwnModel:
             {"id": self._model.name, "object": "model", "created": 0, "owned_by": "think-different"}
         ]
 
-    def embeddings(self, body: Json, headers: Headers) -> Response:
+    def embeddings(self, body: Json, headers: Headers) -> ResponseStream:
         raise HttpError.of(404, words.NEEDS_UPSTREAM)
 
-    def answer(self, asked: Asked, headers: Headers) -> Response:
+    def answer(self, asked: Asked, headers: Headers) -> ResponseStream:
         if asked.turn is None:
             raise HttpError.of(400, words.NEEDS_MESSAGES)
         earlier = asked.body["messages"][: asked.at]
@@ -94,7 +94,9 @@ class OwnModel:
         turn = replace(asked.turn, task=valid_unicode(asked.turn.task), paradigm=paradigm)
         run = turns.start(turn, history, settings=self._settings, save=False)
         budget = turns.budget(self._settings)
-        return workflow.respond(run, self._model, budget, Completion(asked.body), workflow.Outbox())
+        return workflow.respond(
+            run, self._model, budget, CompletionWriter(asked.body), workflow.Outbox()
+        )
 
 
 def _with_defaults(asked: Asked, settings: Settings) -> Asked:

@@ -21,12 +21,12 @@ _MARK = "_td_"
 _REASONING_KEYS = ("reasoning_content", "reasoning")
 
 
-def carrying(call_id: str, conclusion: str) -> str:
+def embed_conclusion(call_id: str, conclusion: str) -> str:
     packed = urlsafe_b64encode(zlib.compress(conclusion.encode(errors="replace"), 9))
     return f"{call_id}{_MARK}{packed.decode().rstrip('=')}"
 
 
-def conclusion_in(messages: list[Json]) -> str:
+def extract_conclusion(messages: list[Json]) -> str:
     for call in (each for message in messages for each in chat.objects(message.get("tool_calls"))):
         with suppress(ValueError, zlib.error):
             if packed := _parted(call.get("id"))[1]:
@@ -39,7 +39,7 @@ def has_reasoning(message: Json) -> bool:
     return any(message.get(key) for key in _REASONING_KEYS)
 
 
-def as_the_upstream_wrote(message: Json, turn: Turn | None) -> Json:
+def restore_message(message: Json, turn: Turn | None) -> Json:
     """Restore the ids, and leave only the upstream's own reasoning, which some need back."""
     message = dict(message)
     if _parted(message.get("tool_call_id"))[1]:

@@ -5,9 +5,9 @@ import secrets
 from collections.abc import Iterable, Iterator
 
 from think_different.harness.model import Finish
-from think_different.hosts.proxy import edge
-from think_different.hosts.proxy.edge import Block
-from think_different.hosts.proxy.wire import REMINDER, HttpError
+from think_different.hosts.proxy import adapter
+from think_different.hosts.proxy.adapter import Block
+from think_different.hosts.proxy.wire import REMINDER_TAG, HttpError
 from think_different.locales import proxy as words
 from think_different.models import chat
 from think_different.models.chat import Json
@@ -35,11 +35,11 @@ def error(message: str, status: int) -> Json:
     return {"type": "error", "error": {"type": kind, "message": message}}
 
 
-class Messages:
+class MessagesAdapter:
     def __init__(self, request: Json) -> None:
         self._request, self._id = request, f"msg_{secrets.token_hex(12)}"
 
-    def as_chat(self) -> Json:
+    def chat_request(self) -> Json:
         request, tools = self._request, chat.objects(self._request.get("tools"))
         functions = [
             {
@@ -53,7 +53,7 @@ class Messages:
         choice, output = (chat.an_object(request.get(k)) for k in ("tool_choice", "output_config"))
         named = choice.get("name") and {"type": "function", "function": {"name": choice["name"]}}
         schema = chat.an_object(output.get("format") or request.get("output_format")).get("schema")
-        system = edge.content_of(_parts(request.get("system")))
+        system = adapter.content_of(_parts(request.get("system")))
         turns = [each for turn in chat.objects(request.get("messages")) for each in _messages(turn)]
         body = {
             **{key: request.get(key) for key in ("model", "max_tokens", "temperature", "top_p")},
@@ -65,7 +65,7 @@ class Messages:
             and {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}},
         }
         hosted = [tool.get("type") for tool in tools if "input_schema" not in tool]
-        return edge.with_tools(body, functions, hosted)
+        return adapter.with_tools(body, functions, hosted)
 
     def start(self) -> Iterable[Json]:
         return [
@@ -95,7 +95,7 @@ class Messages:
         }
 
     def whole(self, blocks: list[Block], finish: Finish, usage: Json) -> Json:
-        read, written, cached = edge.counts(usage)
+        read, written, cached = adapter.counts(usage)
         calls = [block for block in blocks if block.kind == "tool"]
         for call in calls if finish == "stop" else ():
             if not (_block(call)["input"] or "".join(call.text.split()) in ("{}", "null")):
@@ -141,19 +141,21 @@ def _messages(turn: Json) -> list[Json]:
     parts = _parts([block for block in blocks if block not in apart])
     if results := [(b.get("tool_use_id"), _parts(b.get("content"))) for b in of("tool_result")]:
         # An agent's reminders beside a result begin no new turn.
-        reminders = [part for part in parts if part.get("text", "").lstrip().startswith(REMINDER)]
+        reminders = [
+            part for part in parts if part.get("text", "").lstrip().startswith(REMINDER_TAG)
+        ]
         results[-1][1].extend(reminders)
         said = [part for part in parts if part not in reminders]
-        return edge.tool_results(results) + [
-            {"role": "user", "content": edge.content_of(said)}
+        return adapter.tool_results(results) + [
+            {"role": "user", "content": adapter.content_of(said)}
         ] * bool(said)
     calls = [
-        edge.tool_call(b.get("id"), b.get("name"), json.dumps(b.get("input", {})))
+        adapter.tool_call(b.get("id"), b.get("name"), json.dumps(b.get("input", {})))
         for b in of("tool_use")
     ]
     reasoning = "".join(str(block.get("thinking", "")) for block in of("thinking"))
-    more = edge.given({"reasoning_content": reasoning or None, "tool_calls": calls or None})
-    return [{"role": turn.get("role"), "content": edge.content_of(parts)} | more]
+    more = adapter.given({"reasoning_content": reasoning or None, "tool_calls": calls or None})
+    return [{"role": turn.get("role"), "content": adapter.content_of(parts)} | more]
 
 
 def _parts(content: object) -> list[Json]:
@@ -174,5 +176,5 @@ def _parts(content: object) -> list[Json]:
                 )
                 parts.append({"type": "image_url", "image_url": {"url": url}})
             case other, _:
-                raise edge.cannot_serve(other)
+                raise adapter.cannot_serve(other)
     return parts

@@ -8,7 +8,7 @@ from think_different import commands, session
 from think_different.config import Settings
 from think_different.errors import UsageError
 from think_different.hosts.proxy import echoes
-from think_different.hosts.proxy.wire import REMINDER, text_of, with_text
+from think_different.hosts.proxy.wire import REMINDER_TAG, text_of, with_text
 from think_different.locales import LINES, seats
 from think_different.locales import proxy as words
 from think_different.models.chat import Json
@@ -113,13 +113,15 @@ def read(body: Json, settings: Settings) -> Asked:
             after_command = False
         else:
             turn = replay.outcome().turn if echoes.has_reasoning(message) else None
-            kept.append(echoes.as_the_upstream_wrote(message, turn))
+            kept.append(echoes.restore_message(message, turn))
             hops.append(message)
     outcome = replay.outcome()
     turn = outcome.turn
     if turn and not body.get("tools") and _is_housekeeping(kept):
         turn = replace(turn, paradigm=None)
-    return Asked(body | {"messages": kept}, at, turn, _notice(outcome), echoes.conclusion_in(hops))
+    return Asked(
+        body | {"messages": kept}, at, turn, _notice(outcome), echoes.extract_conclusion(hops)
+    )
 
 
 def _is_housekeeping(messages: list[Json]) -> bool:
@@ -169,9 +171,9 @@ def _is_prompt(text: str) -> bool:
 
 def _split_reminders(text: str) -> tuple[str, str]:
     """The reminders that an agent puts first, and what the person typed."""
-    if not text.lstrip().startswith(REMINDER):
+    if not text.lstrip().startswith(REMINDER_TAG):
         return "", text
-    reminders, end, typed = text.rpartition(REMINDER.replace("<", "</"))
+    reminders, end, typed = text.rpartition(REMINDER_TAG.replace("<", "</"))
     return reminders + end, typed
 
 

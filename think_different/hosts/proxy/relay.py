@@ -6,7 +6,7 @@ from typing import Protocol
 from think_different.config import Settings
 from think_different.hosts.proxy import wire
 from think_different.hosts.proxy.upstream import Upstream, head_of
-from think_different.hosts.proxy.wire import FIELDS, HttpError, Response
+from think_different.hosts.proxy.wire import CHANNEL_FIELDS, HttpError, ResponseStream
 from think_different.locales import harness
 from think_different.locales import proxy as words
 from think_different.models import chat, counting, faults, server
@@ -14,11 +14,11 @@ from think_different.models.chat import Json
 from think_different.session import Turn, scaffold
 
 
-class Edit(Protocol):
+class ChunkEditor(Protocol):
     def apply(self, data: Json) -> None:
         """Change a chunk, or a whole completion, in place."""
 
-    def unfinished(self) -> list[int]:
+    def unfinished_choices(self) -> list[int]:
         """The choices that still hold text back."""
 
 
@@ -27,8 +27,8 @@ async def relay(
     route: str,
     headers: server.Headers,
     body: Json | None,
-    edit: Edit | None = None,
-) -> Response:
+    edit: ChunkEditor | None = None,
+) -> ResponseStream:
     async with upstream.open(route, headers, body) as response:
         if "text/event-stream" not in response.headers.get("content-type", ""):
             data = chat.parsed(content := await response.aread())
@@ -53,7 +53,7 @@ async def relay(
                 if edit and data and not chat.error_in(data):
                     edit.apply(latest := data)
                     raw = wire.event(data)
-                elif edit and chat.is_done(raw) and (held := edit.unfinished()):
+                elif edit and chat.is_done(raw) and (held := edit.unfinished_choices()):
                     stops = [{"index": n, "delta": {}, "finish_reason": "stop"} for n in held]
                     edit.apply(last := latest | {"choices": stops})
                     raw = wire.event(last) + raw
@@ -69,7 +69,7 @@ def _refuse_if_clipped(body: Json | None, data: Json) -> None:
             raise HttpError.of(400, harness.PROMPT_CLIPPED.format(n=read))
 
 
-class Splitting:
+class ScaffoldSplitter:
     """Moves a scaffold reply's structure to `reasoning_content`, and drops its markers."""
 
     def __init__(self, turn: Turn, settings: Settings) -> None:
@@ -80,7 +80,7 @@ class Splitting:
         )
         self._calls_tools = False
 
-    def unfinished(self) -> list[int]:
+    def unfinished_choices(self) -> list[int]:
         return list(self._open)
 
     def apply(self, data: Json) -> None:
@@ -89,7 +89,7 @@ class Splitting:
             choice["message" if whole else "delta"] = part
             self._calls_tools |= bool(part.get("tool_calls"))
             # A field named `reasoning` is the upstream's own place for it, and stays.
-            deltas = chat.deltas_of({key: part.get(key) for key in FIELDS.values()})
+            deltas = chat.deltas_of({key: part.get(key) for key in CHANNEL_FIELDS.values()})
             if not (deltas or index in self._open):
                 continue
             native, text = (
@@ -99,6 +99,8 @@ class Splitting:
             if whole or choice.get("finish_reason"):
                 shown += self._open[index].close(calls_tools=self._calls_tools)
                 del self._open[index]
-            part |= {key: "" for key in FIELDS.values() if part.get(key)}
+            part |= {key: "" for key in CHANNEL_FIELDS.values() if part.get(key)}
             for each in shown:
-                part[FIELDS[each.channel]] = (part.get(FIELDS[each.channel]) or "") + each.text
+                part[CHANNEL_FIELDS[each.channel]] = (
+                    part.get(CHANNEL_FIELDS[each.channel]) or ""
+                ) + each.text

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from think_different.harness.model import Finish
-from think_different.hosts.proxy import edge
-from think_different.hosts.proxy.edge import Block
+from think_different.hosts.proxy import adapter
+from think_different.hosts.proxy.adapter import Block
 from think_different.locales import proxy as words
 from think_different.models import chat
 from think_different.models.chat import Json
@@ -18,7 +18,7 @@ _INCOMPLETE = {"cut": "max_output_tokens", "refused": "content_filter"}
 _NOT_HELD = ("previous_response_id", "conversation", "prompt", "background")
 
 
-class Responses:
+class ResponsesAdapter:
     def __init__(self, request: Json) -> None:
         self._request, self._id, self._created = request, secrets.token_hex(12), int(time.time())
         # Chat Completions has neither namespaces nor tools that take free text.
@@ -28,10 +28,10 @@ class Responses:
             for each in chat.objects(tool.get("tools")) if within else [tool]:
                 self._tools[_flat_name(each | within)] = each | within
 
-    def as_chat(self) -> Json:
+    def chat_request(self) -> Json:
         request = self._request
         for key in filter(request.get, _NOT_HELD):
-            raise edge.cannot_serve(key, words.NOTHING_HELD)
+            raise adapter.cannot_serve(key, words.NOTHING_HELD)
         served = {n: t for n, t in self._tools.items() if t.get("type") in ("function", "custom")}
         functions = [
             {
@@ -44,7 +44,7 @@ class Responses:
         choice = request.get("tool_choice")
         if isinstance(choice, dict):
             if _flat_name(choice) not in served:
-                raise edge.cannot_serve(f"tool_choice {choice.get('type')}")
+                raise adapter.cannot_serve(f"tool_choice {choice.get('type')}")
             choice = {"type": "function", "function": {"name": _flat_name(choice)}}
         system = (
             [{"role": "system", "content": request["instructions"]}]
@@ -65,7 +65,7 @@ class Responses:
             "tool_choice": choice,
         }
         hosted = [tool.get("type") for name, tool in self._tools.items() if name not in served]
-        return edge.with_tools(body, functions, hosted)
+        return adapter.with_tools(body, functions, hosted)
 
     def start(self) -> Iterable[Json]:
         begun = self._response("in_progress")
@@ -96,7 +96,7 @@ class Responses:
         return [_event(whole["status"], response=whole)]
 
     def whole(self, blocks: list[Block], finish: Finish, usage: Json) -> Json:
-        read, written, cached = edge.counts(usage)
+        read, written, cached = adapter.counts(usage)
         reason = _INCOMPLETE.get(finish)
         return self._response("incomplete" if reason else "completed") | {
             "output": [self._item(n, block) for n, block in enumerate(blocks)],
@@ -136,7 +136,7 @@ class Responses:
         if block.kind == "text":
             return item | {"type": "message", "role": "assistant", "content": [_part(block)]}
         tool = self._tools.get(block.name, {"name": block.name})
-        item |= edge.given(
+        item |= adapter.given(
             {"call_id": block.id, "name": tool["name"], "namespace": tool.get("namespace")}
         )
         if tool.get("type") != "custom":
@@ -184,10 +184,13 @@ def _messages(given: object) -> Iterator[Json]:
         if speaker == "assistant":
             yield from _assistant(list(run))
         elif speaker == "tool":
-            yield from edge.tool_results([(i.get("call_id"), _parts(i.get("output"))) for i in run])
+            yield from adapter.tool_results(
+                [(i.get("call_id"), _parts(i.get("output"))) for i in run]
+            )
         else:
             yield from (
-                {"role": speaker, "content": edge.content_of(_parts(i.get("content")))} for i in run
+                {"role": speaker, "content": adapter.content_of(_parts(i.get("content")))}
+                for i in run
             )
 
 
@@ -200,9 +203,9 @@ def _speaker(item: Json) -> str:
         case "function_call_output" | "custom_tool_call_output":
             return "tool"
         case "item_reference":
-            raise edge.cannot_serve("item_reference", words.NOTHING_HELD)
+            raise adapter.cannot_serve("item_reference", words.NOTHING_HELD)
         case other:
-            raise edge.cannot_serve(other)
+            raise adapter.cannot_serve(other)
 
 
 def _assistant(items: list[Json]) -> Iterator[Json]:
@@ -211,21 +214,21 @@ def _assistant(items: list[Json]) -> Iterator[Json]:
     reasoning = "".join(
         str(part.get("text", "")) for each in thoughts for part in chat.objects(each)
     )
-    text = edge.content_of(
+    text = adapter.content_of(
         [part for i in items if "role" in i for part in _parts(i.get("content"))]
     )
     calls = [
-        edge.tool_call(
+        adapter.tool_call(
             i["call_id"],
             _flat_name(i),
-            i.get("arguments") or json.dumps(edge.given({"input": i.get("input")})),
+            i.get("arguments") or json.dumps(adapter.given({"input": i.get("input")})),
         )
         for i in items
         if "call_id" in i
     ]
     more = {"reasoning_content": reasoning or None, "tool_calls": calls or None}
     if text or calls:
-        yield {"role": "assistant", "content": text or None} | edge.given(more)
+        yield {"role": "assistant", "content": text or None} | adapter.given(more)
 
 
 def _parts(content: object) -> list[Json]:
@@ -236,5 +239,5 @@ def _parts(content: object) -> list[Json]:
         elif part.get("type") == "input_image" and part.get("image_url"):
             parts.append({"type": "image_url", "image_url": {"url": part["image_url"]}})
         else:
-            raise edge.cannot_serve(part.get("type"))
+            raise adapter.cannot_serve(part.get("type"))
     return parts

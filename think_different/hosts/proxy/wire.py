@@ -11,9 +11,9 @@ from think_different.locales import Text
 from think_different.locales import proxy as words
 from think_different.models.chat import Json, choices, encoded, objects, part_of
 
-REMINDER = "<system-reminder>"
+REMINDER_TAG = "<system-reminder>"
 DONE = b"data: [DONE]\n\n"
-FIELDS = {"thinking": "reasoning_content", "text": "content"}
+CHANNEL_FIELDS = {"thinking": "reasoning_content", "text": "content"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Head:
     headers: Sequence[tuple[bytes, bytes]]
 
 
-Response = AsyncGenerator[Head | bytes, None]
+ResponseStream = AsyncGenerator[Head | bytes, None]
 """A head, and then the body in pieces. Until the head is out, raising `HttpError` replaces it."""
 
 JSON_HEAD = Head(200, [(b"content-type", b"application/json")])
@@ -64,7 +64,7 @@ def event(data: Json) -> bytes:
 
 
 def events_in(piece: bytes) -> list[bytes]:
-    """Cut a piece of a `Response`, which holds whole events only."""
+    """Cut a piece of a `ResponseStream`, which holds whole events only."""
     return re.split(rb"\n\r?\n", piece)
 
 
@@ -98,7 +98,7 @@ def with_text(message: Json, text: str) -> Json:
     return message | {"content": [*content[:first], part, *rest]}
 
 
-def with_more(message: Json, text: str) -> Json:
+def with_appended_text(message: Json, text: str) -> Json:
     content = message.get("content")
     if isinstance(content, list):
         return message | {"content": [*content, {"type": "text", "text": text}]}
@@ -114,7 +114,7 @@ def usage(read: int = 0, written: int = 0) -> dict[str, int]:
 
 
 @dataclass(frozen=True, slots=True)
-class Completion:
+class CompletionWriter:
     """A reply that the proxy writes itself."""
 
     request: Json
@@ -129,7 +129,7 @@ class Completion:
         choice = {"index": 0, "delta": delta, "finish_reason": finish}
         return event(self._envelope("chat.completion.chunk", [choice]) | more)
 
-    def ending(self, finish: str, used: Json, **more: object) -> bytes:
+    def final_chunks(self, finish: str, used: Json, **more: object) -> bytes:
         options = self.request.get("stream_options")
         if not (isinstance(options, dict) and options.get("include_usage")):
             return self.chunk({}, finish, usage=used, **more) + DONE

@@ -11,13 +11,18 @@ from think_different.harness.events import Chunk, Event, Result
 from think_different.harness.model import Model
 from think_different.harness.run import Run
 from think_different.hosts.proxy import echoes, wire
-from think_different.hosts.proxy.relay import Edit
-from think_different.hosts.proxy.wire import FIELDS, Completion, HttpError, Response
+from think_different.hosts.proxy.relay import ChunkEditor
+from think_different.hosts.proxy.wire import (
+    CHANNEL_FIELDS,
+    CompletionWriter,
+    HttpError,
+    ResponseStream,
+)
 from think_different.locales import Text
 from think_different.models import chat
 from think_different.models.chat import Json
 
-HandOver = Callable[[Result, Edit], Response]
+HandOver = Callable[[Result, ChunkEditor], ResponseStream]
 """Gives a finished run's conclusion to a call that has the client's tools."""
 
 _MOST_UNSENT = 2**16
@@ -53,13 +58,13 @@ async def respond(
     run: Run,
     model: Model,
     budget: Budget,
-    completion: Completion,
+    completion: CompletionWriter,
     outbox: Outbox,
     hand_over: HandOver | None = None,
-) -> Response:
+) -> ResponseStream:
     driving = asyncio.create_task(drive(run, model, budget, outbox.put))
     driving.add_done_callback(lambda task: outbox.put(None))
-    structure = FIELDS["text" if run.spec.placement == "answer" else "thinking"]
+    structure = CHANNEL_FIELDS["text" if run.spec.placement == "answer" else "thinking"]
     last = None
     try:
         while chunk := await outbox.take():
@@ -67,7 +72,7 @@ async def respond(
                 if last is None:
                     yield wire.STREAM_HEAD
                 gap = "\n\n" if hand_over and last not in (None, chunk.type) else ""
-                delta = {structure if hand_over else FIELDS[chunk.type]: gap + chunk.text}
+                delta = {structure if hand_over else CHANNEL_FIELDS[chunk.type]: gap + chunk.text}
                 yield completion.chunk(delta if last else {"role": "assistant"} | delta)
                 last = chunk.type
         result = driving.result()
@@ -92,7 +97,7 @@ async def respond(
     if completion.streams:
         if last is None:
             yield wire.STREAM_HEAD
-        yield completion.ending(finish, used, think_different=about)
+        yield completion.final_chunks(finish, used, think_different=about)
     else:
         yield wire.JSON_HEAD
         thinking = {"reasoning_content": result.thinking} if result.thinking else {}
@@ -122,7 +127,7 @@ class _Joining:
     told: str
     conclusion: str
 
-    def unfinished(self) -> list[int]:
+    def unfinished_choices(self) -> list[int]:
         return []
 
     def apply(self, data: Json) -> None:
@@ -137,4 +142,7 @@ class _Joining:
                 part.pop("role", None)
             for call in chat.objects(part.get("tool_calls")):
                 if self.conclusion and call.get("id"):
-                    call["id"], self.conclusion = echoes.carrying(call["id"], self.conclusion), ""
+                    call["id"], self.conclusion = (
+                        echoes.embed_conclusion(call["id"], self.conclusion),
+                        "",
+                    )

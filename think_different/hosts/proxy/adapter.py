@@ -10,7 +10,7 @@ from typing import Literal, Protocol
 from think_different.errors import UsageError
 from think_different.harness.model import Finish
 from think_different.hosts.proxy import wire
-from think_different.hosts.proxy.wire import Head, HttpError, Response
+from think_different.hosts.proxy.wire import Head, HttpError, ResponseStream
 from think_different.locales import Text
 from think_different.locales import proxy as words
 from think_different.models import chat, faults
@@ -32,10 +32,10 @@ class Block:
         return "".join(self.pieces)
 
 
-class Writer(Protocol):
+class ProtocolAdapter(Protocol):
     """Writes one reply, as events that each have a `type`. `n` is a block's place in it."""
 
-    def as_chat(self) -> Json:
+    def chat_request(self) -> Json:
         """The request. It raises `UsageError` for what cannot be served."""
 
     def start(self) -> Iterable[Json]: ...
@@ -53,7 +53,7 @@ class Writer(Protocol):
     def failure(self, message: str, status: int) -> Iterable[Json]: ...
 
 
-async def translated(core: Response, writer: Writer, streams: bool) -> Response:
+async def translate(core: ResponseStream, writer: ProtocolAdapter, streams: bool) -> ResponseStream:
     reply, has_begun = _Reply(writer), False
     try:
         async with aclosing(core):
@@ -82,7 +82,7 @@ async def translated(core: Response, writer: Writer, streams: bool) -> Response:
 class _Reply:
     """Tool calls are held until the end, since an upstream may interleave their pieces."""
 
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: ProtocolAdapter) -> None:
         self._writer = writer
         self._blocks: list[Block] = []
         self._calls: dict[object, Block] = {}

@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 from think_different.errors import UsageError
 from think_different.hosts.proxy import messages, wire
 from think_different.hosts.proxy.guard import Guard
-from think_different.hosts.proxy.wire import Head, HttpError, Response
+from think_different.hosts.proxy.wire import Head, HttpError, ResponseStream
 from think_different.locales import proxy as words
 from think_different.models import chat
 
@@ -19,26 +19,26 @@ SIZE_LIMIT = 32 * 2**20
 
 
 @dataclass(slots=True)
-class Places:
+class ConcurrencyLimit:
     """How many more requests can be served at once."""
 
     free: int
 
 
 @dataclass(frozen=True, slots=True)
-class Endpoint:
+class GuardedHandler:
     """Stops work the moment that the client hangs up, even before a response has begun."""
 
     guard: Guard
-    places: Places
-    respond: Callable[[Request, bytes], Response]
+    limit: ConcurrencyLimit
+    respond: Callable[[Request, bytes], ResponseStream]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        self.places.free -= 1
+        self.limit.free -= 1
         try:
             self.guard.admit(request.headers)
-            is_past_the_last = self.places.free < 0
+            is_past_the_last = self.limit.free < 0
             content = await _content(request)
             if is_past_the_last:
                 raise HttpError.busy()
@@ -50,7 +50,7 @@ class Endpoint:
         except ClientDisconnect:
             pass
         finally:
-            self.places.free += 1
+            self.limit.free += 1
 
 
 async def _content(request: Request) -> bytes:
@@ -65,7 +65,7 @@ async def _content(request: Request) -> bytes:
     raise HttpError.of(413, words.TOO_LARGE)
 
 
-async def _until_it_leaves(response: Response, receive: Receive, send: Send) -> None:
+async def _until_it_leaves(response: ResponseStream, receive: Receive, send: Send) -> None:
     sending = asyncio.create_task(_send(response, send))
     # With the body read, the only message left to receive is the disconnection.
     leaving = asyncio.ensure_future(receive())
@@ -78,7 +78,7 @@ async def _until_it_leaves(response: Response, receive: Receive, send: Send) -> 
     return None if sending.cancelled() else sending.result()
 
 
-async def _send(response: Response, send: Send) -> None:
+async def _send(response: ResponseStream, send: Send) -> None:
     begun, last = False, b""
     try:
         async with aclosing(response):

@@ -29,7 +29,7 @@ def test_a_baseline_survives_moves_and_hides_nothing_new():
     inside = cli("review", ".", *HIGH, cwd="src")
     assert inside.returncode == 0 and "In the baseline: 1." in inside.stdout
     assert review(".", "--no-baseline", *HIGH)[0] == 1
-    assert cli("review", "--update-baseline", "src").returncode == 0
+    assert cli("review", "--write-baseline", "src").returncode == 0
     assert review(".")[1]["baselined"] == 2
     write("src/a.py", UNSAFE * 2)
     write("b.py", "text = input()\neval(text)\n")
@@ -39,7 +39,7 @@ def test_a_baseline_survives_moves_and_hides_nothing_new():
 
 def test_a_baseline_holds_no_secret_and_accepts_no_other():
     write("a.py", f"key = '{KEY}'\n")
-    cli("review", "a.py", "--baseline", "known.json", "--update-baseline")
+    cli("review", "a.py", "--baseline", "known.json", "--write-baseline")
     assert KEY not in Path("known.json").read_text()
     assert review("a.py", "--baseline", "known.json", *HIGH)[0] == 0
     write("a.py", f"key = '{KEY[:-1]}E'\n")
@@ -249,7 +249,7 @@ def test_install_names_the_flag_that_adds_the_tools():
 def test_a_tool_reads_fenced_and_broken_code_and_guides_the_agent():
     fenced = call("six_hats_quick_check", code_diff=f"Look at this one:\n```python\n{UNSAFE}```\n")
     assert places(fenced) == [("code.py", 7, "code-injection")]
-    assert "Mend" in fenced["agent_guidance"] and fenced["guidance"] == fenced["agent_guidance"]
+    assert "Mend" in fenced["agent_guidance"] and "guidance" not in fenced
     assert "think_reply" in call("six_hats_debate", architecture_proposal="Go")["agent_guidance"]
     broken = call("six_hats_quick_check", code_diff="def f(x:\n    return x\n")
     assert places(broken)[0][2] == "syntax-error"

@@ -1,11 +1,14 @@
 """What a command was asked to review: files, a change that git knows, or a diff."""
 
+import io
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from think_different.config.places import project_folders, repository_root
+from think_different.errors import UsageError
 from think_different.locales import Text
 from think_different.locales import review as words
 from think_different.review import git
@@ -24,6 +27,31 @@ class Given:
     change: Change | None = None
     notice: Text | None = None
     is_missing: bool = False
+
+
+def locate_diff(
+    paths: Sequence[Path], ref: str | None, diff: str | None, staged: bool
+) -> tuple[Sequence[Path], str | None, str | None]:
+    """The paths, ref and diff. A diff may stand as the one path or as the ref, or be piped in."""
+    if len(paths) == 1 and _is_diff(str(paths[0])) and not staged and diff in (None, "-"):
+        return (), None, str(paths[0])
+    if sum(map(bool, (ref, diff, staged))) > 1:
+        raise UsageError(words.ONE_CHANGE)
+    if ref and _is_diff(ref):
+        return paths, None, ref
+    if not (paths or ref or diff or staged) and _has_piped_input():
+        return paths, ref, "-"
+    return paths, ref, diff
+
+
+def _is_diff(name: str) -> bool:
+    return name == "-" or (name.lower().endswith((".diff", ".patch")) and Path(name).is_file())
+
+
+def _has_piped_input() -> bool:
+    if sys.stdin.isatty() or not isinstance(sys.stdin.buffer, io.BufferedReader):
+        return False
+    return bool(sys.stdin.buffer.peek(1))
 
 
 def since(ref: str, paths: Sequence[Path]) -> Given:

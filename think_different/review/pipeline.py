@@ -9,7 +9,17 @@ from typing import Any
 from think_different.errors import UsageError
 from think_different.locales import COMMA, SPACE, Text
 from think_different.locales import review as words
-from think_different.review import analysis, baseline, inputs, settings, sources, stored, terms
+from think_different.review import (
+    analysis,
+    baseline,
+    coverage,
+    git,
+    inputs,
+    settings,
+    sources,
+    stored,
+    terms,
+)
 from think_different.review.analysis import File
 from think_different.review.change import Change
 from think_different.review.inputs import Given
@@ -20,22 +30,91 @@ from think_different.workspace.ignore_rules import excludes
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
-    """What the command line says. `flags` are settings, and a baseline of "" is the usual one."""
+class ReviewOptions:
+    """The choices for one review, named as its flags are. A baseline of "" is the default file."""
 
-    config: Path | None
-    flags: dict[str, Any]
-    exclude: Sequence[str]
-    baseline: str | None
-    no_baseline: bool
-    write_baseline: str | None
+    ref: str | None = None
+    staged: bool = False
+    diff: str | None = None
+    exclude: Sequence[str] = ()
+    config: Path | None = None
+    baseline: str | None = None
+    no_baseline: bool = False
+    write_baseline: str | None = None
+    fail_on: Sequence[str] = ()
+    select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    severity: Sequence[str] = ()
+    threshold: float | None = None
+    max_complexity: int | None = None
+    with_history: bool = False
+    coverage: Path | None = None
+
+    def as_settings(self) -> dict[str, Any]:
+        """The choices that override a settings file, in the shape of its table."""
+        table = {
+            "fail-on": list(self.fail_on),
+            "select": list(self.select),
+            "ignore": list(self.ignore),
+            "severity": dict(pair.partition("=")[::2] for pair in self.severity),
+            "threshold": self.threshold,
+            "max-complexity": self.max_complexity,
+        }
+        return {key: value for key, value in table.items() if value not in (None, [])}
 
 
-def review(given: Given, options: Options) -> Report:
+def review(paths: Sequence[Path], options: ReviewOptions) -> Report:
+    """Review these files and folders, or the part of a change that is in them."""
+    # In `--write-baseline src`, what follows the flag is the code.
+    if options.baseline and _is_code(options.baseline):
+        paths = (Path(options.baseline), *paths)
+        options = replace(options, baseline="")
+    if options.write_baseline and _is_code(options.write_baseline):
+        paths = (Path(options.write_baseline), *paths)
+        options = replace(options, write_baseline="")
+    report = _judge(_target(paths, options), options)
+    return _with_history(report, options.coverage) if options.with_history else report
+
+
+def _is_code(name: str) -> bool:
+    return Path(name).is_dir() or (bool(sources.language_of(name)) and Path(name).exists())
+
+
+def _target(paths: Sequence[Path], options: ReviewOptions) -> Given:
+    if options.write_baseline is not None and not (paths or options.diff):
+        paths = (Path(),)
+    paths, ref, diff = inputs.locate_diff(paths, options.ref, options.diff, options.staged)
+    if options.write_baseline is not None and (ref or diff or options.staged):
+        raise UsageError(words.BASELINE_OF_A_DIFF)
+    if diff:
+        return inputs.diff(diff, paths)
+    if ref:
+        return inputs.since(ref, paths)
+    if options.staged:
+        return inputs.staged(paths)
+    if not paths:
+        raise UsageError(words.NEEDS_PATHS)
+    return Given(paths)
+
+
+def _with_history(report: Report, coverage_file: Path | None) -> Report:
+    """Add churn and coverage. A bad coverage report is an error only if it was named."""
+    paths = [file.source.path for file in report.files if file.metrics]
+    report = replace(report, churn=git.churn(paths))
+    try:
+        path = coverage_file or coverage.usual_report()
+        return replace(report, coverage=coverage.shares(path, paths)) if path else report
+    except UsageError as error:
+        if coverage_file:
+            raise
+        return replace(report, coverage_warning=error.text)
+
+
+def _judge(given: Given, options: ReviewOptions) -> Report:
     change = given.change
     start = inputs.start_of(() if change else given.paths)
     policy = _policy(change, options.config, start)
-    policy.update(options.flags)
+    policy.update(options.as_settings())
     root = inputs.root_of(start, policy.folder)
     placed = [
         replace(inputs.placed(each, root), kind=policy.kind_for(each.path))
@@ -82,7 +161,7 @@ def _policy(change: Change | None, config: Path | None, start: Path) -> Policy:
         raise
 
 
-def _sources(given: Given, options: Options, policy: Policy, root: Path) -> Iterable[Source]:
+def _sources(given: Given, options: ReviewOptions, policy: Policy, root: Path) -> Iterable[Source]:
     def is_wanted(path: Path) -> bool:
         name = path.as_posix()
         return not (excludes(options.exclude, name) or policy.excludes(name))
@@ -110,7 +189,7 @@ def _subtract(
         raise UsageError(words.NO_BASELINE.format(path=path))
 
 
-def _with_terms(report: Report, change: Change, options: Options, accepted: Path) -> Report:
+def _with_terms(report: Report, change: Change, options: ReviewOptions, accepted: Path) -> Report:
     """Add what the change does to the terms of its own review."""
     found = [] if options.config else settings.nearby(Path.cwd())
     flagged = [options.config] if options.config else []
@@ -128,7 +207,7 @@ def _with_terms(report: Report, change: Change, options: Options, accepted: Path
         return report
     # The gate may be the very thing that the change took out.
     is_lost = any(terms.may_have_had_a_gate(change, path) for path in altered)
-    gates = report.gates or (("high",) if is_lost and "fail_on" not in options.flags else ())
+    gates = report.gates or (("high",) if is_lost and not options.fail_on else ())
     return replace(report, gates=gates, obstacle=words.NO_BASE.format(paths=_listed(altered)))
 
 

@@ -38,15 +38,16 @@ class Report:
     gates: tuple[str, ...] = ()
     altered: tuple[str, ...] = ()
     obstacle: Text | None = None
+    coverage_warning: Text | None = None
 
     def findings(self) -> Iterator[tuple[File, Finding]]:
         return ((file, finding) for file in self.files for finding in file.findings)
 
-    def keep_quick(self) -> None:
+    def drop_red_hat_findings(self) -> None:
         for file in self.files:
             file.findings = [each for each in file.findings if each.hat != "red"]
 
-    def keep_bloat(self) -> None:
+    def keep_only_bloat_findings(self) -> None:
         for file in self.files:
             file.findings = [each for each in file.findings if each.rule in (*BLOAT, *UNPARSED)]
 
@@ -77,7 +78,7 @@ class Report:
         return bool(self.unread) and not any(file.source.text.strip() for file in self.files)
 
     @property
-    def failure(self) -> Text | None:
+    def gate_failure(self) -> Text | None:
         """Why the gates fail, if they do."""
         if not self.gates:
             return None
@@ -192,10 +193,10 @@ class Report:
             "baselined": sum(file.known for file in self.files),
             "altered_settings": list(self.altered),
             "added_waivers": self._new_waivers(),
-            "gate_failure": (failure := self.failure) and failure[language],
+            "gate_failure": (failure := self.gate_failure) and failure[language],
         }
 
-    def as_audit(self, language: Language) -> dict[str, Any]:
+    def as_audit_json(self, language: Language) -> dict[str, Any]:
         return self.as_json(language) | {
             "lines_analyzed": sum(file.metrics.lines for file in self.files if file.metrics),
             "estimated_lines_reducible": sum(file.reducible for file in self.files),

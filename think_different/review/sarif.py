@@ -64,7 +64,7 @@ def as_sarif(report: Report, language: Language) -> dict[str, Any]:
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def is_ours(data: bytes) -> bool:
+def is_our_report(data: bytes) -> bool:
     """Whether we wrote this whole report. It raises on one that is not SARIF."""
     return {run["tool"]["driver"]["name"] for run in json.loads(data)["runs"]} == {
         "think-different"

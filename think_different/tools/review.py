@@ -102,20 +102,20 @@ def _review(given: dict[str, Any], settings: Settings) -> str:
     report = report_on(given["code_diff"], given.get("filename", ""), given.get("is_diff"))
     task = given.get("task_context", "")
     run = start_review(report, task, settings, quick=False, own_model=has_model(settings))
-    return _told(report.as_json(settings.language) | {"run": run.id}, _GO_ON)
+    return _with_guidance(report.as_json(settings.language) | {"run": run.id}, _GO_ON)
 
 
 def _quick_check(given: dict[str, Any], settings: Settings) -> str:
     report = report_on(given["code_diff"], given.get("filename", ""))
-    report.keep_quick()
-    return _told(report.as_json(settings.language))
+    report.drop_red_hat_findings()
+    return _with_guidance(report.as_json(settings.language))
 
 
 def _audit(given: dict[str, Any], settings: Settings) -> str:
     report = report_on(given["code"], given.get("filename", ""))
     report = replace(report, threshold=given.get("threshold", report.threshold))
-    report.keep_bloat()
-    return _told(report.as_audit(settings.language))
+    report.keep_only_bloat_findings()
+    return _with_guidance(report.as_audit_json(settings.language))
 
 
 def _debate(given: dict[str, Any], settings: Settings) -> Any:
@@ -128,8 +128,7 @@ def _debate(given: dict[str, Any], settings: Settings) -> Any:
     return _Guided(status.progress, status.next)
 
 
-def _told(data: dict[str, Any], *then: str) -> str:
+def _with_guidance(data: dict[str, Any], *then: str) -> str:
     """`agent_guidance` is six-hats' name."""
     guidance = " ".join((_FACTS_FIRST, _NEXT[data["verdict"]], *then))
-    more = {"guidance": guidance, "agent_guidance": guidance}
-    return compact(data | more)
+    return compact(data | {"agent_guidance": guidance})

@@ -1,12 +1,9 @@
 """`review`, `ponytail` and `debate`."""
 
 import gc
-import io
 import json
 import os
 import shutil
-import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,8 +23,7 @@ if TYPE_CHECKING:
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _EXISTING = click.Path(exists=True, allow_dash=True, path_type=Path)
-_DIFFS = (".diff", ".patch")
-_USUAL = ""
+_DEFAULT_BASELINE = ""
 _steps = click.option("--steps", is_flag=True, help="Print the first calls, for `step reply`.")
 _what = options.together(
     click.argument("paths", nargs=-1, type=_EXISTING),
@@ -35,15 +31,15 @@ _what = options.together(
         "--git-diff", "ref", is_flag=False, flag_value="HEAD", metavar="[REF]",
         help="Judge only the lines changed since REF (HEAD), or in a range.",
     ),
-    click.option("--staged", "--cached", is_flag=True, help="Judge only the staged lines."),
+    click.option("--staged", is_flag=True, help="Judge only the staged lines."),
     click.option(
-        "--diff", "--diff-file", "--patch", is_flag=False, flag_value="-", metavar="[FILE]",
+        "--diff", is_flag=False, flag_value="-", metavar="[FILE]",
         help="Judge a unified diff, from a file or standard input.",
     ),
     click.option("--exclude", multiple=True, metavar="GLOB", help="As a line of .gitignore."),
     click.option("--config", type=_FILE, help="A TOML file of review settings."),
     click.option(
-        "--baseline", is_flag=False, flag_value=_USUAL, metavar="[FILE]",
+        "--baseline", is_flag=False, flag_value=_DEFAULT_BASELINE, metavar="[FILE]",
         help="Leave out the findings that this file accepts.",
     ),
     click.option("--no-baseline", is_flag=True, help="Show the accepted findings too."),
@@ -52,7 +48,7 @@ _what = options.together(
         help="The highest bloat score that passes (25).",
     ),
     click.option(
-        "--all", "--verbose", "-v", "everything", is_flag=True,
+        "--all", "everything", is_flag=True,
         help="Show every finding and measurement, not one screen.",
     ),
 )  # fmt: skip
@@ -65,18 +61,17 @@ _what = options.together(
     help="Exit with 1 on critical, high, medium, low, bloat, complexity, races or a rule.",
 )  # fmt: skip
 @click.option(
-    "--write-baseline", "--update-baseline", is_flag=False, flag_value=_USUAL, metavar="[FILE]",
+    "--write-baseline", is_flag=False, flag_value=_DEFAULT_BASELINE, metavar="[FILE]",
     help="Accept today's findings, so that only new ones count.",
 )  # fmt: skip
 @click.option("--select", multiple=True, metavar="RULE", help="Use only these rules.")
-@click.option("--ignore", "--disable", multiple=True, metavar="RULE", help="Turn a rule off.")
+@click.option("--ignore", multiple=True, metavar="RULE", help="Turn a rule off.")
 @click.option("--severity", multiple=True, metavar="RULE=LEVEL", help="Rate a rule yourself.")
 @click.option(
     "--max-complexity", type=int, metavar="N",
     help="The highest cognitive complexity that passes (25).",
 )  # fmt: skip
 @click.option("--sarif", type=_FILE, help="Also write SARIF here.")
-@click.option("--format", "shape", type=click.Choice(["text", "json", "sarif"], False), hidden=True)
 @click.option("--coverage", type=_FILE, help="A Cobertura or LCOV report.")
 @click.option("--quick", is_flag=True, help="White, black and yellow only.")
 @click.option("--context", "task", default="", help="What the code is for, for a model.")
@@ -85,26 +80,24 @@ _what = options.together(
 @options.report
 def review(
     sarif: Path | None,
-    shape: str | None,
-    coverage: Path | None,
     quick: bool,
     task: str,
     steps: bool,
     everything: bool,
-    **asked: Any,
+    **choices: Any,
 ) -> None:
     """Six hats on code, from measurements. No model is called unless --model names one."""
-    if shape == "json":
-        options.flags()["output"] = shape
     settings = options.settings()
     if "base_url" in options.flags() and "model" not in options.flags():
         raise UsageError(words.NEEDS_MODEL)
-    sarif_file = _sarif_at(sarif) if sarif and str(sarif) != "-" else None
-    report = _with_history(_measure(**asked), coverage, settings)
+    only_sarif = str(sarif) == "-"
+    sarif_file = _sarif_file(sarif) if sarif and not only_sarif else None
+    report = _run_review(**choices, with_history=True)
+    if report.coverage_warning:
+        click.echo(inert(report.coverage_warning[settings.language]), err=True)
     if quick:
-        report.keep_quick()
-    only_sarif = shape == "sarif" or str(sarif) == "-"
-    if sarif or only_sarif:
+        report.drop_red_hat_findings()
+    if sarif:
         _write_sarif(report, settings, sarif_file)
     data = report.as_json(settings.language) if options.wants_json() or steps else {}
     if not data and not only_sarif:
@@ -124,13 +117,13 @@ def review(
 @_what
 @click.option("--fail-on-bloat", is_flag=True, hidden=True, expose_value=False)
 @options.report
-def ponytail(everything: bool, **asked: Any) -> None:
+def ponytail(everything: bool, **choices: Any) -> None:
     """Find over-engineering. Exits with 1 when a file's bloat score passes the threshold."""
     settings = options.settings()
-    report = _measure(**asked, fail_on=("bloat",))
-    report.keep_bloat()
+    report = _run_review(**choices, fail_on=("bloat",))
+    report.keep_only_bloat_findings()
     if options.wants_json():
-        print_json(report.as_audit(settings.language))
+        print_json(report.as_audit_json(settings.language))
     else:
         _print(report, settings, everything)
     raise SystemExit(int(_fails(report, settings)))
@@ -155,85 +148,28 @@ def debate(proposal: str, steps: bool) -> None:
     print_json(progress(run).model_dump(mode="json"))
 
 
-def _measure(
-    paths: Sequence[Path],
-    ref: str | None,
-    staged: bool,
-    diff: str | None,
-    exclude: Sequence[str],
-    config: Path | None,
-    baseline: str | None,
-    no_baseline: bool,
-    write_baseline: str | None = None,
-    severity: Sequence[str] = (),
-    **overrides: object,
-) -> "Report":
+def _run_review(paths: tuple[Path, ...], **choices: Any) -> "Report":
     from think_different.review import extra
 
     extra.require()
     # Syntax trees are many objects with no cycles, which the collector would scan for nothing.
     gc.set_threshold(200_000)
-    from think_different.review import inputs, pipeline, sources
+    from think_different.review import pipeline
 
-    # In `--write-baseline src`, what follows the flag is the code.
-    for value in filter(None, (baseline, write_baseline)):
-        if Path(value).is_dir() or (sources.language_of(value) and Path(value).exists()):
-            paths = (Path(value), *paths)
-            baseline, write_baseline = (
-                _USUAL if v == value else v for v in (baseline, write_baseline)
-            )
-    if write_baseline is not None and not (paths or diff):
-        paths = (Path(),)
-    paths, ref, diff = _with_diff_apart(paths, ref, diff, staged)
-    if write_baseline is not None and (ref or diff or staged):
-        raise UsageError(words.BASELINE_OF_A_DIFF)
-    if not (paths or ref or diff or staged):
-        raise UsageError(words.NEEDS_PATHS)
-    flagged = {k: list(v) if isinstance(v, tuple) else v for k, v in overrides.items()}
-    flags = {key: value for key, value in flagged.items() if value not in (None, [])}
-    flags["severity"] = dict(each.partition("=")[::2] for each in severity)
-    if diff:
-        given = inputs.diff(diff, paths)
-    elif ref:
-        given = inputs.since(ref, paths)
-    else:
-        given = inputs.staged(paths) if staged else inputs.Given(paths)
-    asked = pipeline.Options(config, flags, exclude, baseline, no_baseline, write_baseline)
-    return pipeline.review(given, asked)
-
-
-def _with_diff_apart(
-    paths: Sequence[Path], ref: str | None, diff: str | None, staged: bool
-) -> tuple[Sequence[Path], str | None, str | None]:
-    """A diff may also stand as the one path or as the ref, or be piped in with nothing named."""
-
-    def is_diff(name: str) -> bool:
-        return name == "-" or (name.lower().endswith(_DIFFS) and Path(name).is_file())
-
-    if len(paths) == 1 and is_diff(str(paths[0])) and not staged and diff in (None, "-"):
-        return (), None, str(paths[0])
-    if sum(map(bool, (ref, diff, staged))) > 1:
-        raise UsageError(words.ONE_CHANGE)
-    if ref and is_diff(ref):
-        return paths, None, ref
-    is_piped = not (paths or ref or diff or staged or sys.stdin.isatty())
-    waiting = (
-        is_piped and isinstance(sys.stdin.buffer, io.BufferedReader) and sys.stdin.buffer.peek(1)
-    )
-    return paths, ref, "-" if waiting else diff
+    return pipeline.review(paths, pipeline.ReviewOptions(**choices))
 
 
 def _fails(report: "Report", settings: Settings) -> bool:
-    if failure := report.failure:
+    if failure := report.gate_failure:
         click.echo(inert(failure[settings.language]), err=True)
     return failure is not None
 
 
-def _sarif_at(path: Path) -> "OutputFile":
-    from think_different.review.sarif import is_ours
+def _sarif_file(path: Path) -> "OutputFile":
+    from think_different.review.sarif import is_our_report
     from think_different.workspace.outputs import OutputFile
 
-    return OutputFile(path, is_ours)
+    return OutputFile(path, is_our_report)
 
 
 def _write_sarif(report: "Report", settings: Settings, file: "OutputFile | None") -> None:
@@ -246,23 +182,8 @@ def _write_sarif(report: "Report", settings: Settings, file: "OutputFile | None"
         click.echo(written)
 
 
-def _with_history(report: "Report", named: Path | None, settings: Settings) -> "Report":
-    from think_different.review import coverage, git
-
-    paths = [file.source.path for file in report.files if file.metrics]
-    report.churn.update(git.churn(paths))
-    try:
-        if path := named or coverage.usual_report():
-            report.coverage.update(coverage.shares(path, paths))
-    except UsageError as error:
-        if named:
-            raise
-        click.echo(inert(error.text[settings.language]), err=True)
-    return report
-
-
 def _print(report: "Report", settings: Settings, everything: bool) -> None:
-    from think_different.review.screen import as_text
+    from think_different.review.terminal_text import as_text
 
     size = None if everything else shutil.get_terminal_size((100, 24))
     colour = False if os.environ.get("NO_COLOR") else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from click import unstyle
 from mcp import types
 
 from think_different.errors import UsageError
@@ -41,10 +40,10 @@ def listed() -> list[types.Prompt]:
 
 def _facts(code: str) -> str:
     extra.require()
-    from think_different.review import page, snippets
+    from think_different.review import model_text, snippets
 
     try:
-        return unstyle(page.as_text(snippets.review(code), "en"))
+        return model_text.as_text(snippets.review(code))
     except snippets.NotCodeError:
         return "None: what was given is not code. If it names a file, read that file first."
 

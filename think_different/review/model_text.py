@@ -1,10 +1,8 @@
-"""A report as text, hat by hat, for a model."""
+"""A report as plain English text for a model, with a section for each hat."""
 
 from collections.abc import Iterator
 
-from click import style
-
-from think_different.locales import COMMA, Language, Text
+from think_different.locales import COMMA, Text
 from think_different.locales import review as words
 from think_different.markers import HATS, inert
 from think_different.review.analysis import File
@@ -12,49 +10,34 @@ from think_different.review.report import Report
 from think_different.review.rules import RULES, SEVERITIES, Finding
 from think_different.text import shorten
 
-COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "cyan"}
-COLOURS |= {"reject": "red", "caution": "yellow", "incomplete": "yellow", "approve": "green"}
 _MOST_FILES = 12
 
 
-def as_text(report: Report, language: Language) -> str:
-    """With colour codes of its own, and none from the code under review."""
+def as_text(report: Report) -> str:
+    sections: dict[str, list[str]] = {"white": [inline(fact.en) for fact in facts(report)]}
+    sections |= {"black": [], "yellow": [], "red": []}
     findings = sorted(report.findings(), key=lambda pair: SEVERITIES.index(pair[1].severity))
     lines = {file.source.path: file.source.text.split("\n") for file, _ in findings}
+    for file, finding in findings:
+        sections[finding.hat] += _describe(finding, file.source.path, lines[file.source.path])
     remedies = {finding.rule: finding.remedy for _, finding in findings}
-    verdict = style(words.VERDICTS[report.verdict][language], COLOURS[report.verdict], bold=True)
-    sections = {
-        "white": [inline(each[language]) for each in facts(report)],
-        **{
-            hat: [
-                line
-                for file, finding in findings
-                if finding.hat == hat
-                for line in _finding(file.source.path, finding, lines[file.source.path], language)
-            ]
-            for hat in ("black", "yellow", "red")
-        },
-        "green": [words.REMEDY.format(rule=r, remedy=t)[language] for r, t in remedies.items()],
-        "blue": [f"{verdict}  {report.reason[language]}"],
-    }
+    sections["green"] = [words.REMEDY.format(rule=r, remedy=t).en for r, t in remedies.items()]
+    sections["blue"] = [f"{words.VERDICTS[report.verdict].en}  {report.reason.en}"]
     return "\n\n".join(
-        "\n  ".join([style(f"{HATS[hat].emoji} {HATS[hat].label[language]}", bold=True), *body])
+        "\n  ".join([f"{HATS[hat].emoji} {HATS[hat].label.en}", *body])
         for hat, body in sections.items()
         if body
     )
 
 
-def _finding(path: str, finding: Finding, lines: list[str], language: Language) -> list[str]:
+def _describe(finding: Finding, path: str, lines: list[str]) -> list[str]:
     rule = RULES[finding.rule]
-    severity = style(words.SEVERITIES[finding.severity][language], COLOURS[finding.severity])
-    tags = " · ".join(
-        filter(None, (finding.rule, f"CWE-{rule.cwe}" if rule.cwe else None, rule.owasp))
-    )
+    tags = filter(None, (finding.rule, f"CWE-{rule.cwe}" if rule.cwe else None, rule.owasp))
     code = shorten("".join(lines[finding.line - 1 : finding.line]), 96)
     return [
-        f"{inline(path)}:{finding.line}  {severity}  {inline(finding.message[language])}",
-        style(f"    {inert(code)}", dim=True),
-        style(f"    {tags}", dim=True),
+        f"{inline(path)}:{finding.line}  {finding.severity}  {inline(finding.message.en)}",
+        f"    {inert(code)}",
+        f"    {' · '.join(tags)}",
     ]
 
 

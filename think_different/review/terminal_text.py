@@ -10,7 +10,7 @@ from click import style
 from think_different.locales import Language
 from think_different.locales import review as words
 from think_different.markers import HATS
-from think_different.review import page
+from think_different.review import model_text
 from think_different.review.analysis import File
 from think_different.review.report import Report
 from think_different.review.rules import RULES, SEVERITIES, Finding
@@ -21,13 +21,15 @@ Group = list[tuple[File, Finding]]
 # Places shown for a rule that blocks, and for one that does not, from the fullest layout down.
 _LAYOUTS = ((20, 20), (20, 3), (10, 1), (20, 0), (10, 0), (5, 0), (3, 0), (2, 0), (1, 0), (0, 0))
 _FOR_THE_PROMPT = 2
+_COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "cyan"}
+_COLOURS |= {"reject": "red", "caution": "yellow", "incomplete": "yellow", "approve": "green"}
 
 
 def as_text(report: Report, language: Language, size: terminal_size | None) -> str:
     """With no `size`, all of it. No colour code comes from the code under review."""
     screen = _Screen(report, language, size.columns if size else None)
     groups = _groups(report)
-    facts = [f"⚪ {page.inline(each[language])}" for each in page.facts(report)]
+    facts = [f"⚪ {model_text.inline(each[language])}" for each in model_text.facts(report)]
     if size is None:
         body = [line for each in groups for line in screen.group(each, len(each))]
         return "\n\n".join("\n".join(each) for each in (screen.head(), body, facts) if each)
@@ -70,8 +72,8 @@ class _Screen:
 
     def head(self) -> list[str]:
         name = words.VERDICTS[self.report.verdict][self.language]
-        lines = self._wrapped(page.inline(f"🔵 {name}  {self.report.reason[self.language]}"))
-        coloured = style(name, page.COLOURS[self.report.verdict], bold=True)
+        lines = self._wrapped(model_text.inline(f"🔵 {name}  {self.report.reason[self.language]}"))
+        coloured = style(name, _COLOURS[self.report.verdict], bold=True)
         return [lines[0].replace(name, coloured, 1), *lines[1:]]
 
     def group(self, group: Group, most: int) -> list[str]:
@@ -81,8 +83,8 @@ class _Screen:
         if not most:
             tags = [f"{file.source.path}:{first.line}{' …' * (len(group) > 1)}"]
         title = f"{HATS[rule.hat].emoji} {severity}  {first.rule} ×{len(group)}  {''.join(tags)}"
-        coloured = style(severity, page.COLOURS[first.severity], bold=first.blocks)
-        lines = [self.fit(page.inline(title).rstrip()).replace(severity, coloured, 1)]
+        coloured = style(severity, _COLOURS[first.severity], bold=first.blocks)
+        lines = [self.fit(model_text.inline(title).rstrip()).replace(severity, coloured, 1)]
         for file, each in group[:most]:
             lines += self._place(file, each, with_code=most > 2 and (each.blocks or most > 3))
         if most > 1 or (most and first.blocks):
@@ -93,10 +95,12 @@ class _Screen:
 
     def _place(self, file: File, finding: Finding, *, with_code: bool) -> Iterator[str]:
         message = finding.message[self.language]
-        yield self.fit(page.inline(f"   {file.source.path}:{finding.line}  {message}"))
+        yield self.fit(model_text.inline(f"   {file.source.path}:{finding.line}  {message}"))
         if with_code and not file.source.skipped:
             code = file.source.text.split("\n", finding.line)[finding.line - 1 : finding.line]
-            yield style(self.fit(f"       {page.inline(shorten(''.join(code), 96))}"), dim=True)
+            yield style(
+                self.fit(f"       {model_text.inline(shorten(''.join(code), 96))}"), dim=True
+            )
 
     def fit(self, line: str) -> str:
         return line if self._fitting(line) == len(line) else f"{line[: self._fitting(line) - 1]}…"

@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from think_different.api import Result, ThinkError, athink, think
+    from think_different.api import Result, Session, ThinkError, athink, think
     from think_different.session.selector import pick
     from think_different.tools.calls import call_tool
 
-__all__ = ["Result", "ThinkError", "athink", "call_tool", "pick", "think"]
+__all__ = ["Result", "Session", "ThinkError", "__version__", "athink", "call_tool", "pick", "think"]
 
+__version__ = "0.1.0"
 _OUTSIDE_API = {"call_tool": "tools.calls", "pick": "session.selector"}
 
 

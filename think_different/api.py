@@ -1,106 +1,190 @@
-"""The Python API."""
+"""The Python API: one turn with `think`, or a conversation with `Session`."""
 
+import asyncio
+import inspect
 import warnings
-from collections.abc import Iterable, Mapping
-from os import PathLike
+from collections.abc import AsyncGenerator, Callable, Generator, Mapping
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any, TypeVar
 
-from think_different import session
-from think_different.config import Effort, Intensity, Mode
-from think_different.errors import ThinkError
-from think_different.harness.events import Result
-from think_different.runs import turns
+from think_different.config.options import OPTIONS, Options, in_groups
+from think_different.config.values import refusal
+from think_different.errors import BusyError, ThinkError, UsageError
+from think_different.harness.events import Event, Result, Usage
+from think_different.harness.listener import Listener
+from think_different.harness.model import Message
+from think_different.locales import config, harness
+from think_different.markers import Markers
+from think_different.runs import runner
 from think_different.runs.blocking import wait_for
-from think_different.session.settings import load_settings
+from think_different.session import listings
+from think_different.session.conversation import Conversation, Line
+from think_different.session.state import advance, is_command, one_turn, prompt
+from think_different.settings import Settings
+from think_different.settings.loading import load_settings
 from think_different.workspace.attachments import Attached
-from think_different.workspace.checks import Checker, Function
 
-__all__ = ["Result", "ThinkError", "athink", "think"]
-
-Paths = Iterable[str | PathLike[str]] | str | PathLike[str] | None
+__all__ = ["Result", "Session", "ThinkError", "athink", "think"]
+F = TypeVar("F", bound=Callable[..., Any])
 
 
-async def athink(
-    task: str,
-    paradigm: str | None = None,
-    *,
-    mode: Mode | None = None,
-    intensity: Intensity | None = None,
-    model: str | None = None,
-    base_url: str | None = None,
-    max_output: int | None = None,
-    effort: Effort | None = None,
-    system: str | None = None,
-    files: Paths = (),
-    check: str | Function | None = None,
-    attempts: int | None = None,
-    check_timeout: float | None = None,
-    check_env: Iterable[str] = (),
-    sandbox: bool = True,
-    seats: Mapping[str, str] | None = None,
-    threshold: float | None = None,
-) -> Result:
-    """Think a task through. What is left out comes from the config, and then the paradigm is auto.
+def _takes_options(function: F) -> F:
+    """Show `help()` and editors each option in the place of `**options`."""
+    signature = inspect.signature(function)
+    *own, _ = signature.parameters.values()
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    names = [name for name in OPTIONS if name not in signature.parameters]
+    options = [inspect.Parameter(name, keyword, default=None) for name in names]
+    function.__signature__ = signature.replace(parameters=own + options)  # type: ignore[attr-defined]
+    return function
 
-    Only `files` names files: an `@path` in the task stays text. `check` is a shell command, or a
-    function of the answer that returns `passed` or `(passed, output)`. A command runs in a sandbox,
-    with the variables of `check_env`, unless `sandbox` is False.
 
+@_takes_options
+async def athink(task: str, paradigm: str | None = None, **options: Any) -> Result:
+    """Think a task through. An option that is left out comes from the config.
+
+    The task is only text: `files` names files, and an `@path` or a `/think` in it does nothing.
     A model's failure is a result whose `status` is not `complete`. Wrong arguments raise
     `ThinkError`, which is then also a `ValueError`.
     """
-    given = {"mode": mode, "intensity": intensity, "model": model, "base_url": base_url}
-    each_call = {"max_output": max_output, "effort": effort, "system": system}
-    settings = load_settings(
-        {**given, **each_call, "startup": paradigm, "seats": seats, "threshold": threshold},
-        names={"startup": "paradigm"},
-    )
-    turn = session.one_turn(settings, task)
-    checker = Checker.of(check, attempts, check_timeout, variables=check_env, sandboxed=sandbox)
-    attached = Attached().plus([files] if isinstance(files, str | PathLike) else files or (), task)
+    settings = _checked(load_settings({"paradigm": paradigm, **options}, paradigm="auto"))
+    settings.require("check", in_groups("check"))
+    turn = one_turn(settings, _text(task))
+    attached = Attached().plus(turn.options.files, task)
     for notice in attached.warnings:
-        warnings.warn(notice[settings.language], stacklevel=2)
-    run = turns.start(turn, settings=settings, files=attached.files, checker=checker)
-    return await turns.finish(run, settings, judge=checker.without_keys_of(settings).judge)
+        warnings.warn(notice[turn.options.language], stacklevel=2)
+    return await runner.execute(runner.start(turn, files=attached.files))
 
 
-def think(
-    task: str,
-    paradigm: str | None = None,
-    *,
-    mode: Mode | None = None,
-    intensity: Intensity | None = None,
-    model: str | None = None,
-    base_url: str | None = None,
-    max_output: int | None = None,
-    effort: Effort | None = None,
-    system: str | None = None,
-    files: Paths = (),
-    check: str | Function | None = None,
-    attempts: int | None = None,
-    check_timeout: float | None = None,
-    check_env: Iterable[str] = (),
-    sandbox: bool = True,
-    seats: Mapping[str, str] | None = None,
-    threshold: float | None = None,
-) -> Result:
+@_takes_options
+def think(task: str, paradigm: str | None = None, **options: Any) -> Result:
     """`athink`, for code that is not async."""
-    work = athink(
-        task,
-        paradigm,
-        mode=mode,
-        intensity=intensity,
-        model=model,
-        base_url=base_url,
-        max_output=max_output,
-        effort=effort,
-        system=system,
-        files=files,
-        check=check,
-        attempts=attempts,
-        check_timeout=check_timeout,
-        check_env=check_env,
-        sandbox=sandbox,
-        seats=seats,
-        threshold=threshold,
-    )
-    return wait_for(work)
+    return wait_for(athink(task, paradigm, **options))
+
+
+class Session(Conversation):
+    """A conversation, whose options hold for every turn. Those of `ask` hold for that turn alone.
+
+    A message may be a `/think` command. It cannot name a file, a check or a model, as it may be
+    anyone's text: an `@path` or a `/check` in it is only text.
+    """
+
+    @_takes_options
+    def __init__(self, paradigm: str | None = None, **options: Any) -> None:
+        settings = load_settings({"paradigm": paradigm, **options}, paradigm="auto")
+        super().__init__(_checked(settings), Listener())
+        self._turn: asyncio.Task[Result] | None = None
+
+    @property
+    def messages(self) -> list[Message]:
+        """The history: each question, and its answer without the thinking."""
+        turns = self.log.turns()
+        return [m for t in turns for m in (Message("user", t.task), Message("assistant", t.answer))]
+
+    @_takes_options
+    def ask(self, text: str, **options: Any) -> Result:
+        """Answer a message. A `/think` command with no task gets its notice as the answer."""
+        return wait_for(self.aask(text, **options))
+
+    @_takes_options
+    def stream(self, text: str, **options: Any) -> Generator[Event, None, None]:
+        """Yield a turn's events as they come, the result last. To stop reading ends the turn."""
+        events = self.astream(text, **options)
+        try:
+            while event := wait_for(anext(events, None)):
+                yield event
+        finally:
+            wait_for(events.aclose())
+
+    @_takes_options
+    async def aask(self, text: str, **options: Any) -> Result:
+        """`ask`, for async code."""
+        async with aclosing(self.astream(text, **options)) as events:
+            *_, result = [event async for event in events]
+        assert isinstance(result, Result)
+        return result
+
+    @_takes_options
+    async def astream(self, text: str, **options: Any) -> AsyncGenerator[Event, None]:
+        """`stream`, for async code."""
+        if self._turn and not self._turn.done():
+            raise BusyError(config.SESSION_IS_BUSY)
+        self.listener = queue = _EventQueue(self.options)
+        line = self._read_message(_text(text), options)
+        self._turn = turn = asyncio.create_task(self._answer_message(line, text))
+        turn.add_done_callback(lambda _: queue.events.put_nowait(None))
+        result = None
+        try:
+            while event := await queue.events.get():
+                if isinstance(event, Result):
+                    result = event  # Held back until the turn is in the history.
+                else:
+                    yield event
+            yield result or turn.result()
+        finally:
+            turn.cancel()
+            await asyncio.wait([turn])
+
+    def _read_message(self, text: str, options: Mapping[str, Any]) -> Line:
+        if "store" in options:
+            raise UsageError(config.ONLY_FOR_SESSION.format(name="store"))
+        lasting = self.state.settings
+        once = replace(self.state, settings=_checked(lasting.give(options)))
+        if is_command(once, text):
+            guarded = lasting.fix(config.ONLY_AS_ARGUMENT, **self.options.select(["seats", "steer"]))
+            command = advance(replace(self.state, settings=guarded), text)
+            if command.refused and command.notice:
+                raise UsageError(command.notice)
+            lasting = replace(command.state.settings, fixed=lasting.fixed)
+            outcome = advance(once, text)
+        else:
+            outcome = prompt(once, text)
+        paths = once.options.files if options.get("files") else ()
+        return self.accept(replace(outcome, state=replace(outcome.state, settings=lasting)), "", paths)
+
+    async def _answer_message(self, line: Line, text: str) -> Result:
+        if line.outcome.turn:
+            try:
+                return await self.answer(line)
+            finally:
+                await self.aclose()
+        options, notice = self.options, line.outcome.notice
+        return Result(
+            **options.select(["intensity", "mode"]),
+            status="complete",
+            paradigm=None,
+            task=text,
+            answer=notice[options.language] if notice else "",
+            thinking="",
+            markers=Markers("complete", ()),
+            steps=(),
+            usage=Usage(),
+            run=None,
+        )
+
+
+class _EventQueue(Listener):
+    """Holds events until they are read. None ends them."""
+
+    def __init__(self, options: Options) -> None:
+        self.events: asyncio.Queue[Event | None] = asyncio.Queue()
+        self._options = options
+
+    def use_options(self, options: Options) -> None:
+        self._options = options
+
+    def emit(self, event: Event) -> None:
+        self.events.put_nowait(listings.with_state(event, self._options))
+
+
+def _checked(settings: Settings) -> Settings:
+    if settings.options.steer and not settings.options.store:
+        raise UsageError(harness.STEER_NEEDS_STORE)
+    return settings
+
+
+def _text(task: object) -> str:
+    if not isinstance(task, str):
+        raise refusal("task", task, config.A_TEXT)
+    return task

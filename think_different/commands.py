@@ -171,7 +171,7 @@ def _misspelt(word: str, *, only_close: bool) -> Mistake | None:
         *_SCOPES,
         *SETTINGS,
         *_ADJUSTMENTS,
-        *CHOICES["startup"],
+        *CHOICES["paradigm"],
         *CHOICES["intensity"],
     ]
     if only_close:

@@ -1,10 +1,7 @@
-"""The settings and their defaults."""
+"""The types and constants of the options. The options themselves are in `options.py`."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Literal
-
-from think_different.locales import Language, Text
 
 Intensity = Literal["light", "standard", "deep"]
 Effort = Literal["low", "medium", "high"]
@@ -12,7 +9,6 @@ Mode = Literal["scaffold", "run"]
 Placement = Literal["answer", "thinking"]
 
 LOCAL = "local"
-_TOO_SMALL_FOR_CONTRACTS = (LOCAL, "local:smollm2", "local:smollm3", "local:granite")
 FILE_NAME = "pi-think-different.json"
 MODEL_VARIABLE = "THINK_DIFFERENT_MODEL"
 THRESHOLD = 6
@@ -22,7 +18,10 @@ TIMEOUT = 300.0
 
 @dataclass(frozen=True, slots=True)
 class NamedModel:
-    """A model with all that it takes to reach it. A server gets no key but `api_key_env`'s."""
+    """A model with all that it takes to reach it. A server gets no key but `api_key_env`'s.
+
+    `instance` is a pydantic-ai model that a Python caller passed. No config file can set it.
+    """
 
     model: str
     base_url: str | None = field(default=None, repr=False)
@@ -31,56 +30,3 @@ class NamedModel:
     effort: Effort | None = None
     timeout: float = TIMEOUT
     instance: object = field(default=None, repr=False, hash=False)
-
-
-@dataclass(frozen=True, slots=True)
-class Settings:
-    """`origins` says where each value that is not a default came from."""
-
-    startup: str = "off"
-    intensity: Intensity = "standard"
-    placement: Placement = "thinking"
-    language: Language = "en"
-    mode: Mode | None = None
-    threshold: float = THRESHOLD
-    model: str = LOCAL
-    base_url: str | None = None
-    models: Mapping[str, NamedModel] = field(default_factory=dict)
-    seats: Mapping[str, str] = field(default_factory=dict)
-    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
-    timeout: float = TIMEOUT
-    starts_in_reasoning: bool = False
-    reasoning_tags: tuple[str, ...] = ()
-    max_output: int | None = None
-    effort: Effort | None = None
-    system: str | None = None
-    max_calls: int = 100
-    max_tokens: int | None = None
-    max_seconds: float | None = None
-    concurrency: int = 6
-    origins: Mapping[str, str] = field(default_factory=dict)
-    warnings: tuple[Text, ...] = ()
-    costly_project: Text | None = None
-    flagged_seats: tuple[str, ...] = ()
-    config_seats: Mapping[str, str] = field(default_factory=dict)
-    steer: bool = False
-
-    def without_config_seats(self, seats: Mapping[str, str]) -> dict[str, str]:
-        """The seats that still hold once the person has named a model."""
-        return {
-            step: model
-            for step, model in seats.items()
-            if step in self.flagged_seats or self.config_seats.get(step) != model
-        }
-
-    @property
-    def mode_in_force(self) -> Mode:
-        return self.mode or (
-            "run" if self.model.lower() in _TOO_SMALL_FOR_CONTRACTS else "scaffold"
-        )
-
-
-CALL_KEYS = ("max_output", "effort", "system")
-"""The settings that shape each call. A run keeps them, so that a resume asks in the same way."""
-_NOT_IN_FILES = ("origins", "warnings", "costly_project", "flagged_seats", "config_seats", "steer")
-KEYS = tuple(each.name for each in fields(Settings) if each.name not in _NOT_IN_FILES)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from think_different.config import KEYS
+from think_different.config.options import CONFIG_KEYS, Option
 from think_different.errors import UsageError
 from think_different.locales import COMMA, Text
 from think_different.locales import config as words
@@ -22,24 +22,21 @@ _JSON5 = re.compile(
     | //[^\n]*+ | /\*(?:[^*]|\*(?!/))*+\*/ | ,(?={_GAP}*+[}}\]])"""
 )
 
-# A cloned repository never chooses where prompts or keys go, or how much is spent.
-_PROJECT_KEYS = ("startup", "intensity", "placement", "language", "mode", "threshold")
-_SPELLINGS = {key.replace("_", ""): key for key in KEYS} | {
-    "paradigm": "startup",
-    "lang": "language",
-}
+_SPELLINGS = {key.replace("_", ""): option for key, option in CONFIG_KEYS.items()}
+_SPELLINGS |= {"paradigm": CONFIG_KEYS["startup"], "lang": CONFIG_KEYS["language"]}
 
 
 class Pairs(list[tuple[str, object]]):
-    """An object's members in order, so that a repeated key is seen."""
+    """A JSON object as a list of its members, so that a repeated key is seen."""
 
 
 def read_layer(
     path: Path,
     trusted: bool,
-    check: Callable[[str, object, bool], object],
+    validate: Callable[[Option, object, bool], object],
     warn: Callable[[Text], None],
 ) -> dict[str, object]:
+    """Return the options that a file sets. A project's file is not `trusted`."""
     layer: dict[str, object] = {}
     try:
         decoded = read(path)
@@ -53,11 +50,13 @@ def read_layer(
         if value is None or written == "$schema":
             continue
         try:
-            key = key_of(written, trusted)
-            repeated = key in layer
-            layer[key] = check(key, value, trusted)
-            if repeated:
-                warn(words.REPEATED.format(path=path, key=key))
+            option = option_named(written)
+            if not trusted and option.scope.config != "project":
+                raise UsageError(words.USER_ONLY.format(key=option.key))
+            is_repeated = option.name in layer
+            layer[option.name] = validate(option, value, trusted)
+            if is_repeated:
+                warn(words.REPEATED.format(path=path, key=option.key))
         except UsageError as error:
             warn(words.KEY_IGNORED.format(path=path, cause=error.text))
     return layer
@@ -97,7 +96,7 @@ def parse(text: str) -> Pairs:
 def _is_deeper(value: object, levels: int) -> bool:
     if not isinstance(value, list | tuple):
         return False
-    return levels == 0 or any(_is_deeper(each, levels - 1) for each in value)
+    return levels == 0 or any(_is_deeper(item, levels - 1) for item in value)
 
 
 def _loads(text: str) -> object:
@@ -121,13 +120,12 @@ def _as_json(found: re.Match[str]) -> str:
     return found["kept"] or "\n" * found[0].count("\n") + " "
 
 
-def key_of(written: str, trusted: bool) -> str:
+def option_named(written: str) -> Option:
+    """The option that a config key sets, in any letter case and with any separators."""
     folded = re.sub(r"[\s_-]", "", written.casefold())
-    if folded not in _SPELLINGS:
-        name = shorten(written, 60)
-        if close := difflib.get_close_matches(folded[:60], _SPELLINGS, n=1):
-            raise UsageError(words.MISSPELT_KEY.format(key=name, meant=_SPELLINGS[close[0]]))
-        raise UsageError(words.UNKNOWN_KEY.format(key=name, keys=COMMA.join(KEYS)))
-    if not trusted and _SPELLINGS[folded] not in _PROJECT_KEYS:
-        raise UsageError(words.USER_ONLY.format(key=_SPELLINGS[folded]))
-    return _SPELLINGS[folded]
+    if folded in _SPELLINGS:
+        return _SPELLINGS[folded]
+    key = shorten(written, 60)
+    if close := difflib.get_close_matches(folded[:60], _SPELLINGS, n=1):
+        raise UsageError(words.MISSPELT_KEY.format(key=key, meant=_SPELLINGS[close[0]].key))
+    raise UsageError(words.UNKNOWN_KEY.format(key=key, keys=COMMA.join(CONFIG_KEYS)))

@@ -1,40 +1,51 @@
-"""The `models` and `seats` settings, as people write them."""
+"""Parsers for the options `models`, `seats` and `headers`, as people write them."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
-from think_different.config import LOCAL, NamedModel, values
+from pydantic import ValidationInfo
+
+from think_different.config import LOCAL, Effort, NamedModel, values
 from think_different.errors import UsageError
 from think_different.locales import COMMA, config
 from think_different.locales import seats as words
 from think_different.text import shorten
 
-_FIELDS = {each.name.replace("_", ""): each.name for each in fields(NamedModel)[:-1]}
+# The keys of a named model in a config file, with their types.
+_KEYS: dict[str, Any] = {
+    "model": values.Words,
+    "base_url": values.Words,
+    "api_key_env": None,
+    "headers": None,
+    "effort": Effort,
+    "timeout": values.Seconds,
+}
 
 
-def seats_of(value: object, name: str = "seats") -> dict[str, str]:
+def parse_seats(value: object, info: ValidationInfo) -> dict[str, str]:
     """Read a mapping, or texts of the form `STEP=MODEL`."""
-    if isinstance(value, list | tuple) and all(isinstance(each, str) for each in value):
-        pairs = [each.replace("＝", "=").partition("=")[::2] for each in value]
+    pairs: list[tuple[object, object]]
+    if isinstance(value, list | tuple) and all(isinstance(text, str) for text in value):
+        pairs = [text.replace("＝", "=").partition("=")[::2] for text in value]
+    elif (members := _as_mapping(value)) is not None:
+        pairs = [*members.items()]
     else:
-        pairs = [*(_members(value) or {"": value}).items()] if value != {} else []
+        pairs = [("", value)]
+    seats = {}
     for step, model in pairs:
         if not (isinstance(model, str) and model.strip() and str(step).strip()):
-            raise values.refusal(name, f"{step}={model}".strip("="), words.A_SEAT)
-    return {str(step).strip().casefold(): model.strip() for step, model in pairs}
+            label = info.context or "seats"
+            raise values.refusal(label, f"{step}={model}".strip("="), words.A_SEAT)
+        seats[str(step).strip().casefold()] = model.strip()
+    return seats
 
 
-def headers_of(value: object) -> tuple[tuple[str, str], ...]:
-    """Read a mapping, or texts of the form `Name: value`."""
-    headers = _members(value)
-    if isinstance(value, list | tuple) and all(
-        ":" in each for each in value if isinstance(each, str)
-    ):
-        headers = headers or dict(
-            str(each).split(":", 1) for each in value if isinstance(each, str)
-        )
+def parse_headers(value: object) -> tuple[tuple[str, str], ...]:
+    """Read a mapping, or texts of the form `Name: value`. A refusal quotes no value."""
+    if isinstance(value, list | tuple) and all(isinstance(v, str) and ":" in v for v in value):
+        value = dict(text.split(":", 1) for text in value)
+    headers = _as_mapping(value)
     if headers is None or not all(
         isinstance(text, str) and re.fullmatch(r"(?a)[\w-]+:[ -~]*", f"{name}:{text}")
         for name, text in headers.items()
@@ -43,57 +54,55 @@ def headers_of(value: object) -> tuple[tuple[str, str], ...]:
     return tuple((name, text.strip()) for name, text in headers.items())
 
 
-def named_of(value: object) -> dict[str, NamedModel]:
-    """No refusal quotes an entry, since it may hold a secret."""
-    if (members := _members(value)) is None:
+def parse_models(value: object) -> dict[str, NamedModel]:
+    """Read the named models. A refusal quotes no entry, since it may hold a secret."""
+    if (members := _as_mapping(value)) is None:
         raise UsageError(words.NOT_MODELS)
-    named = {}
+    models = {}
     for name, entry in members.items():
         try:
-            if name.strip().casefold() in ("", LOCAL) or ":" in name:
+            if str(name).strip().casefold() in ("", LOCAL) or ":" in str(name):
                 raise UsageError(words.NAME_IS_TAKEN)
-            named[name.strip().casefold()] = _named(entry)
+            models[str(name).strip().casefold()] = _parse_model(entry)
         except UsageError as error:
-            fault = words.BAD_MODEL.format(name=shorten(name, 40), cause=error.text)
+            fault = words.BAD_MODEL.format(name=shorten(str(name), 40), cause=error.text)
             raise UsageError(fault) from error
-    return named
+    return models
 
 
-def is_a_field(written: str) -> bool:
-    return _field_named(written) is not None
+def model_key(written: str) -> str | None:
+    """The key of a named model that a word spells, in any letter case and with any separators."""
+    folded = re.sub(r"[\s_-]", "", written.casefold())
+    return next((key for key in _KEYS if key.replace("_", "") == folded), None)
 
 
-def _field_named(written: str) -> str | None:
-    return _FIELDS.get(re.sub(r"[\s_-]", "", written.casefold()))
-
-
-def _named(entry: object) -> NamedModel:
+def _parse_model(entry: object) -> NamedModel:
+    members = {"model": entry} if isinstance(entry, str) else _as_mapping(entry) or {}
     given: dict[str, Any] = {}
-    for written, value in (
-        {"model": entry} if isinstance(entry, str) else _members(entry) or {}
-    ).items():
-        key = _field_named(written)
-        if key is None:
-            keys = COMMA.join(_FIELDS.values())
-            raise UsageError(config.UNKNOWN_KEY.format(key=shorten(written, 40), keys=keys))
+    for written, value in members.items():
+        if (key := model_key(str(written))) is None:
+            unknown = shorten(str(written), 40)
+            raise UsageError(config.UNKNOWN_KEY.format(key=unknown, keys=COMMA.join(_KEYS)))
         if value is not None:
-            given[key] = _field(key, value)
+            given[key] = _parse_key(key, value)
     if "model" not in given:
         raise UsageError(words.NEEDS_MODEL)
     return NamedModel(**given)
 
 
-def _field(key: str, value: object) -> object:
+def _parse_key(key: str, value: object) -> object:
     if key == "api_key_env":
         if not (isinstance(value, str) and re.fullmatch(r"\$?(?a:[A-Za-z_]\w*)", value.strip())):
             raise UsageError(words.NOT_A_VARIABLE)
         return value.strip().lstrip("$")
     if key == "headers":
-        return headers_of(value)
-    return values.check(key, value)
+        return parse_headers(value)
+    return values.validate(_KEYS[key], key, value, key)
 
 
-def _members(value: object) -> dict[str, Any] | None:
+def _as_mapping(value: Any) -> dict[str, Any] | None:
     """A config file's objects arrive as lists of pairs."""
-    is_pairs = isinstance(value, list) and all(isinstance(each, tuple) for each in value)
-    return dict(value) if is_pairs or isinstance(value, Mapping) else None  # type: ignore[call-overload]
+    is_pairs = isinstance(value, list | tuple) and all(
+        isinstance(pair, tuple) and len(pair) == 2 for pair in value
+    )
+    return dict(value) if is_pairs or isinstance(value, Mapping) else None

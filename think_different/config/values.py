@@ -1,16 +1,23 @@
-"""The values that each setting allows, however a person spells them."""
+"""The kinds of value that options take, however a person spells them.
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+Each type carries a `Text` that says what it allows, for the message that refuses a value.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from os import PathLike
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import BeforeValidator, Field, StringConstraints, TypeAdapter, ValidationError
 
 from think_different.errors import UsageError
-from think_different.locales import COMMA, Text, steering
+from think_different.locales import COMMA, Text
 from think_different.locales import config as words
 from think_different.text import fold, shorten
 
-# Each setting's values, with their other spellings.
+# The values of each option that is a choice, with their other spellings.
 CHOICES: Mapping[str, Mapping[str, tuple[str, ...]]] = {
-    "startup": {"auto": ("自动",), "random": ("随机",), "off": ("none", "关闭")},
+    "paradigm": {"auto": ("自动",), "random": ("随机",), "off": ("none", "关闭")},
     "intensity": {"light": ("轻量",), "standard": ("标准",), "deep": ("深度", "深入")},
     "placement": {"answer": ("回答",), "thinking": ("思考",)},
     "language": {"en": ("english", "英文", "英语"), "zh": ("chinese", "cn", "中文", "简体中文")},
@@ -19,57 +26,69 @@ CHOICES: Mapping[str, Mapping[str, tuple[str, ...]]] = {
 }
 
 
-def choice(key: str, written: str) -> str | None:
-    name = fold(written)
-    if key == "language":
-        name = name.partition("-")[0]
-    for value, spellings in CHOICES[key].items():
-        if name == value or name in spellings:
+def _not_a_bool(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("pydantic would take it for 0 or 1")
+    return value
+
+
+def _one_or_several(value: object) -> object:
+    if isinstance(value, str | PathLike):
+        return (value,)
+    return tuple(value) if isinstance(value, Iterable) else value
+
+
+_NUMBER = BeforeValidator(_not_a_bool)
+SEVERAL = BeforeValidator(_one_or_several)
+
+Count = Annotated[int, Field(gt=0), _NUMBER, words.A_COUNT]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False), _NUMBER, words.A_NUMBER]
+Score = Annotated[float, Field(ge=0, le=10), _NUMBER, words.A_SCORE]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), words.A_TEXT]
+Switch = Annotated[bool, words.A_SWITCH]
+Tag = Annotated[str, Field(pattern=r"^\S{2,40}( \S{2,40})?$")]
+
+
+def choice(option: str, written: str) -> str | None:
+    """The value of a choice that a word stands for, in any of its spellings."""
+    word = fold(written)
+    if option == "language":
+        word = word.partition("-")[0]
+    for value, spellings in CHOICES[option].items():
+        if word == value or word in spellings:
             return value
     return None
 
 
-def check(key: str, value: object, name: str = "") -> object:
-    """The value in its one spelling, or a `UsageError` that gives `name` and the allowed ones."""
-    name = name or key
-    if key not in CHOICES:
-        return _typed(key, value, name)
-    if isinstance(value, str) and (chosen := choice(key, value)):
-        return chosen
-    raise refusal(name, value, COMMA.join(CHOICES[key]))
-
-
-def _typed(key: str, value: object, name: str) -> object:
-    from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
-
-    count = (Annotated[int, Field(gt=0)], words.A_COUNT)
-    text = (Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], words.A_TEXT)
-    seconds = (Annotated[float, Field(gt=0, allow_inf_nan=False)], words.A_NUMBER)
-    kinds: dict[str, tuple[Any, Text]] = {
-        "model": text,
-        "base_url": text,
-        "system": text,
-        "starts_in_reasoning": (bool, words.A_SWITCH),
-        "steer": (bool, words.A_SWITCH),
-        "threshold": (Annotated[float, Field(ge=0, le=10)], steering.A_SCORE),
-        "max_seconds": seconds,
-        "timeout": seconds,
-        "reasoning_tags": (
-            tuple[Annotated[str, Field(pattern=r"^\S{2,40}( \S{2,40})?$")], ...],
-            words.TAGS,
-        ),
-    }
-    value = [value] if key == "reasoning_tags" and isinstance(value, str) else value
-    kind, allowed = kinds.get(key, count)
-    if isinstance(value, bool) and kind is not bool:
-        raise refusal(name, value, allowed)
+def validate(kind: Any, option: str, value: object, label: str) -> Any:
+    """Return a value as the type `kind` holds it, or refuse it under `label`."""
+    spelt = choice(option, value) if option in CHOICES and isinstance(value, str) else None
+    if spelt:
+        return spelt
     try:
-        return TypeAdapter(kind).validate_python(value)
+        return _adapter(kind).validate_python(value, context=label)
     except ValidationError as error:
-        raise refusal(name, value, allowed) from error
+        cause = error.errors()[0].get("ctx", {}).get("error")
+        if isinstance(cause, UsageError):
+            raise cause from None
+        raise refusal(label, value, _allowed(kind)) from None
 
 
-def refusal(key: str, value: object, allowed: Text) -> UsageError:
-    return UsageError(
-        words.BAD_VALUE.format(key=key, value=shorten(repr(value), 60), allowed=allowed)
-    )
+def refusal(label: str, value: object, allowed: Text) -> UsageError:
+    shown = shorten(repr(value), 60)
+    return UsageError(words.BAD_VALUE.format(key=label, value=shown, allowed=allowed))
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def _allowed(kind: Any) -> Text:
+    """Find what a type allows: the `Text` that it carries, or else its literal values."""
+    if get_origin(kind) is Literal:
+        return COMMA.join(get_args(kind))
+    parts = get_args(kind)
+    if texts := [part for part in parts if isinstance(part, Text)]:
+        return texts[0]
+    return _allowed(parts[0]) if parts else Text(kind.__name__)

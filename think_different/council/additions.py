@@ -1,16 +1,36 @@
 """Turns what a person adds to a council into records. What it already knows makes none."""
 
 from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 
 from think_different.council import criteria as reading
-from think_different.council.meeting import Meeting, Told, Weighed
+from think_different.council.meeting import Meeting, Record, Told, Weighed
 from think_different.errors import UsageError
 from think_different.locales import COMMA
 from think_different.locales import council as words
 from think_different.text import fold, within_limit
 
 
-def told(meeting: Meeting, facts: Sequence[str]) -> Told | None:
+@dataclass(frozen=True, slots=True)
+class Added:
+    """What the person adds to a meeting: facts, options and criteria, singly or in comma lists."""
+
+    facts: Sequence[str] = ()
+    choices: Sequence[str] = ()
+    option_lists: Sequence[str] = ()
+    criteria: Sequence[str] = ()
+    criteria_lists: Sequence[str] = ()
+    drop: Sequence[str] = ()
+
+    def __bool__(self) -> bool:
+        return any(astuple(self))
+
+    def records_for(self, meeting: Meeting) -> list[Record]:
+        records = (_new_facts(meeting, self.facts), _new_table(meeting, self))
+        return [record for record in records if record]
+
+
+def _new_facts(meeting: Meeting, facts: Sequence[str]) -> Told | None:
     """Only the latest facts count as known: an older one, said again, undoes what came since."""
     within_limit("".join([meeting.question, *meeting.facts, *facts]))
     given = reading.distinct(facts)
@@ -21,29 +41,22 @@ def told(meeting: Meeting, facts: Sequence[str]) -> Told | None:
     return Told(facts=new) if new else None
 
 
-def weighed(
-    meeting: Meeting,
-    choices: Sequence[str] = (),
-    option_lists: Sequence[str] = (),
-    criteria: Sequence[str] = (),
-    criteria_lists: Sequence[str] = (),
-    drop: Sequence[str] = (),
-) -> Weighed | None:
-    names = reading.distinct([*meeting.options, *choices, *reading.split(option_lists)])
+def _new_table(meeting: Meeting, added: Added) -> Weighed | None:
+    names = reading.distinct([*meeting.options, *added.choices, *reading.split(added.option_lists)])
     # A comma may be part of one name, but not between two weights.
-    lists = [*criteria_lists, *(each for each in criteria if each.count("=") > 1)]
-    single = reading.distinct(each for each in criteria if each not in lists)
+    lists = [*added.criteria_lists, *(text for text in added.criteria if text.count("=") > 1)]
+    single = reading.distinct(text for text in added.criteria if text not in lists)
     weights = reading.with_weights(meeting.criteria, [*single, *reading.split(lists)])
-    known = [*names, *(each.name for each in weights)]
-    for name in drop:
+    known = [*names, *(criterion.name for criterion in weights)]
+    for name in added.drop:
         if fold(name) not in map(fold, known):
             raise UsageError(words.NOT_IN_TABLE.format(name=name, names=COMMA.join(known)))
-    dropped = set(map(fold, drop))
+    dropped = set(map(fold, added.drop))
     record = Weighed(
         options=tuple(name for name in names if fold(name) not in dropped),
-        criteria=tuple(each for each in weights if fold(each.name) not in dropped),
+        criteria=tuple(criterion for criterion in weights if fold(criterion.name) not in dropped),
     )
-    if record.criteria and not any(each.weight for each in record.criteria):
+    if record.criteria and not any(criterion.weight for criterion in record.criteria):
         raise UsageError(words.NO_WEIGHT)
     if max(len(record.options), len(record.criteria)) > reading.MOST:
         raise UsageError(words.TOO_MANY_TO_WEIGH.format(limit=reading.MOST))

@@ -1,4 +1,7 @@
-"""A meeting on disk. Records are only appended, so two hats can be saved at the same moment."""
+"""A meeting on disk. Records are only appended, so two hats can be saved at the same moment.
+
+`meeting.jsonl` is the meeting's one record. A run that holds a sitting writes its log there.
+"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +17,9 @@ from think_different.runs import storage
 FORMAT = 1
 
 
-class Header(FrozenModel):
+class MeetingHeader(FrozenModel):
+    """The first line of `meeting.jsonl`."""
+
     type: Literal["council"] = "council"
     format: int = FORMAT
     question: str
@@ -22,32 +27,32 @@ class Header(FrozenModel):
 
 
 class Delegated(FrozenModel):
-    """A model took over here, in the journal `run`."""
+    """The line that says that a model took over, in the run with this id."""
 
     type: Literal["run"] = "run"
     run: str
 
 
-_LINES: storage.Lines[Header | Delegated | Record] = storage.Lines(
-    Header | Delegated | Record, FORMAT
-)
+_Line = MeetingHeader | Delegated | Record
+_LINES: storage.Lines[_Line] = storage.Lines(_Line, FORMAT)
 
 
 class Folder:
+    """A council's folder. `run` is the last run that spoke in it, from the line `run_line` on."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.run: str | None = None
-        self._file = path / "meeting.jsonl"
-        if not self._file.is_file():
+        self.file = path / "meeting.jsonl"
+        if not self.file.is_file():
             raise UsageError(words.NOT_A_COUNCIL.format(path=path))
-        self._load()
+        self.reload()
 
     @classmethod
     def create(cls, path: Path | None, question: str, language: Language) -> "Folder":
         path = path or storage.folder("councils") / storage.new_id()
         if cls.exists(path):
             raise UsageError(words.ALREADY_A_COUNCIL.format(path=path))
-        _LINES.create(path / "meeting.jsonl", Header(question=question, language=language))
+        _LINES.create(path / "meeting.jsonl", MeetingHeader(question=question, language=language))
         return cls(path)
 
     @classmethod
@@ -63,25 +68,26 @@ class Folder:
 
     def add(self, record: Record) -> None:
         self.meeting.add(record)
-        _LINES.append(self._file, record)
-        self._load()
+        _LINES.append(self.file, record)
+        self.reload()
         if record not in self.meeting.records:
             # Another process took the id or the round first. Trying again says which.
             self.meeting.add(record)
 
     def delegate(self, run_id: str) -> None:
-        _LINES.append(self._file, Delegated(run=run_id))
-        self.run = run_id
+        _LINES.append(self.file, Delegated(run=run_id))
+        self.reload()
 
-    def _load(self) -> None:
+    def reload(self) -> None:
         """Read the meeting, passing over the loser of two records that collided."""
-        header = _LINES.header(self._file, Header)
+        header = _LINES.header(self.file, MeetingHeader)
         self.language = header.language
         self.meeting = Meeting(header.question)
-        self.run = None
-        for record in _LINES.read(self._file):
+        self.run: str | None = None
+        self.run_line = 0
+        for number, record in enumerate(_LINES.read(self.file), 1):
             if isinstance(record, Delegated):
-                self.run = record.run
-            elif not isinstance(record, Header):
+                self.run, self.run_line = record.run, number
+            elif not isinstance(record, MeetingHeader):
                 with suppress(UsageError):
                     self.meeting.add(record)

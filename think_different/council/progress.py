@@ -3,6 +3,7 @@
 import shlex
 from typing import Any
 
+from think_different.config.options import Options
 from think_different.council import stages
 from think_different.council.folder import Folder
 from think_different.harness.prompts import step_prompt
@@ -17,18 +18,19 @@ _ADD_FACT = 'fact "TEXT"'
 
 def as_data(folder: Folder) -> dict[str, Any]:
     meeting = folder.meeting
-    job, ready = Job(meeting.question, "deep"), stages.ready(meeting)
+    job, ready = Job(meeting.question, Options(intensity="deep")), stages.ready(meeting)
+    progress = "speaking" if ready else "finished"
     return {
         "run": str(folder.path),
         "question": meeting.question,
-        "status": "waiting" if meeting.waits else "speaking" if ready else "finished",
+        "status": "waiting" if meeting.waits else progress,
         "sitting": meeting.sitting,
         "facts": meeting.facts,
         "add_fact": _command(folder, _ADD_FACT),
         "spoken": [{"hat": hat, "round": round_} for hat, round_ in meeting.speeches],
         "questions": meeting.for_the_person,
         "next": [
-            {"hat": s.hat, "round": s.round, "prompt": step_prompt(job, stages.call(meeting, s))}
+            {"hat": s.hat, "round": s.round, "prompt": step_prompt(job, stages.call(meeting, s), (), ())}
             for s in ready
         ],
     }
@@ -63,11 +65,10 @@ def afterwards(folder: Folder) -> Text:
     meeting = folder.meeting
     lines = [words.HOW_TO_ADD.format(command=_command(folder, _ADD_FACT))]
     if not meeting.table and (meeting.options or meeting.criteria):
-        flags = ["--option A --option B"] * (len(meeting.options) < 2)
-        flags += ["--criterion NAME=WEIGHT"] * (not meeting.criteria)
-        lines.append(
-            words.HOW_TO_WEIGH.format(command=_command(folder, f"weigh {' '.join(flags)}"))
-        )
+        missing = "--option A --option B" if meeting.criteria else "--criterion NAME=WEIGHT"
+        if len(meeting.options) < 2 and not meeting.criteria:
+            missing = f"--option A --option B {missing}"
+        lines.append(words.HOW_TO_WEIGH.format(command=_command(folder, f"weigh {missing}")))
     return LINES.join(lines)
 
 

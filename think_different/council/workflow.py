@@ -1,17 +1,18 @@
 """The meeting as a workflow. A fault that survives its repair costs a link, never the speech."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from think_different.council import findings, small_model, stages
 from think_different.council.brief import Brief, language_of
 from think_different.council.contribution import Contribution, from_reply
-from think_different.council.meeting import RECORDS, Answered, Meeting, Spoke, key
+from think_different.council.meeting import RECORDS, Answered, Meeting, Record, Spoke, key
 from think_different.council.stages import Stage
 from think_different.errors import UsageError
 from think_different.harness.expected import Custom
 from think_different.harness.gates import gate_line
-from think_different.harness.requests import Ask, Call, Gate, Job, Steps, Workflow
+from think_different.harness.requests import Ask, Call, Gate, Job, LogLine, Steps, Workflow
 from think_different.locales import Text
 from think_different.locales import council as words
 from think_different.markers import HATS
@@ -25,12 +26,14 @@ _SCORES_SHAPE = 'the whole JSON object, with every score: {"scores": {…}, "spe
 help_for.register(stages.StageCall, small_model.help_with)
 
 
-def workflow(job: Job, meeting: Meeting | None = None, *, answers: bool = False) -> Workflow:
-    """Hold the meeting, and return its report, or with `answers` a reply to the person's task.
+def workflow(job: Job) -> Workflow:
+    """Hold the meeting, and log each of its records as it is made.
 
-    `job.workflow_input` holds the records of a meeting that has begun.
+    The `council` command gives the records so far as input, and gets the report. A turn of `hats`
+    gives none, and gets a reply to the person's task.
     """
-    meeting = meeting or Meeting(job.task)
+    meeting = Meeting(job.task)
+    answers = not job.workflow_input
     for record in RECORDS.validate_json(job.workflow_input or "[]"):
         meeting.add(record)
     language = language_of(job.task, job.language)
@@ -65,10 +68,15 @@ def workflow(job: Job, meeting: Meeting | None = None, *, answers: bool = False)
     return reply.answer
 
 
+def _add(meeting: Meeting, record: Record) -> LogLine:
+    meeting.add(record)
+    return LogLine(record.model_dump(mode="json"))
+
+
 def _ask_the_person(meeting: Meeting) -> Steps[None]:
     questions = meeting.for_the_person
     [output] = yield [Ask("person", words.YOUR_ANSWERS, HATS["white"], questions)]
-    meeting.add(Answered.of(questions, output.text))
+    yield _add(meeting, Answered.of(questions, output.text))
 
 
 def _expects(meeting: Meeting, stage: Stage) -> Custom:
@@ -95,16 +103,18 @@ def _admit(meeting: Meeting, stage: Stage, contribution: Contribution) -> Steps[
     spoke = partial(Spoke, hat=stage.hat, round=stage.round)
     cells = meeting.to_score if stage.id == stages.SCORING else []
     try:
-        meeting.add(spoke(contribution=contribution))
+        line = _add(meeting, spoke(contribution=contribution))
     except UsageError as error:
-        meeting.add(spoke(contribution=_mended(meeting, stage, contribution)))
+        yield _add(meeting, spoke(contribution=_mended(meeting, stage, contribution)))
         yield Gate(stage.id, gate_line(error.text, words.MENDED))
+    else:
+        yield line
     for warning in findings.warnings(stage.hat, stage.round, contribution):
         yield Gate(stage.id, warning)
     if unread := findings.unread_scores(cells, contribution):
         yield Gate(stage.id, gate_line(unread))
     if stage.id == "yellow.defend":
-        statuses = [each.status for each in findings.conflicts(meeting)]
+        statuses = [conflict.status for conflict in findings.conflicts(meeting)]
         tally = words.TALLY.format(open=statuses.count("open"), conceded=statuses.count("conceded"))
         yield Gate(stage.id, gate_line(tally))
 
@@ -123,10 +133,13 @@ def _mended(meeting: Meeting, stage: Stage, contribution: Contribution) -> Contr
         claim.model_copy(
             update={
                 "id": id_,
-                "opposes": tuple(each for each in claim.opposes if key(each) in others),
-                "concedes": tuple(each for each in claim.concedes if key(each) in others),
+                "opposes": tuple(link for link in claim.opposes if key(link) in others),
+                "concedes": tuple(link for link in claim.concedes if key(link) in others),
             }
         )
         for id_, claim in zip(ids, contribution.claims, strict=True)
     )
     return contribution.model_copy(update={"claims": claims})
+
+
+PARADIGM = replace(hats.PARADIGM, workflow=workflow, at_deep=None)

@@ -4,36 +4,50 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from think_different import session
-from think_different.config import Settings, values
+from think_different.config.options import Options
+from think_different.config.values import choice
 from think_different.errors import UsageError
+from think_different.harness.attachments import Attachment
 from think_different.locales import evals as words
-from think_different.models import panel
-from think_different.session import State, Turn
+from think_different.paradigms import catalog, seats
+from think_different.session.state import State, prompt, with_modifiers
+from think_different.settings import Settings, Turn, check_threshold
 from think_different.text import fold
 from think_different.workspace.checks import Checker
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Arm:
-    """`settings` name its model."""
+    """One way of answering that is measured: a paradigm with its options, on one model."""
 
     name: str
     state: State
-    settings: Settings
-    checker: Checker | None = None
+    files: Sequence[Attachment] = ()
+
+    @property
+    def options(self) -> Options:
+        return self.state.options
+
+    @property
+    def checker(self) -> Checker | None:
+        return Checker.of(self.options) if self.options.check else None
 
     @property
     def is_plain(self) -> bool:
-        return self.state.selection == "off" and not self.checker
+        return self.options.paradigm == "off" and not self.options.check
 
     def turn(self, task: str) -> Turn:
         """The same task always draws the same `random` paradigm, so that a resume finds it."""
-        seed = random.Random(task).getrandbits(32)
-        turn = session.prompt(self.state.changed(seed=seed), task).turn
+        state = replace(self.state, seed=random.Random(task).getrandbits(32))
+        turn = prompt(state, task).turn
         assert turn
-        plain = Turn(turn.task, None, "scaffold", "standard", "thinking", turn.language)
-        return plain if self.is_plain else turn
+        return plain_turn(turn.task, self.options) if self.is_plain else turn
+
+
+def plain_turn(task: str, options: Options) -> Turn:
+    """A turn with no paradigm, which is the same whatever way of thinking the options name."""
+    usual = Options.model_construct().select(["mode", "intensity", "threshold", "seats"])
+    return Turn(task, None, options.changed(**usual, placement="thinking"))
 
 
 def listed(written: Sequence[str]) -> list[str]:
@@ -41,57 +55,67 @@ def listed(written: Sequence[str]) -> list[str]:
     return [*dict.fromkeys(filter(None, map(str.strip, parts)))]
 
 
-def parse(
-    names: Sequence[str], models: Sequence[str], settings: Settings, checker: Checker
-) -> list[Arm]:
+def parse(names: Sequence[str], models: Sequence[str], settings: Settings) -> list[Arm]:
     """Cross the names with the models. The check is for those with `+check`, or else for all."""
-    if not (names or models[1:] or checker.check):
+    check = Checker.of(settings.options).check
+    if not (names or models[1:] or check):
         raise UsageError(words.NEEDS_PARADIGMS)
     asked = {name: name.split("+") for name in names or ["off"]}
     marked = [name for name, parts in asked.items() if "check" in map(fold, parts[1:])]
-    if marked and not checker.check:
+    if marked and not check:
         raise UsageError(words.NEEDS_CHECK.format(arm=marked[0]))
     arms: list[Arm] = []
-    for own in [panel.settings_for(model, settings) for model in models] or [settings]:
-        # The structure stays out of the answer, whatever the settings say: only the answer counts.
-        start = State.at_start(own).changed(placement="thinking")
+    for on_model in [settings.with_model(model) for model in models] or [settings]:
         for name, (first, *parts) in asked.items():
-            state = session.modified(
-                start, [first, *(p for p in parts if fold(p) != "check")], "--think"
-            )
-            checked = checker if checker.check and name in (marked or asked) else None
-            label = "+".join([name, *_from_config(state, parts, own)])
-            label = f"{label}+check" if checked and not marked else label
-            arm = Arm(f"{label} on {own.model}" if models[1:] else label, state, own, checked)
-            if all((a.state, a.settings, a.checker) != (state, own, checked) for a in arms):
-                arms.append(arm)
+            is_checked = bool(check) and name in (marked or asked)
+            # The structure stays out of the answer, since only the answer counts.
+            own = on_model.change(placement="thinking", check=check if is_checked else None)
+            modifiers = [part for part in parts if fold(part) != "check"]
+            state = with_modifiers(State(own.wherever_they_fit()), [first, *modifiers], "--think")
+            label = "+".join([name, *_from_config(state.options, parts, on_model)])
+            if is_checked and not marked:
+                label += "+check"
+            if all(arm.options != state.options for arm in arms):
+                arms.append(Arm(f"{label} on {own.options.model}" if models[1:] else label, state))
+    _refuse_unused(arms, settings)
     return arms
-
-
-def _from_config(state: State, modifiers: Sequence[str], settings: Settings) -> list[str]:
-    """The mode and intensity that a config gave an arm, which the command line does not show."""
-    usual = {"mode": replace(settings, mode=None).mode_in_force, "intensity": "standard"}
-    return [
-        getattr(state, key)
-        for key, default in usual.items()
-        if state.selection != "off"
-        and getattr(state, key) != default
-        and settings.origins.get(key) != "flag"
-        and not any(values.choice(key, word) for word in modifiers)
-    ]
 
 
 def with_baselines(arms: Sequence[Arm]) -> list[Arm]:
     """Put each model's plain arm before its others. The first of all is the baseline."""
-    by_model: dict[str, list[Arm]] = {}
+    by_model: dict[str | None, list[Arm]] = {}
     for arm in arms:
-        by_model.setdefault(arm.settings.model, []).append(arm)
+        by_model.setdefault(arm.options.model, []).append(arm)
+    ordered = []
+    for model, own in by_model.items():
+        name = f"off on {model}" if len(by_model) > 1 else "off"
+        plain = State(own[0].state.settings.change(paradigm="off", check=None))
+        ordered += [replace(own[0], name=name, state=plain), *(a for a in own if not a.is_plain)]
+    return ordered
+
+
+def _from_config(options: Options, modifiers: Sequence[str], settings: Settings) -> list[str]:
+    """The mode and intensity that a config gave an arm, which the command line does not show."""
+    usual = {"mode": settings.default_mode, "intensity": "standard"}
     return [
-        each
-        for model, (first, *others) in by_model.items()
-        for name in [f"off on {model}" if len(by_model) > 1 else "off"]
-        for each in (
-            replace(first, name=name, state=first.state.changed(selection="off"), checker=None),
-            *(arm for arm in (first, *others) if not arm.is_plain),
-        )
+        value
+        for name, value in options.select([*usual]).items()
+        if options.paradigm != "off"
+        and value == settings.configured.get(name) != usual[name]
+        and name not in settings.given
+        and not any(choice(name, word) for word in modifiers)
     ]
+
+
+def _refuse_unused(arms: Sequence[Arm], settings: Settings) -> None:
+    """A seat or a threshold that was given must apply to at least one arm."""
+    selections = [arm.options.paradigm for arm in arms]
+    if {"auto", "random"} & {*selections}:
+        seats.check_against_all(settings.given.get("seats", ()))
+        return
+    tested = [None if name == "off" else catalog.get(name) for name in selections]
+    for seat in settings.given.get("seats", {}).keys() & settings.options.seats.keys():
+        if not any(seats.fits(seat, paradigm) for paradigm in tested):
+            seats.check([seat], tested[-1])
+    if "threshold" in settings.given and not any(p and p.uses_threshold for p in tested):
+        check_threshold(tested[-1], settings.label("threshold"))

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from think_different.evals.arms import Arm
-from think_different.evals.bench import Bench
+from think_different.evals.budget import SharedBudget
 from think_different.evals.items import Item
 from think_different.evals.judging import Judge
 from think_different.harness.events import Result
 from think_different.locales import COMMA, Text
 from think_different.locales import evals as words
-from think_different.runs import turns
+from think_different.runs import runner
 
 
 @dataclass(frozen=True, slots=True)
 class Column:
-    """`seconds` were spent in model calls."""
+    """One arm's answer to the question, and the `seconds` that its model calls took."""
 
     name: str
     result: Result
@@ -36,7 +36,7 @@ class Column:
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
-    """`winner` is None when no answer won more pairs than every other."""
+    """A judge's verdict on all the answers. There is no `winner` unless one won the most pairs."""
 
     winner: str | None
     why: str
@@ -53,32 +53,30 @@ class Ruling:
 
 
 async def compare(
-    task: str, arms: Sequence[Arm], bench: Bench, on_done: Callable[[], None]
+    task: str, arms: Sequence[Arm], budget: SharedBudget, on_done: Callable[[], None]
 ) -> list[Column]:
     async def column(arm: Arm) -> Column:
-        run = turns.start(arm.turn(task), settings=arm.settings, checker=arm.checker)
-        model, budget = bench.model(arm.settings), turns.budget(arm.settings)
-        judge = arm.checker.judge if arm.checker else None
-        result = await turns.carry_out(run, model, budget, judge=judge)
+        run = runner.start(arm.turn(task), files=arm.files)
+        result = await runner.execute(run, model=budget.model(run.options))
         on_done()
-        return Column(arm.name, result, sum(reply.seconds for reply in run.replies))
+        return Column(arm.name, result, sum(record.reply.seconds for record in run.paid))
 
     return await asyncio.gather(*map(column, arms))
 
 
-async def rule(task: str, columns: Sequence[Column], judge: Judge) -> Ruling:
+async def judge_pairs(task: str, columns: Sequence[Column], judge: Judge) -> Ruling:
     """Judge every pair of finished answers."""
-    finished = [each for each in columns if each.result.status == "complete"]
+    finished = [column for column in columns if column.result.status == "complete"]
     pairs, item = [*combinations(finished, 2)], Item("", task, "open")
     judged = [await judge.between(item, a.result.answer, b.result.answer) for a, b in pairs]
-    reasons: dict[str, list[str]] = {each.name: [] for each in finished}
+    reasons: dict[str, list[str]] = {column.name: [] for column in finished}
     for (a, b), judgement in zip(pairs, judged, strict=True):
         if judgement.outcome in ("win", "loss"):
             reasons[(a if judgement.outcome == "win" else b).name].append(judgement.why)
     wins = {name: len(own) for name, own in reasons.items()}
     leaders = [name for name, n in wins.items() if n == max(wins.values()) > 0]
-    unread = [each for each in judged if each.outcome in ("unreadable", "failed")]
+    unread = [pair for pair in judged if pair.outcome in ("unreadable", "failed")]
     if len(leaders) == 1:
         return Ruling(leaders[0], reasons[leaders[0]][0], wins, len(unread))
-    why = next((each.why for each in judged if each.outcome in ("tie", "failed")), "")
+    why = next((pair.why for pair in judged if pair.outcome in ("tie", "failed")), "")
     return Ruling(None, why, wins, len(unread))

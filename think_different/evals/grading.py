@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from think_different.config.options import OPTIONS, Options
 from think_different.errors import ThinkError
 from think_different.evals.items import Item
 from think_different.harness.requests import Verdict
@@ -12,6 +13,11 @@ from think_different.locales import evals as words
 from think_different.workspace.checks import Checker
 
 _TRIAL_ANSWER = "This made-up answer tests whether the command runs."
+
+
+def grader(command: str, options: Options) -> Checker:
+    """Make `--grade`'s command a check, with the options of one."""
+    return Checker.of(options.changed(check=OPTIONS["check"].validate(command, "--grade")))
 
 
 async def grade(grader: Checker, item: Item, answer: str) -> Verdict:
@@ -30,7 +36,7 @@ async def try_out(command: Checker, item: Item) -> None:
 
 def doubt(grades: Sequence[Verdict]) -> Text | None:
     """Only a pass shows that a grader works. With none, its zeros say nothing of the arms."""
-    if not grades or any(each.passed for each in grades):
+    if not grades or any(grade.passed for grade in grades):
         return None
-    [(output, _)] = Counter(each.output for each in grades).most_common(1)
+    [(output, _)] = Counter(grade.output for grade in grades).most_common(1)
     return words.GRADER_PASSED_NONE.format(output=output or checks.NO_OUTPUT)

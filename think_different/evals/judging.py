@@ -1,18 +1,19 @@
 """A model's preference between two answers: blind, without their thinking, and in both orders."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from think_different.config import Settings
+from think_different.evals.arms import Arm, plain_turn
 from think_different.evals.items import Item
 from think_different.evals.trials import Trial, Trials
 from think_different.harness.attachments import fenced
 from think_different.harness.expected import Choice, Value
 from think_different.harness.reading import read
-from think_different.models import panel
+from think_different.models.router import chosen
 from think_different.paradigms.base import material, shown
-from think_different.session import Turn
+from think_different.settings import Settings
 from think_different.text import shorten
 
 Outcome = Literal["win", "tie", "loss", "unreadable", "failed"]
@@ -38,7 +39,7 @@ _FORMAT = (
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    """The `outcome` is the first answer's. A tie `is_reversal` if the order changed the verdict."""
+    """How the first of two answers fared. A tie `is_reversal` if the order changed the verdict."""
 
     outcome: Outcome
     why: str = ""
@@ -47,12 +48,17 @@ class Judgement:
 
 
 class Judge:
+    """The model that compares answers in pairs."""
+
     def __init__(self, name: str, settings: Settings, trials: Trials) -> None:
-        # The system prompt, the cap and the effort were given for the arms.
-        own = panel.settings_for(name, settings)
-        self.settings = replace(own, system=None, max_output=None, effort=None, seats={})
+        # The system prompt, the cap, the effort and the check were given for the arms.
+        self.options = settings.with_model(name).options.changed(
+            system=None, max_output=None, effort=None, seats={}, check=None, language="en"
+        )
         self._trials = trials
-        trials.bench.model(self.settings)
+
+    def is_among(self, arms: Iterable[Arm]) -> bool:
+        return chosen(self.options).model in {chosen(arm.options).model for arm in arms}
 
     async def between(self, item: Item, ours: str, theirs: str) -> Judgement:
         if not (ours and theirs):
@@ -81,8 +87,8 @@ class Judge:
             "Answer B": second,
         }
         given = (shown(heading, fenced(text)) for heading, text in parts.items() if text)
-        turn = Turn(material(_ASK, *given, _FORMAT), None, "scaffold", "standard", "thinking", "en")
-        return await self._trials.run("judge", turn, self.settings, temperature=0)
+        turn = plain_turn(material(_ASK, *given, _FORMAT), self.options)
+        return await self._trials.run(replace(item, id="judge"), turn, temperature=0)
 
 
 def _winner(trial: Trial) -> object:

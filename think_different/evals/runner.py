@@ -35,8 +35,8 @@ class Row:
 
 
 @dataclass(slots=True)
-class Runner:
-    """The first of the `arms` is the baseline."""
+class Evaluation:
+    """One eval in progress. The first of its `arms` is the baseline."""
 
     arms: Sequence[Arm]
     trials: Trials
@@ -48,7 +48,7 @@ class Runner:
     def calls_for(self, item: Item) -> int:
         """About how many calls an item takes, without repairs or retries."""
         calls = {arm: _calls_of(arm, item) for arm in self.arms}
-        most = {a.settings.model: n for a, n in sorted(calls.items(), key=lambda pair: pair[1])}
+        most = {a.options.model: n for a, n in sorted(calls.items(), key=lambda pair: pair[1])}
         samples = sum(n - 1 for n in most.values()) if self._is_voted(item) else 0
         return sum(calls.values()) + samples + (2 * len(self.arms[1:]) if self.judge else 0)
 
@@ -57,11 +57,11 @@ class Runner:
         commands = dict.fromkeys([self.grader, *(arm.checker for arm in self.arms)])
         for command in filter(None, commands):
             await grading.try_out(command, items[0])
-        bench, waiting, rows = self.trials.bench, iter(items), dict[str, Row]()
-        at_once = self.arms[0].settings.concurrency
-        if bench.most_calls:
+        budget, waiting, rows = self.trials.budget, iter(items), dict[str, Row]()
+        at_once = self.arms[0].options.concurrency
+        if budget.max_calls:
             # Fewer at once, so that a small budget finishes some items, and not a part of each.
-            at_once = max(min(at_once, int(bench.most_calls / self.calls_for(items[0]) / 4)), 1)
+            at_once = max(min(at_once, int(budget.max_calls / self.calls_for(items[0]) / 4)), 1)
 
         async def work() -> None:
             with suppress(OutOfBudgetError):
@@ -70,11 +70,11 @@ class Runner:
                     on_row()
 
         try:
-            async with asyncio.timeout(bench.most_seconds), asyncio.TaskGroup() as workers:
+            async with asyncio.timeout(budget.max_seconds), asyncio.TaskGroup() as workers:
                 for _ in range(at_once):
                     workers.create_task(work())
         except TimeoutError:
-            bench.spent = harness.OUT_OF_SECONDS.format(limit=bench.most_seconds)
+            budget.spent = harness.OUT_OF_SECONDS.format(limit=budget.max_seconds)
         except ExceptionGroup as faults:
             raise faults.exceptions[0] from None
         return [rows[item.id] for item in items if item.id in rows]
@@ -86,17 +86,17 @@ class Runner:
             if self.grader and not trial.error:
                 row.grades[arm] = await grading.grade(self.grader, item, trial.answer)
         for plain in (arm for arm in self.arms if arm.is_plain):
-            own = [t for arm, t in row.trials.items() if arm.settings is plain.settings]
+            own = [t for arm, t in row.trials.items() if arm.options.model == plain.options.model]
             calls = max(trial.usage.calls for trial in own) if self._is_voted(item) else 1
             more = (self._attempt(item, plain, n) for n in range(1, calls))
-            row.samples[plain.settings.model] = [own[0], *await _all(more)]
+            row.samples[str(plain.options.model)] = [own[0], *await _all(more)]
         baseline, *others = self.arms
         for arm in others if self.judge else ():
             assert self.judge
             answers = row.trials[arm].answer, row.trials[baseline].answer
             row.judgements[arm] = await self.judge.between(item, *answers)
             for trial in row.judgements[arm].trials:
-                self._note("--judge", trial)
+                self._count_errors("--judge", trial)
         return row
 
     def _is_voted(self, item: Item) -> bool:
@@ -104,13 +104,12 @@ class Runner:
 
     async def _attempt(self, item: Item, arm: Arm, sample: int = 0) -> Trial:
         turn = arm.turn(scoring.asked(item.task, item.kind))
-        checker = replace(arm.checker, item=item.raw) if arm.checker else None
-        warmth = _VOTE_TEMPERATURE if sample else None
-        trial = await self.trials.run(item.id, turn, arm.settings, checker, sample, warmth)
-        self._note(arm.name, trial)
+        temperature = _VOTE_TEMPERATURE if sample else None
+        trial = await self.trials.run(item, turn, arm.files, sample, temperature)
+        self._count_errors(arm.name, trial)
         return trial
 
-    def _note(self, who: str, trial: Trial) -> None:
+    def _count_errors(self, who: str, trial: Trial) -> None:
         (errors := self._errors.setdefault(who, [])).append(trial.error)
         if len(errors) == _HOPELESS_AFTER and all(errors):
             raise ModelError(words.ALL_FAILED.format(n=len(errors), cause=trial.error))
@@ -119,14 +118,16 @@ class Runner:
 async def _all(attempts: Iterable[Coroutine[None, None, Trial]]) -> list[Trial]:
     """Let each attempt end before a fault in one is raised, since its call is paid for."""
     ended = await asyncio.gather(*attempts, return_exceptions=True)
-    for fault in (each for each in ended if isinstance(each, BaseException)):
-        raise fault
-    return [each for each in ended if isinstance(each, Trial)]
+    if faults := [fault for fault in ended if isinstance(fault, BaseException)]:
+        raise faults[0]
+    return [trial for trial in ended if isinstance(trial, Trial)]
 
 
 def _calls_of(arm: Arm, item: Item) -> int:
     turn = arm.turn(item.task)
-    if turn.paradigm is None or turn.mode != "run":
+    if not (turn.paradigm and turn.is_workflow):
         return 1
-    paradigm = catalog.get(turn.paradigm)
-    return paradigm.calls[turn.intensity == "deep"] if paradigm.calls else len(paradigm.steps) or 1
+    if turn.paradigm.calls:
+        usual, deep = turn.paradigm.calls
+        return deep if turn.options.intensity == "deep" else usual
+    return len(turn.paradigm.steps) or 1

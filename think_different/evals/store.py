@@ -6,13 +6,22 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from pydantic_core import to_json
+
+from think_different.config.options import KEPT, OPTIONS
+from think_different.models.router import public_address
 from think_different.errors import ThinkError
 from think_different.harness.journal import Checked, Ended, Received, RunHeader, end_of
 from think_different.harness.requests import Check
-from think_different.runs import storage, turns
+from think_different.runs import formats, runner, storage
 from think_different.runs.journals import JournalFile
 from think_different.workspace.checks import Checker
 from think_different.workspace.sandbox import shell
+
+_ORDER = """
+    task paradigm mode intensity placement contract preset model base_url starts_in_reasoning
+    max_output effort system files attempts seats threshold
+""".split()  # noqa: SIM905
 
 
 def path_for(asked: str) -> Path:
@@ -20,13 +29,14 @@ def path_for(asked: str) -> Path:
     return storage.folder("evals") / f"{hashlib.sha256(asked.encode()).hexdigest()[:24]}.jsonl"
 
 
-def format_1_path(spec: RunHeader, item_id: str, sample: int) -> Path:
-    """Rebuild the name that format 1 gave a plain trial, whose prompt is the task itself."""
-    request = (
-        f"[Request(messages=(Message(role='user', content={spec.task!r}),), max_tokens=None, "
-        "temperature=None, form=(), form_prompt=None)]"
-    )
-    return path_for(f"('0.1.0', {item_id!r}, {sample}, {_question(spec)!r}, {request})")
+def describe(header: RunHeader) -> str:
+    """What a trial asks, and how. Trials are named by this text, so its order must stay."""
+    return to_json(_unusual_values(header)).decode()
+
+
+def question(header: RunHeader) -> str:
+    """As `describe`, without the wording of the contract."""
+    return to_json({k: v for k, v in _unusual_values(header).items() if k != "contract"}).decode()
 
 
 def files_named_by(command: str) -> list[str]:
@@ -43,18 +53,18 @@ def files_named_by(command: str) -> list[str]:
 
 def opens(journal: JournalFile) -> bool:
     try:
-        journal.spec()
+        journal.header()
     except ThinkError:
         return False
     return True
 
 
-def has_same_prompts(journal: JournalFile, spec: RunHeader) -> bool:
+def has_same_prompts(journal: JournalFile, header: RunHeader) -> bool:
     """Whether today's workflow, given the stored replies, asks and answers just as it did."""
     stored, records = journal.read()
-    if spec.paradigm and (stored.format == 1 or stored.contract != spec.contract):
-        return False  # Format 1 kept no record of its prompts.
-    run = turns.create(spec, [r for r in records if not isinstance(r, Ended)], save=False)
+    if header.paradigm and not (formats.has_digests(stored) and stored.contract == header.contract):
+        return False
+    run = runner.replay(header, [r for r in records if not isinstance(r, Ended)])
     if run.stale_notice([r.call for r in records if isinstance(r, Received | Checked)]):
         return False
     end = end_of(records)
@@ -63,10 +73,10 @@ def has_same_prompts(journal: JournalFile, spec: RunHeader) -> bool:
 
 async def has_same_verdicts(journal: JournalFile, checker: Checker) -> bool:
     """Run the check again, since it may depend on files that its command does not name."""
-    spec, records = journal.read()
+    header, records = journal.read()
     for index, record in enumerate(records):
         if isinstance(record, Checked):
-            check = turns.create(spec, records[:index], save=False).ready.get(record.call)
+            check = runner.replay(header, records[:index]).engine.ready.get(record.call)
             if isinstance(check, Check) and check.judge is None:
                 verdict = await checker.judge(check.subject)
                 if (verdict.passed and verdict.read_the_answer) != record.verdict.passed:
@@ -77,18 +87,25 @@ async def has_same_verdicts(journal: JournalFile, checker: Checker) -> bool:
 class Index:
     """The newest stored trial of each question, whatever its prompts and its name were."""
 
-    def find(self, spec: RunHeader) -> JournalFile | None:
-        return self._by_question.get(_question(spec))
+    def find(self, header: RunHeader) -> JournalFile | None:
+        return self._by_question.get(question(header))
 
     @cached_property
     def _by_question(self) -> dict[str, JournalFile]:
         found = {}
         for journal in map(JournalFile, reversed(storage.newest_first("evals"))):
             with suppress(ThinkError):
-                found[_question(journal.spec())] = journal
+                found[question(journal.header())] = journal
         return found
 
 
-def _question(spec: RunHeader) -> str:
-    unasked = {"created", "language", "format", "contract"}
-    return spec.model_dump_json(exclude=unasked, exclude_defaults=True)
+def _unusual_values(header: RunHeader) -> dict[str, object]:
+    options = header.options.changed(base_url=public_address(header.options.base_url))
+    values = {k: v for k, v in options.select(KEPT).items() if v != OPTIONS[k].default}
+    values |= {"task": header.task, "paradigm": header.paradigm, "mode": options.mode}
+    values |= header.model_dump(include={"contract", "preset", "files"}, exclude_defaults=True)
+    values.pop("language", None)
+    values.pop("attempts", None)
+    if header.is_checked:
+        values["attempts"] = options.attempts
+    return {name: values[name] for name in (*_ORDER, *values) if name in values}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Image:
-    """`data` is base64."""
+    """An image, with its `data` in base64."""
 
     media_type: str
     data: str
@@ -35,9 +35,9 @@ def fenced(text: str) -> str:
 
 
 def format_attachments(heading: str, attachments: Iterable[Attachment]) -> str:
-    shown = "".join(each.shown for each in attachments)
+    shown = "".join(attachment.shown for attachment in attachments)
     return f"{heading}\n\n{shown}" if shown else ""
 
 
 def images_of(attachments: Iterable[Attachment]) -> tuple[Image, ...]:
-    return tuple(image for each in attachments for image in each.images)
+    return tuple(image for attachment in attachments for image in attachment.images)

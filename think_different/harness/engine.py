@@ -1,8 +1,20 @@
-"""Steps a workflow with no I/O: replies go in, and the requests that are ready come out."""
+"""The engine: it steps a workflow with no I/O. Replies go in, and the next requests come out.
+
+Its `state` says what it needs next:
+
+    NEEDS_REPLIES  `receive` or `receive_verdict`, for the requests in `ready`
+    AT_GATE        `steer`, for the decision in `pause`
+    NEEDS_RETRY    a new engine, since an empty reply left the workflow without its answer
+    DONE           nothing: the workflow has returned its `answer`
+
+Each input runs the workflow on to its next requests, its next gate or its end, which sets the state.
+"""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import Any
 
 from think_different.errors import ThinkError
 from think_different.harness.model import Delta, Reply
@@ -15,18 +27,28 @@ from think_different.harness.requests import (
     Check,
     DataCall,
     Gate,
+    LogLine,
     Output,
     PlainCall,
     Verdict,
     Workflow,
 )
-from think_different.harness.steering import Steering, steered, told
+from think_different.harness.steering import Steering, gate_after, instructions_from
 from think_different.locales import Text
 from think_different.locales import harness as words
 from think_different.markers import Section, Span, Split, Splitter, split
 
 # No timeout can interrupt a workflow that loops without a request.
 _MOST_IDLE_YIELDS = 1000
+
+
+class State(Enum):
+    """What an engine needs next. The module's docstring has the table."""
+
+    NEEDS_REPLIES = auto()
+    AT_GATE = auto()
+    NEEDS_RETRY = auto()
+    DONE = auto()
 
 
 @dataclass(slots=True)
@@ -56,20 +78,20 @@ class Decision:
         if not self.steering:
             return [self.gate]
         own = [replace(self.gate, pruned=())] if self.gate.text.en else []
-        return [*own, steered(self.steering, self.gate)]
+        return [*own, gate_after(self.steering, self.gate)]
 
 
 @dataclass(slots=True, eq=False)
 class Slot:
     """A call or a question, and what came of it. `output` is set after the last attempt.
 
-    `told` is what the person had said at the gates before it.
+    `user_notes` are what the person had said at the gates before it.
     """
 
     request: Call | Ask
     attempts: list[Attempt]
     output: Output | None = None
-    told: tuple[str, ...] = ()
+    user_notes: tuple[str, ...] = ()
     wave: int = 0
     model: str | None = None
 
@@ -91,9 +113,10 @@ class Slot:
 
 
 class Engine:
-    """With `attempts` it keeps the person's `verdicts`. One that `holds_answers` streams none.
+    """A workflow in progress. Feed it replies, and read `ready` for the next requests.
 
-    One that `waits` stops at each gate for which `steerings` has nothing, as its `pause`.
+    `attempts` is the most answers that the person's check may judge. With `holds_answers`, none is
+    streamed. One that `waits` stops at each gate for which `steerings` has nothing.
     """
 
     def __init__(
@@ -108,20 +131,25 @@ class Engine:
         waits: bool = False,
         steerings: Mapping[str, Steering] | None = None,
     ) -> None:
-        self.is_checked, self.holds_answers = bool(attempts), holds_answers or bool(attempts)
-        self._attempts, self._waits, self._steerings = attempts, waits, steerings or {}
-        self.pause: Decision | None = None
-        self._told: list[str] = []
-        self.verdicts: list[tuple[str, Verdict]] = []
-        self.candidate = ""
-        self._task = task
         self.sections = sections
-        self.starts_in_reasoning = starts_in_reasoning
+        self.is_checked = bool(attempts)
+        self.holds_answers = holds_answers or self.is_checked
+        self.state = State.NEEDS_REPLIES
         self.entries: list[Slot | Decision] = []
         self.waiting: dict[str, Slot] = {}
+        self.pause: Decision | None = None
+        self.verdicts: list[tuple[str, Verdict]] = []
+        self.log: list[dict[str, Any]] = []
+        self.candidate = ""  # The latest answer that was sent to the person's check.
         self.answer: str | None = None
-        self._checks: dict[str, Check] = {}
         self._workflow = workflow
+        self._starts_in_reasoning = starts_in_reasoning
+        self._task = task
+        self._attempts = attempts
+        self._waits = waits
+        self._steerings = steerings or {}
+        self._user_notes: list[str] = []
+        self._checks: dict[str, Check] = {}
         self._wave: dict[str, Output | None] = {}
         self._advance(None)
 
@@ -131,22 +159,24 @@ class Engine:
 
     @property
     def gates(self) -> list[Gate]:
-        return [gate for each in self.entries if isinstance(each, Decision) for gate in each.gates]
+        return [gate for entry in self.entries if isinstance(entry, Decision) for gate in entry.gates]
 
     @property
     def ready(self) -> dict[str, AnyRequest]:
         return {id_: slot.request for id_, slot in self.waiting.items()} | self._checks
 
-    @property
-    def worth_retrying(self) -> list[str]:
-        """The attempts that came back empty, if they left the workflow without its last word."""
-        empty = [slot for slot in self.slots if slot.is_empty]
-        if self.answer is None or (self.answer and self.slots[-1] not in empty):
-            return []
-        return [attempt.id for slot in empty for attempt in slot.attempts]
+    def begin(self, attempt_id: str, model: str) -> None:
+        self.waiting[attempt_id].model = model
+
+    def stream(self, attempt_id: str, delta: Delta) -> None:
+        self.waiting[attempt_id].attempts[-1].deltas.append(delta)
+
+    def refuse(self, attempt_id: str) -> None:
+        self.waiting[attempt_id].is_refused = True
 
     def receive(self, attempt_id: str, reply: Reply, sources: Iterable[str] = ()) -> None:
         """Take a reply. What it claims to have observed is looked up in `sources`."""
+        assert self.state is State.NEEDS_REPLIES
         slot = self.waiting.pop(attempt_id)
         attempt = slot.attempts[-1]
         attempt.reply = reply
@@ -166,22 +196,22 @@ class Engine:
     def receive_verdict(self, check_id: str, verdict: Verdict) -> None:
         if (check := self._checks.pop(check_id)).judge is None:
             self.verdicts.append((check.subject, verdict))
-        said = Output(
+        output = Output(
             verdict.output, passed=verdict.passed, read_the_answer=verdict.read_the_answer
         )
-        self._settle(check_id, said)
+        self._settle(check_id, output)
 
     def steer(self, steering: Steering) -> None:
-        assert self.pause
+        assert self.state is State.AT_GATE and self.pause
         decision, self.pause = self.pause, None
-        self._advance(self._heed(decision, steering))
+        self._advance(self._apply_steering(decision, steering))
 
     def split(self, call: Call, attempt: Attempt) -> Split:
         return split(
             attempt.text,
             self._sections_in(call),
             start_in=call.section,
-            starts_in_reasoning=self.starts_in_reasoning,
+            starts_in_reasoning=self._starts_in_reasoning,
             headings=call.reads_headings,
             is_plain=isinstance(call, PlainCall),
         )
@@ -190,7 +220,7 @@ class Engine:
         return Splitter(
             self._sections_in(call),
             start_in=call.section,
-            starts_in_reasoning=self.starts_in_reasoning,
+            starts_in_reasoning=self._starts_in_reasoning,
             headings=call.reads_headings,
             is_plain=isinstance(call, PlainCall),
         )
@@ -199,7 +229,7 @@ class Engine:
         """Read a slot's replies so far. A repair adds to the first reply's text."""
         call, answer = slot.request, ""
         if isinstance(call, Ask | DataCall):
-            texts = [_after_reasoning(each.text) for each in slot.attempts]
+            texts = [_after_reasoning(attempt.text) for attempt in slot.attempts]
         else:
             splits = [self.split(call, attempt) for attempt in slot.attempts]
             texts = [_all_text(s) if call.role == "step" else s.structure for s in splits]
@@ -224,39 +254,53 @@ class Engine:
     def _settle(self, request_id: str, output: Output) -> None:
         self._wave[request_id] = output
         if all(self._wave.values()):
-            self._advance([each for each in self._wave.values() if each])
+            self._advance([*filter(None, self._wave.values())])
 
     def _advance(self, outputs: list[Output] | None) -> None:
-        try:
-            wanted = next(self._workflow) if outputs is None else self._workflow.send(outputs)
-            idle = 0
-            while isinstance(wanted, Gate) or not wanted:
-                if (idle := idle + 1) > _MOST_IDLE_YIELDS:
-                    raise ThinkError(words.NEVER_ASKS.format(n=_MOST_IDLE_YIELDS))
-                outputs = self._decide(wanted) if isinstance(wanted, Gate) else []
+        """Run the workflow on to its next requests, a gate that it must wait at, or its end."""
+        for _ in range(_MOST_IDLE_YIELDS + 1):
+            try:
+                yielded = next(self._workflow) if outputs is None else self._workflow.send(outputs)
+            except StopIteration as finished:
+                return self._finish(finished.value)
+            outputs = []
+            if isinstance(yielded, LogLine):
+                self.log.append(yielded.data)
+            elif isinstance(yielded, Gate):
+                outputs = self._decide(yielded)
                 if self.pause:
-                    return
-                wanted = self._workflow.send(outputs)
-        except StopIteration as finished:
-            self.answer = finished.value
-            return
-        if steering := self._steerings.get(wanted[0].id):
-            self._heed(self._record(Gate(None, Text(""))), steering)
-        self._wave = dict.fromkeys(request.id for request in wanted)
-        self._checks = {each.id: each for each in wanted if isinstance(each, Check)}
-        unjudged = (each.subject for each in self._checks.values() if each.judge is None)
-        self.candidate = next(unjudged, self.candidate)
-        self.waiting = {
-            each.id: Slot(each, [Attempt(each.id)], told=(*self._told,), wave=len(self.entries))
-            for each in wanted
-            if not isinstance(each, Check)
-        }
-        self.entries += self.waiting.values()
+                    self.state = State.AT_GATE
+                    return None
+            elif yielded:
+                return self._begin_wave(yielded)
+        raise ThinkError(words.NEVER_ASKS.format(n=_MOST_IDLE_YIELDS))
+
+    def _begin_wave(self, requests: Sequence[AnyRequest]) -> None:
+        self.state = State.NEEDS_REPLIES
+        if steering := self._steerings.get(requests[0].id):
+            self._apply_steering(self._record(Gate(None, Text(""))), steering)
+        self._wave = dict.fromkeys(request.id for request in requests)
+        wave, notes = len(self.entries), tuple(self._user_notes)
+        for request in requests:
+            if isinstance(request, Check):
+                self._checks[request.id] = request
+                if request.judge is None:
+                    self.candidate = request.subject
+            else:
+                slot = Slot(request, [Attempt(request.id)], user_notes=notes, wave=wave)
+                self.waiting[request.id] = slot
+                self.entries.append(slot)
+
+    def _finish(self, answer: str) -> None:
+        self.answer = answer
+        empty = [slot for slot in self.slots if slot.is_empty]
+        lacks_last_word = empty and (not answer or self.slots[-1] in empty)
+        self.state = State.NEEDS_RETRY if lacks_last_word else State.DONE
 
     def _decide(self, gate: Gate) -> list[Output]:
         decision = self._record(gate)
         if decision.id in self._steerings:
-            return self._heed(decision, self._steerings[decision.id])
+            return self._apply_steering(decision, self._steerings[decision.id])
         passed = any(verdict.passed for _, verdict in self.verdicts)
         is_too_late = gate.stops or passed or 0 < self._attempts <= len(self.verdicts)
         self.pause = decision if self._waits and not is_too_late else None
@@ -270,9 +314,9 @@ class Engine:
         self.entries.append(decision)
         return decision
 
-    def _heed(self, decision: Decision, steering: Steering) -> list[Output]:
+    def _apply_steering(self, decision: Decision, steering: Steering) -> list[Output]:
         decision.steering = steering
-        self._told += told(steering, decision.gate)
+        self._user_notes += instructions_from(steering, decision.gate)
         return [Output("", steered=decision.gates[-1])] if steering else []
 
 

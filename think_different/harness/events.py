@@ -1,6 +1,6 @@
 """What a turn reports, one object an event. `--mode json` prints them as they are."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,10 +10,14 @@ from think_different.markers import Markers
 
 
 class FrozenModel(BaseModel):
+    """The base of events and stored records: immutable, and compiled on first use."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Chunk(FrozenModel):
+    """The next piece of the thinking or the answer."""
+
     type: Literal["thinking", "text"]
     text: str
 
@@ -31,22 +35,30 @@ class Step(FrozenModel):
 
 
 class StepChanged(Step):
+    """The event that reports a step, each time that it changes."""
+
     type: Literal["step"] = "step"
 
 
 class Notice(FrozenModel):
+    """A line for the person. `state` sums up the `/think` settings."""
+
     type: Literal["notice"] = "notice"
     text: str
+    state: dict[str, str] = {}
 
 
 class Error(FrozenModel):
+    """Why a turn was refused, or did not finish."""
+
     type: Literal["error"] = "error"
     text: str
 
 
 class Usage(FrozenModel):
-    """The whole run's, repairs and resumes included. `cost` is in US dollars.
+    """The calls and tokens of a whole run, repairs and resumes included.
 
+    `cost` is in US dollars.
     `cached_tokens` are those of `input_tokens` that the provider read from its cache. The
     JSON has it only when there were some, and `by_model` only when several models answered.
     """
@@ -72,7 +84,10 @@ class CheckResult(FrozenModel):
 
 
 class Result(FrozenModel):
-    """How a turn ended. When `status` is not `complete`, `error` says why."""
+    """How a turn ended. When `status` is not `complete`, `error` says why.
+
+    `output` is the answer as Python's `output_type`, and is no part of the JSON.
+    """
 
     type: Literal["result"] = "result"
     status: Literal["complete", "partial", "failed"]
@@ -89,6 +104,7 @@ class Result(FrozenModel):
     error: str | None = None
     note: str | None = None
     check: CheckResult | None = None
+    output: Any = Field(default=None, exclude=True)
 
 
 Event = Chunk | StepChanged | Notice | Error | Result

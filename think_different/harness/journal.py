@@ -2,29 +2,27 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
-from pydantic import Field
+from pydantic import Field, field_serializer, field_validator
 
-from think_different.config import THRESHOLD, Effort, Intensity, Mode, Placement
+from think_different.config.options import KEPT, Options
 from think_different.harness.attachments import Attachment
 from think_different.harness.events import FrozenModel, Result
 from think_different.harness.model import Message, Reply
 from think_different.harness.requests import Access, Candidate, Verdict
 from think_different.harness.steering import Steering
-from think_different.locales import Language
 
-FORMAT = 3
+FORMAT = 4
 
 
 class RunHeader(FrozenModel):
-    """All that a run needs to start again. `contract` follows the task in scaffold mode.
+    """A journal's first record: all that a run needs to start again.
 
-    `preset` is the source of a paradigm that is not built in, as it stood when the run began.
-    On disk, `history_id` stands for `history`, and in a chat `files_id` for `files`.
-    `chat` is where the finished turn belongs.
-    A checked run has `attempts`, and never its command: only the person can give that.
-    A fork is deleted with the chat in `forked_from_chat`, even if the runs between are gone.
+    Of the `options`, only the kept ones are written or read. `contract` follows the task in
+    scaffold mode. `preset` is a preset's source, as it stood when the run began. On disk,
+    `history_id` stands for `history`, and in a chat `files_id` for `files`. A fork is deleted with
+    the chat in `forked_from_chat`, even if the runs between are gone.
     """
 
     type: Literal["run"] = "run"
@@ -32,35 +30,40 @@ class RunHeader(FrozenModel):
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     task: str
     paradigm: str | None
-    mode: Mode
-    intensity: Intensity = "standard"
-    placement: Placement = "thinking"
-    language: Language = "en"
+    options: Options
     history: tuple[Message, ...] = ()
     history_id: str | None = None
-    chat: str | None = None
-    contract: str = ""
-    given: str = ""
-    preset: str = ""
-    model: str | None = None
-    base_url: str | None = None
-    starts_in_reasoning: bool = False
-    max_output: int | None = None
-    effort: Effort | None = None
-    system: str | None = None
     files: tuple[Attachment, ...] = ()
     files_id: str | None = None
-    attempts: int = 0
+    chat: str | None = None
+    contract: str = ""
+    preset: str = ""
+    workflow_input: str = ""
+    output_schema: dict[str, Any] | None = None
     access: Access = None
-    seats: dict[str, str] = Field(default_factory=dict)
-    steer: bool = False
-    threshold: float = THRESHOLD
+    is_checked: bool = False
+    is_steered: bool = False
     forked_from: str | None = None
     forked_from_chat: str | None = None
 
+    @field_serializer("options")
+    def _write_kept(self, options: Options) -> dict[str, Any]:
+        return options.select(KEPT)
+
+    @field_validator("options", mode="plain")
+    @classmethod
+    def _read_kept(cls, options: Any) -> Any:
+        if not isinstance(options, dict):
+            return options
+        return Options.model_construct().changed(**{k: options[k] for k in KEPT if k in options})
+
+    def kept_options(self) -> dict[str, Any]:
+        """The options that were stored. One that is newer than the journal is left out."""
+        return self.options.select([n for n in KEPT if n in self.options.model_fields_set])
+
 
 class Received(FrozenModel):
-    """A reply to the request with this `digest`. Format 1 has neither it nor the `model`.
+    """A reply to the request with this `digest`, or with None to any request of that call.
 
     An `inherited` one was paid for by the run that this one forked from.
     """
@@ -74,6 +77,8 @@ class Received(FrozenModel):
 
 
 class Checked(FrozenModel):
+    """A check's verdict."""
+
     type: Literal["check"] = "check"
     call: str
     digest: str | None = None
@@ -89,6 +94,8 @@ class Steered(FrozenModel):
 
 
 class Decided(FrozenModel):
+    """A gate's decision."""
+
     type: Literal["gate"] = "gate"
     after: str | None
     text: str
@@ -97,23 +104,39 @@ class Decided(FrozenModel):
 
 
 class Ended(FrozenModel):
-    """The run finished. `messages` are the turn as later requests carry it."""
+    """The end of a finished run. `messages` are the turn as later requests carry it."""
 
     type: Literal["end"] = "end"
     result: Result
     messages: tuple[Message, ...] = ()
 
 
-Record = Received | Checked | Steered | Decided | Ended | Result
+class LogFile(FrozenModel):
+    """The file that takes the workflow's log, which begins `after` that many lines of it."""
+
+    type: Literal["log"] = "log"
+    path: str
+    after: int
+
+
+Record = Received | Checked | Steered | Decided | LogFile | Ended | Result
 """A bare `Result` says how an unfinished run stood when it stopped."""
 
 
 class Journal(Protocol):
+    """Where a run's records are stored."""
+
     @property
     def id(self) -> str: ...
 
     def append(self, *records: Record) -> None: ...
 
+    def write_log(self, file: LogFile, lines: Sequence[dict[str, Any]]) -> None: ...
+
 
 def end_of(records: Sequence[Record]) -> Ended | None:
     return next((record for record in records if isinstance(record, Ended)), None)
+
+
+def log_file_of(records: Sequence[Record]) -> LogFile | None:
+    return next((record for record in reversed(records) if isinstance(record, LogFile)), None)

@@ -8,11 +8,13 @@ from think_different.config import Effort
 from think_different.harness.attachments import Attachment, Image
 from think_different.harness.requests import Call, Job
 
-Finish = Literal["stop", "cut", "broken", "refused", "clipped", "looked"]
+Finish = Literal["stop", "cut", "broken", "refused", "clipped", "tool_calls"]
 
 
 @dataclass(frozen=True, slots=True)
 class Message:
+    """One message of a conversation."""
+
     role: Literal["system", "user", "assistant"]
     content: str
     images: tuple[Image, ...] = ()
@@ -20,11 +22,12 @@ class Message:
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """`call` and `job` say which step this is, for a model that needs more help than the prompt.
+    """What a model is sent for one call.
 
-    The last message opens with `shared` characters that every step of the run has in common.
-    With `tools`, a host that has read-only tools may offer them. `seat` names the model that is to
-    answer, if it is not the chosen one.
+    `call` and `job` say which step this is, for a model that needs more help than the prompt. The
+    last message opens with `shared` characters that every step of the run has in common. With
+    `tools`, a host that has read-only tools may offer them. `seat` names the model that is to
+    answer, if it is not the chosen one. `schema` is a JSON Schema for the reply.
     """
 
     messages: tuple[Message, ...]
@@ -54,7 +57,7 @@ class Reply:
 
     `finish` is `cut` at the token cap, and `broken` when the stream ended before the reply did.
     It is `refused` by the model or its filter, and `clipped` when the server cut the prompt.
-    It is `looked` when the model only used tools, and is to be asked again with what it `saw`.
+    It is `tool_calls` when the model only used tools, and is asked again with their results.
     A `supplied` reply was handed to us by the calling agent. Only an eval records `seconds`.
     """
 
@@ -67,15 +70,17 @@ class Reply:
     supplied: bool = False
     seconds: float = 0.0
     cached_tokens: int = 0
-    saw: tuple[Attachment, ...] = ()
+    tool_results: tuple[Attachment, ...] = ()
 
     @property
-    def is_whole(self) -> bool:
-        """Any other was paid for, and does not answer its call."""
+    def is_usable(self) -> bool:
+        """Whether it answers its call. Other replies still count towards usage."""
         return self.finish in ("stop", "cut")
 
 
 class Model(Protocol):
+    """Anything that can answer a request."""
+
     @property
     def name(self) -> str: ...
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from think_different.errors import ThinkError
 from think_different.harness.engine import Engine, Slot
@@ -32,22 +33,24 @@ def step_of(engine: Engine, slot: Slot, language: Language) -> Step:
     gates = engine.gates
     own = [gate for gate in gates if gate.after == slot.request.id]
     pruned = any(slot.request.id in gate.pruned for gate in gates)
-    is_cut = slot.is_cut or not slot.output
+    candidates = {option.label: option for gate in own for option in gate.candidates}
     return Step(
         id=slot.request.id,
         title=slot.request.title[language],
-        status="refused"
-        if slot.is_refused
-        else "cut"
-        if is_cut
-        else "pruned"
-        if pruned
-        else "done",
+        status=_step_status(slot, pruned),
         text=engine.shown(slot),
         gate="\n".join(gate.text[language] for gate in own) or None,
-        candidates=(*{each.label: each for gate in own for each in gate.candidates}.values(),),
+        candidates=tuple(candidates.values()),
         model=slot.model,
     )
+
+
+def _step_status(slot: Slot, is_pruned: bool) -> Literal["refused", "cut", "pruned", "done"]:
+    if slot.is_refused:
+        return "refused"
+    if slot.is_cut or not slot.output:
+        return "cut"
+    return "pruned" if is_pruned else "done"
 
 
 def usage_by_model(paid: Sequence[Received]) -> Usage:
@@ -82,34 +85,36 @@ def stand_in_answer(engine: Engine, shown: Sequence[Piece], language: Language) 
 
 
 def result_of(
-    engine: Engine, spec: RunHeader, paid: Sequence[Received], run_id: str | None, stop: Stop | None
+    engine: Engine, header: RunHeader, paid: Sequence[Received], run_id: str | None, stop: Stop | None
 ) -> Result:
-    pieces = Transcript(engine, spec.language).poll(final=True)
+    options, language = header.options, header.options.language
+    pieces = Transcript(engine, language).poll(final=True)
     markers = _markers(engine, pieces)
-    pieces += stand_in_answer(engine, pieces, spec.language)
-    shown = Layout(spec.placement, spec.language).add(pieces)
-    answer = "".join(each.text for each in shown if each.channel == "text")
-    problem = stop.reason if stop else _flaw(engine)
+    pieces += stand_in_answer(engine, pieces, language)
+    shown = Layout(options.placement, language).add(pieces)
+    answer = "".join(part.text for part in shown if part.channel == "text")
+    problem = stop.reason if stop else _problem(engine)
     failed = not answer and (stop.fault if stop else engine.answer is not None)
     supplied = any(a.reply and a.reply.supplied for slot in engine.slots for a in slot.attempts)
+    incomplete: Literal["failed", "partial"] = "failed" if failed else "partial"
     return Result(
-        status="complete" if problem is None else "failed" if failed else "partial",
-        paradigm=spec.paradigm,
-        intensity=spec.intensity,
-        mode=spec.mode,
-        task=spec.task,
+        status=incomplete if problem else "complete",
+        paradigm=header.paradigm,
+        intensity=options.intensity,
+        mode=options.mode,
+        task=header.task,
         answer=answer,
-        thinking="".join(each.text for each in shown if each.channel == "thinking"),
+        thinking="".join(part.text for part in shown if part.channel == "thinking"),
         markers=markers,
         steps=tuple(
-            step_of(engine, slot, spec.language)
+            step_of(engine, slot, language)
             for slot in engine.slots
             if is_step(engine, slot) and (slot.attempts[0].deltas or slot.is_refused)
         ),
         usage=usage_by_model(paid),
         run=run_id,
-        error=problem[spec.language] if problem else None,
-        note=words.NOT_ISOLATED[spec.language] if supplied else None,
+        error=problem[language] if problem else None,
+        note=words.NOT_ISOLATED[language] if supplied else None,
         check=_check(engine) if engine.is_checked else None,
     )
 
@@ -125,10 +130,11 @@ def _verdict(engine: Engine) -> Verdict:
     """The verdict on the answer that is given."""
     given = engine.answer or engine.candidate
     own = [verdict for subject, verdict in engine.verdicts if subject == given] or [Verdict(False)]
-    return next((each for each in own if each.passed), own[-1])
+    return next((verdict for verdict in own if verdict.passed), own[-1])
 
 
-def _flaw(engine: Engine) -> Text | None:
+def _problem(engine: Engine) -> Text | None:
+    """Why a run that was not stopped is still not complete."""
     if engine.answer is None:
         return words.NOT_FINISHED
     if stopped := [gate for gate in engine.gates if gate.stops]:

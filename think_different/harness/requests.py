@@ -2,14 +2,16 @@
 
 A workflow is a generator with no I/O. It yields a list of requests, which run side by side, and is
 sent an `Output` for each. It yields a `Gate` to put a decision on record. It returns the answer.
+A `LogLine` is yielded on its own too.
 A gate that the person changed is sent back, as the one `Output`.
 """
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
-from think_different.config import THRESHOLD, Intensity
+from think_different.config import Intensity
+from think_different.config.options import Options
 from think_different.harness.expected import Expected
 from think_different.harness.observations import Observations
 from think_different.harness.reading import Reading
@@ -23,19 +25,30 @@ Access = Literal["tools", "agent"] | None
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """What a workflow starts from. `given` is a feature's own input, which the journal keeps.
+    """What a workflow starts from.
 
-    `files` are the person's, as a prompt shows them. Their check may judge `attempts` answers.
+    `workflow_input` is a feature's own data, which the journal keeps. `files` are the person's, as
+    a prompt shows them. Their check may judge `attempts` answers, which is 0 with no check.
     """
 
     task: str
-    intensity: Intensity
-    language: Language = "en"
+    options: Options
     workflow_input: str = ""
     files: str = ""
     attempts: int = 0
     access: Access = None
-    threshold: float = THRESHOLD
+
+    @property
+    def intensity(self) -> Intensity:
+        return self.options.intensity
+
+    @property
+    def language(self) -> Language:
+        return self.options.language
+
+    @property
+    def threshold(self) -> float:
+        return self.options.threshold
 
     @property
     def can_observe(self) -> bool:
@@ -60,7 +73,7 @@ class Call:
     - `proposal`: the same, but the answer is held back until the workflow has checked it.
     - `whole`: the only call of a turn, in which the model writes the markers itself.
 
-    One that `uses_tools` gathers facts or tests a claim, and may use whatever access the run has.
+    A step that gathers facts or tests a claim `uses_tools`, if the run has any.
     """
 
     id: str
@@ -84,6 +97,11 @@ class DataCall(Call):
     """A call whose reply is data. The workflow gets it unsplit, and the person `render` of it."""
 
     render: Callable[[str], str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputCall(DataCall):
+    """A call whose reply is JSON that follows the run's output schema."""
 
 
 @dataclass(frozen=True)
@@ -110,9 +128,10 @@ class Ask:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """What a check said, and the `sandbox` that it ran in, if any.
+    """A check's judgement of one answer.
 
-    The `missed` variables and files are those that it mentions and was not given.
+    `sandbox` names the backend that confined it. The `missed` variables and files are those that
+    its command mentions and was not given.
     """
 
     passed: bool
@@ -124,7 +143,7 @@ class Verdict:
 
     @property
     def limits(self) -> list[Text]:
-        """Tells the person what a failure may be due to, other than the answer."""
+        """What a failure may be due to, other than the answer."""
         said = [checks.SANDBOX_LIMITS.format(name=self.sandbox)] if self.sandbox else []
         if flags := " ".join(f"--check-env {name}" for name in self.missed_variables):
             said.append(checks.MISSED_VARIABLES.format(flags=flags))
@@ -135,7 +154,7 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """A program's verdict on `subject`, which the journal keeps. With no `judge`, the person's."""
+    """A request for a program's verdict on `subject`. With no `judge`, the person's check."""
 
     id: str
     subject: str
@@ -147,7 +166,7 @@ AnyRequest = Call | Ask | Check
 
 @dataclass(frozen=True, slots=True)
 class Output:
-    """What came of a request, markers removed. A `step` has no `answer`; only a check `passed`."""
+    """The result of a request, as its workflow gets it. A `step` has no `answer`."""
 
     text: str
     answer: str = ""
@@ -170,8 +189,9 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    """A decision that code made after the step `after`, or with None after the latest.
+    """A decision that code made, shown as one line and recorded.
 
+    It follows the step `after`, or with None the latest.
     `pruned` names the calls whose work it discards. `section` is for a gate that stands in for a
     section whose call it skipped. One that `stops` the work short makes the run partial.
     The person may not drop every option of one that `needs_one`.
@@ -186,10 +206,17 @@ class Gate:
     needs_one: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class LogLine:
+    """A JSON object for the workflow's own log, such as a speech for a council's minutes."""
+
+    data: dict[str, Any]
+
+
 def numbered(lines: Sequence[str]) -> str:
     """Number questions or their answers. An empty one is left out, and keeps its number."""
     return "\n".join(f"{n}. {text.strip()}" for n, text in enumerate(lines, 1) if text.strip())
 
 
-Steps = Generator[Sequence[AnyRequest] | Gate, list[Output], T]
+Steps = Generator[Sequence[AnyRequest] | Gate | LogLine, list[Output], T]
 Workflow = Steps[str]

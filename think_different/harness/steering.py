@@ -1,4 +1,4 @@
-"""The person's hand at a gate: what they may change, and how a workflow comes to heed it."""
+"""Steering: what the person may change at a gate, and how a workflow takes that in."""
 
 import re
 from collections.abc import Awaitable, Callable, Iterable, Sequence
@@ -28,7 +28,7 @@ _OPENING = re.compile(rf"(?i)[\s,;，；]*(?:--)?(?:{_VERB})(?![a-z_])[\s:：=]*
 
 @dataclass(frozen=True, slots=True)
 class Steering:
-    """An empty one says to go on."""
+    """The person's changes at one gate. An empty one says to go on."""
 
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
@@ -39,8 +39,8 @@ class Steering:
         return bool(self.keep or self.drop or self.add or self.notes)
 
     def then(self, later: "Steering") -> "Steering":
-        keep = (*(each for each in self.keep if each not in later.drop), *later.keep)
-        drop = (*(each for each in self.drop if each not in later.keep), *later.drop)
+        keep = (*(label for label in self.keep if label not in later.drop), *later.keep)
+        drop = (*(label for label in self.drop if label not in later.keep), *later.drop)
         return Steering(keep, drop, self.add + later.add, self.notes + later.notes)
 
 
@@ -56,8 +56,9 @@ def parse(line: str) -> tuple[Steering, str | None]:
         if verb in ("add", "note"):
             given[verb].append(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", rest))
             break
-        word, rest = [*re.split(r"[\s,;，；、]+", rest, maxsplit=1), ""][:2]
-        given[verb] += [word] * bool(word)
+        word, _, rest = re.sub(r"[\s,;，；、]+", " ", rest, count=1).partition(" ")
+        if word:
+            given[verb].append(word)
     parts = (tuple(given[name]) for name in ("keep", "drop", "add", "note"))
     return Steering(*parts), next(iter(given["at"]), None)
 
@@ -65,8 +66,8 @@ def parse(line: str) -> tuple[Steering, str | None]:
 def find(label: str, candidates: Sequence[Candidate]) -> Candidate | None:
     """Find an option by its label in any letter case, or by the label's end, as `B`."""
     wanted = fold(label).strip("[]")
-    whole = [each for each in candidates if fold(each.label) == wanted]
-    by_end = [each for each in candidates if fold(each.label).endswith(f"-{wanted}")]
+    whole = [option for option in candidates if fold(option.label) == wanted]
+    by_end = [option for option in candidates if fold(option.label).endswith(f"-{wanted}")]
     return whole[0] if whole else by_end[0] if len(by_end) == 1 else None
 
 
@@ -77,17 +78,17 @@ def for_gate(asked: Steering, gate: Gate, earlier: Steering | None = None) -> St
     if (asked.keep or asked.drop or asked.add) and not options:
         raise UsageError(words.NO_OPTIONS)
 
-    def spelt(label: str) -> str:
+    def gate_label(label: str) -> str:
         if found := find(label, options):
             return found.label
-        names = COMMA.join(each.label for each in options)
+        names = COMMA.join(option.label for option in options)
         raise UsageError(words.NO_SUCH_LABEL.format(label=shorten(label, 40), names=names))
 
-    asked = replace(asked, keep=(*map(spelt, asked.keep),), drop=(*map(spelt, asked.drop),))
+    asked = replace(asked, keep=(*map(gate_label, asked.keep),), drop=(*map(gate_label, asked.drop),))
     if both := {*asked.keep} & {*asked.drop}:
         raise UsageError(words.BOTH.format(label=min(both)))
     steering = earlier.then(asked)
-    if gate.needs_one and not any(each.kept for each in options_after(steering, gate)):
+    if gate.needs_one and not any(option.kept for option in options_after(steering, gate)):
         raise UsageError(words.NONE_LEFT)
     return steering
 
@@ -102,7 +103,7 @@ def options_after(steering: Steering, gate: Gate) -> tuple[Candidate, ...]:
     )
 
 
-def steered(steering: Steering, gate: Gate) -> Gate:
+def gate_after(steering: Steering, gate: Gate) -> Gate:
     """Make the gate that follows one which the person changed, and that says how."""
     options = options_after(steering, gate)
     changes = [
@@ -112,43 +113,44 @@ def steered(steering: Steering, gate: Gate) -> Gate:
         *(words.TOLD.format(text=note) for note in steering.notes),
     ]
     said = words.PERSON.format(changes=words.AND.join(filter(None, changes)))
-    kept = [each.label for each in options if each.kept] if options != gate.candidates else []
+    kept = [option.label for option in options if option.kept] if options != gate.candidates else []
     line = SPACE.join(filter(None, [said, listing(words.GOING_ON, kept)]))
     revived = tuple(f".{label.rpartition('_')[2]}" for label in steering.keep)
     pruned = tuple(call for call in gate.pruned if not call.endswith(revived))
     return replace(gate, text=line, candidates=options, pruned=pruned)
 
 
-def told(steering: Steering, gate: Gate) -> Iterable[str]:
+def instructions_from(steering: Steering, gate: Gate) -> Iterable[str]:
     """What every later step is told. A dropped option is named, and its text is not."""
     options = options_after(steering, gate)
-    for each in options:
-        if each.label in steering.drop:
-            yield f"They dropped {each.label}: do not use it."
-        elif each.label in steering.keep or each in options[len(gate.candidates) :]:
-            yield f"They want this weighed in earnest: [{each.label}] {each.text}"
+    for option in options:
+        if option.label in steering.drop:
+            yield f"They dropped {option.label}: do not use it."
+        elif option.label in steering.keep or option in options[len(gate.candidates) :]:
+            yield f"They want this weighed in earnest: [{option.label}] {option.text}"
     yield from (f"They add a fact: {note}" for note in steering.notes)
 
 
 def with_steering(workflow: Workflow, *, stops_before_answer: bool) -> Workflow:
     """Give the person a say before the answer, and revise one that they changed too late for."""
     outputs: list[Output] | None = None
-    has_gate, is_unheard, last = True, False, None
+    has_gate, steered_after_last_call, last = True, False, None
     while True:
         try:
             wanted = next(workflow) if outputs is None else workflow.send(outputs)
         except StopIteration as finished:
             answer = str(finished.value)
             break
-        calls = [] if isinstance(wanted, Gate) else [r for r in wanted if isinstance(r, Call)]
+        calls = [r for r in wanted if isinstance(r, Call)] if isinstance(wanted, Sequence) else []
         if stops_before_answer and not has_gate and any(call.role == "closing" for call in calls):
             yield Gate(None, gate_line(words.BEFORE_THE_ANSWER))
         outputs = yield wanted
         if calls:
-            has_gate, is_unheard, last = False, False, calls[-1]
+            has_gate, steered_after_last_call, last = False, False, calls[-1]
         elif isinstance(wanted, Gate):
-            has_gate, is_unheard = True, is_unheard or bool(outputs)
-    if not (is_unheard and last and answer):
+            has_gate = True
+            steered_after_last_call |= bool(outputs)
+    if not (steered_after_last_call and last and answer):
         return answer
     [revised] = yield [_revise(last, answer)]
     return revised.answer
@@ -166,12 +168,13 @@ def _revise(last: Call, answer: str) -> Call:
 
 def _next_label(options: Sequence[Candidate]) -> str:
     """Name an option like the others: `Branch_X` beside `Branch_C`, `Claim_5` after `Claim_4`."""
-    taken = {each.label for each in options}
+    taken = {option.label for option in options}
     last = options[-1].label
     stem = re.sub(r"(?:\d+|(?<=_)[A-Z])$", "", last)
     # From the alphabet's end, since a later round of the workflow may want the next letters.
-    ends = [*"XYZ"] * last[len(stem) :].isalpha() + [*map(str, range(1, len(taken) + 2))]
-    return next(label for each in ends if (label := f"{stem}{each}") not in taken)
+    letters = "XYZ" if last[len(stem) :].isalpha() else ""
+    labels = (f"{stem}{end}" for end in (*letters, *range(1, len(taken) + 2)))
+    return next(label for label in labels if label not in taken)
 
 
 async def ask_at(gate: Gate, ask: AskLine, language: Language) -> Steering | None:
@@ -192,8 +195,8 @@ async def ask_at(gate: Gate, ask: AskLine, language: Language) -> Steering | Non
 
 def _menu(gate: Gate, steering: Steering) -> Text:
     rows = [
-        f"{'✓' if each.kept else '✗'} {each.label} {shorten(each.text, 60)}"
-        for each in options_after(steering, gate)
+        f"{'✓' if option.kept else '✗'} {option.label} {shorten(option.text, 60)}"
+        for option in options_after(steering, gate)
     ]
     notes = [f"+ {shorten(note, 70)}" for note in steering.notes]
     return LINES.join([*rows, *notes, words.HOW if rows else words.HOW_WITH_NO_OPTIONS])

@@ -11,6 +11,8 @@ from think_different.markers import Opening, Piece, Section, Span, Splitter
 
 
 class Transcript:
+    """A cursor over an engine's entries, which turns what is new in them into marked pieces."""
+
     def __init__(self, engine: Engine, language: Language) -> None:
         self._engine = engine
         self._language: Language = language

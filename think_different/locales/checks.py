@@ -94,13 +94,10 @@ NO_SANDBOX = Text(
     "检查可能会运行模型写的代码，而这里没有可用的沙箱。\n{causes}\n在 Linux 上可以安装 bubblewrap；"
     "或者加上 --no-sandbox（Python 中为 sandbox=False），以你自己的权限运行。",
 )
-A_VARIABLE = Text("the name of a variable that is set", "一个已设置的环境变量的名称")
 ONLY_A_NAME = Text(
     "--check-env takes a name alone. Set the variable first, then give --check-env {name}.",
     "--check-env 只接受变量名。请先设置该变量，再使用 --check-env {name}。",
 )
-A_CHECK = Text("a shell command", "一条 shell 命令")
-NOT_WITH = Text("{flag} does not apply to `{command}`.", "{flag} 不适用于 `{command}`。")
 RUN_HAS_NONE = Text(
     "Run {run} began without a check, so it cannot take one now.",
     "运行 {run} 开始时没有检查，现在无法再添加。",

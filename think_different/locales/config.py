@@ -35,6 +35,11 @@ PERHAPS = Text("{allowed}; perhaps you meant {meant}", "{allowed}；也许是想
 A_COUNT = Text("a whole number above 0", "大于 0 的整数")
 A_NUMBER = Text("a number above 0", "大于 0 的数")
 A_TEXT = Text("text that is not empty", "非空文本")
+A_SCORE = Text("a number from 0 to 10", "0 到 10 之间的数")
+A_CHECK = Text("a shell command", "一条 shell 命令")
+A_VARIABLE = Text("the name of a variable that is set", "一个已设置的环境变量的名称")
+PATHS = Text("a path, or several", "一个或多个路径")
+A_TYPE = Text("a type that pydantic can validate", "pydantic 能校验的类型")
 A_SWITCH = Text("true, false", "true、false")
 
 DEFAULT = Text("default", "默认值")
@@ -52,4 +57,28 @@ ALSO_REMOVED = Text(
 COSTLY_PROJECT = Text(
     "This project's {path} sets {values}, so a turn costs more. A flag or /think outranks it.",
     "这个项目的 {path} 设置了 {values}，每一轮的开销会更大。可用命令行参数或 /think 覆盖。",
+)
+
+NO_SUCH_OPTION = Text(
+    "There is no option {name!r}. The options: {names}.", "没有 {name!r} 这个选项。可用：{names}。"
+)
+NOT_WITH = Text("{name} does not apply to `{command}`.", "{name} 不适用于 `{command}`。")
+NEEDS = Text("{name} needs {other} beside it.", "{name} 需要与 {other} 一起使用。")
+NOT_IN_HOOK = Text(
+    "The hook cannot apply {name}: Claude Code takes the turn itself.",
+    "钩子无法应用 {name}：这一轮由 Claude Code 自己回答。",
+)
+ONLY_AS_ARGUMENT = Text(
+    "A message cannot set {name}. Pass it as an argument.", "消息不能设置 {name}，请作为参数传入。"
+)
+NO_SCORE_GATE = Text(
+    "{name} does not apply to {paradigm}, which has no score gate. tot has one.",
+    "{name} 不适用于 {paradigm}，它没有分数闸门。tot 有。",
+)
+ONLY_FOR_SESSION = Text(
+    "{name} holds for a whole Session, not for one turn.", "{name} 作用于整个 Session，而非单独一轮。"
+)
+SESSION_IS_BUSY = Text(
+    "This Session is still answering. Wait for that turn, or use another Session.",
+    "这个 Session 仍在回答。请等这一轮结束，或另建一个 Session。",
 )

@@ -252,3 +252,6 @@ NO_FLIP = Text(
 )
 SCORE_REASONS = Text("Why these scores", "评分理由")
 SCORE_REASON = Text("For {option}, {criterion}: {why}", "“{option}”的{criterion}：{why}")
+NO_SITTING = Text(
+    "No model sits now, so {flag} is not used.", "现在没有模型参与会议，因此 {flag} 未被使用。"
+)

@@ -105,3 +105,17 @@ FILE_TOO_LARGE = Text(
     "{path} is over the limit of {limit} MB.", "{path} 超过了 {limit} MB 的上限。"
 )
 CANNOT_WRITE = Text("Cannot write {path}: {cause}.", "无法写入 {path}：{cause}。")
+LOG_MOVED_ON = Text(
+    "This run writes to {path}, which has gone on without it, or is no longer there. To carry the "
+    "council on: think-different council run --run FOLDER",
+    "这次运行写入的 {path} 已有新的进展，或已不在原处。要继续这次会议，请用："
+    "think-different council run --run 文件夹",
+)
+OUTPUT = Text("Output", "输出")
+NOT_THE_TYPE = Text(
+    "The answer does not fit the output type: {cause}", "回答不符合输出类型：{cause}"
+)
+STEER_NEEDS_STORE = Text(
+    "A steered run waits on disk, so steer needs store=True.",
+    "人工干预的运行需要保存在磁盘上，因此 steer 需要 store=True。",
+)

@@ -48,7 +48,6 @@ ON = Text(
     "Steering: a workflow waits for you at each gate.", "人工干预：工作流在每个闸门处等待你。"
 )
 THRESHOLD = Text("Score threshold: {n:g}/10", "分数门槛：{n:g}/10")
-A_SCORE = Text("a number from 0 to 10", "0 到 10 之间的数")
 
 FORK_NEEDS = Text(
     "Say what to change: keep LABEL, drop LABEL, add TEXT, note TEXT, or at STEP.",

@@ -7,7 +7,6 @@ UNKNOWN_ARGUMENT = Text(
     "think 没有 {name!r} 参数。可用：task、paradigm、mode、intensity。",
 )
 TASK_NOT_TEXT = Text("task must be a string.", "task 必须是字符串。")
-BASE_URL_ALONE = Text("A base URL needs a model beside it.", "指定服务地址时，必须同时指定模型。")
 
 COMMAND = Text("Choose how the agent thinks", "选择智能体的思考方式")
 MODEL_FAILED = Text("The model call failed: {cause}", "模型调用失败：{cause}")

@@ -1,7 +1,12 @@
-"""The registry. A paradigm is a module here that defines `PARADIGM`, or a package's entry point."""
+"""The registry of paradigms.
+
+Each one is an entry point that names a `Paradigm`: a module here that defines `PARADIGM`, an
+installed plugin, or a feature's workflow. Presets are read from files, by `catalog`.
+"""
 
 import difflib
 from functools import cache
+from pkgutil import resolve_name
 
 from think_different.errors import UsageError
 from think_different.locales import COMMA, Text
@@ -9,7 +14,15 @@ from think_different.locales import paradigms as words
 from think_different.paradigms.base import Paradigm
 from think_different.text import fold
 
-__all__ = ["Paradigm", "built_in", "find", "fold", "get", "installed", "nearest", "warnings"]
+__all__ = ["Paradigm", "fold"]
+
+# These need their command's input, so nobody can pick one by name. Each is loaded on use.
+_UNLISTED = {
+    "hats/council": "think_different.council.workflow:PARADIGM",
+    "review": "think_different.review.workflows:REVIEW",
+    "review-quick": "think_different.review.workflows:QUICK_REVIEW",
+    "review-debate": "think_different.review.workflows:DEBATE",
+}
 
 
 @cache
@@ -53,7 +66,7 @@ def find(name: str) -> Paradigm | None:
 def nearest(name: str) -> Paradigm | None:
     """The paradigm that a misspelt name probably means."""
     folded = fold(name[:80])
-    shuffled = [each for each in _by_name() if sorted(each) == sorted(folded)]
+    shuffled = [known for known in _by_name() if sorted(known) == sorted(folded)]
     close = shuffled or difflib.get_close_matches(folded, _by_name(), n=1, cutoff=0.66)
     return _by_name()[close[0]] if close else None
 
@@ -64,3 +77,9 @@ def get(name: str) -> Paradigm:
     if meant := nearest(name):
         raise UsageError(words.DID_YOU_MEAN.format(name=name, meant=meant.id))
     raise UsageError(words.UNKNOWN.format(name=name, names=COMMA.join(p.id for p in installed())))
+
+
+def by_id(id_: str) -> Paradigm:
+    """The paradigm that a stored run names, whether it is listed or not."""
+    paradigm: Paradigm = resolve_name(_UNLISTED[id_]) if id_ in _UNLISTED else get(id_)
+    return paradigm

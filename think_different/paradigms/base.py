@@ -67,14 +67,15 @@ class Paradigm:
     `steps` are its calls' ids, each up to its first dot: where a model can be seated.
     `calls` is about how many it makes, and how many at `deep`.
     A preset has its YAML as `source`, and a `caveat` if some of that is not acted on.
-    `checked` replaces the workflow under a check, if the method has a place for one.
+    `checked` replaces the workflow under a check, and the paradigm named `at_deep` replaces it at
+    that intensity. A workflow that `owes_sections` is reported if it leaves one out.
     """
 
     id: str
     title: Text
     suits: Text
-    moves: Mapping[Section, str]
     workflow: Callable[[Job], Workflow]
+    moves: Mapping[Section, str] = field(default_factory=dict)
     steps: tuple[str, ...] = ()
     calls: tuple[int, int] | None = None
     icon: str = "🔌"

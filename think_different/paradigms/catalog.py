@@ -4,20 +4,27 @@ A selection is a built-in's id, a preset's name, or the absolute path of a prese
 whose own name is an alias or a word of `/think` is named `preset/NAME`.
 """
 
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 
 from think_different import paradigms
 from think_different.config import values
+from think_different.config.places import agent_folder, project_folders, project_root
 from think_different.errors import UsageError
 from think_different.locales import COMMA, Text, config
 from think_different.locales import presets as words
 from think_different.locales.session import COMMAND_WORDS
-from think_different.paradigms import Paradigm, features
+from think_different.paradigms import Paradigm
+from think_different.text import fold
 
 _SUFFIXES = (".yml", ".yaml")
 _PREFIX = "preset/"
+# Entry points, loaded on use. Each takes a preset's name, and its file or its source.
+_PRESET_FROM_FILE = "think_different.presets.paradigm:from_file"
+_PRESET_FROM_SOURCE = "think_different.presets.paradigm:from_source"
 
 
 def is_path(selection: str) -> bool:
@@ -37,18 +44,18 @@ def named(name: str) -> str | None:
 
 def preset_named(written: str) -> str | None:
     """The name of the preset that is meant where only a preset can be, so `debug` will do."""
-    bare = re.sub(r"^presets?[/:]", "", paradigms.fold(written))
+    bare = re.sub(r"^presets?[/:]", "", fold(written))
     name = listed_name(bare)
     return name if bare and not is_built_in(bare) and name in _files() else None
 
 
 def listed_name(stem: str) -> str:
-    return _PREFIX + paradigms.fold(stem) if is_reserved(stem) else stem
+    return _PREFIX + fold(stem) if is_reserved(stem) else stem
 
 
 def choice(written: str) -> str | None:
     """The selection that a word stands for, `auto`, `random` and `off` included."""
-    return values.choice("startup", written) or named(written)
+    return values.choice("paradigm", written) or named(written)
 
 
 def select(value: object, setting: str = "paradigm") -> str:
@@ -63,7 +70,7 @@ def select(value: object, setting: str = "paradigm") -> str:
         return selection
     if selection := choice(written):
         return selection
-    allowed = COMMA.join([*(each.id for each in available()), *values.CHOICES["startup"]])
+    allowed = COMMA.join([*(paradigm.id for paradigm in available()), *values.CHOICES["paradigm"]])
     if meant := paradigms.nearest(str(value)):
         allowed = config.PERHAPS.format(allowed=allowed, meant=meant.id)
     raise values.refusal(setting, value, allowed)
@@ -77,9 +84,17 @@ def get(selection: str) -> Paradigm:
     return paradigms.get(selection)
 
 
+def for_run(name: str, preset: str) -> Paradigm:
+    """The paradigm of a stored run. A preset is made from the source that the run kept."""
+    paradigm: Paradigm = (
+        resolve_name(_PRESET_FROM_SOURCE)(name, preset) if preset else paradigms.by_id(name)
+    )
+    return paradigm
+
+
 def file_of(name: str) -> Path:
     """The file of the preset with this name, or else the name as a path."""
-    return _files().get(preset_named(name) or paradigms.fold(name), Path(name))
+    return _files().get(preset_named(name) or fold(name), Path(name))
 
 
 def find(selection: str) -> Paradigm | None:
@@ -104,11 +119,11 @@ def presets() -> tuple[list[Paradigm], list[Text]]:
 
 
 def is_reserved(name: str) -> bool:
-    return paradigms.find(name) is not None or paradigms.fold(name) in COMMAND_WORDS
+    return paradigms.find(name) is not None or fold(name) in COMMAND_WORDS
 
 
 def is_built_in(name: str) -> bool:
-    return any(paradigms.fold(name) == each.id for each in paradigms.installed())
+    return any(fold(name) == paradigm.id for paradigm in paradigms.installed())
 
 
 def is_good_name(name: str) -> bool:
@@ -118,12 +133,20 @@ def is_good_name(name: str) -> bool:
 def _load(name: str, path: Path) -> Paradigm:
     if is_built_in(name):
         raise UsageError(words.NAME_TAKEN.format(path=path, name=name))
-    return next(each.read for each in features.registered() if each.read)(name, path)
+    paradigm: Paradigm = resolve_name(_PRESET_FROM_FILE)(name, path)
+    return paradigm
 
 
 def _files() -> dict[str, Path]:
-    return {
-        name if is_built_in(name) else listed_name(name): path
-        for each in features.registered()
-        for name, path in each.files().items()
-    }
+    """Find the presets. The user's own come first, so a repository's cannot stand in for one."""
+    root = project_root()
+    found: dict[str, Path] = {}
+    for home in (agent_folder(), *(f for f in project_folders() if f.is_relative_to(root))):
+        for folder in ("presets", "presets/minimal"):
+            for path in sorted((home / folder).glob("*")):
+                name = fold(path.stem)
+                # `isfile` leaves out a pipe or a device, and a file that we may not look at.
+                if is_path(path.name) and is_good_name(name) and os.path.isfile(path):  # noqa: PTH113
+                    is_shadowed = name in found and folder != "presets"
+                    found.setdefault(f"minimal/{name}" if is_shadowed else name, path)
+    return {name if is_built_in(name) else listed_name(name): path for name, path in found.items()}

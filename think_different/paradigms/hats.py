@@ -75,7 +75,7 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
-    at_deep="council",
+    at_deep="hats/council",
     calls=(6, 10),
     steps=("white", "red", "black", "yellow", "green", "blue", "plain", "answer"),
 )

@@ -1,4 +1,4 @@
-"""All that a paradigm's author imports. These names are public, and the nine are built on them."""
+"""All that a paradigm's author imports. These names are public."""
 
 from think_different.harness.answers import final_result
 from think_different.harness.expected import Choice, Items, Score
@@ -8,11 +8,13 @@ from think_different.harness.votes import tally
 from think_different.locales import Text
 from think_different.markers import Section
 from think_different.paradigms.base import Paradigm, closing
+from think_different.paradigms.checking import CheckLoop
 
 __all__ = [
     "Call",
     "Candidate",
     "Check",
+    "CheckLoop",
     "Choice",
     "Gate",
     "Items",

@@ -10,12 +10,14 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from importlib.metadata import EntryPoint, distributions
+from typing import cast
 
 from think_different.harness.requests import AnyRequest, Check, Gate, Job, Output, Verdict, Workflow
 from think_different.locales import Text
 from think_different.locales import paradigms as words
 from think_different.locales.session import COMMAND_WORDS
 from think_different.paradigms.base import Paradigm
+from think_different.paradigms.checking import CheckLoop
 from think_different.text import fold, shorten
 
 GROUP = "think_different.paradigms"
@@ -23,7 +25,7 @@ GROUP = "think_different.paradigms"
 
 def own_entries(folders: Iterable[str]) -> Iterator[EntryPoint]:
     """Ours are found by their modules and need no metadata, so a checkout works as it stands."""
-    for module in (f"{GROUP}.{each.name}" for each in pkgutil.iter_modules(folders)):
+    for module in (f"{GROUP}.{found.name}" for found in pkgutil.iter_modules(folders)):
         if hasattr(import_module(module), "PARADIGM"):
             yield EntryPoint(module, f"{module}:PARADIGM", GROUP)
 
@@ -61,9 +63,22 @@ def load(
     return loaded, warnings
 
 
-def guarded(paradigm: Paradigm) -> Paradigm:
+def guarded(plugin: Paradigm) -> Paradigm:
     """Let a fault in somebody else's workflow end its run, and not the host."""
-    return replace(paradigm, workflow=partial(_guarded, paradigm.id, paradigm.workflow))
+
+    def workflow(job: Job) -> Workflow:
+        return _guarded(plugin.id, lambda: plugin.workflow(job))
+
+    def checked(job: Job, loop: CheckLoop) -> Workflow:
+        assert plugin.checked
+        answer = yield from _guarded(plugin.id, partial(plugin.checked, job, loop))
+        if loop.is_open and not (answer and answer == loop.answer):
+            yield from loop.check(answer)
+        return answer
+
+    # Only its code knows whether it reads the threshold.
+    plugin_checked = checked if plugin.checked else None
+    return replace(plugin, workflow=workflow, checked=plugin_checked, uses_threshold=True)
 
 
 def _valid(found: object, taken: set[str]) -> Paradigm:
@@ -74,21 +89,21 @@ def _valid(found: object, taken: set[str]) -> Paradigm:
     if clashes := {fold(name) for name in found.names} & taken:
         raise ValueError(f"the name {min(clashes)!r} is taken")
     texts = [found.suits, *(section.label for section in found.sections)]
-    is_worded = found.moves and all(isinstance(each, Text) for each in texts)
-    if not (is_worded and callable(found.workflow) and isinstance(found.steps, tuple)):
+    has_texts = found.moves and all(isinstance(text, Text) for text in texts)
+    if not (has_texts and callable(found.workflow) and isinstance(found.steps, tuple)):
         raise TypeError("it needs moves, a workflow, a tuple of steps, and Text for what is shown")
     return found
 
 
-def _guarded(name: str, workflow: Callable[[Job], Workflow], job: Job) -> Workflow:
+def _guarded(name: str, start: Callable[[], Workflow]) -> Workflow:
     outputs: list[Output] | None = None
     used: set[str] = set()
     try:
-        steps = workflow(job)
+        steps = start()
         while True:
             wanted = next(steps) if outputs is None else steps.send(outputs)
             if not isinstance(wanted, Gate):
-                wanted = [_request(each, used) for each in wanted]
+                wanted = [_request(request, used) for request in cast(Iterable[object], wanted)]
             elif not isinstance(wanted.text, Text):
                 raise TypeError("a gate's text is a Text")
             outputs = yield wanted

@@ -13,7 +13,7 @@ from think_different.locales import presets as words
 from think_different.paradigms import catalog
 from think_different.presets import reading
 from think_different.presets.document import Node, PresetError, parse
-from think_different.presets.feature import SIZE_LIMIT
+from think_different.presets.paradigm import SIZE_LIMIT
 from think_different.text import TASK_LIMIT, read_file
 
 _DEFAULT_CONFIG = "ralph.yml"

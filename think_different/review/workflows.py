@@ -1,6 +1,7 @@
 """The hats on measured code, and on a proposal: green proposes, black attacks, blue decides."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -16,9 +17,10 @@ from think_different.harness.requests import (
     Steps,
     Workflow,
 )
+from think_different.locales import Text
 from think_different.locales import review as words
 from think_different.markers import HATS
-from think_different.paradigms.base import closing, material, shown
+from think_different.paradigms.base import Paradigm, closing, material, shown
 from think_different.paradigms.hat_roles import ROLES
 
 _MOST_RETURNS = 2
@@ -139,3 +141,12 @@ def _call(hat: str, task: str, given: str) -> Call:
 
 def _minutes(hat: str, text: str) -> str:
     return shown(HATS[hat].label.en, text)
+
+
+def _paradigm(id_: str, workflow: Callable[[Job], Workflow], *steps: str) -> Paradigm:
+    return Paradigm(id=id_, title=Text(id_), suits=Text(""), workflow=workflow, steps=steps)
+
+
+REVIEW = _paradigm("review", review, *HATS)
+QUICK_REVIEW = _paradigm("review-quick", quick_review, "white", "black", "yellow")
+DEBATE = _paradigm("review-debate", debate, "green", "black", "blue")

@@ -1,20 +1,44 @@
-"""Runs a coroutine for a caller that is not async."""
+"""Runs coroutines for callers that are not async.
+
+They all run on one loop in a background thread. So it works where the caller's thread has a loop
+already, as in a notebook, and a caller's own client keeps its connections between calls.
+"""
 
 import asyncio
-from collections.abc import Coroutine
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+import os
+import threading
+from collections.abc import Awaitable
+from functools import cache
+from typing import TypeVar
 
 T = TypeVar("T")
+_THREAD_NAME = "think-different"
 
 
-def wait_for(work: Coroutine[Any, Any, T]) -> T:
+def wait_for(work: Awaitable[T]) -> T:
+    """Return what the work returns. On Ctrl-C it is cancelled, and has ended before that is raised."""
+    has_ended = threading.Event()
+
+    async def run() -> T:
+        try:
+            return await work
+        finally:
+            has_ended.set()
+
+    # Code that the loop itself calls, such as an async check, must not wait on that same loop.
+    loop = _loop(os.getpid(), threading.current_thread().name.count(_THREAD_NAME))
+    future = asyncio.run_coroutine_threadsafe(run(), loop)
     try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        # A notebook or an async framework already runs a loop on this thread.
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(asyncio.run, work).result()
-    return asyncio.run(work)
+        return future.result()
+    except KeyboardInterrupt:
+        future.cancel()
+        has_ended.wait(timeout=10)
+        raise
+
+
+@cache
+def _loop(process: int, depth: int) -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    name = " in ".join([_THREAD_NAME] * (depth + 1))
+    threading.Thread(target=loop.run_forever, name=name, daemon=True).start()
+    return loop

@@ -1,42 +1,45 @@
 """A chat on disk: its turns and its `/think` state, appended as they happen."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from textwrap import indent
-from typing import Literal, Self
+from typing import Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from think_different.config.places import repository_root
 from think_different.errors import ThinkError, UsageError
 from think_different.harness.events import FrozenModel
-from think_different.harness.journal import end_of
+from think_different.harness.journal import Ended, RunHeader
 from think_different.harness.model import Message
-from think_different.harness.run import Run
 from think_different.locales import chat as words
 from think_different.markers import inert
-from think_different.runs import storage
+from think_different.runs import formats, storage
 from think_different.runs.journals import JournalFile, with_headers
-from think_different.session import State
 from think_different.text import shorten
 from think_different.workspace.edited_files import digests
 from think_different.workspace.outputs import OutputFile
 
+R = TypeVar("R")
 FORMAT = 1
 _BETWEEN_TURNS = "\n\n---\n\n"
 
 
-class Header(FrozenModel):
+class ChatHeader(FrozenModel):
+    """The first line of a chat's file."""
+
     type: Literal["chat"] = "chat"
     format: int = FORMAT
     folder: str
 
 
-class Changed(FrozenModel):
+class StateSaved(FrozenModel):
+    """The `/think` state from here on."""
+
     type: Literal["state"] = "state"
-    state: State
+    state: dict[str, Any]
 
 
 class ModelChosen(FrozenModel):
@@ -54,7 +57,7 @@ class CheckSet(FrozenModel):
     is_on: bool
 
 
-class Answered(FrozenModel):
+class ChatTurn(FrozenModel):
     """A turn, with its `messages` as sent and received. `dropped` older ones no longer fit.
 
     `files` has the address and the digest of each text file that went with it.
@@ -76,115 +79,88 @@ class Undone(FrozenModel):
     turn: int
 
 
-_Record = Header | Changed | ModelChosen | CheckSet | Answered | Undone
-_LINES: storage.Lines[_Record] = storage.Lines(_Record, FORMAT)
+_Record = StateSaved | ModelChosen | CheckSet | ChatTurn | Undone
+_LINES: storage.Lines[ChatHeader | _Record] = storage.Lines(ChatHeader | _Record, FORMAT)
 
 
-class ChatFile:
-    def __init__(self, path: Path | None = None) -> None:
-        self.path = path or storage.folder("chats") / f"{storage.new_id()}.jsonl"
-        self.id = self.path.stem
+class Chat:
+    """A conversation's records, in memory alone."""
 
-    @classmethod
-    def open(cls, chat_id: str) -> Self:
-        if path := storage.find("chats", chat_id):
-            return cls(path)
-        raise UsageError(words.NO_SUCH_CHAT.format(chat=shorten(chat_id, 40)))
+    id: str | None = None
 
-    @classmethod
-    def latest(cls) -> Self | None:
-        """The latest chat begun in this project."""
-        here = _project_of(Path.cwd())
-        for chat in map(cls, storage.newest_first("chats")):
-            with suppress(ThinkError):
-                if _project_of(chat.folder()) == here:
-                    return chat
-        return None
+    def __init__(self) -> None:
+        self._records: Sequence[ChatHeader | _Record] = ()
 
-    def folder(self) -> Path:
-        """Where the chat was begun."""
-        return _path_at(_LINES.header(self.path, Header).folder)
+    def records(self) -> Sequence[ChatHeader | _Record]:
+        return self._records
 
-    def append(self, record: Changed | ModelChosen | CheckSet | Answered | Undone) -> None:
-        if not self.path.exists():
-            _LINES.create(self.path, Header(folder=Path.cwd().as_uri()))
-        _LINES.append(self.path, record)
+    def append(self, record: _Record) -> None:
+        self._records = (*self._records, record)
 
-    def read(self) -> tuple[State | None, list[Answered]]:
-        """Return the latest state, and the turns that stand."""
-        records = self._records()
-        undone = {each.turn for each in records if isinstance(each, Undone)}
-        turns = enumerate(each for each in records if isinstance(each, Answered))
-        states = [each.state for each in records if isinstance(each, Changed)]
-        return states[-1] if states else None, [turn for n, turn in turns if n not in undone]
+    def latest_record(self, kind: type[R]) -> R | None:
+        return next((r for r in reversed(self.records()) if isinstance(r, kind)), None)
 
-    def all_turns(self) -> list[Answered]:
+    def all_turns(self) -> list[ChatTurn]:
         """Every turn, undone or not."""
-        return [each for each in self._records() if isinstance(each, Answered)]
+        return [record for record in self.records() if isinstance(record, ChatTurn)]
 
-    def undo(self, turn: Answered) -> None:
+    def turns(self) -> list[ChatTurn]:
+        undone = {record.turn for record in self.records() if isinstance(record, Undone)}
+        return [turn for number, turn in enumerate(self.all_turns()) if number not in undone]
+
+    def add_turn(self, header: RunHeader, end: Ended, sent: Sequence[Message]) -> None:
+        """Add a finished run's turn, if it has an answer. Of its history, only `sent` fitted."""
+        run, answer = end.result.run, end.result.answer
+        if not answer or (run and any(turn.run == run for turn in self.turns())):
+            return
+        # What a late turn had to drop says nothing of a chat that has moved on.
+        is_next = self.history()[0] == header.history
+        turn = ChatTurn(
+            task=header.task,
+            answer=answer,
+            messages=end.messages,
+            dropped=len(header.history) - len(sent) if is_next else 0,
+            run=run,
+            files=digests(header.files),
+        )
+        self.append(turn)
+
+    def undo(self, turn: ChatTurn) -> None:
         self.append(Undone(turn=self.all_turns().index(turn)))
 
     def files_sent(self) -> dict[Path, str]:
         """The digest of each text file, as it was last sent."""
-        sent = (each for turn in self.read()[1] for each in turn.files.items())
+        sent = (pair for turn in self.turns() for pair in turn.files.items())
         return {_path_at(address): digest for address, digest in sent}
 
     def runs(self) -> list[str]:
         return [turn.run for turn in self.all_turns() if turn.run]
 
-    def journals(self) -> list[JournalFile]:
-        """The runs that were begun in this chat and are still stored, the latest first."""
-        unlinked = []
-        with suppress(ThinkError):
-            # In format 1, a turn and its run do not name each other.
-            unlinked = [(t.task, t.answer) for t in self.all_turns() if not t.run]
-        return [
-            journal
-            for journal, spec in with_headers()
-            if spec.chat == self.id
-            or (unlinked and spec.format == 1 and _exchange_in(journal) in unlinked)
-        ]
-
-    def recorded_model(self) -> ModelChosen | None:
-        return next((r for r in reversed(self._records()) if isinstance(r, ModelChosen)), None)
-
-    def model(self) -> ModelChosen | None:
-        """The model that was last asked. A chat with no record of it may have runs that tell."""
-        if recorded := self.recorded_model():
-            return recorded
-        specs = (journal.spec() for journal in self.journals())
-        asked = (ModelChosen(model=s.model, base_url=s.base_url) for s in specs if s.model)
-        return next(asked, None)
-
-    def is_checked(self) -> bool:
-        """A chat with no record of its check may have a last run that tells."""
-        records = self._records()
-        if marks := [each.is_on for each in records if isinstance(each, CheckSet)]:
-            return marks[-1]
-        runs = [each.run for each in records if isinstance(each, Answered) and each.run]
-        path = storage.find("runs", runs[-1]) if runs else None
-        return bool(path and JournalFile(path).spec().attempts)
-
     def history(self, *, without_the_last: bool = False) -> tuple[tuple[Message, ...], int]:
         """The messages to send, and how many are left out since they did not fit this model."""
-        records = self._records()
+        records = self.records()
         chosen_at = max((n for n, r in enumerate(records) if isinstance(r, ModelChosen)), default=0)
-        on_this_model = [each for each in records[chosen_at:] if isinstance(each, Answered)]
-        turns = self.read()[1][: -1 if without_the_last else None]
+        turns = self.turns()[: -1 if without_the_last else None]
         messages = tuple(message for turn in turns for message in turn.messages)
         left_out = sent = 0
         for turn in turns:
-            if turn.dropped and turn in on_this_model:
+            if turn.dropped and turn in records[chosen_at:]:
                 left_out = min(left_out + turn.dropped, sent)
             sent += len(turn.messages)
         return messages[left_out:], left_out
 
+    def is_checked(self) -> bool:
+        """Whether answers were last checked. With no record of that, the last run tells."""
+        if mark := self.latest_record(CheckSet):
+            return mark.is_on
+        journal = JournalFile.find(next(reversed(self.runs()), None))
+        return journal is not None and journal.header().is_checked
+
     def as_plain_text(self) -> str:
-        return _BETWEEN_TURNS.join(_written(turn, str) for turn in self.read()[1])
+        return _BETWEEN_TURNS.join(_format_turn(turn, str) for turn in self.turns())
 
     def as_markdown(self) -> str:
-        return _BETWEEN_TURNS.join(map(_as_markdown, self.read()[1]))
+        return _BETWEEN_TURNS.join(map(_as_markdown, self.turns()))
 
     def export(self, path: Path) -> Path:
         path = Path(os.path.expanduser(path))  # noqa: PTH111 - it never raises
@@ -198,37 +174,81 @@ class ChatFile:
             rest = rest.removeprefix(_as_markdown(turn) + _BETWEEN_TURNS)
         return not rest
 
-    def _records(self) -> list[_Record]:
-        return list(_LINES.read(self.path)) if self.path.exists() else []
 
-    def add_turn(self, run: Run) -> None:
-        """Add a run's turn, if it has finished with an answer and is not here yet."""
-        _, turns = self.read()
-        if run.end and run.end.result.answer and all(turn.run != run.id for turn in turns):
-            # What a late turn had to drop says nothing of a chat that has moved on.
-            is_next = self.history()[0] == run.spec.history
-            turn = Answered(
-                task=run.spec.task,
-                answer=run.end.result.answer,
-                messages=run.end.messages,
-                dropped=len(run.spec.history) - len(run.history) if is_next else 0,
-                run=run.id,
-                files=digests(run.spec.files),
-            )
-            self.append(turn)
+class ChatFile(Chat):
+    """A conversation on disk. Another process may append to it, as a resume of its run does."""
+
+    id: str
+
+    def __init__(self, path: Path | None = None) -> None:
+        super().__init__()
+        self.path = path or storage.folder("chats") / f"{storage.new_id()}.jsonl"
+        self.id = self.path.stem
+        self._size_read = 0
+
+    @classmethod
+    def open(cls, chat_id: str) -> Self:
+        if path := storage.find("chats", chat_id):
+            return cls(path)
+        raise UsageError(words.NO_SUCH_CHAT.format(chat=shorten(chat_id, 40)))
+
+    @classmethod
+    def latest(cls) -> Self:
+        """The latest chat begun in this project."""
+        here = _project_of(Path.cwd())
+        for chat in map(cls, storage.newest_first("chats")):
+            with suppress(ThinkError):
+                if _project_of(chat.folder()) == here:
+                    return chat
+        raise UsageError(words.NO_CHAT)
+
+    def records(self) -> Sequence[ChatHeader | _Record]:
+        size = self.path.stat().st_size if self.path.exists() else 0
+        if size != self._size_read:
+            self._records = tuple(_LINES.read(self.path)) if size else ()
+            self._size_read = size
+        return self._records
+
+    def append(self, record: _Record) -> None:
+        if not self.path.exists():
+            _LINES.create(self.path, ChatHeader(folder=Path.cwd().as_uri()))
+        _LINES.append(self.path, record)
+
+    def folder(self) -> Path:
+        """Where the chat was begun."""
+        return _path_at(_LINES.header(self.path, ChatHeader).folder)
+
+    def journals(self) -> list[JournalFile]:
+        """The runs that were begun in this chat and are still stored, the latest first."""
+        unlinked = []
+        with suppress(ThinkError):
+            unlinked = [(turn.task, turn.answer) for turn in self.all_turns() if not turn.run]
+
+        def is_ours(journal: JournalFile, header: RunHeader) -> bool:
+            if formats.names_its_chat(header) or not unlinked:
+                return header.chat == self.id
+            return formats.exchange_in(journal.read()[1]) in unlinked
+
+        return [journal for journal, header in with_headers() if is_ours(journal, header)]
+
+    def model(self) -> dict[str, Any] | None:
+        """The options that name the model which was last asked, if that is known."""
+        if chosen := self.latest_record(ModelChosen):
+            return {"model": chosen.model, "base_url": chosen.base_url}
+        return formats.model_in(journal.header() for journal in self.journals())
 
 
 def _path_at(address: str) -> Path:
     return Path(url2pathname(urlsplit(address).path))
 
 
-def _as_markdown(turn: Answered) -> str:
+def _as_markdown(turn: ChatTurn) -> str:
     from think_different.pages.markdown import as_text
 
-    return _written(turn, as_text)
+    return _format_turn(turn, as_text)
 
 
-def _written(turn: Answered, shown: Callable[[str], str]) -> str:
+def _format_turn(turn: ChatTurn, shown: Callable[[str], str]) -> str:
     task = indent(shown(inert(turn.task)), "> ", lambda line: True)
     return f"{task}\n\n{shown(inert(turn.answer))}"
 
@@ -237,8 +257,3 @@ def _project_of(folder: Path) -> Path:
     """A repository of dotfiles in the home does not make every folder one project."""
     root = repository_root(folder)
     return root if root and not Path.home().resolve().is_relative_to(root) else folder
-
-
-def _exchange_in(journal: JournalFile) -> tuple[str, str] | None:
-    end = end_of(journal.read()[1])
-    return (end.result.task, end.result.answer) if end else None

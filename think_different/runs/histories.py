@@ -19,6 +19,8 @@ from think_different.runs import storage
 
 
 class _Link(FrozenModel):
+    """The messages that extend the history `after` into the history `id`."""
+
     type: Literal["history"] = "history"
     id: str
     after: str
@@ -72,7 +74,7 @@ def locked() -> AbstractContextManager[None]:
 def keep_only(history_ids: Iterable[str]) -> None:
     """Delete every message that is in none of these histories."""
     ends = defaultdict[str, set[str]](set)
-    for name, _, id_ in (each.partition("/") for each in history_ids):
+    for name, _, id_ in (history_id.partition("/") for history_id in history_ids):
         ends[name].add(id_)
     for path in storage.newest_first("histories"):
         links, needed = _links(path.stem), ends[path.stem]

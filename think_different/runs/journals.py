@@ -4,57 +4,79 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from think_different.errors import BusyError, ThinkError, UsageError
-from think_different.harness.events import Result
-from think_different.harness.journal import FORMAT, Ended, Received, Record, RunHeader
+from think_different.harness.journal import FORMAT, LogFile, Record, RunHeader
 from think_different.locales import harness as words
-from think_different.runs import histories, storage
+from think_different.models import router
+from think_different.runs import formats, histories, storage
 
-_LINES: storage.Lines[RunHeader | Record] = storage.Lines(RunHeader | Record, FORMAT)
+_LINES: storage.Lines[RunHeader | Record] = storage.Lines(
+    RunHeader | Record, FORMAT, formats.upgrade_journal_line
+)
+_LOG_LINES: storage.Lines[dict[str, Any]] = storage.Lines(dict[str, Any], 1)
 
 
 class JournalFile:
+    """The file that holds one run's header and records."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.id = path.stem
 
     @classmethod
     def create(
-        cls, spec: RunHeader, path: Path | None = None, records: Sequence[Record] = ()
+        cls, header: RunHeader, path: Path | None = None, records: Sequence[Record] = ()
     ) -> Self:
         """Write a header and a fork's records at once, so that a kill cannot part them."""
         journal = cls(path or storage.folder("runs") / f"{storage.new_id()}.jsonl")
+        address = router.public_address(router.chosen(header.options).base_url)
         # A chat's files go with each of its turns, and are stored once for them all.
-        files = spec.files if spec.chat else ()
+        chat_files = header.files if header.chat else ()
         # Until the header names them, a prune would take the new messages for unused ones.
-        with histories.locked() if spec.history or files else nullcontext():
-            stored: dict[str, object] = {"history": (), "history_id": histories.save(spec.history)}
-            stored |= {
-                "files": () if files else spec.files,
-                "files_id": histories.save_files(files),
+        with histories.locked() if header.history or chat_files else nullcontext():
+            on_disk = {
+                "options": header.options.changed(base_url=address),
+                "history": (),
+                "history_id": histories.save(header.history),
+                "files": () if chat_files else header.files,
+                "files_id": histories.save_files(chat_files),
             }
-            _LINES.create(journal.path, spec.model_copy(update=stored), *records)
+            _LINES.create(journal.path, header.model_copy(update=on_disk), *records)
         return journal
 
     @classmethod
+    def find(cls, run_id: str | None) -> Self | None:
+        path = storage.find("runs", run_id or "")
+        return cls(path) if path else None
+
+    @classmethod
     def open(cls, run_id: str) -> Self:
-        path = storage.find("runs", run_id)
-        if path is None:
-            raise UsageError(words.NO_SUCH_RUN.format(run=run_id))
-        return cls(path)
+        if journal := cls.find(run_id):
+            return journal
+        raise UsageError(words.NO_SUCH_RUN.format(run=run_id))
 
     def append(self, *records: Record) -> None:
         _LINES.append(self.path, *records)
 
-    def spec(self) -> RunHeader:
+    def write_log(self, file: LogFile, lines: Sequence[dict[str, Any]]) -> None:
+        """Append those of a workflow's lines that its file lacks. The file must hold no others."""
+        path = Path(file.path)
+        stored = [*_LOG_LINES.read(path)] if path.is_file() else []
+        written = stored[file.after :]
+        if len(stored) < max(file.after, 1) or written != list(lines[: len(written)]):
+            raise UsageError(words.LOG_MOVED_ON.format(path=path))
+        if lines[len(written) :]:
+            _LOG_LINES.append(path, *lines[len(written) :])
+
+    def header(self) -> RunHeader:
         return _LINES.header(self.path, RunHeader)
 
     def read(self) -> tuple[RunHeader, list[Record]]:
-        spec = self.spec()
-        records = [each for each in _LINES.read(self.path) if not isinstance(each, RunHeader)]
-        return spec, records + (_end_of_format_1(spec, records) if spec.format == 1 else [])
+        header = self.header()
+        records = [line for line in _LINES.read(self.path) if not isinstance(line, RunHeader)]
+        return header, formats.with_end(header, records)
 
     def history_ids(self) -> list[str]:
         """Read from the bare header, so that a journal of a newer format keeps its messages too."""
@@ -76,19 +98,15 @@ class JournalFile:
             return isinstance(error, BusyError)
 
 
+def with_history(header: RunHeader) -> RunHeader:
+    """Load the conversation and the files that a header only names."""
+    history = histories.load(header.history_id) if header.history_id else header.history
+    files = histories.load_files(header.files_id) if header.files_id else header.files
+    return header.model_copy(update={"history": history, "files": files})
+
+
 def with_headers() -> Iterator[tuple[JournalFile, RunHeader]]:
     """Every run whose header can be read, the latest first."""
     for journal in map(JournalFile, storage.newest_first("runs")):
         with suppress(ThinkError):
-            yield journal, journal.spec()
-
-
-def _end_of_format_1(spec: RunHeader, records: Sequence[Record]) -> list[Record]:
-    """Find the result that finished a format 1 run, which stored a stop in the same way."""
-    replies = [each.reply for each in records if isinstance(each, Received)]
-    was_cut = any(reply.finish == "cut" and reply.text.strip() for reply in replies)
-    for result in (each for each in records if isinstance(each, Result)):
-        answered = "answer" not in result.markers.missing if spec.mode == "run" else was_cut
-        if result.status == "complete" or answered:
-            return [Ended(result=result)]
-    return []
+            yield journal, journal.header()

@@ -49,7 +49,7 @@ def delete_runs(journals: Sequence[JournalFile]) -> None:
         (storage.folder("locks") / journal.id).unlink(missing_ok=True)
     with histories.locked():
         journals = [*map(JournalFile, storage.newest_first("runs"))]
-        histories.keep_only(each for journal in journals for each in journal.history_ids())
+        histories.keep_only(id_ for journal in journals for id_ in journal.history_ids())
 
 
 def _older_than(days: float | None, paths: Sequence[Path]) -> list[JournalFile]:
@@ -65,8 +65,8 @@ def _with_forks(chat: ChatFile) -> list[JournalFile]:
         ids |= {*chat.runs()}
     # Oldest first, so that a fork is met after the run that it came from.
     headers = sorted(with_headers(), key=lambda pair: pair[1].created)
-    for journal, spec in headers:
-        if spec.forked_from in ids or spec.forked_from_chat == chat.id:
+    for journal, header in headers:
+        if header.forked_from in ids or header.forked_from_chat == chat.id:
             ids.add(journal.id)
     return [journal for journal, _ in headers if journal.id in ids]
 
@@ -76,7 +76,7 @@ def _texts_of(chat: ChatFile, journals: Sequence[JournalFile]) -> Iterator[str]:
     with suppress(ThinkError):
         yield from (turn.task for turn in chat.all_turns())
     for journal in journals:
-        spec, records = journal.read()
-        yield spec.task
-        for steered in (each for each in records if isinstance(each, Steered)):
+        header, records = journal.read()
+        yield header.task
+        for steered in (record for record in records if isinstance(record, Steered)):
             yield from (*steered.steering.notes, *steered.steering.add)

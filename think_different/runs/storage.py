@@ -3,7 +3,7 @@
 import os
 import re
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 from pydantic_core import from_json
 
 from think_different.errors import BusyError, ThinkError
@@ -21,6 +21,7 @@ from think_different.workspace.outputs import replace_file
 
 R = TypeVar("R")
 H = TypeVar("H")
+LATEST = "last"
 
 
 def new_id() -> str:
@@ -44,7 +45,9 @@ def changed_at(path: Path) -> int:
 
 
 def find(kind: str, name: str) -> Path | None:
-    """The stored file with this id. An id is never a path."""
+    """The stored file with this id, or with `last` the latest. An id is never a path."""
+    if name == LATEST:
+        return next(iter(newest_first(kind)), None)
     path = folder(kind) / f"{name}.jsonl"
     return path if re.fullmatch(r"[\w-]{1,64}", name) and path.is_file() else None
 
@@ -70,10 +73,13 @@ def make_folder(path: Path) -> None:
 
 
 class Lines(Generic[R]):
-    """Reads and writes one kind of JSON-lines file."""
+    """One kind of JSON-lines file. `upgrade` brings a line of an older format up to date."""
 
-    def __init__(self, records: Any, newest_format: int) -> None:
+    def __init__(
+        self, records: Any, newest_format: int, upgrade: Callable[[Any], Any] | None = None
+    ) -> None:
         self._newest_format = newest_format
+        self._upgrade = upgrade
         self._adapter: TypeAdapter[R] = TypeAdapter(records)
 
     def create(self, path: Path, header: R, *records: R) -> None:
@@ -100,13 +106,19 @@ class Lines(Generic[R]):
     def read(self, path: Path) -> Iterator[R]:
         """Yield each record. A line that a crash left unfinished is passed over."""
         with _failing_as(words.CANNOT_READ, path), path.open("rb") as file:
+            is_old = False
             with suppress(ValueError, TypeError, KeyError):
-                if from_json(file.readline())["format"] > self._newest_format:
+                stored_format = from_json(file.readline())["format"]
+                if stored_format > self._newest_format:
                     raise ThinkError(words.NEWER_FORMAT.format(path=path))
+                is_old = stored_format < self._newest_format
             file.seek(0)
             for line in file:
-                with suppress(ValidationError):
-                    yield self._adapter.validate_json(line)
+                with suppress(ValueError):
+                    if is_old and self._upgrade:
+                        yield self._adapter.validate_python(self._upgrade(from_json(line)))
+                    else:
+                        yield self._adapter.validate_json(line)
 
     def header(self, path: Path, kind: type[H]) -> H:
         if not isinstance(first := next(self.read(path), None), kind):

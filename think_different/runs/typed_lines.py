@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from think_different.errors import ThinkError
 from think_different.runs import storage
+from think_different.runs.formats import SHARED_TYPED_LINES
 from think_different.text import holds_all, valid_unicode
 
 _LINES: storage.Lines[str] = storage.Lines(str, 1)
 _CHATS_RECALLED = 200
-# Earlier releases kept every chat's lines in this one file.
-_OF_ALL_CHATS = "history"
+
 
 
 def add(chat_id: str, line: str) -> None:
@@ -21,8 +21,8 @@ def add(chat_id: str, line: str) -> None:
 
 def newest_first() -> Iterator[str]:
     paths = storage.newest_first("input")
-    recent = [path for path in paths if path.stem != _OF_ALL_CHATS][:_CHATS_RECALLED]
-    for path in (*recent, *(path for path in paths if path.stem == _OF_ALL_CHATS)):
+    recent = [path for path in paths if path.stem != SHARED_TYPED_LINES][:_CHATS_RECALLED]
+    for path in (*recent, *(path for path in paths if path.stem == SHARED_TYPED_LINES)):
         with suppress(ThinkError):
             yield from reversed([*_LINES.read(path)])
 
@@ -30,7 +30,7 @@ def newest_first() -> Iterator[str]:
 def delete(chat_id: str, texts: Collection[str]) -> None:
     """Delete a chat's lines. In the shared file they are known by its tasks' `texts`."""
     (storage.folder("input") / f"{chat_id}.jsonl").unlink(missing_ok=True)
-    if path := storage.find("input", _OF_ALL_CHATS):
+    if path := storage.find("input", SHARED_TYPED_LINES):
         kept = [
             line for line in _LINES.read(path) if not any(_is_source_of(line, t) for t in texts)
         ]

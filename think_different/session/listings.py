@@ -3,12 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from think_different import paradigms
-from think_different.config import KEYS
-from think_different.locales import LINES, Text, config, presets
+from think_different.config import THRESHOLD
+from think_different.config.options import CONFIG_KEYS, Options
+from think_different.locales import COMMA, LINES, Language, Text, config, presets, seats, steering, terminal
 from think_different.locales import session as words
 from think_different.paradigms import catalog
+from think_different.settings import Settings
+
+if TYPE_CHECKING:
+    from think_different.harness.events import Event, Usage
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
@@ -37,6 +43,65 @@ def selection(name: str, picked: str | None = None, *, brief: bool = False) -> T
     return words.VALUES.get(name, Text(name, name))
 
 
+def status(options: Options, picked: str | None, pending: str | None) -> Text:
+    """The `/think` settings. `picked` is auto's latest pick, and `pending` a `once`."""
+    line = words.STATUS.format(
+        selection=selection(options.paradigm, picked),
+        intensity=words.VALUES[options.intensity],
+        mode=words.VALUES[options.mode],
+        placement=words.VALUES[options.placement],
+    )
+    lines = [line]
+    if options.seats:
+        seated = COMMA.join(f"{step}={model}" for step, model in options.seats.items())
+        lines.append(seats.SEATED.format(seats=seated))
+    if options.steer:
+        lines.append(steering.ON)
+    if options.threshold != THRESHOLD:
+        lines.append(steering.THRESHOLD.format(n=options.threshold))
+    if pending:
+        lines.append(words.NEXT_ONLY.format(selection=selection(pending)))
+    return LINES.join(lines)
+
+
+def badge(options: Options, picked: str | None, pending: str | None) -> Text:
+    """The status in a few words, for a status bar."""
+    parts = [words.ONCE_BADGE.format(name=pending)] if pending else []
+    parts.append(selection(options.paradigm, picked, brief=True))
+    return Text(" · ").join([*parts, words.VALUES[options.intensity], words.VALUES[options.mode]])
+
+
+def with_state(event: "Event", options: Options) -> "Event":
+    """Give a notice the `/think` settings, as the JSON events have them."""
+    if event.type != "notice":
+        return event
+    shown = options.select(["intensity", "placement", "language", "mode"])
+    state = {"selection": catalog.id_of(options.paradigm), **shown}
+    return event.model_copy(update={"state": state})
+
+
+def usage_lines(
+    name: str | None, usage: "Usage", language: Language, seconds: float | None = None
+) -> str:
+    """With several models, a line follows for each."""
+    lines = [f"  {_usage_line(model, own, language)}" for model, own in usage.by_model.items()]
+    return "\n".join([_usage_line(name, usage, language, seconds), *lines])
+
+
+def _usage_line(
+    name: str | None, usage: "Usage", language: Language, seconds: float | None = None
+) -> str:
+    calls = terminal.ONE_CALL if usage.calls == 1 else terminal.CALLS.format(n=usage.calls)
+    parts = (
+        name,
+        terminal.USAGE.format(**dict(usage) | {"calls": calls})[language],
+        terminal.CACHED.format(n=usage.cached_tokens)[language] if usage.cached_tokens else None,
+        terminal.SECONDS.format(n=seconds)[language] if seconds is not None else None,
+        f"${usage.cost:.4f}" if usage.cost else None,
+    )
+    return " · ".join(filter(None, parts))
+
+
 def describe(name: str) -> Text:
     """What a paradigm suits, or what another word after `/think` does."""
     paradigm = catalog.find(name)
@@ -47,13 +112,13 @@ def describe(name: str) -> Text:
 
 def paradigm_list() -> Text:
     """Two lines each, which a narrow terminal need not wrap."""
-    entry = Text("{p.icon} {p.id} · {title}\n   {suits}", "{p.icon} {p.id} · {title}\n   {suits}")
+    entry = Text("{p.icon} {p.id} · {title}\n   {suits}")
     own, faults = catalog.presets()
     entries = [
         entry.format(p=p, title=presets.PRESET if p.source else p.title, suits=p.suits)
         for p in (*paradigms.installed(), *own)
     ]
-    return LINES.join([*entries, *(Text("⚠ {f}", "⚠ {f}").format(f=each) for each in faults)])
+    return LINES.join([*entries, *(Text("⚠ {f}").format(f=fault) for fault in faults)])
 
 
 def help_text() -> Text:
@@ -63,36 +128,38 @@ def help_text() -> Text:
     return LINES.join([words.HELP_HEAD, Text(table("en"), table("zh"))])
 
 
-def config_table(
-    values: Mapping[str, object], origins: Mapping[str, str], warnings: Sequence[Text]
-) -> Text:
-    def cell(value: object, instead: Text, language: str) -> str:
-        return str(getattr(instead, language) if value is None else value)
-
-    def table(language: str) -> str:
-        named = {
-            key: getattr(config.FLAG, language) if o == "flag" else o for key, o in origins.items()
+def config_data(settings: Settings) -> dict[str, dict[str, object]]:
+    """Each config key's value, without secrets, and where it came from."""
+    return {
+        key: {
+            "value": _shown_value(key, getattr(settings.options, option.name)),
+            "origin": settings.origins.get(option.name, "default"),
         }
-        return columns(
-            [
-                (
-                    key,
-                    cell(shown_value(key, values[key]), config.UNSET, language),
-                    cell(named.get(key), config.DEFAULT, language),
-                )
-                for key in KEYS
-            ]
-        )
+        for key, option in CONFIG_KEYS.items()
+    }
+
+
+def config_table(settings: Settings, warnings: Sequence[Text] = ()) -> Text:
+    def table(language: Language) -> str:
+        origins: Mapping[object, str] = {
+            "flag": config.FLAG[language],
+            "default": config.DEFAULT[language],
+        }
+        rows = []
+        for key, row in config_data(settings).items():
+            value = config.UNSET[language] if row["value"] is None else str(row["value"])
+            rows.append((key, value, origins.get(row["origin"], str(row["origin"]))))
+        return columns(rows)
 
     return LINES.join([Text(table("en"), table("zh")), *warnings])
 
 
-def shown_value(key: str, value: object) -> object:
+def _shown_value(key: str, value: object) -> object:
     """An address may hold a password, before its host or in its query, and so may a header."""
     if key == "base_url" and isinstance(value, str):
         return re.sub(r"^([a-zA-Z]+://)?.*@", r"\1", value.partition("?")[0])
     if key == "models" and isinstance(value, dict):
-        return {name: each["model"] for name, each in value.items()} or None
+        return {name: model.model for name, model in value.items()} or None
     if key == "headers" and isinstance(value, tuple):
         return [name for name, _ in value] or None
     return (value or None) if key in ("seats", "reasoning_tags") else value

@@ -1,12 +1,19 @@
-"""A scaffold turn on a host's own model: the contract that goes out, and the reply that returns."""
+"""A turn on a host's own model: the instructions that go out, and the reply that returns."""
 
+import json
 from collections.abc import Iterable, Iterator
-from functools import cache
 
+from think_different import commands
 from think_different.markers import Layout, Markers, Piece, Shown, Span, Splitter, split
 from think_different.markers.leading import LeadingReasoning
-from think_different.paradigms import catalog, contract
-from think_different.session import Turn
+from think_different.paradigms import contract
+from think_different.settings import Turn
+
+_PRIOR_THINKING = (
+    "<prior_thinking>\nThis was worked out for the message above, without tools. Build on it, and "
+    "use your tools for whatever it could not know or do.\n\n{conclusion}\n</prior_thinking>"
+)
+MEND_WITH_TOOLS = "If the mend is a change to the project, make it with your tools before you reply."
 
 
 def contracts(turns: Iterable[Turn | None], *, after_marked: bool = False) -> Iterator[str]:
@@ -14,26 +21,50 @@ def contracts(turns: Iterable[Turn | None], *, after_marked: bool = False) -> It
 
     Each depends only on those before it, so requests keep their prefix.
     """
-    find, seen = cache(catalog.find), contract.Seen(marked=after_marked)
+    seen = contract.Seen(marked=after_marked)
     for turn in turns:
         text = ""
         if turn:
-            paradigm = find(turn.paradigm) if turn.paradigm else None
-            text, seen = contract.for_turn(paradigm, turn.mode, turn.intensity, seen)
+            options = turn.options
+            text, seen = contract.for_turn(turn.paradigm, options.mode, options.intensity, seen)
         yield text
 
 
-class Reply:
-    """Splits one reply into thinking and text. It `calls_tools` when no answer is owed yet."""
+def prior_thinking(conclusion: str) -> str:
+    """Hand a workflow's conclusion to an agent that has tools."""
+    return _PRIOR_THINKING.format(conclusion=conclusion)
 
-    def __init__(
-        self, turn: Turn, *, starts_in_reasoning: bool = False, tags: Iterable[str] = ()
-    ) -> None:
-        self._leading = LeadingReasoning(tags)
-        paradigm = catalog.find(turn.paradigm or "")
-        self._sections = paradigm.sections if paradigm else ()
-        self._splitter = Splitter(self._sections, starts_in_reasoning=starts_in_reasoning)
-        self._layout = Layout(turn.placement, turn.language)
+
+def for_agent(turn: Turn, typed: str, *, after_marked: bool) -> str:
+    """Tell an agent how to think about what was typed, which it gets unchanged.
+
+    Earlier turns are not counted on, as a compaction may have dropped them.
+    """
+    [text] = contracts([turn], after_marked=after_marked)
+    if turn.paradigm is None:
+        return text
+    if turn.is_workflow:
+        arguments = turn.options.select(["paradigm", "mode", "intensity"])
+        text = (
+            f"Answer this with the think tool: pass {json.dumps(arguments)}, and the request with "
+            "the facts that it needs as task. Follow the run to its result, and report that."
+        )
+    if commands.argument_of(typed) is not None:
+        return f"The /think words only chose how to think. The rest is the request.\n{text}"
+    if turn.task != typed:
+        return f"The user has now chosen how to think about their request: {turn.task}\n{text}"
+    return text
+
+
+class ReplySplitter:
+    """Splits one reply into thinking and text. A reply that calls tools owes no answer yet."""
+
+    def __init__(self, turn: Turn) -> None:
+        options = turn.options
+        self._leading = LeadingReasoning(options.reasoning_tags)
+        self._sections = turn.paradigm.sections if turn.paradigm else ()
+        self._splitter = Splitter(self._sections, starts_in_reasoning=options.starts_in_reasoning)
+        self._layout = Layout(options.placement, options.language)
 
     def feed(self, text: str, reasoning: str = "") -> list[Shown]:
         return self._layout.add([Span("reasoning", reasoning), *self._split(text)])

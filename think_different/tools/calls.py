@@ -5,20 +5,19 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from think_different.config import Settings
 from think_different.errors import ThinkError, UsageError
 from think_different.harness.events import Result
-from think_different.harness.run import Run
-from think_different.locales import COMMA
+from think_different.locales import COMMA, harness
 from think_different.locales import mcp as words
-from think_different.runs import turns
+from think_different.runs import runner, storage
 from think_different.runs.blocking import wait_for
-from think_different.session import State
-from think_different.session.settings import load_settings
+from think_different.runs.journals import JournalFile
+from think_different.runs.runner import steps
+from think_different.runs.runner.steps import Progress
+from think_different.settings import Settings
+from think_different.settings.loading import load_settings
 from think_different.text import shorten
-from think_different.tools import steps, think
-from think_different.tools.steps import Progress
-from think_different.tools.think import has_model
+from think_different.tools import think
 
 Arguments = Mapping[str, object]
 
@@ -32,13 +31,6 @@ _PUT_THE_TASK_IN = (
 )
 _CARRY_ON = "Not finished. Call think_reply with only run to carry on."
 _EXCERPT = 200
-
-
-@dataclass(frozen=True, slots=True)
-class Unfinished:
-    """A run with calls left, which the host is to make on its own model."""
-
-    run: Run
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,30 +63,33 @@ class RunStatus:
         return compact(self.as_json())
 
 
-Outcome = str | RunStatus | Unfinished
+Outcome = str | RunStatus | runner.Run
+"""What a tool gives. A run has calls left, which the host is to make on its own model."""
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ToolHandler:
+    """A tool's definition, and the function that executes a call to it."""
+
     definition: think.Tool
     handle: Callable[[Arguments, Settings], Outcome]
 
 
-def default_tools() -> tuple[Entry, ...]:
-    return Entry(think.definition(), _think), Entry(think.reply_definition(), _think_reply)
+def default_tools() -> tuple[ToolHandler, ...]:
+    return ToolHandler(think.definition(), _think), ToolHandler(think.reply_definition(), _think_reply)
 
 
 def execute(
-    tools: tuple[Entry, ...], name: str, arguments: Arguments, settings: Settings
+    tools: tuple[ToolHandler, ...], name: str, arguments: Arguments, settings: Settings
 ) -> Outcome:
-    for entry in tools:
-        if entry.definition.name == name:
-            return entry.handle(arguments, settings)
-    names = COMMA.join(entry.definition.name for entry in tools)
+    for tool in tools:
+        if tool.definition.name == name:
+            return tool.handle(arguments, settings)
+    names = COMMA.join(tool.definition.name for tool in tools)
     raise UsageError(words.NO_SUCH_TOOL.format(name=name, names=names))
 
 
-def status_after(run: Run, result: Result) -> RunStatus:
+def status_after(run: runner.Run, result: Result) -> RunStatus:
     """Report a run on our own model. No call is listed, as none is the agent's to answer."""
     assert run.id
     if not run.is_finished and result.status == "failed":
@@ -117,33 +112,35 @@ def call_tool(
     """
     settings = Settings()
     try:
-        settings = load_settings({"model": model, "base_url": base_url})
-        outcome = execute(default_tools(), name, _parsed(arguments), settings)
-        if isinstance(outcome, Unfinished):
-            outcome = status_after(outcome.run, wait_for(turns.finish(outcome.run, settings)))
+        settings = load_settings({"model": model, "base_url": base_url}).only_given_model()
+        outcome = execute(default_tools(), name, _parse_arguments(arguments), settings)
+        if isinstance(outcome, runner.Run):
+            outcome = status_after(outcome, wait_for(runner.execute(outcome)))
     except ThinkError as error:
-        return words.FAULT.format(cause=error.text)[settings.language]
+        return words.FAULT.format(cause=error.text)[settings.options.language]
     return str(outcome)
 
 
 def _think(arguments: Arguments, settings: Settings) -> Outcome:
-    turn = think.turn_for(arguments, State.at_start(settings))
+    turn = think.turn_for(arguments, settings)
     if turn is None:
         return think.listing()
-    if turn.mode == "scaffold":
+    if not turn.is_workflow:
         return think.scaffold(turn)
-    if has_model(settings):
-        return Unfinished(turns.start(turn, settings=settings))
-    return by_steps(steps.start(turn))
+    return runner.start(turn) if turn.options.model else by_steps(steps.start(turn))
 
 
 def _think_reply(arguments: Arguments, settings: Settings) -> Outcome:
     run_id, call, text = _reply_arguments(arguments)
-    if has_model(settings):
+    if run_id == storage.LATEST:
+        # That may be any project's, and an agent is told the id of each run that is its own.
+        raise UsageError(harness.NO_SUCH_RUN.format(run=run_id))
+    if settings.options.model:
         if text:
             raise UsageError(words.TAKES_NO_REPLIES)
-        run = turns.reopen(run_id)
-        return Unfinished(run) if run.ready else RunStatus(steps.progress(run))
+        journal = JournalFile.open(run_id)
+        run = runner.resume(journal, runner.options_for(journal.header(), settings.wherever_they_fit()))
+        return run if run.engine.ready else RunStatus(steps.progress(run))
     if call and not text:
         raise UsageError(words.NEEDS_TEXT.format(call=call))
     return by_steps(steps.reply(run_id, call, text) if text else steps.status(run_id))
@@ -176,7 +173,7 @@ def _excerpt(text: str) -> str:
     return text if len(text) <= _EXCERPT else shorten(text, _EXCERPT)
 
 
-def _parsed(arguments: object) -> Arguments:
+def _parse_arguments(arguments: object) -> Arguments:
     if isinstance(arguments, str):
         try:
             # Models put raw line breaks in strings, and send nothing at all for no arguments.

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from think_different.config import Settings
+from think_different.settings import Settings
 from think_different.errors import UsageError
 from think_different.locales import review as words
 from think_different.review import extra
 from think_different.review.runs import start_debate, start_review
 from think_different.text import within_limit
-from think_different.tools import steps
-from think_different.tools.calls import Arguments, Entry, RunStatus, compact
-from think_different.tools.think import Tool, has_model
+from think_different.runs.runner import steps
+from think_different.tools.calls import Arguments, ToolHandler, RunStatus, by_steps, compact
+from think_different.tools.think import Tool
 
 if TYPE_CHECKING:
     from think_different.review.report import Report
@@ -38,17 +38,19 @@ _ARGUMENTS: dict[str, dict[str, str]] = {
 }
 
 
-class _Guided(RunStatus):
+class _GuidedStatus(RunStatus):
+    """A status with its next step under six-hats' name for it too."""
+
     def as_json(self) -> dict[str, Any]:
         return super().as_json() | {"agent_guidance": self.next}
 
 
-def tools() -> tuple[Entry, ...]:
-    def entry(name: str, about: str, handle: Any, *names: str) -> Entry:
-        properties = {each: _ARGUMENTS[each] for each in names}
+def tools() -> tuple[ToolHandler, ...]:
+    def entry(name: str, about: str, handle: Any, *names: str) -> ToolHandler:
+        properties = {argument: _ARGUMENTS[argument] for argument in names}
         schema = {"type": "object", "properties": properties, "required": [names[0]]}
         tool = Tool(name, about, schema, read_only=handle in (_quick_check, _audit))
-        return Entry(tool, lambda given, s: handle(_checked(given, names), s))
+        return ToolHandler(tool, lambda given, s: handle(_checked(given, names), s))
 
     return (
         entry(
@@ -101,31 +103,29 @@ def _checked(arguments: Arguments, names: tuple[str, ...]) -> dict[str, Any]:
 def _review(given: dict[str, Any], settings: Settings) -> str:
     report = report_on(given["code_diff"], given.get("filename", ""), given.get("is_diff"))
     task = given.get("task_context", "")
-    run = start_review(report, task, settings, quick=False, own_model=has_model(settings))
-    return _with_guidance(report.as_json(settings.language) | {"run": run.id}, _GO_ON)
+    run = start_review(report, task, settings.wherever_they_fit())
+    return _with_guidance(report.as_json(settings.options.language) | {"run": run.id}, _GO_ON)
 
 
 def _quick_check(given: dict[str, Any], settings: Settings) -> str:
     report = report_on(given["code_diff"], given.get("filename", ""))
     report.drop_red_hat_findings()
-    return _with_guidance(report.as_json(settings.language))
+    return _with_guidance(report.as_json(settings.options.language))
 
 
 def _audit(given: dict[str, Any], settings: Settings) -> str:
     report = report_on(given["code"], given.get("filename", ""))
     report = replace(report, threshold=given.get("threshold", report.threshold))
     report.keep_only_bloat_findings()
-    return _with_guidance(report.as_audit_json(settings.language))
+    return _with_guidance(report.as_audit_json(settings.options.language))
 
 
 def _debate(given: dict[str, Any], settings: Settings) -> Any:
-    from think_different.tools.calls import Unfinished, by_steps
-
-    run = start_debate(given["architecture_proposal"], settings, own_model=has_model(settings))
-    if has_model(settings):
-        return Unfinished(run)
+    run = start_debate(given["architecture_proposal"], settings.wherever_they_fit())
+    if run.options.model:
+        return run
     status = by_steps(steps.progress(run))
-    return _Guided(status.progress, status.next)
+    return _GuidedStatus(status.progress, status.next)
 
 
 def _with_guidance(data: dict[str, Any], *then: str) -> str:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from think_different.config import Settings
-from think_different.config.values import CHOICES, check
+from think_different.config.values import CHOICES
 from think_different.errors import UsageError
 from think_different.locales import tool as words
 from think_different.paradigms import catalog, contract
-from think_different.session import State, Turn, listings, selector
+from think_different.session import listings, selector
+from think_different.settings import Settings, Turn
 from think_different.text import within_limit
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Tool:
-    """`parameters` is flat JSON Schema, since some providers refuse `$defs` and `anyOf`."""
+    """A tool's definition. Its schema is flat, since some providers refuse `$defs` and `anyOf`."""
 
     name: str
     description: str
@@ -27,7 +27,7 @@ class Tool:
 
 
 def definition() -> Tool:
-    names = [each.id for each in catalog.available()]
+    names = [paradigm.id for paradigm in catalog.available()]
     return Tool(
         "think",
         "Think a hard problem through with a named paradigm. With no task, lists the paradigms and "
@@ -70,15 +70,7 @@ def reply_definition() -> Tool:
     )
 
 
-def has_model(settings: Settings) -> bool:
-    """A model in the config was chosen for the chat. An agent spends only one named for it."""
-    named = settings.origins.get("model") == "flag"
-    if not named and settings.origins.get("base_url") == "flag":
-        raise UsageError(words.BASE_URL_ALONE)
-    return named
-
-
-def turn_for(arguments: Mapping[str, object], state: State) -> Turn | None:
+def turn_for(arguments: Mapping[str, object], settings: Settings) -> Turn | None:
     """What a call asks for, or None for the list. Models send null and "" for "not given"."""
     given = {key: value for key, value in arguments.items() if value not in (None, "")}
     if unknown := given.keys() - definition().parameters["properties"].keys():
@@ -91,15 +83,13 @@ def turn_for(arguments: Mapping[str, object], state: State) -> Turn | None:
     task = within_limit(task)
     if catalog.is_path(str(given.get("paradigm"))):
         raise UsageError(words.BY_NAME_ONLY)
-    how = state.changed(
-        selection=catalog.select(given.get("paradigm", state.selection)),
-        mode=check("mode", given.get("mode", "scaffold")),
-        intensity=check("intensity", given.get("intensity", state.intensity)),
+    paradigm = catalog.select(given.get("paradigm", settings.options.paradigm))
+    settings = settings.wherever_they_fit().change(
+        paradigm=selector.pick(task).paradigm if paradigm in CHOICES["paradigm"] else paradigm,
+        mode=given.get("mode", "scaffold"),
+        intensity=given.get("intensity", settings.options.intensity),
     )
-    paradigm = (
-        selector.pick(task).paradigm if how.selection in CHOICES["startup"] else how.selection
-    )
-    return how.turn(task, paradigm)
+    return settings.turn(task, catalog.get(settings.options.paradigm))
 
 
 def listing() -> str:
@@ -109,7 +99,7 @@ def listing() -> str:
 
 def scaffold(turn: Turn) -> str:
     assert turn.paradigm
-    return contract.in_full(catalog.get(turn.paradigm), turn.intensity)
+    return contract.in_full(turn.paradigm, turn.options.intensity)
 
 
 def report(result: "Result") -> str:

@@ -1,4 +1,4 @@
-"""Our own chat: a prompt, a conversation and a live view."""
+"""Our own chat: a prompt, a session and a live view."""
 
 import asyncio
 import threading
@@ -6,39 +6,34 @@ from contextlib import suppress
 
 from rich.console import Console
 
-from think_different.config import Settings
 from think_different.errors import ThinkError
 from think_different.harness.events import Error
-from think_different.hosts import chat_commands
 from think_different.hosts.chat.prompt import Prompt
-from think_different.hosts.conversation import LEAVING, Conversation, chat_word
+from think_different.hosts.terminal.clipboard import CHAT_COMMANDS
 from think_different.hosts.terminal.live import LivePrinter
 from think_different.locales import chat as words
-from think_different.models.provider import ProviderModel
 from think_different.runs.chats import ChatFile
-from think_different.session import State
-from think_different.workspace.attachments import Attached
-from think_different.workspace.checks import Checker
+from think_different.session import chat_commands
+from think_different.session.conversation import LEAVING, Conversation, chat_word
+from think_different.settings import Settings
 from think_different.workspace.mentions import unmarked
 
 _TURNS_SHOWN_AGAIN = 3
 
 
-def chat(
-    settings: Settings, attached: Attached, checker: Checker, earlier: ChatFile | None
-) -> None:
-    printer = LivePrinter(Console(), State.at_start(settings))
-    conversation = Conversation(settings, printer, attached, checker)
+def chat(settings: Settings, earlier: ChatFile | None) -> None:
+    printer = LivePrinter(Console(), settings.options)
+    conversation = Conversation(settings, printer)
     if earlier:
-        for each in conversation.restore(earlier)[-_TURNS_SHOWN_AGAIN:]:
-            printer.recall(each.task, each.answer)
+        conversation.restore(earlier)
+        for turn in earlier.turns()[-_TURNS_SHOWN_AGAIN:]:
+            printer.recall(turn.task, turn.answer)
     else:
         conversation.tell(words.WELCOME)
     prompt = Prompt(conversation)
-    # The embedded model waits for a first turn: it may have gigabytes to download.
-    if isinstance(conversation.model.main, ProviderModel):
-        prompt.once_shown(threading.Thread(target=conversation.model.main.warm, daemon=True).start)
-    with asyncio.Runner() as runner:
+    model = conversation.router().model_at(None)
+    prompt.once_shown(threading.Thread(target=model.warm, daemon=True).start)
+    with asyncio.Runner() as loop:
         kept = ""
         with suppress(EOFError):
             while True:
@@ -48,25 +43,25 @@ def chat(
                     kept = ""
                     conversation.tell(words.HOW_TO_LEAVE)
                     continue
-                if line.strip() and not _handle(line, conversation, prompt, runner):
+                if line.strip() and not _handle(line, conversation, prompt, loop):
                     kept = line
-        runner.run(conversation.model.aclose())
+        loop.run(conversation.aclose())
 
 
-def _handle(line: str, conversation: Conversation, prompt: Prompt, runner: asyncio.Runner) -> bool:
+def _handle(typed: str, conversation: Conversation, prompt: Prompt, loop: asyncio.Runner) -> bool:
     """False when the line failed, and should be offered again."""
-    word = chat_word(line)
-    if word in LEAVING:
+    if chat_word(typed) in LEAVING:
         raise EOFError
     try:
-        if found := chat_commands.find(unmarked(line)):
-            return runner.run(found[0](conversation, found[1])) is not False
-        outcome = conversation.read(line)
-        if outcome.menu and (choice := prompt.choose(outcome.menu)):
-            outcome = conversation.read(f"/think {choice}")
-        return not outcome.turn or runner.run(conversation.answer(outcome.turn))
+        if found := chat_commands.find(unmarked(typed), CHAT_COMMANDS):
+            command, argument = found
+            return loop.run(command(conversation, argument)) is not False
+        line = conversation.read(typed)
+        if line.outcome.menu and (choice := prompt.choose(line.outcome.menu)):
+            line = conversation.read(f"/think {choice}")
+        return not line.outcome.turn or loop.run(conversation.answer(line)).status == "complete"
     except KeyboardInterrupt:
         return True
     except ThinkError as error:
-        conversation.printer.emit(Error(text=error.text[conversation.state.language]))
+        conversation.listener.emit(Error(text=error.text[conversation.options.language]))
         return False

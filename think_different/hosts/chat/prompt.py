@@ -15,14 +15,15 @@ from prompt_toolkit.shortcuts.choice_input import ChoiceInput
 from prompt_toolkit.styles import Style
 from rich.cells import cell_len, set_cell_size
 
-from think_different import commands, session
-from think_different.hosts.conversation import Conversation
+from think_different import commands
+from think_different.session.conversation import Conversation
 from think_different.locales import chat as words
 from think_different.locales import checks
 from think_different.markers import inert
 from think_different.paradigms import naming
 from think_different.runs import typed_lines
-from think_different.session import State, completion, listings
+from think_different.session import completion, listings
+from think_different.session.state import State
 from think_different.text import valid_unicode
 from think_different.workspace import mentions
 
@@ -38,7 +39,7 @@ class Prompt:
             multiline=True,
             prompt_continuation="  ",
             key_bindings=_editing_keys(),
-            history=_History(lambda: conversation.file.id),
+            history=_History(lambda: str(conversation.log.id)),
             input_processors=[_ShowPastedAt()],
             completer=_Completer(lambda: conversation.state),
             complete_while_typing=Condition(
@@ -50,9 +51,10 @@ class Prompt:
         self._session.app.after_render += self._shown
 
     def _status(self) -> str:
-        chat, language = self._conversation, self._conversation.state.language
-        check = checks.BADGE[language] if chat.checker.check else None
-        parts = (session.badge(chat.state)[language], check, inert(chat.settings.model))
+        chat, language = self._conversation, self._conversation.state.options.language
+        check = checks.BADGE[language] if chat.options.check else None
+        badge = listings.badge(chat.options, chat.state.last, chat.state.pending)
+        parts = (badge[language], check, inert(str(chat.options.model)))
         return " " + " · ".join(filter(None, parts))
 
     def once_shown(self, action: Callable[[], None]) -> None:
@@ -71,14 +73,14 @@ class Prompt:
         state, keys = self._conversation.state, KeyBindings()
         keys.add("escape", eager=True)(lambda event: event.app.exit(result=None))
         width = self._session.output.get_size().columns - 11
-        rows = listings.columns([(name, listings.describe(name)[state.language]) for name in names])
+        rows = listings.columns([(name, listings.describe(name)[state.options.language]) for name in names])
         picker = ChoiceInput(
-            message=words.PICKER[state.language],
+            message=words.PICKER[state.options.language],
             options=[
                 (n, _clipped(row, width)) for n, row in zip(names, rows.split("\n"), strict=True)
             ],
-            default=state.selection
-            if state.selection in names and state.selection != "off"
+            default=state.options.paradigm
+            if state.options.paradigm in names and state.options.paradigm != "off"
             else None,
             symbol="›",
             style=_STYLE,
@@ -123,7 +125,7 @@ class _Completer(Completer):
     def get_completions(
         self, document: Document, complete_event: CompleteEvent
     ) -> Iterable[Completion]:
-        line, language = document.text_before_cursor, self._state().language
+        line, language = document.text_before_cursor, self._state().options.language
         argument = commands.argument_of(line)
         if named := mentions.completions(line):
             for typed, path in named:

@@ -7,7 +7,10 @@ import sys
 
 import click
 
-from think_different.hosts.cli import evals, hosts, install, options, review, tools
+from think_different import __version__
+from think_different.errors import UsageError
+from think_different.locales.config import NOT_WITH
+from think_different.hosts.cli import evals, hosts, install, flags, review, tools
 from think_different.hosts.cli.chats import chats
 from think_different.hosts.cli.council import council
 from think_different.hosts.cli.inspect import list_paradigms, show_config
@@ -54,14 +57,9 @@ from think_different.hosts.cli.step import step
     is_flag=True,
     help="Carry on this project's latest chat, or the one whose id follows.",
 )
-@options.thinking
-@options.files
-@options.check
-@options.attempts
-@options.steer
-@options.model
-@options.events
-@click.version_option(package_name="think-different")
+@flags.run_options()
+@flags.events
+@click.version_option(__version__)
 @click.pass_context
 def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
     """Switch how a chat agent thinks.
@@ -72,30 +70,32 @@ def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
     Model:  think-different setup
     """
     if context.invoked_subcommand:
-        taken: dict[str, tuple[str, ...]] = {
-            "runs": (*options.CHECK_KEYS, "steer"),
-            "step": ("files",),
-        }
-        taken |= dict.fromkeys(("eval", "compare"), (*options.CHECK_KEYS, "attempts"))
-        options.refuse_unused(context, *taken.get(context.invoked_subcommand, ()))
+        if lines or resume:
+            flag, command = "-p" if lines else "--continue", context.invoked_subcommand
+            raise UsageError(NOT_WITH.format(name=flag, command=command))
         return
     words, chat_id = context.meta.get("words", []), None
-    if resume and words and re.fullmatch(r"\d{5,}-[\w-]*", words[0]):
+    is_id = words and re.fullmatch(r"\d{5,}-[\w-]*", words[0])
+    # In a question with no quotes, as in `-c last time you said`, it is only a word.
+    if resume and (is_id or (words[:1] == ["last"] and len(words) <= 2)):
         chat_id, *words = words
     if words:
         *first, last = lines or [""]
         lines = (*first, " ".join([last, *words]).strip(" "))
-    if lines or options.wants_json() or not (sys.stdin.isatty() and sys.stdout.isatty()):
+    from think_different.runs.chats import ChatFile
+
+    flags.language()
+    earlier = None
+    if resume:
+        earlier = ChatFile.latest() if chat_id in (None, "last") else ChatFile.open(str(chat_id))
+    if lines or flags.wants_json() or not (sys.stdin.isatty() and sys.stdout.isatty()):
         from think_different.hosts.cli.headless import answer
 
-        context.exit(answer(lines, resume, chat_id))
+        context.exit(answer(lines, earlier))
     from think_different.hosts.chat import chat
-    from think_different.runs import continuing
+    from think_different.session.conversation import settings_for
 
-    settings = options.settings()
-    earlier = continuing.find(chat_id) if resume else None
-    settings = continuing.settings_for(earlier, settings) if earlier else settings_with_model()
-    chat(settings, options.attached(), options.checker(), earlier)
+    chat(settings_for(earlier, flags.settings()) if earlier else settings_with_model(), earlier)
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from think_different.errors import ThinkError
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import chat as words
 from think_different.markers import inert
@@ -19,7 +19,7 @@ _id = click.argument("chat_id", metavar="ID")
 
 @click.group(invoke_without_command=True)
 @_limit
-@options.report
+@flags.report
 @click.pass_context
 def chats(context: click.Context, limit: int) -> None:
     """List, search, show, export or delete chats."""
@@ -27,17 +27,10 @@ def chats(context: click.Context, limit: int) -> None:
         _list((), limit)
 
 
-@chats.command("list", hidden=True)
-@_limit
-@options.report
-def list_(limit: int) -> None:
-    _list((), limit)
-
-
 @chats.command()
 @click.argument("wanted", metavar="WORD...", nargs=-1, required=True)
 @_limit
-@options.report
+@flags.report
 def search(wanted: tuple[str, ...], limit: int) -> None:
     """List those that hold all the words, in any letter case."""
     _list(wanted, limit)
@@ -45,15 +38,15 @@ def search(wanted: tuple[str, ...], limit: int) -> None:
 
 @chats.command()
 @_id
-@options.report
+@flags.report
 def show(chat_id: str) -> None:
     """Print a chat's questions and answers."""
     from think_different.runs.chats import ChatFile
 
-    options.settings()
+    flags.language()
     chat = ChatFile.open(chat_id)
-    if options.wants_json():
-        turns = [each.model_dump(include={"task", "answer", "run"}) for each in chat.read()[1]]
+    if flags.wants_json():
+        turns = [turn.model_dump(include={"task", "answer", "run"}) for turn in chat.turns()]
         print_json({"chat": chat.id, "turns": turns})
     else:
         print_text(chat.as_plain_text())
@@ -62,22 +55,21 @@ def show(chat_id: str) -> None:
 @chats.command()
 @_id
 @click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), hidden=True)
-@options.report
+@flags.report
 @click.pass_context
-def export(context: click.Context, chat_id: str, file: Path | None, output: Path | None) -> None:
+def export(context: click.Context, chat_id: str, file: Path | None) -> None:
     """Write a chat as Markdown, to a new FILE or else to standard output."""
     from think_different.runs.chats import ChatFile
 
-    language = options.settings().language
-    if not (target := file or output):
-        if options.wants_json():
+    language = flags.language()
+    if not file:
+        if flags.wants_json():
             context.invoke(show, chat_id=chat_id)
         else:
             print_text(ChatFile.open(chat_id).as_markdown())
         return
-    path = ChatFile.open(chat_id).export(target)
-    if options.wants_json():
+    path = ChatFile.open(chat_id).export(file)
+    if flags.wants_json():
         print_json({"path": str(path)})
     else:
         print_text(words.EXPORTED.format(path=path)[language])
@@ -85,17 +77,17 @@ def export(context: click.Context, chat_id: str, file: Path | None, output: Path
 
 @chats.command()
 @click.argument("chat_ids", metavar="ID...", nargs=-1, required=True)
-@options.report
+@flags.report
 def delete(chat_ids: tuple[str, ...]) -> None:
     """Delete chats, with their runs."""
     from think_different.runs import pruning
     from think_different.runs.chats import ChatFile
 
-    language = options.settings().language
-    found = [ChatFile.open(each) for each in dict.fromkeys(chat_ids)]
+    language = flags.language()
+    found = [ChatFile.open(chat_id) for chat_id in dict.fromkeys(chat_ids)]
     runs = pruning.delete_chats(found)
-    if options.wants_json():
-        print_json({"chats": [each.id for each in found], "runs": runs})
+    if flags.wants_json():
+        print_json({"chats": [chat.id for chat in found], "runs": runs})
     else:
         print_text(words.DELETED.format(chats=len(found), runs=len(runs))[language])
 
@@ -104,12 +96,12 @@ def _list(wanted: tuple[str, ...], limit: int) -> None:
     from think_different.runs import storage
     from think_different.runs.chats import ChatFile
 
-    language, listed = options.settings().language, list[dict[str, object]]()
+    language, listed = flags.language(), list[dict[str, object]]()
     for chat in map(ChatFile, storage.newest_first("chats")):
         try:
-            turns = chat.read()[1]
+            turns = chat.turns()
         except ThinkError as error:
-            click.echo(inert(error.text[language]), err=True)
+            flags.say(error.text)
             continue
         if turns and holds_all(wanted, (text for t in turns for text in (t.task, t.answer))):
             when = f"{datetime.fromtimestamp(chat.path.stat().st_mtime):%Y-%m-%d %H:%M}"
@@ -117,8 +109,8 @@ def _list(wanted: tuple[str, ...], limit: int) -> None:
             listed.append({"chat": chat.id, "updated": when, "turns": len(turns), "title": title})
         if len(listed) == limit:
             break
-    if options.wants_json():
+    if flags.wants_json():
         print_json(listed)
     else:
-        rows = [[*map(str, each.values())] for each in listed]
+        rows = [[*map(str, row.values())] for row in listed]
         print_text(listings.columns(rows) or words.NONE_FOUND[language])

@@ -1,21 +1,18 @@
 """`eval` and `compare`."""
 
-import sys
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from think_different.config import Settings
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.cli.setup import settings_with_model
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import LINES, Text, checks
 from think_different.locales import evals as words
 from think_different.markers import inert
-from think_different.text import read_text
 
 if TYPE_CHECKING:
     from think_different.evals.arms import Arm
@@ -26,7 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_shared = options.together(
+_shared = flags.together(
     click.option(
         "--think", "names", multiple=True, metavar="A,B,…",
         help="The paradigms. Each may have modifiers, as in cot+deep, tot+scaffold or off+check.",
@@ -34,9 +31,10 @@ _shared = options.together(
     click.option("--model", "models", multiple=True, metavar="A,B,…", help="One, or several."),
     click.option("--judge", metavar="MODEL", help="Judge answers in pairs, blind, both ways."),
     click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a page."),
-    options.intensity, options.mode, options.check, options.attempts, options.calls, options.report,
+    flags.run_options(without=["placement", "steer"], own=["--think", "--model"]),
+    flags.as_json,
 )  # fmt: skip
-_file = options.together(
+_file = flags.together(
     *(
         click.option(f"--{name}-column", name, metavar="NAME", help=f"The column of the {name}.")
         for name in ("task", "answer", "rubric", "id")
@@ -68,9 +66,7 @@ _file = options.together(
 @click.option(
     "--vote/--no-vote", default=True, help="Match each paradigm's calls with a plain vote."
 )
-@click.option(
-    "--fresh/--resume", default=False, help="Ask again, or reuse stored replies (default)."
-)
+@click.option("--fresh", is_flag=True, help="Ask again, and reuse no stored reply.")
 @_shared
 def evaluate(
     file: Path,
@@ -94,11 +90,14 @@ def evaluate(
     --grade it needs no answers. A budget flag is for the whole eval.
     """
     from think_different.evals import advice, arms, grading, items, page, report, summary
-    from think_different.evals.runner import Runner
+    from think_different.evals.runner import Evaluation
 
     html_file = _page_at(html)
-    work = _Work(names, models, judge, fresh)
-    language, tried = work.settings.language, arms.with_baselines(work.arms)
+    if grade is None:
+        flags.settings().require("check", flags.CHECK)
+    work = _Setup(names, models, judge, fresh)
+    work.read_files()
+    language, tried = flags.language(), arms.with_baselines(work.arms)
     flagged: dict[str, tuple[str, ...]] = {role: (name,) for role, name in columns.items() if name}
     repeatable = {"context": context, "options": option_columns}
     flagged |= {role: given for role, given in repeatable.items() if given}
@@ -107,18 +106,18 @@ def evaluate(
     )
     tasks = reader.read(file, limit)
     for notice in reader.notices():
-        work.say(notice)
-    grader = None if grade is None else options.checker().running(grade, "--grade")
-    runner = Runner(tried, work.trials, vote, work.judge, grader)
+        flags.say(notice)
+    grader = None if grade is None else grading.grader(grade, work.settings.options)
+    evaluation = Evaluation(tried, work.trials, vote, work.judge, grader)
     work.name_the_sandbox(grader)
-    work.say(words.ESTIMATE.format(calls=sum(map(runner.calls_for, tasks)), n=len(tasks)))
-    rows = work.with_progress(lambda advance: runner.run(tasks, advance), len(tasks))
+    flags.say(words.ESTIMATE.format(calls=sum(map(evaluation.calls_for, tasks)), n=len(tasks)))
+    rows = work.with_progress(lambda advance: evaluation.run(tasks, advance), len(tasks))
 
-    grades = [each for row in rows for each in row.grades.values()]
-    if limits := dict.fromkeys(text for each in grades if not each.passed for text in each.limits):
-        work.say(LINES.join([checks.GRADER_FAILED_SOME, *limits]))
+    grades = [verdict for row in rows for verdict in row.grades.values()]
+    if limits := dict.fromkeys(text for v in grades if not v.passed for text in v.limits):
+        flags.say(LINES.join([checks.GRADER_FAILED_SOME, *limits]))
     doubt = grading.doubt(grades)
-    spent = work.trials.bench.spent if len(rows) < len(tasks) else None
+    spent = work.trials.budget.spent if len(rows) < len(tasks) else None
     so_far = words.SO_FAR.format(why=spent, done=len(rows), n=len(tasks))
     stopped = LINES.join(filter(None, [so_far if spent else None, doubt]))[language] or None
     scores = summary.scores(rows, tried, vote=vote) if rows else []
@@ -128,10 +127,10 @@ def evaluate(
     made = [t for row in rows for own in (row.trials.values(), *row.samples.values()) for t in own]
     reused = len({trial.journal for trial in made if trial.reused})
     outdated = len(work.trials.outdated)
-    if options.wants_json():
+    if flags.wants_json():
         print_json(
             {
-                "model": tried[0].settings.model,
+                "model": tried[0].options.model,
                 "judge": judge,
                 "status": "partial" if stopped else "complete",
                 "error": stopped,
@@ -164,23 +163,25 @@ def compare(
 ) -> None:
     """Put one question to several paradigms or models. TASK may be - for standard input."""
     from think_different import pages
-    from think_different.evals.compare import Column, Ruling, compare, rule
+    from think_different.evals.compare import Column, Ruling, compare, judge_pairs
     from think_different.hosts.terminal.columns import side_by_side
 
     html_file = _page_at(html)
-    work = _Work(names, models, judge, fresh=True, has_one_budget=False)
-    language, task = work.settings.language, read_text(sys.stdin.buffer) if task == "-" else task
+    flags.settings().require("check", flags.CHECK)
+    work = _Setup(names, models, judge, fresh=True, has_one_budget=False)
+    language, typed, task = flags.language(), task, flags.with_piped(task)
+    work.read_files(typed, task)
 
     async def both(advance: Callable[[], None]) -> tuple[list[Column], Ruling | None]:
-        columns = await compare(task, work.arms, work.trials.bench, advance)
-        return columns, await rule(task, columns, work.judge) if work.judge else None
+        columns = await compare(task, work.arms, work.trials.budget, advance)
+        return columns, await judge_pairs(task, columns, work.judge) if work.judge else None
 
     work.name_the_sandbox()
     columns, ruling = work.with_progress(both, len(work.arms))
-    if options.wants_json():
+    if flags.wants_json():
         results = [
-            {"name": each.name, "seconds": each.seconds} | each.result.model_dump(mode="json")
-            for each in columns
+            {"name": column.name, "seconds": column.seconds} | column.result.model_dump(mode="json")
+            for column in columns
         ]
         verdict = ruling and asdict(ruling)
         print_json({"task": columns[0].result.task, "results": results, "verdict": verdict})
@@ -189,10 +190,10 @@ def compare(
         if ruling:
             print_text(ruling.text[language])
     if html_file:
-        model = ", ".join(dict.fromkeys(arm.settings.model for arm in work.arms))
+        model = ", ".join(dict.fromkeys(str(arm.options.model) for arm in work.arms))
         values = {"task": columns[0].result.task, "model": model, "words": words, "ruling": ruling}
         html_file.write(pages.render("compare", language, columns=columns, **values).encode())
-    raise SystemExit(int(any(each.result.status != "complete" for each in columns)))
+    raise SystemExit(int(any(column.result.status != "complete" for column in columns)))
 
 
 def _page_at(path: Path | None) -> "OutputFile | None":
@@ -202,7 +203,7 @@ def _page_at(path: Path | None) -> "OutputFile | None":
     return OutputFile(path, pages.is_page) if path else None
 
 
-class _Work:
+class _Setup:
     """What both commands set up from their flags. Every name is checked before any call."""
 
     def __init__(
@@ -216,18 +217,16 @@ class _Work:
         from rich import progress
         from rich.console import Console
 
-        from think_different.evals import arms, bench, judging, trials
-        from think_different.models import panel
-        from think_different.session import seats
+        from think_different.evals import arms, budget, judging, trials
 
-        listed = arms.listed(models)
+        given, listed = flags.given(), arms.listed(models or [flags.given().pop("model", "")])
         if len(listed) == 1:
-            options.flags()["model"] = listed.pop()
-        self.settings: Settings = options.settings() if listed else settings_with_model()
-        seats.check(self.settings.flagged_seats, "auto")
-        written = arms.listed(names or [options.flags().get("startup", "")])
-        self.arms: list[Arm] = arms.parse(written, listed, self.settings, options.checker())
-
+            given["model"] = listed.pop()
+        # A budget flag is for all the runs together, so no single run is given it.
+        limits = {name: given.pop(name) for name in budget.LIMITS if has_one_budget and name in given}
+        self.settings = flags.settings() if listed else settings_with_model()
+        written = arms.listed(names or [given.get("paradigm", "")])
+        self.arms: list[Arm] = arms.parse(written, listed, self.settings)
         console = Console(stderr=True)
         parts = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
         status = progress.TextColumn("{task.description}", markup=False)
@@ -235,25 +234,23 @@ class _Work:
             *parts, status, console=console, transient=True, disable=not console.is_terminal
         )
         self._row = self._bar.add_task("")
-        shared = bench.Bench(self.settings, self._on_status, has_one_budget)
-        self.trials: Trials = trials.Trials(shared, fresh=fresh)
-        for arm in self.arms:
-            shared.model(arm.settings)
+        whole = self.settings.give(limits).options.select([*limits, "concurrency"])
+        self.trials: Trials = trials.Trials(budget.SharedBudget(self._on_status, **whole), fresh=fresh)
         self.judge: Judge | None = None
         if judge is not None:
-            self.judge = judging.Judge(judge, self.arms[0].settings, self.trials)
-            tested = {panel.chosen(arm.settings).model for arm in self.arms}
-            if panel.chosen(self.judge.settings).model in tested:
-                self.say(words.OWN_JUDGE.format(judge=judge))
+            self.judge = judging.Judge(judge, self.arms[0].state.settings, self.trials)
+            if self.judge.is_among(self.arms):
+                flags.say(words.OWN_JUDGE.format(judge=judge))
 
-    def say(self, text: Text) -> None:
-        click.echo(inert(text[self.settings.language]), err=True)
+    def read_files(self, typed: str = "", task: str = "") -> None:
+        files = flags.files(self.settings, typed, task)
+        self.arms = [replace(arm, files=files) for arm in self.arms]
 
     def name_the_sandbox(self, grader: "Checker | None" = None) -> None:
         from think_different.workspace import sandbox
 
-        if any(each and each.sandboxed for each in (grader, *(arm.checker for arm in self.arms))):
-            self.say(checks.GRADERS_IN_SANDBOX.format(name=sandbox.backend().NAME))
+        if any(check and check.sandboxed for check in (grader, *(arm.checker for arm in self.arms))):
+            flags.say(checks.GRADERS_IN_SANDBOX.format(name=sandbox.backend().NAME))
 
     def with_progress(self, work: Callable[[Callable[[], None]], Awaitable[T]], total: int) -> T:
         import asyncio
@@ -265,16 +262,18 @@ class _Work:
 
         async def then_close() -> T:
             try:
+                tested = [*self.arms, *filter(None, [self.judge])]
+                await self.trials.budget.check([user.options for user in tested])
                 return await work(advance)
             finally:
-                await self.trials.bench.aclose()
+                await self.trials.budget.aclose()
 
         self._bar.update(self._row, total=total)
         with self._bar:
             return asyncio.run(then_close())
 
     def _on_status(self, text: Text, fraction: float | None) -> None:
-        self._bar.update(self._row, description=inert(text[self.settings.language])[:50])
+        self._bar.update(self._row, description=inert(text[flags.language()])[:50])
 
 
 COMMANDS = [evaluate, compare]

@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from itertools import takewhile
 
 # No argument can hold this character, so it can join several.
-SEPARATOR = "\0"
+_SEPARATOR = "\0"
 _GIVE_THE_TASK = ("-p", "--print", "--prompt", "-P", "--prompt-file", "--task")
 
 
 def joined(arguments: Sequence[str], commands: Collection[str] = ()) -> list[str]:
     """Make one value of the paths that follow each `--file`."""
-    has_its_task = any(each.partition("=")[0] in _GIVE_THE_TASK for each in arguments)
+    has_its_task = any(word.partition("=")[0] in _GIVE_THE_TASK for word in arguments)
     result, rest = [], [*arguments]
     while rest and rest[0] != "--":
         result.append(flag := rest.pop(0))
@@ -20,9 +20,17 @@ def joined(arguments: Sequence[str], commands: Collection[str] = ()) -> list[str
             if following and following[0] in commands:
                 following = []
             count = 1 + len(following if has_its_task else _paths_before_a_question(following))
-            result.append(SEPARATOR.join(rest[:count]))
+            result.append(_SEPARATOR.join(rest[:count]))
             del rest[:count]
     return result + rest
+
+
+def split(values: Sequence[str]) -> list[object]:
+    """Undo `joined`. Several paths in one value count as the matches of a glob."""
+    from think_different.workspace.attachments import Matches
+
+    groups = (value.split(_SEPARATOR) for value in values)
+    return [Matches(paths) if paths[1:] else paths[0] for paths in groups]
 
 
 def _paths_before_a_question(words: list[str]) -> list[str]:

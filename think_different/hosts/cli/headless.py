@@ -1,45 +1,49 @@
-"""Turns with no chat around them: `-p` and `runs resume`."""
+"""Turns with no chat around them: `-p`, and any other command's run."""
 
 import asyncio
 import os
 import sys
-import threading
 from collections.abc import Sequence
 
-from think_different import models, session
-from think_different.config import CALL_KEYS, Settings
+from think_different import commands
+from think_different.config.options import Options
 from think_different.errors import NoSandboxError, UsageError
 from think_different.harness.events import Error, Notice
-from think_different.harness.journal import RunHeader
-from think_different.harness.run import Run
-from think_different.hosts import chat_commands
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.cli.setup import settings_with_model
-from think_different.hosts.conversation import LEAVING, Conversation, chat_word
+from think_different.hosts.terminal.clipboard import CHAT_COMMANDS
 from think_different.hosts.terminal.plain import JsonPrinter, PlainPrinter, Printer
-from think_different.locales import Text, checks, terminal
-from think_different.paradigms import catalog
-from think_different.runs import continuing, turns
-from think_different.session import State, seats
-from think_different.text import read_text
+from think_different.locales import Text
+from think_different.runs import runner
+from think_different.runs.chats import ChatFile
+from think_different.session import chat_commands
+from think_different.session.conversation import LEAVING, Conversation, chat_word, settings_for
+from think_different.session.state import State, advance
 
-_SILENT_SECONDS = 0.7
 
-
-def answer(lines: Sequence[str], resume: bool, chat_id: str | None) -> int:
-    settings = options.settings()
-    attached, checker = options.attached(), options.checker()
-    earlier = continuing.find(chat_id) if resume else None
+def answer(lines: Sequence[str], earlier: ChatFile | None) -> int:
+    """Take each line as a chat would, and return the exit code. Piped input joins the last."""
+    settings = flags.settings()
+    if all(commands.after("check", line) is None for line in lines):
+        settings.require("check", flags.CHECK)
     *first, last = lines or [""]
-    given = [*((line, "") for line in first), (last, _piped(settings, is_optional=bool(lines)))]
+    typed = [*((line, "") for line in first), (last, flags.piped_text(is_optional=bool(lines)))]
     if earlier:
-        settings = continuing.settings_for(earlier, settings)
-    elif any(session.advance(State(), "".join(line), settings).turn for line in given):
+        settings = settings_for(earlier, settings)
+    elif any(advance(State(settings), "".join(line)).turn for line in typed):
         settings = settings_with_model()
-    conversation = Conversation(settings, printer_for(settings), attached, checker, asks=False)
+    conversation = Conversation(settings, _printer(settings.options, asks=False))
     if earlier:
         conversation.restore(earlier)
-    return asyncio.run(_converse(given, conversation))
+    return asyncio.run(_converse(typed, conversation))
+
+
+def execute(run: runner.Run, notice: Text | None = None) -> int:
+    """Drive a run and print it. Return the exit code."""
+    printer = _printer(run.options, asks=True)
+    if notice:
+        printer.emit(Notice(text=notice[run.options.language]))
+    return int(asyncio.run(runner.execute(run, printer)).status != "complete")
 
 
 async def _converse(lines: Sequence[tuple[str, str]], conversation: Conversation) -> int:
@@ -50,75 +54,36 @@ async def _converse(lines: Sequence[tuple[str, str]], conversation: Conversation
             if chat_word(typed + piped) in LEAVING:
                 break
             try:
-                if found := chat_commands.find(typed):
-                    command, argument = found
-                    code = max(code, int(await command(conversation, argument) is False))
-                elif (outcome := conversation.read(typed, piped)).refused:
-                    code = UsageError.exit_code
-                elif outcome.turn and not await conversation.answer(outcome.turn):
-                    code = code or 1
+                code = max(code, await _take_line(typed, piped, conversation))
             except NoSandboxError:
                 raise  # The later lines were meant to be checked.
             except UsageError as error:
-                conversation.printer.emit(Error(text=error.text[conversation.state.language]))
+                conversation.listener.emit(Error(text=error.text[conversation.options.language]))
                 code = error.exit_code
     finally:
-        await conversation.model.aclose()
+        await conversation.aclose()
     return code
 
 
-def as_flagged(spec: RunHeader) -> tuple[RunHeader, Settings]:
-    """Keep the models and settings that a run began with, unless a flag gives another."""
-    began_with = {"model": spec.model, "base_url": spec.base_url}
-    if "model" in options.flags() and models.names_its_host(options.flags()["model"]):
-        began_with = {}
-    settings = options.settings(language=spec.language, **began_with)
-    flagged = {key: getattr(settings, key) for key in CALL_KEYS if key in options.flags()}
-    if catalog.find(spec.paradigm or ""):
-        seats.check(settings.flagged_seats, spec.paradigm)
-    is_moved = options.flags().keys() & {"model", "base_url"}
-    kept = settings.without_config_seats(spec.seats) if is_moved else spec.seats
-    flagged["seats"] = kept | {s: settings.seats[s] for s in settings.flagged_seats}
-    return spec.model_copy(update=flagged), settings
+async def _take_line(typed: str, piped: str, conversation: Conversation) -> int:
+    if found := chat_commands.find(typed, CHAT_COMMANDS):
+        command, argument = found
+        return int(await command(conversation, argument) is False)
+    line = conversation.read(typed, piped)
+    if line.outcome.turn:
+        return int((await conversation.answer(line)).status != "complete")
+    return UsageError.exit_code if line.outcome.refused else 0
 
 
-def carry_on(run: Run, notice: Text | None = None) -> int:
-    run.spec, settings = as_flagged(run.spec)
-    checker = options.checker()
-    if checker.check and not run.spec.attempts:
-        raise UsageError(checks.RUN_HAS_NONE.format(run=run.id))
-    printer = printer_for(settings)
-    if notice:
-        printer.emit(Notice(text=notice[settings.language]))
-    printer.begin()
-    person = (printer.ask, checker.judge, printer.at_gate if settings.steer else None)
-    work = turns.finish(run, settings, printer.emit, printer.status, *person)
-    return int(asyncio.run(work).status != "complete")
-
-
-def _piped(settings: Settings, *, is_optional: bool) -> str:
-    """A parent may leave the pipe open and silent. A slow one looks the same, so we wait, aloud."""
-    if sys.stdin is None or sys.stdin.isatty():
-        return ""
-    said = terminal.WAITING_FOR_INPUT[settings.language]
-    timer = threading.Timer(_SILENT_SECONDS, lambda: print(said, file=sys.stderr, flush=True))
-    timer.start() if is_optional else None
-    try:
-        return read_text(sys.stdin.buffer)
-    finally:
-        timer.cancel()
-
-
-def printer_for(settings: Settings) -> Printer:
-    state = State.at_start(settings)
-    if options.wants_json():
-        return JsonPrinter(state)
+def _printer(options: Options, *, asks: bool) -> Printer:
+    if flags.wants_json():
+        return JsonPrinter(options)
     if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
-        return PlainPrinter(state)
+        return PlainPrinter(options)
     from rich.console import Console
 
     from think_different.hosts.terminal.live import LivePrinter
 
     if sys.stdout.isatty():
-        return LivePrinter(Console(), state)
-    return LivePrinter(Console(stderr=True), state, PlainPrinter(state))
+        return LivePrinter(Console(), options, asks=asks)
+    return LivePrinter(Console(stderr=True), options, PlainPrinter(options), asks=asks)

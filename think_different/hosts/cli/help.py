@@ -8,36 +8,40 @@ import click
 
 from think_different.config.values import choice
 from think_different.locales.help import CHINESE
-from think_different.session.settings import load_settings
+from think_different.settings.loading import load_settings
 
 
 def translate_if_asked(root: click.Command, args: list[str]) -> None:
     flagged = re.findall(r"(?:^|\n)--lang[=\n](.+)", "\n".join(args))
-    if (choice("language", flagged[-1]) if flagged else load_settings().language) != "zh":
+    language = choice("language", flagged[-1]) if flagged else load_settings().options.language
+    if language != "zh":
         return
-    for each in described(root):
-        each.help = CHINESE.get(key_of(each), each.help)
-        if isinstance(each, click.Command):
-            each.short_help = re.split("[。\n]", each.help or "")[0]
-            click.help_option("-h", "--help", help=CHINESE["Show this message and exit."])(each)
+    for item in described(root):
+        item.help = CHINESE.get(key_of(item), item.help)
+        if isinstance(item, click.Command):
+            item.short_help = re.split("[。\n]", item.help or "")[0]
+            click.help_option("-h", "--help", help=CHINESE["Show this message and exit."])(item)
     click.Context.formatter_class = _Formatter
 
 
 def described(command: click.Command) -> Iterator[click.Command | click.Option]:
     """Yield all that has a text in some command's help."""
     shown: list[click.Command | click.Option] = [command]
-    shown += [each for each in command.params if isinstance(each, click.Option)]
-    yield from (each for each in shown if each.help and not each.hidden)
-    for each in command.commands.values() if isinstance(command, click.Group) else ():
-        yield from () if each.hidden else described(each)
+    shown += [item for item in command.params if isinstance(item, click.Option)]
+    yield from (item for item in shown if item.help and not item.hidden)
+    for subcommand in command.commands.values() if isinstance(command, click.Group) else ():
+        if not subcommand.hidden:
+            yield from described(subcommand)
 
 
-def key_of(each: click.Command | click.Option) -> str:
-    """Its first line."""
-    return inspect.cleandoc(each.help or "").partition("\n")[0]
+def key_of(item: click.Command | click.Option) -> str:
+    """The first line of its help, which is the key to the Chinese."""
+    return inspect.cleandoc(item.help or "").partition("\n")[0]
 
 
 class _Formatter(click.HelpFormatter):
+    """Click's formatter, with its own headings in Chinese."""
+
     def write_usage(self, prog: str, args: str = "", prefix: str | None = None) -> None:
         super().write_usage(prog, args, CHINESE["Usage: "])
 

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import click
 
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
+
+_CHOSEN_BY_CHECKS = ("paradigm", "mode", "placement", "threshold")
 
 
 @click.command("pi-bridge", hidden=True)
@@ -29,20 +31,19 @@ def pi_bridge() -> None:
     type=click.Path(file_okay=False, path_type=Path),
     help="A folder for the transcripts.",
 )
-@options.model
-@options.intensity
-@options.report
+@flags.run_options(without=[*_CHOSEN_BY_CHECKS, *flags.CHECK, "seats", "files", "steer"])
+@flags.as_json
 @click.pass_context
 def livecheck(
     context: click.Context, names: tuple[str, ...], host: str, output: Path | None
 ) -> None:
     """Check a real model, in real sessions and a scratch home.
 
-    A CHECK is a paradigm, `contracts`, `tool`, `options`, or one option such as `startup:config`.
+    A CHECK is a paradigm, `contracts`, `tool`, `flags`, or one option such as `startup:config`.
     """
     from think_different.hosts.livecheck import run
 
-    context.exit(run(names, host, options.settings(), output, options.wants_json()))
+    context.exit(run(names, host, flags.settings().options, output, flags.wants_json()))
 
 
 COMMANDS = [livecheck, pi_bridge]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import Text
 from think_different.locales import install as words
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 _HOSTS = ["pi", "claude", "codex", "opencode", "gemini", "cursor", "vscode", "antigravity"]
 _SIX_HATS_HOSTS = ["claude", "cursor", "vscode", "antigravity"]
 _SCOPE = click.Choice(["project", "global"], False)
-_shared = options.together(
+_shared = flags.together(
     click.argument("host", type=click.Choice([*_HOSTS, "all"], False)),
     click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing."),
     click.option("--uninstall", is_flag=True, help="Undo it."),
-    options.report,
+    flags.report,
 )
 
 
@@ -45,14 +45,13 @@ def _locate_pi(context: click.Context, _: click.Parameter, is_asked: bool) -> No
 @click.option(
     "--toolset", type=click.Choice(["review"], False), help="Add the six-hats review tools."
 )
-@click.option("--review", "--six-hats", is_flag=True, hidden=True)
 @_shared
 def install(
-    host: str, scope: str, toolset: str | None, review: bool, dry_run: bool, uninstall: bool
+    host: str, scope: str, toolset: str | None, dry_run: bool, uninstall: bool
 ) -> None:
     """Add the tools, the skill and the hats' subagents to an agent."""
     hosts = _HOSTS if host == "all" else [host]
-    _install(hosts, scope, "review" if review else toolset, dry_run, uninstall)
+    _install(hosts, scope, toolset, dry_run, uninstall)
 
 
 @click.group()
@@ -71,7 +70,7 @@ def install_plugin(
 ) -> None:
     """The same as `install --toolset review`."""
     if method == "uvx":
-        click.echo(words.NO_UVX[options.settings().language], err=True)
+        flags.say(words.NO_UVX)
     _install(_SIX_HATS_HOSTS if host == "all" else [host], scope, "review", dry_run, uninstall)
 
 
@@ -81,7 +80,7 @@ def _install(
     from think_different.config.places import project_root
     from think_different.hosts.install import carry_out, launch, plan, trust
 
-    language = options.settings().language
+    language = flags.language()
     project = project_root() if scope == "project" else None
     planned = plan(hosts, project, undo=uninstall, toolset=toolset)
     notes = []
@@ -90,7 +89,7 @@ def _install(
         notes += launch.notes(project)
     if not dry_run:
         carry_out(planned)
-    if options.wants_json():
+    if flags.wants_json():
         said = [note[language] for note in notes]
         print_json(_as_json(planned) | {"dry_run": dry_run, "notes": said})
         return

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from think_different.errors import UsageError
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.cli.preset_run import run
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import Language, Text
 from think_different.locales import presets as words
 from think_different.paradigms import catalog
-from think_different.presets.feature import SIZE_LIMIT
+from think_different.presets.paradigm import SIZE_LIMIT
 from think_different.text import read_file
 
 if TYPE_CHECKING:
@@ -26,12 +26,12 @@ def preset() -> None:
 
 @preset.command()
 @click.argument("files", nargs=-1, required=True)
-@options.report
+@flags.report
 def check(files: tuple[str, ...]) -> None:
     """Give the file, line and remedy of each problem. Exits with 1 on an error."""
-    language = options.settings().language
+    language = flags.language()
     reports = [_report(catalog.file_of(each), language) for each in files]
-    if options.wants_json():
+    if flags.wants_json():
         print_json(reports)
     raise SystemExit(int(not all(report["ok"] for report in reports)))
 
@@ -39,7 +39,7 @@ def check(files: tuple[str, ...]) -> None:
 def _report(path: Path, language: Language) -> dict[str, Any]:
     found, unused, caveat = _problems(path)
     errors = sum(each.level == "error" for each in found)
-    if not options.wants_json():
+    if not flags.wants_json():
         for each in found:
             level = words.ERROR if each.level == "error" else words.WARNING
             advice = f"{each.message[language]} {each.remedy[language]}".strip()
@@ -84,19 +84,19 @@ def _problems(path: Path) -> tuple[list["Problem"], tuple[str, ...], Text | None
 @click.argument("file")
 @click.option("--format", "shape", type=click.Choice(["text", "mermaid"], False), default="text")
 @click.option("--mermaid", is_flag=True, help="The same as --format mermaid.")
-@options.report
+@flags.report
 def show(file: str, shape: str, mermaid: bool) -> None:
     """Draw the event flow of a file or a named preset, with no model call."""
     from think_different.presets import drawing, reading
 
     language, paradigm = (
-        options.settings().language,
+        flags.language(),
         catalog.get(catalog.preset_named(file) or file),
     )
     if not paradigm.source:
         raise UsageError(words.NOT_A_PRESET.format(name=paradigm.id))
     collection = reading.read(paradigm.source)
-    if options.wants_json():
+    if flags.wants_json():
         print_json(drawing.as_data(paradigm.id, collection))
     elif mermaid or shape == "mermaid":
         print_text(drawing.as_mermaid(collection))
@@ -110,7 +110,6 @@ def show(file: str, shape: str, mermaid: bool) -> None:
 
 @preset.command()
 @click.argument("name", required=False)
-@click.option("--name", "flagged_name", hidden=True)
 @click.option("--purpose", help="What it is for, in a sentence.")
 @click.option("--pattern", metavar="pipeline|critic-actor|supervisor|scientific")
 @click.option("--role", "roles", multiple=True, help="'Name: what it does', once a role, in order.")
@@ -120,14 +119,14 @@ def show(file: str, shape: str, mermaid: bool) -> None:
 @click.option("--minimal", is_flag=True, help="Write to presets/minimal/.")
 @click.option("--user", is_flag=True, help="Write to your agent folder, not to the repository.")
 @click.option("--force", is_flag=True, help="Replace a file of that name.")
-@options.report
-def new(name: str | None, flagged_name: str | None, **wishes: Any) -> None:
+@flags.report
+def new(name: str | None, **wishes: Any) -> None:
     """Make a preset in a short conversation. With NAME, --purpose and --pattern it asks nothing."""
     from think_different.hosts.cli.preset_wizard import Wishes, make
 
-    language = options.settings().language
-    path = make(Wishes(name or flagged_name, **wishes), language)
-    if options.wants_json():
+    language = flags.language()
+    path = make(Wishes(name, **wishes), language)
+    if flags.wants_json():
         print_json({"name": path.stem, "path": str(path)})
     else:
         print_text(words.WRITTEN.format(path=path, name=path.stem)[language])

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from think_different.errors import UsageError
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.cli.setup import settings_with_model
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import LINES, Text
 from think_different.locales import presets as words
-from think_different.markers import inert
 from think_different.text import TASK_LIMIT, read_file, read_text, shorten, within_limit
 
 if TYPE_CHECKING:
@@ -36,12 +35,8 @@ if TYPE_CHECKING:
     "-a", "--autonomous", "--no-tui", "-q", "--quiet", "-v", "--verbose",
     is_flag=True, hidden=True, expose_value=False,
 )  # fmt: skip
-@options.language
-@options.files
-@options.check
-@options.attempts
-@options.model
-@options.events
+@flags.run_options(without=["paradigm", "mode", "threshold"])
+@flags.events
 def run(
     arguments: Sequence[str],
     configs: Sequence[str],
@@ -55,24 +50,22 @@ def run(
     """Run a hat collection on a task, as `ralph run` does."""
     from think_different.presets import launch, paradigm, reading
 
-    language = options.settings().language
+    flags.language()
     if arguments and not (configs or hats):
         configs, arguments = arguments[:1], arguments[1:]
     given = launch.assemble(configs, hats, loop)
-    task = _task(
-        given, [*filter(None, [prompt]), *filter(None, [" ".join(arguments)])], prompt_file
-    )
-    notes = [paradigm.unused(reading.read(given.source)), backend and words.NO_BACKEND]
+    typed = [*filter(None, [prompt, " ".join(arguments)])]
+    task = _task(given, typed, prompt_file)
+    notes = [paradigm.unused(reading.read(given.source)), words.NO_BACKEND if backend else None]
     if dry_run:
-        _describe(given, task, [note for note in notes if isinstance(note, Text)])
+        _describe(given, task, [*filter(None, notes)])
         return
     if task is None:
         raise UsageError(words.NEEDS_TASK.format(file=given.prompt_file or "PROMPT.md"))
     notes.append(words.TASK_FROM.format(origin=task[1]) if task[1] else None)
-    for note in notes:
-        if isinstance(note, Text):
-            click.echo(inert(note[language]), err=True)
-    click.get_current_context().exit(_carry_out(given, task[0]))
+    for note in filter(None, notes):
+        flags.say(note)
+    raise SystemExit(_execute(given, task[0], " ".join(typed)))
 
 
 def _task(given: "Launch", typed: Sequence[str], file: str | None) -> tuple[str, str] | None:
@@ -81,7 +74,7 @@ def _task(given: "Launch", typed: Sequence[str], file: str | None) -> tuple[str,
         raise UsageError(words.ONE_TASK)
     found: tuple[str, str] | None
     if typed:
-        found = typed[0], ""
+        found = flags.with_piped(typed[0]), ""
     elif file:
         text = read_text(sys.stdin.buffer) if file == "-" else read_file(Path(file), TASK_LIMIT)
         found = text, "" if file == "-" else file
@@ -95,17 +88,17 @@ def _task(given: "Launch", typed: Sequence[str], file: str | None) -> tuple[str,
 def _describe(given: "Launch", task: tuple[str, str] | None, notes: Sequence[Text]) -> None:
     from think_different.presets import check, drawing, reading
 
-    settings, collection = options.settings(), reading.read(given.source)
-    language, errors = settings.language, check.problems(collection)
-    problems = [each.message[language] for each in errors if each.level == "error"]
-    if options.wants_json():
+    options, collection = flags.settings().options, reading.read(given.source)
+    language, errors = options.language, check.problems(collection)
+    problems = [problem.message[language] for problem in errors if problem.level == "error"]
+    if flags.wants_json():
         print_json(
             drawing.as_data(given.name, collection)
             | {
                 "dry_run": True,
                 "path": str(given.path),
                 "task": task and task[0],
-                "model": settings.model,
+                "model": options.model,
                 "max_iterations": collection.max_iterations,
                 "completion_promise": collection.promise,
                 "problems": problems,
@@ -114,7 +107,7 @@ def _describe(given: "Launch", task: tuple[str, str] | None, notes: Sequence[Tex
         return
     missing = words.NEEDS_TASK.format(file=given.prompt_file or "PROMPT.md")
     lines: list[Text | str] = [
-        words.DRY_RUN.format(path=given.path, model=settings.model),
+        words.DRY_RUN.format(path=given.path, model=options.model),
         words.TASK.format(task=shorten(task[0], 200)) if task else missing,
         *([words.TASK_FROM.format(origin=task[1])] if task and task[1] else []),
         f"\n{drawing.as_text(collection, language)}",
@@ -124,22 +117,12 @@ def _describe(given: "Launch", task: tuple[str, str] | None, notes: Sequence[Tex
     print_text(LINES.join(lines)[language])
 
 
-def _carry_out(given: "Launch", task: str) -> int:
+def _execute(given: "Launch", task: str, typed: str) -> int:
     from think_different.hosts.cli import headless
     from think_different.presets import paradigm
-    from think_different.runs import turns
-    from think_different.session import Turn, seats
+    from think_different.runs import runner
 
-    settings, checker, attached = settings_with_model(), options.checker(), options.attached()
-    for notice in attached.notices():
-        click.echo(inert(notice[settings.language]), err=True)
-    turn = Turn(task, given.name, "run", settings.intensity, settings.placement, settings.language)
-    steps = paradigm.from_source(given.name, given.source).steps
-    seats.check_against(settings.flagged_seats, given.name, steps)
-    own = {
-        "seats": {step: model for step, model in settings.seats.items() if seats.fits(step, steps)},
-        "preset": given.source,
-        "files": tuple(attached.files),
-        "attempts": checker.attempts if checker.check else 0,
-    }
-    return headless.carry_on(turns.create(turns.spec_of(turn, settings).model_copy(update=own)))
+    settings = settings_with_model().change(mode="run")
+    settings.require("check", flags.CHECK)
+    turn = settings.turn(task, paradigm.from_source(given.name, given.source))
+    return headless.execute(runner.start(turn, files=flags.files(settings, typed, task)))

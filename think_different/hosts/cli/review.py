@@ -9,23 +9,23 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from think_different.config import Settings
-from think_different.errors import UsageError
-from think_different.hosts.cli import options
+from think_different.config.options import in_groups
+from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json
-from think_different.locales import review as words
-from think_different.markers import inert
+from think_different.locales.config import NOT_WITH
+from think_different.settings import Settings
 
 if TYPE_CHECKING:
-    from think_different.harness.run import Run
     from think_different.review.report import Report
+    from think_different.runs.runner import Run
     from think_different.workspace.outputs import OutputFile
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _EXISTING = click.Path(exists=True, allow_dash=True, path_type=Path)
 _DEFAULT_BASELINE = ""
 _steps = click.option("--steps", is_flag=True, help="Print the first calls, for `step reply`.")
-_what = options.together(
+_ONE_WORKFLOW = ["paradigm", "mode", "intensity", "threshold"]
+_what = flags.together(
     click.argument("paths", nargs=-1, type=_EXISTING),
     click.option(
         "--git-diff", "ref", is_flag=False, flag_value="HEAD", metavar="[REF]",
@@ -76,8 +76,8 @@ _what = options.together(
 @click.option("--quick", is_flag=True, help="White, black and yellow only.")
 @click.option("--context", "task", default="", help="What the code is for, for a model.")
 @_steps
-@options.model
-@options.report
+@flags.run_options(without=_ONE_WORKFLOW, own=["--threshold"])
+@flags.as_json
 def review(
     sarif: Path | None,
     quick: bool,
@@ -87,65 +87,77 @@ def review(
     **choices: Any,
 ) -> None:
     """Six hats on code, from measurements. No model is called unless --model names one."""
-    settings = options.settings()
-    if "base_url" in options.flags() and "model" not in options.flags():
-        raise UsageError(words.NEEDS_MODEL)
+    settings, language = _settings(by_steps=steps).only_given_model(), flags.language()
+    if not steps:
+        settings.require("model", ["files", "placement", "steer", *flags.CHECK])
     only_sarif = str(sarif) == "-"
     sarif_file = _sarif_file(sarif) if sarif and not only_sarif else None
     report = _run_review(**choices, with_history=True)
     if report.coverage_warning:
-        click.echo(inert(report.coverage_warning[settings.language]), err=True)
+        flags.say(report.coverage_warning)
     if quick:
         report.drop_red_hat_findings()
     if sarif:
-        _write_sarif(report, settings, sarif_file)
-    data = report.as_json(settings.language) if options.wants_json() or steps else {}
+        _write_sarif(report, sarif_file)
+    data = report.as_json(language) if flags.wants_json() or steps else {}
     if not data and not only_sarif:
-        _print(report, settings, everything)
+        _print(report, everything)
     failed = False
-    if steps or ("model" in options.flags() and any(file.metrics for file in report.files)):
+    if steps or (settings.options.model and any(file.metrics for file in report.files)):
         from think_different.review.runs import start_review
 
-        run = start_review(report, task, settings, quick=quick, own_model=not steps)
-        failed = _deliberate(run, settings, data, by_steps=steps)
+        # With a path or a ref to review, what is piped is no diff, and says more of the task.
+        has_no_diff = not choices["diff"] and "-" not in map(str, choices["paths"])
+        whole = flags.with_piped(task) if has_no_diff and not steps else task
+        run = start_review(report, whole, settings, flags.files(settings, task, whole), quick=quick)
+        failed = _deliberate(run, data)
     if data:
         print_json(data)
-    raise SystemExit(int(_fails(report, settings) or failed))
+    raise SystemExit(int(_fails(report) or failed))
 
 
 @click.command()
 @_what
-@click.option("--fail-on-bloat", is_flag=True, hidden=True, expose_value=False)
-@options.report
+@click.option("--fail-on-bloat", is_flag=True, expose_value=False, help="Always on.")
+@flags.report
 def ponytail(everything: bool, **choices: Any) -> None:
     """Find over-engineering. Exits with 1 when a file's bloat score passes the threshold."""
-    settings = options.settings()
+    language = flags.language()
     report = _run_review(**choices, fail_on=("bloat",))
     report.keep_only_bloat_findings()
-    if options.wants_json():
-        print_json(report.as_audit_json(settings.language))
+    if flags.wants_json():
+        print_json(report.as_audit_json(language))
     else:
-        _print(report, settings, everything)
-    raise SystemExit(int(_fails(report, settings)))
+        _print(report, everything)
+    raise SystemExit(int(_fails(report)))
 
 
 @click.command()
 @click.argument("proposal")
 @_steps
-@options.model
-@options.intensity
-@options.language
-@options.events
+@flags.run_options(without=_ONE_WORKFLOW)
+@flags.events
 def debate(proposal: str, steps: bool) -> None:
     """Set green against black, under blue, on a proposal."""
-    from think_different.hosts.cli.headless import carry_on
+    from think_different.hosts.cli import headless
     from think_different.review.runs import start_debate
-    from think_different.tools.steps import progress
+    from think_different.runs.runner.steps import progress
 
-    run = start_debate(proposal, options.settings(), own_model=not steps)
+    settings = _settings(by_steps=steps)
+    task = proposal if steps else flags.with_piped(proposal)
+    run = start_debate(task, settings, flags.files(settings, proposal, task))
     if not steps:
-        raise SystemExit(carry_on(run))
+        raise SystemExit(headless.execute(run))
     print_json(progress(run).model_dump(mode="json"))
+
+
+def _settings(*, by_steps: bool) -> Settings:
+    settings = flags.settings()
+    settings.require("check", flags.CHECK)
+    if not by_steps:
+        return settings
+    reason = NOT_WITH.format(name="{name}", command="--steps")
+    return settings.refuse(reason, in_groups("model", "check", "steering"))
 
 
 def _run_review(paths: tuple[Path, ...], **choices: Any) -> "Report":
@@ -159,9 +171,9 @@ def _run_review(paths: tuple[Path, ...], **choices: Any) -> "Report":
     return pipeline.review(paths, pipeline.ReviewOptions(**choices))
 
 
-def _fails(report: "Report", settings: Settings) -> bool:
+def _fails(report: "Report") -> bool:
     if failure := report.gate_failure:
-        click.echo(inert(failure[settings.language]), err=True)
+        flags.say(failure)
     return failure is not None
 
 
@@ -172,39 +184,40 @@ def _sarif_file(path: Path) -> "OutputFile":
     return OutputFile(path, is_our_report)
 
 
-def _write_sarif(report: "Report", settings: Settings, file: "OutputFile | None") -> None:
+def _write_sarif(report: "Report", file: "OutputFile | None") -> None:
     from think_different.review.sarif import as_sarif
 
-    written = json.dumps(as_sarif(report, settings.language), indent=1)
+    written = json.dumps(as_sarif(report, flags.language()), indent=1)
     if file:
         file.write(written.encode())
     else:
         click.echo(written)
 
 
-def _print(report: "Report", settings: Settings, everything: bool) -> None:
+def _print(report: "Report", everything: bool) -> None:
     from think_different.review.terminal_text import as_text
 
     size = None if everything else shutil.get_terminal_size((100, 24))
     colour = False if os.environ.get("NO_COLOR") else None
-    click.echo(as_text(report, settings.language, size), color=colour)
+    click.echo(as_text(report, flags.language(), size), color=colour)
 
 
-def _deliberate(run: "Run", settings: Settings, data: dict[str, Any], *, by_steps: bool) -> bool:
+def _deliberate(run: "Run", data: dict[str, Any]) -> bool:
     """Add the run to `data`, or show it if there is none. True if it fell short."""
-    from think_different.hosts.cli.headless import carry_on
-    from think_different.runs import turns
-    from think_different.runs.blocking import wait_for
-    from think_different.tools import steps
+    import asyncio
 
-    if by_steps:
+    from think_different.hosts.cli import headless
+    from think_different.runs import runner
+    from think_different.runs.runner import steps
+
+    if run.options.model is None:
         data |= steps.progress(run).model_dump(mode="json")
         return False
     if not data:
         click.echo()
-        return bool(carry_on(run))
-    result = wait_for(turns.finish(run, settings))
-    offered = (each.text for step in result.steps for each in step.candidates)
+        return bool(headless.execute(run))
+    result = asyncio.run(runner.execute(run))
+    offered = (patch.text for step in result.steps for patch in step.candidates)
     data |= {"patch": next(offered, None), "result": result.model_dump(mode="json")}
     return result.status != "complete"
 

@@ -13,7 +13,7 @@ import click
 
 from think_different.config.values import choice
 from think_different.errors import ThinkError, ThinkWarning, UsageError
-from think_different.hosts.cli import file_lists, options
+from think_different.hosts.cli import file_lists, flags
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import terminal as words
 from think_different.markers import inert
@@ -22,12 +22,12 @@ _FIRST = ("setup", "eval", "compare", "install")
 
 
 class Root(click.Group):
-    """Words that are no command are left in `meta["words"]`, and flags may follow them."""
+    """The top command. Words that are no command are a question, left in `meta["words"]`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         args = [part for arg in args for part in re.split(r"(?<=^--continue)=", arg)]
         args = file_lists.joined(args, self.commands) if self._attaches(args) else args
-        if args[:1] == ["help"] and all(each in self.commands for each in args[1:2]):
+        if args[:1] == ["help"] and all(name in self.commands for name in args[1:2]):
             args = [*args[1:], "--help"]
         if {"-h", "--help"} & {*args}:
             from think_different.hosts.cli.help import translate_if_asked
@@ -36,8 +36,8 @@ class Root(click.Group):
         rest = self.make_parser(ctx).parse_args(args[:])[1]
         if not rest or rest[0] in self.commands:
             return super().parse_args(ctx, args)
-        if meant := self._meant(rest):
-            ctx.meta["slip"] = words.NO_SUCH_COMMAND.format(word=rest[0], meant=meant)
+        if meant := self._suggest_command(rest):
+            ctx.meta["typo"] = words.NO_SUCH_COMMAND.format(word=rest[0], meant=meant)
             args = args[: -len(rest)]
         ctx.allow_interspersed_args = True
         ctx.meta["words"], ctx.args = click.Command.parse_args(self, ctx, args), []
@@ -49,8 +49,8 @@ class Root(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         warnings.showwarning = partial(_show_warning, ctx, warnings.showwarning)
         try:
-            if "slip" in ctx.meta:
-                raise UsageError(ctx.meta["slip"])
+            if "typo" in ctx.meta:
+                raise UsageError(ctx.meta["typo"])
             return super().invoke(ctx)
         except KeyboardInterrupt:
             ctx.exit(130)
@@ -65,11 +65,13 @@ class Root(click.Group):
         return None
 
     def _attaches(self, args: list[str]) -> bool:
-        """For `council` and `step reply`, `--file` is the one file that is their input."""
-        return not (args[:1] == ["council"] or args[:2] == ["step", "reply"])
+        """For `step reply` and most of `council`, `--file` is the one file that is their input."""
+        if args[:1] == ["council"]:
+            return args[1:2] in (["run"], ["weigh"])
+        return args[:2] != ["step", "reply"]
 
-    def _meant(self, rest: list[str]) -> str | None:
-        """A call costs money, so a first word that is nearly a command is taken for a slip."""
+    def _suggest_command(self, rest: list[str]) -> str | None:
+        """A call costs money, so a first word that is nearly a command is taken for a typo."""
         word, names = rest[0].lower(), [n for n, c in self.commands.items() if not c.hidden]
         if not re.fullmatch(r"[a-z_-]{2,20}", word):
             return None
@@ -90,9 +92,9 @@ def _show_warning(
 
 def _report(context: click.Context, error: ThinkError) -> None:
     # A refusal may come before the settings are loaded.
-    flagged = choice("language", options.flags().get("language", ""))
+    flagged = choice("language", flags.given().get("language", ""))
     text = error.text[context.meta.get("language", flagged or "en")]
-    if options.wants_json():
+    if flags.wants_json():
         print_json({"type": "error", "text": text})
     click.echo(inert(text), err=True)
     context.exit(error.exit_code)

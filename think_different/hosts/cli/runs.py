@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from think_different.config import CALL_KEYS
+from think_different.config.options import Options
 from think_different.errors import ThinkError, UsageError
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import SPACE, Language, checks
 from think_different.locales import terminal as words
@@ -27,7 +27,7 @@ _limit = click.option("--limit", type=click.IntRange(1), default=20, help="How m
 
 @click.group(invoke_without_command=True)
 @_limit
-@options.report
+@flags.report
 @click.pass_context
 def runs(context: click.Context, limit: int) -> None:
     """List, search, show, resume, fork or prune runs."""
@@ -38,7 +38,7 @@ def runs(context: click.Context, limit: int) -> None:
 @runs.command()
 @click.argument("wanted", metavar="WORD...", nargs=-1, required=True)
 @_limit
-@options.report
+@flags.report
 def search(wanted: tuple[str, ...], limit: int) -> None:
     """List those that hold all the words, in any letter case."""
     _list(wanted, limit)
@@ -48,20 +48,20 @@ def search(wanted: tuple[str, ...], limit: int) -> None:
 @click.option("--older-than", "age", metavar="DAYS", help="Only those older than this.")
 @click.option("--keep", type=click.IntRange(0), metavar="N", help="Spare the latest N.")
 @click.option("--dry-run", is_flag=True, help="Only say how many.")
-@options.report
+@flags.report
 def prune(age: str | None, keep: int | None, dry_run: bool) -> None:
     """Delete old runs. Their chats keep the answers."""
     from think_different.runs import pruning
 
-    language = options.settings().language
+    language = flags.language()
     days = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(?:d|days?)?", age or "0")
     if days is None or (age is None and keep is None):
         raise UsageError(words.PRUNE_NEEDS)
     old, trials = pruning.old_runs(float(days[1]), keep), pruning.old_trials(float(days[1]), keep)
     if not dry_run:
         pruning.delete_runs([*old, *trials])
-    if options.wants_json():
-        print_json({"runs": [each.id for each in old], "trials": len(trials), "dry_run": dry_run})
+    if flags.wants_json():
+        print_json({"runs": [run.id for run in old], "trials": len(trials), "dry_run": dry_run})
         return
     said = [(words.WOULD_PRUNE if dry_run else words.PRUNED).format(n=len(old))]
     if trials:
@@ -70,24 +70,24 @@ def prune(age: str | None, keep: int | None, dry_run: bool) -> None:
 
 
 def _list(wanted: tuple[str, ...], limit: int) -> None:
-    from think_different.runs import storage, turns
+    from think_different.runs import runner, storage
     from think_different.runs.journals import JournalFile
 
-    language = options.settings().language
+    language = flags.language()
     listed: list[tuple[Result, str]] = []
     for journal in map(JournalFile, storage.newest_first("runs")):
         if len(listed) == limit:
             break
         try:
-            result = turns.outcome(journal)
+            result = runner.outcome(journal)
             if holds_all(
                 wanted, (result.paradigm or "", result.task, result.answer, result.thinking)
             ):
                 listed.append((result, _status(journal, result)))
         except ThinkError as error:
             if journal.path.exists():  # Or else it has just been pruned.
-                click.echo(inert(error.text[language]), err=True)
-    if options.wants_json():
+                flags.say(error.text)
+    if flags.wants_json():
         brief = {"run", "status", "paradigm", "intensity", "mode", "task", "usage"}
         print_json([r.model_dump(mode="json", include=brief) | {"status": s} for r, s in listed])
         return
@@ -101,15 +101,15 @@ def _list(wanted: tuple[str, ...], limit: int) -> None:
 @runs.command()
 @click.argument("run_id", metavar="ID")
 @click.option("--html", is_flag=False, flag_value="", metavar="[FILE]", help="Write a page.")
-@options.report
+@flags.report
 def show(run_id: str, html: str | None) -> None:
     """Show a run's steps, gates and answer."""
     from think_different.hosts.terminal.plain import closing_line
-    from think_different.runs import turns
+    from think_different.runs import runner
     from think_different.runs.journals import JournalFile
 
-    language = options.settings().language
-    result = turns.outcome(journal := JournalFile.open(run_id))
+    language = flags.language()
+    result = runner.outcome(journal := JournalFile.open(run_id))
     status = _status(journal, result)
     if html is not None:
         from think_different import pages
@@ -117,9 +117,9 @@ def show(run_id: str, html: str | None) -> None:
 
         path = Path(html or f"run-{journal.id}.html")
         OutputFile(path, pages.is_page).write(_page(result, status, language).encode())
-        print_json({"path": str(path)}) if options.wants_json() else print_text(str(path))
+        print_json({"path": str(path)}) if flags.wants_json() else print_text(str(path))
         return
-    if options.wants_json():
+    if flags.wants_json():
         print_json(result.model_dump(mode="json") | {"status": status})
         return
     summary = f"{words.STATUSES[status][language]} · {closing_line(result, language)}"
@@ -127,74 +127,78 @@ def show(run_id: str, html: str | None) -> None:
     print_text("\n\n".join(filter(None, parts)))
 
 
-_carrying_on = options.together(
+_STEERING = flags.together(
     click.option("--keep", multiple=True, metavar="LABEL", help="Keep an option that was pruned."),
     click.option("--drop", multiple=True, metavar="LABEL", help="Drop one that was kept."),
     click.option("--add", multiple=True, metavar="TEXT", help="Add an option of your own."),
     click.option("--note", "notes", multiple=True, metavar="TEXT", help="A fact for later steps."),
-    options.steer,
-    options.check,
-    options.model,
-    options.language,
-    options.events,
 )
+# A run's stored replies hold only while its workflow and its files stay as they were.
+_FIXED = [*flags.THINKING, "files"]
 
 
 @runs.command()
 @click.argument("run_id", metavar="ID")
-@_carrying_on
-@click.pass_context
-def resume(context: click.Context, /, run_id: str, **changes: tuple[str, ...]) -> None:
+@_STEERING
+@flags.run_options(without=[*_FIXED, "attempts"])
+@flags.events
+def resume(run_id: str, **changes: tuple[str, ...]) -> None:
     """Finish a run, repeating none of its finished calls. Give its --check again."""
     from think_different.hosts.cli import headless
-    from think_different.runs import forks, turns
+    from think_different.runs import runner
+    from think_different.runs.runner import forks
 
+    journal, options = _open_with_options(run_id)
+    if options.check and runner.resume(journal).recorder.end:
+        raise UsageError(checks.RUN_IS_FINISHED.format(run=journal.id))
     if asked := _steering(changes):
-        forks.steer_waiting(run_id, asked)
-    run = turns.reopen(run_id)
-    if run.end and "check" in options.flags():
-        raise UsageError(checks.RUN_IS_FINISHED.format(run=run.id))
-    context.exit(headless.carry_on(run))
+        forks.steer_waiting(journal, asked)
+    raise SystemExit(headless.execute(runner.resume(journal, options)))
 
 
 @runs.command()
 @click.argument("run_id", metavar="ID")
 @click.option("--at", metavar="STEP", help="The first step to take again.")
-@_carrying_on
-@click.pass_context
-def fork(
-    context: click.Context, /, run_id: str, at: str | None, **changes: tuple[str, ...]
-) -> None:
+@_STEERING
+@flags.run_options(without=_FIXED)
+@flags.events
+def fork(run_id: str, at: str | None, **changes: tuple[str, ...]) -> None:
     """Ask "what if?" in a new run, which pays only for the steps after the change."""
     from think_different.hosts.cli import headless
-    from think_different.runs import forks
+    from think_different.runs.runner import forks
+
+    journal, options = _open_with_options(run_id)
+    run = forks.fork(journal, _steering(changes), at, options)
+    raise SystemExit(headless.execute(run, forks.notice(run)))
+
+
+def _open_with_options(run_id: str) -> tuple["JournalFile", Options]:
+    from think_different.runs import runner
     from think_different.runs.journals import JournalFile
 
-    spec, settings = headless.as_flagged(JournalFile.open(run_id).spec())
-    kept = {key: getattr(spec, key) for key in ("seats", *CALL_KEYS)}
-    run = forks.fork(run_id, _steering(changes), at, settings, options.checker(), **kept)
-    context.exit(headless.carry_on(run, forks.notice(run)))
+    settings = flags.settings()
+    settings.require("check", flags.CHECK)
+    journal = JournalFile.open(run_id)
+    return journal, runner.options_for(journal.header(), settings)
 
 
 def _steering(changes: dict[str, tuple[str, ...]]) -> "Steering":
     from think_different.harness.steering import Steering
 
-    return Steering(
-        **{
-            k: tuple(within_limit(each).strip() for each in v if each.strip())
-            for k, v in changes.items()
-        }
-    )
+    def cleaned(texts: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(within_limit(text).strip() for text in texts if text.strip())
+
+    return Steering(**{verb: cleaned(texts) for verb, texts in changes.items()})
 
 
 def _page(result: "Result", status: str, language: Language) -> str:
     from think_different import pages
     from think_different.hosts.terminal.plain import closing_line
 
-    by_label = {each.label: each for step in result.steps for each in step.candidates}
+    by_label = {option.label: option for step in result.steps for option in step.candidates}
     tree: dict[str, list[object]] = {label: [] for label in ("", *by_label)}
-    for label, each in by_label.items():
-        tree.get(label.rpartition(".")[0], tree[""]).extend([each] * bool(label))
+    for label in filter(None, by_label):
+        tree.get(label.rpartition(".")[0], tree[""]).append(by_label[label])
     values = {"result": result, "status": status, "tree": tree, "words": words}
     return pages.render("run", language, usage=closing_line(result, language), **values)
 

@@ -2,7 +2,7 @@
 
 import click
 
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import proxy as words
 
@@ -19,19 +19,19 @@ from think_different.locales import proxy as words
 @click.option(
     "--allow-origin", "origins", multiple=True, metavar="ORIGIN", help="Let a web app in."
 )
-@options.thinking
-@options.model
-@options.as_json
+# A client's request must not reach our files or start a command, and nobody is at a gate.
+@flags.run_options(without=["files", "steer", *flags.CHECK])
+@flags.as_json
 def serve(host: str, port: int, token: str | None, origins: tuple[str, ...]) -> None:
     """Give /think to any chat client, as a proxy in front of --base-url or --model."""
     from think_different.hosts import proxy
 
-    settings = options.settings()
+    settings = flags.settings()
 
     def on_ready(url: str) -> None:
-        if options.wants_json():
+        if flags.wants_json():
             print_json({"url": url})
-        click.echo(words.READY.format(url=url)[settings.language], err=True)
+        flags.say(words.READY.format(url=url))
 
     allowed = [origin.rstrip("/") for origin in origins]
     proxy.serve(settings, (host, port), (token or "").strip() or None, allowed, on_ready)

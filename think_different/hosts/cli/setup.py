@@ -2,51 +2,53 @@
 
 import shlex
 import sys
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
-from think_different.config import Settings
+from think_different.config import LOCAL
+from think_different.config.options import Options, in_groups
 from think_different.errors import ThinkError, UsageError
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json
-from think_different.locales import Language, Text
+from think_different.locales import LINES, Text
 from think_different.locales import config as config_words
 from think_different.locales import setup as words
-from think_different.markers import inert
 from think_different.session import listings
+from think_different.settings import Settings, saving
 
 if TYPE_CHECKING:
     from think_different.models.finding import Offer
 
+# These would be neither tried nor saved.
+_NOT_TESTED = [
+    name for name in in_groups("model") if name not in ("model", "base_url", "headers", "timeout")
+]
+
 
 @click.command()
-@options.model
-@options.report
+@flags.run_options(without=in_groups("thinking", "files", "check", "steering") + _NOT_TESTED)
+@flags.as_json
 def setup() -> None:
     """Pick a model, make one test call, and save the choice."""
     import asyncio
 
-    from think_different.hosts import saving
     from think_different.models import finding
 
-    settings = options.settings()
-    if "model" not in options.flags():
-        offer = _choose([*finding.found(), *finding.EMBEDDED], settings, default=None)
-        is_same = (offer.model, offer.base_url) == (settings.model, settings.base_url)
-        settings = replace(settings, model=offer.model, base_url=offer.base_url)
-        settings = (
-            settings if is_same or "headers" in options.flags() else replace(settings, headers=())
-        )
-    _say(words.TESTING.format(model=settings.model), settings.language)
+    options = flags.settings().options
+    if "model" not in flags.given():
+        offer = _choose([*finding.found(), *finding.EMBEDDED], options, default=None)
+        is_same = (offer.model, offer.base_url) == (options.model, options.base_url)
+        headers = options.headers if is_same or "headers" in flags.given() else ()
+        options = options.changed(model=offer.model, base_url=offer.base_url, headers=headers)
+    flags.say(words.TESTING.format(model=options.model))
     try:
-        asyncio.run(_test(settings))
+        asyncio.run(_test(options))
     except ThinkError as error:
         raise type(error)(words.NOT_SAVED.format(cause=error.text)) from error
-    _save(settings)
-    if options.wants_json():
-        print_json({"model": settings.model, "path": str(saving.own_file())})
+    _save(options)
+    if flags.wants_json():
+        print_json({"model": options.model, "path": str(saving.own_file())})
 
 
 def settings_with_model() -> Settings:
@@ -54,33 +56,29 @@ def settings_with_model() -> Settings:
     from think_different.models import finding
     from think_different.models.local import cache
 
-    settings, asked = options.settings(), click.get_current_context().meta
-    is_chosen = {"model", "base_url"} & settings.origins.keys()
-    if is_chosen or cache.has(settings.model) or asked.get("offered"):
+    settings = flags.settings()
+    if settings.is_model_named or cache.has(LOCAL) or not (offers := finding.found()):
         return settings
-    asked["offered"] = True
-    if not (offers := finding.found()):
-        return settings
-    if options.wants_json() or not (sys.stdin.isatty() and sys.stderr.isatty()):
-        rows = [(f"  {_flags(each)}", each.about[settings.language]) for each in offers]
-        _say(Text("\n").join([words.FOUND, listings.columns(rows)]), settings.language)
+    if flags.wants_json() or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        rows = [(f"  {_as_flags(offer)}", offer.about[flags.language()]) for offer in offers]
+        flags.say(LINES.join([words.FOUND, listings.columns(rows)]))
         return settings
     # Enter alone must never choose a hosted model.
-    offer = _choose([*offers, *finding.EMBEDDED], settings, default=len(offers) + 1)
-    if offer.model != settings.model:
-        _save(replace(settings, model=offer.model, base_url=offer.base_url))
-    return options.settings()
+    offer = _choose([*offers, *finding.EMBEDDED], settings.options, default=len(offers) + 1)
+    if offer.model != LOCAL:
+        _save(settings.options.changed(model=offer.model, base_url=offer.base_url))
+    return flags.settings()
 
 
-def _choose(offers: list["Offer"], settings: Settings, default: int | None) -> "Offer":
+def _choose(offers: list["Offer"], options: Options, default: int | None) -> "Offer":
     from think_different import models
     from think_different.models.finding import Offer
 
-    language = settings.language
-    offers = [*offers, *(Offer(name, Text(each.model)) for name, each in settings.models.items())]
-    rows = [(f"  {n}.", each.model, each.about[language]) for n, each in enumerate(offers, 1)]
-    _say(Text("\n").join([words.WHICH, listings.columns(rows)]), language)
-    named = {str(n): each for n, each in enumerate(offers, 1)} | {o.model: o for o in offers}
+    language = options.language
+    offers = [*offers, *(Offer(name, Text(named.model)) for name, named in options.models.items())]
+    rows = [(f"  {n}.", offer.model, offer.about[language]) for n, offer in enumerate(offers, 1)]
+    flags.say(LINES.join([words.WHICH, listings.columns(rows)]))
+    named = {str(n): offer for n, offer in enumerate(offers, 1)} | {o.model: o for o in offers}
     try:
         while True:
             typed = click.prompt(
@@ -98,13 +96,12 @@ def _choose(offers: list["Offer"], settings: Settings, default: int | None) -> "
         raise UsageError(words.NO_CHOICE) from error
 
 
-async def _test(settings: Settings) -> None:
+async def _test(options: Options) -> None:
     from think_different.harness.model import Message, Request
     from think_different.hosts.terminal.plain import PlainPrinter
-    from think_different.runs import turns
-    from think_different.session import State
+    from think_different.models.router import ModelRouter
 
-    model = turns.open_chosen(settings, PlainPrinter(State.at_start(settings)).status)
+    model = ModelRouter(options.changed(seats={}), PlainPrinter(options).status)
     try:
         asked = Request((Message("user", "Reply with the one word: ready"),))
         if not (await model.complete(asked, lambda delta: None)).text.strip():
@@ -113,27 +110,17 @@ async def _test(settings: Settings) -> None:
         await model.aclose()
 
 
-def _save(settings: Settings) -> None:
-    from think_different.hosts import saving
-
-    removed = [
-        *saving.save("model", settings.model)[2],
-        *saving.save("base_url", settings.base_url)[2],
-    ]
-    for name, value in settings.headers if "headers" in options.flags() else ():
+def _save(options: Options) -> None:
+    removed = saving.save("model", options.model)[2] + saving.save("base_url", options.base_url)[2]
+    for name, value in options.headers if "headers" in flags.given() else ():
         saving.save(f"headers.{name}", value)
     if removed:
-        _say(config_words.ALSO_REMOVED.format(names=", ".join(removed)), settings.language)
-    _say(words.SAVED.format(model=settings.model, path=saving.own_file()), settings.language)
-    if (origin := options.settings().origins["model"]) not in (str(saving.own_file()), "flag"):
-        _say(config_words.OUTRANKED.format(origin=origin), settings.language)
+        flags.say(config_words.ALSO_REMOVED.format(names=", ".join(removed)))
+    flags.say(words.SAVED.format(model=options.model, path=saving.own_file()))
+    if origin := saving.outranked_by("model"):
+        flags.say(config_words.OUTRANKED.format(origin=origin))
 
 
-def _flags(offer: "Offer") -> str:
-    return shlex.join(
-        ["--model", offer.model, *(["--base-url", offer.base_url] if offer.base_url else [])]
-    )
-
-
-def _say(text: Text, language: Language) -> None:
-    click.echo(inert(text[language]), err=True)
+def _as_flags(offer: "Offer") -> str:
+    address = ["--base-url", offer.base_url] if offer.base_url else []
+    return shlex.join(["--model", offer.model, *address])

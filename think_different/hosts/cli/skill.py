@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import skill as words
 
@@ -17,7 +17,7 @@ def skill() -> None:
 @skill.command()
 @click.option("--variant", type=click.Choice(["standard", "workbuddy"], False), default="standard")
 @click.option("--output", type=click.Path(path_type=Path), default=".", help="A folder, or a .zip.")
-@options.report
+@flags.report
 def pack(variant: str, output: Path) -> None:
     """Lint the front matter, write a versioned zip, and verify it."""
     from think_different.hosts.skill.pack import pack, verify
@@ -31,7 +31,7 @@ def pack(variant: str, output: Path) -> None:
 
 @skill.command()
 @click.argument("path", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@options.report
+@flags.report
 def verify(path: Path) -> None:
     """Check each file in a zip against its SHA-256."""
     _verify(path)
@@ -40,8 +40,8 @@ def verify(path: Path) -> None:
 def _verify(path: Path) -> None:
     from think_different.hosts.skill.pack import verify
 
-    language, files = options.settings().language, verify(path.read_bytes())
-    if options.wants_json():
+    language, files = flags.language(), verify(path.read_bytes())
+    if flags.wants_json():
         print_json({"path": str(path), "files": files})
     else:
         print_text(words.VERIFIED.format(path=path, n=files)[language])

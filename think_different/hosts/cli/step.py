@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from think_different.config.options import in_groups
 from think_different.errors import ThinkError, UsageError
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import steps as words
 from think_different.markers import inert
 from think_different.text import read_text
 
 if TYPE_CHECKING:
-    from think_different.tools.steps import Progress
+    from think_different.runs.runner.steps import Progress
 
 
 @click.group()
@@ -25,54 +26,50 @@ def step() -> None:
 
     Each command prints {"run", "calls": [{"id", "prompt"}], "result"}.
     """
-    click.get_current_context().with_resource(_naming_the_way_out())
+    click.get_current_context().with_resource(_explaining_a_sandbox())
 
 
 @step.command()
 @click.option("--task", required=True, metavar="TEXT", help="The task; - is standard input.")
-@options.thinking
-@options.files
-@options.as_json
+@flags.run_options(without=[*in_groups("model", "check"), "steer"])
+@flags.as_json
 def start(task: str) -> None:
     """Begin a run, and print its first calls. It is always a workflow, even with --scaffold."""
-    from think_different import session
-    from think_different.tools import steps
+    from think_different.runs.runner import steps
+    from think_different.session.state import one_turn
 
-    options.flags()["mode"] = "run"
-    text = read_text(sys.stdin.buffer) if task == "-" else task
-    turn = session.one_turn(options.settings(), text)
+    flags.given()["mode"] = "run"
+    settings = flags.settings(paradigm="auto").only_given_model()
+    turn = one_turn(settings, read_text(sys.stdin.buffer) if task == "-" else task)
     if turn.paradigm is None:
         raise UsageError(words.NEEDS_PARADIGM)
-    attached = options.attached().plus((), turn.task)
-    for notice in attached.notices():
-        click.echo(inert(notice[turn.language]), err=True)
-    _print(steps.start(turn, attached.files))
+    _print(steps.start(turn, flags.files(settings, task=turn.task)))
 
 
 @step.command()
 @click.argument("run")
 @click.argument("call")
 @click.option("--file", type=click.File("rb"), default="-", help="The reply; - is standard input.")
-@options.report
+@flags.report
 def reply(run: str, call: str, file: BinaryIO) -> None:
     """Give the reply to one call, and print what is next."""
-    from think_different.tools import steps
+    from think_different.runs.runner import steps
 
     _print(steps.reply(run, call, read_text(file)))
 
 
 @step.command()
 @click.argument("run")
-@options.report
+@flags.report
 def status(run: str) -> None:
     """Print the calls that are waiting, or the result."""
-    from think_different.tools import steps
+    from think_different.runs.runner import steps
 
     _print(steps.status(run))
 
 
 @contextmanager
-def _naming_the_way_out() -> Iterator[None]:
+def _explaining_a_sandbox() -> Iterator[None]:
     """An agent's shell is often in a sandbox, which keeps it from our journals."""
     try:
         yield

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from think_different.hosts.cli import options
+from think_different.hosts.cli import flags
 from think_different.hosts.export import FORMATS, lists_only
 
 if TYPE_CHECKING:
-    from think_different.tools.calls import Entry
+    from think_different.tools.calls import ToolHandler
 
 _toolset = click.option(
     "--toolset", type=click.Choice(["review"], False), help="Add the six-hats review tools."
 )
 
 
-def _tools(toolset: str | None) -> tuple["Entry", ...]:
+def _tools(toolset: str | None) -> tuple["ToolHandler", ...]:
     from think_different.tools import calls, review
 
     return calls.default_tools() + (review.tools() if toolset else ())
@@ -24,9 +24,7 @@ def _tools(toolset: str | None) -> tuple["Entry", ...]:
 
 @click.command("mcp")
 @_toolset
-@options.model
-@options.intensity
-@options.language
+@flags.run_options(without=["mode", "steer"])
 def serve_mcp(toolset: str | None) -> None:
     """Serve the think tools over MCP, on standard input and output.
 
@@ -34,7 +32,11 @@ def serve_mcp(toolset: str | None) -> None:
     """
     from think_different.hosts.mcp import serve
 
-    serve(options.settings(), reviews=bool(toolset))
+    settings = flags.settings()
+    settings.require("model", ["files", *flags.CHECK])
+    settings.require("check", flags.CHECK)
+    flags.files(settings)
+    serve(settings.only_given_model(), reviews=bool(toolset))
 
 
 @click.command("export-tools")
@@ -44,13 +46,13 @@ def serve_mcp(toolset: str | None) -> None:
 )  # fmt: skip
 @click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="A file to write.")
 @_toolset
-@options.report
+@flags.report
 def export_tools(shape: str, output: Path | None, toolset: str | None) -> None:
     """Print the think tools' definitions, for function calling."""
     import json
 
     text = FORMATS[shape]([entry.definition for entry in _tools(toolset)])
-    if shape == "hermes-chatml" and options.wants_json():
+    if shape == "hermes-chatml" and flags.wants_json():
         text = json.dumps(text)
     if output:
         from think_different.workspace.outputs import OutputFile

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from think_different.config import Settings
+from think_different.config.options import Options
 from think_different.hosts.livecheck.checks import chosen
 from think_different.hosts.livecheck.sessions import ChatHost, PiHost
 from think_different.hosts.terminal.output import print_json, print_text
@@ -18,11 +18,11 @@ from think_different.workspace.outputs import OutputFile
 
 
 def run(
-    names: Sequence[str], host_name: str, settings: Settings, folder: Path | None, as_json: bool
+    names: Sequence[str], host_name: str, options: Options, folder: Path | None, as_json: bool
 ) -> int:
     kind = PiHost if host_name == "pi" else ChatHost
-    checks, language = chosen(names, kind.has_tool), settings.language
-    host = kind(settings)
+    checks, language = chosen(names, kind.has_tool), options.language
+    host = kind(options)
     folder = folder or storage.folder("livecheck") / storage.new_id()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     files = [
@@ -51,7 +51,7 @@ def run(
         table.append((check.name, words.KINDS[check.kind][language], verdict[language], note))
     passed = sum(row["passed"] is True for row in rows)
     if as_json:
-        print_json({"host": host_name, "model": settings.model, "checks": rows})
+        print_json({"host": host_name, "model": options.model, "checks": rows})
     else:
         summary = words.SUMMARY.format(passed=passed, total=len(rows), folder=folder)
         print_text(f"{listings.columns(table)}\n\n{summary[language]}")

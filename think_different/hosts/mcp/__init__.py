@@ -2,18 +2,24 @@
 
 import sys
 
-from think_different.config import Settings
+from think_different.settings import Settings
 from think_different.hosts.mcp.greeting import greet, listed
 from think_different.tools import think
+
+LONGEST_WAIT = 50.0
 
 
 def serve(settings: Settings, *, reviews: bool = False) -> None:
     background = None
-    if think.has_model(settings):
+    if settings.options.model:
         from think_different.hosts.mcp.background import Background
 
+        wait = min(settings.options.max_seconds or LONGEST_WAIT, LONGEST_WAIT)
+        if wait == settings.options.max_seconds:
+            # Were it to end the calls too, one slower than the limit could never finish.
+            settings = settings.change(max_seconds=None)
         # Before the greeting, so that a wrong model is a failure to start.
-        background = Background(settings)
+        background = Background(settings.options, wait)
     tools = [think.definition(), think.reply_definition()]
     if reviews:
         from think_different.tools import review
@@ -24,6 +30,6 @@ def serve(settings: Settings, *, reviews: bool = False) -> None:
 
     import asyncio
 
-    from think_different.hosts.mcp.server import Handlers, carry_on
+    from think_different.hosts.mcp.server import Handlers, serve_after
 
-    asyncio.run(carry_on(greeted, Handlers(settings, listing, background, reviews)))
+    asyncio.run(serve_after(greeted, Handlers(settings, listing, background, reviews)))

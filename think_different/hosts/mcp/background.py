@@ -2,44 +2,39 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from itertools import count
 
-from think_different.config import Settings
-from think_different.harness.driver import Budget
+from think_different.config.options import Options
 from think_different.harness.events import Event, StepChanged
-from think_different.harness.model import Model
+from think_different.harness.listener import Listener
 from think_different.harness.report import Stop
-from think_different.harness.run import Run
 from think_different.locales import Text, harness
 from think_different.locales import mcp as words
-from think_different.runs import turns
+from think_different.models.router import ModelRouter, OpenModels
+from think_different.runs import runner
 from think_different.tools import calls
 
-LONGEST_WAIT = 50.0
 
 Report = Callable[[float, float | None, str | None], Awaitable[None]]
 
 
 class Background:
-    def __init__(self, settings: Settings) -> None:
-        self._language = settings.language
-        self._model = turns.open_chosen(settings, self._on_status)
-        self._driving: dict[str, _Driving] = {}
-        self._budget = turns.budget(settings)
-        self._wait = min(settings.max_seconds or LONGEST_WAIT, LONGEST_WAIT)
-        if self._wait == settings.max_seconds:
-            # Were it to end the calls too, one slower than the limit could never finish.
-            self._budget = replace(self._budget, seconds=None)
+    """The runs that this server is driving, by id."""
 
-    async def attend(self, run: Run, report: Report) -> calls.RunStatus:
+    def __init__(self, options: Options, wait: float) -> None:
+        self._wait = wait
+        self._opened: OpenModels = {}
+        self._driving: dict[str, _BackgroundRun] = {}
+        self._router = ModelRouter(options, self._on_status, self._opened)
+
+    async def wait_for(self, run: runner.Run, report: Report) -> calls.RunStatus:
         """Start the run or join it, and wait for as long as a client will."""
         assert run.id
         if (earlier := self._driving.get(run.id)) and earlier.task.cancelling():
             await asyncio.wait([earlier.task])  # It holds the run's lock until it has stopped.
-        self._driving = {key: each for key, each in self._driving.items() if not each.task.done()}
+        self._driving = {id_: one for id_, one in self._driving.items() if not one.task.done()}
         if run.id not in self._driving:
-            self._driving[run.id] = _Driving(run, self._model, self._budget)
+            self._driving[run.id] = _BackgroundRun(run, self._opened)
         driving = self._driving[run.id]
         reporting = asyncio.create_task(driving.report_to(report))
         try:
@@ -60,17 +55,19 @@ class Background:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        await self._model.aclose()
+        await self._router.aclose()
 
     def _on_status(self, status: Text, fraction: float | None) -> None:
         for driving in self._driving.values():
-            driving.tell(status[self._language])
+            driving.status(status, fraction)
 
 
-class _Driving:
-    def __init__(self, run: Run, model: Model, budget: Budget) -> None:
+class _BackgroundRun(Listener):
+    """A run in a task of its own, with its latest news for a client's progress."""
+
+    def __init__(self, run: runner.Run, opened: OpenModels) -> None:
         self.run = run
-        self.task = asyncio.create_task(turns.carry_out(run, model, budget, self._on_event))
+        self.task = asyncio.create_task(runner.execute(run, self, opened=opened))
         self._latest = ""
         self._changed = asyncio.Event()
 
@@ -78,7 +75,10 @@ class _Driving:
     def is_running(self) -> bool:
         return not (self.task.done() or self.task.cancelling())
 
-    def tell(self, news: str) -> None:
+    def status(self, text: Text, fraction: float | None) -> None:
+        self._tell(text[self.run.options.language])
+
+    def _tell(self, news: str) -> None:
         self._latest = news
         self._changed.set()
 
@@ -89,6 +89,6 @@ class _Driving:
             self._changed.clear()
             await report(sent, None, self._latest)
 
-    def _on_event(self, event: Event) -> None:
+    def emit(self, event: Event) -> None:
         if isinstance(event, StepChanged):
-            self.tell(event.gate or event.title)
+            self._tell(event.gate or event.title)

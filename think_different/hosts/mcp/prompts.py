@@ -3,7 +3,7 @@
 from mcp import types
 
 from think_different import paradigms
-from think_different.config import Settings
+from think_different.config.options import Options
 from think_different.locales import Language
 from think_different.locales import mcp as words
 from think_different.paradigms import catalog, contract
@@ -16,16 +16,16 @@ def listed(language: Language) -> list[types.Prompt]:
     )
     return [
         types.Prompt(
-            name=each.id,
-            title=each.title[language],
-            description=each.suits[language],
+            name=paradigm.id,
+            title=paradigm.title[language],
+            description=paradigm.suits[language],
             arguments=[task],
         )
-        for each in catalog.available()
+        for paradigm in catalog.available()
     ]
 
 
-def text_of(name: str, task: str, settings: Settings) -> str:
+def text_of(name: str, task: str, options: Options) -> str:
     paradigm = catalog.get(name) if catalog.named(name) else paradigms.get(name)
-    whole = contract.in_full(paradigm, settings.intensity)
+    whole = contract.in_full(paradigm, options.intensity)
     return f"{within_limit(task)}\n\n{whole}" if task.strip() else whole

@@ -11,18 +11,19 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from think_different.config import Settings
+from think_different.settings import Settings
 from think_different.errors import ThinkError
 from think_different.hosts.mcp import prompts, review_prompts
 from think_different.hosts.mcp.background import Background
 from think_different.hosts.mcp.greeting import IDENTITY, Greeted, Json
+from think_different.runs.runner import Run
 from think_different.tools import calls, review
-from think_different.tools.calls import RunStatus, Unfinished
+from think_different.tools.calls import RunStatus
 
 Context = ServerRequestContext[Any]
 
 
-async def carry_on(greeted: Greeted, handlers: "Handlers") -> None:
+async def serve_after(greeted: Greeted, handlers: "Handlers") -> None:
     """Serve from the first line again, and hold back the replies that the client already has."""
     server: Server[Any] = Server(
         IDENTITY["name"],
@@ -38,11 +39,11 @@ async def carry_on(greeted: Greeted, handlers: "Handlers") -> None:
         async with stdio_server(lines) as (incoming, outgoing), anyio.create_task_group() as tasks:
             tasks.start_soon(server.run, incoming, sending, server.create_initialization_options())
             async with outgoing, sent:
-                async for each in sent:
-                    if (id_ := getattr(each.message, "id", None)) in greeted.answered:
+                async for reply in sent:
+                    if (id_ := getattr(reply.message, "id", None)) in greeted.answered:
                         greeted.answered.remove(id_)
                     else:
-                        await outgoing.send(each)
+                        await outgoing.send(reply)
     finally:
         await handlers.aclose()
 
@@ -55,10 +56,14 @@ async def _lines(greeted: Greeted) -> AsyncIterator[str]:
 
 
 class Handlers:
+    """The functions that answer a client's requests for tools and prompts."""
+
     def __init__(
         self, settings: Settings, listing: list[Json], background: Background | None, reviews: bool
     ) -> None:
-        self._settings, self._listing, self._background = settings, listing, background
+        self._settings = settings
+        self._listing = listing
+        self._background = background
         self._reviews = reviews
         self._tools = calls.default_tools() + (review.tools() if reviews else ())
 
@@ -75,12 +80,12 @@ class Handlers:
         arguments = params.arguments or {}
         try:
             outcome = calls.execute(self._tools, params.name, arguments, self._settings)
-            if isinstance(outcome, Unfinished):
+            if isinstance(outcome, Run):
                 assert self._background
                 report = context.session.report_progress
-                outcome = await self._background.attend(outcome.run, report)
+                outcome = await self._background.wait_for(outcome, report)
         except ThinkError as error:
-            message = types.TextContent(text=error.text[self._settings.language])
+            message = types.TextContent(text=error.text[self._settings.options.language])
             return types.CallToolResult(content=[message], is_error=True)
         if not isinstance(outcome, RunStatus):
             return types.CallToolResult(content=[types.TextContent(text=outcome)])
@@ -91,7 +96,7 @@ class Handlers:
 
     async def list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
         more = review_prompts.listed() if self._reviews else []
-        return types.ListPromptsResult(prompts=prompts.listed(self._settings.language) + more)
+        return types.ListPromptsResult(prompts=prompts.listed(self._settings.options.language) + more)
 
     async def get_prompt(
         self, context: Context, params: types.GetPromptRequestParams
@@ -101,8 +106,8 @@ class Handlers:
             if self._reviews and params.name in review_prompts.PROMPTS:
                 text = review_prompts.text_of(params.name, arguments)
             else:
-                text = prompts.text_of(params.name, arguments.get("task", ""), self._settings)
+                text = prompts.text_of(params.name, arguments.get("task", ""), self._settings.options)
         except ThinkError as error:
-            raise MCPError(types.INVALID_PARAMS, error.text[self._settings.language]) from error
+            raise MCPError(types.INVALID_PARAMS, error.text[self._settings.options.language]) from error
         message = types.PromptMessage(role="user", content=types.TextContent(text=text))
         return types.GetPromptResult(messages=[message])

@@ -2,14 +2,9 @@
 
 import asyncio
 import os
-import random
-from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any
 
-from pydantic import TypeAdapter
-
-from think_different import commands, config, session
+from think_different.config.options import STICKY, in_groups
 from think_different.errors import ThinkError, UsageError
 from think_different.harness.model import Message
 from think_different.harness.requests import Retry
@@ -23,125 +18,129 @@ from think_different.locales import tool as words
 from think_different.locales.seats import NOT_IN_PI
 from think_different.markers import Shown, inert
 from think_different.paradigms import catalog
-from think_different.runs import turns
-from think_different.session import Outcome, State, Turn, completion, listings, scaffold
-from think_different.session.settings import load_settings
+from think_different.runs import runner
+from think_different.session import completion, listings, scaffold
+from think_different.session.conversation import with_check
+from think_different.session.state import Outcome, State, advance, is_command, prompt
+from think_different.settings import Settings, Turn
+from think_different.settings.loading import load_settings
 from think_different.tools import think
 from think_different.workspace.attachments import Attached
 from think_different.workspace.checks import Checker
 from think_different.workspace.mentions import with_mentioned
 
-_STATE = TypeAdapter(State)
 # Pi makes a request for every turn, even one whose steps all had seats.
 _NOTHING_LEFT = Message("user", "Reply with the one word: done")
-# The agent already has a shell, and its check judges the project that it has changed.
-_NO_CHECK = Checker(sandboxed=False, judges_project=True)
-_WITH_TOOLS = "If the mend is a change to the project, make it with your tools before you reply."
+# Pi chooses these itself. Its agent has a shell already, so its check is not confined.
+_SET_BY_PI: Json = {"model": None, "base_url": None, "effort": None, "sandbox": False}
+_SET_BY_PI |= {"starts_in_reasoning": False, "reasoning_tags": ()}
 
 
 class Extension:
-    """A `tag` is a turn without its task. The shim keeps it on the user's message.
+    """The handlers of Pi's events, one `on_` method each.
 
-    The shim holds the check too, in memory: a session's file must not name a command.
+    A `tag` is a turn without its task, which the shim keeps on the user's message. The shim holds
+    the check too, in memory: a session's file must not name a command.
     """
 
     def __init__(self, channel: Channel) -> None:
         self._pi = channel
-        self._settings = config.Settings()
-        self._initial = self._state = State()
+        self._initial = self._state = State(Settings())
         self._turn: Turn | None = None
-        self._typed, self._checker = "", _NO_CHECK
+        self._typed = ""
         self._workflow: Workflow | None = None
-        self._stream: scaffold.Reply | None = None
+        self._stream: scaffold.ReplySplitter | None = None
 
     async def handle(self, name: str, values: Json) -> object:
         if "state" in values:
-            stored = values.pop("state")
-            self._state = _STATE.validate_python(stored) if stored else self._initial
-            self._checker = replace(_NO_CHECK, **values.pop("checker"))
+            saved = values.pop("state")
+            state = self._initial.restored(saved) if saved else self._initial
+            self._state = state.changed(**values.pop("checker"))
         return await getattr(self, f"on_{name}")(**values)
 
     async def on_hello(self, cwd: str) -> Json:
         os.chdir(cwd)
-        loaded = load_settings()
-        self._settings = replace(loaded, model="pi", base_url=None)
-        self._initial = State.at_start(self._settings, seed=random.getrandbits(32))
+        self._initial = State(load_settings().change(**_SET_BY_PI))
         return {
             "tool": asdict(think.definition()),
-            "command": words.COMMAND[loaded.language],
-            "check": checks.COMMAND[loaded.language],
+            "command": words.COMMAND[self._initial.options.language],
+            "check": checks.COMMAND[self._initial.options.language],
         }
 
     async def on_start(self, check_flags: list[str | None], flags: Json) -> Json:
-        for warning in (*self._settings.warnings, *filter(None, [self._settings.costly_project])):
+        settings = self._state.settings
+        for warning in (*settings.warnings, *filter(None, [settings.project_notice])):
             self._notify(warning, "warning")
         try:
-            if (name := flags.pop("think", None)) is not None:
-                self._enter(self._state.changed(selection=catalog.select(name)))
+            self._enter(self._state.changed(paradigm=flags.pop("think", None)))
             for key, value in flags.items():
-                argument = "" if value is True else value
-                self._apply(
-                    session.advance(self._state, f"/think {key} {argument}", self._settings)
-                )
+                self._apply(advance(self._state, f"/think {key} {'' if value is True else value}"))
         except UsageError as error:
             self._notify(error.text, "warning")
+        check, attempts, timeout, names = check_flags
         try:
             # First alone, so that a wrong limit does not leave the answers unchecked.
-            self._checker = Checker.of(check_flags[0], sandboxed=False)
-            *limits, names = check_flags
-            variables = names.split(",") if names else ()
-            self._checker = Checker.of(*limits, variables=variables, sandboxed=False)
+            self._state = self._state.changed(check=check)
+            limits = {"attempts": attempts, "check_timeout": timeout}
+            variables = {"check_env": names.split(",") if names else None}
+            limited = replace(self._state.settings, has_flags=True).give(limits | variables)
+            Checker.of(limited.options)
+            self._state = replace(self._state, settings=limited)
         except UsageError as error:
             self._notify(error.text, "warning")
-        self._checker = replace(self._checker, judges_project=True)
-        self._show_status()
-        return asdict(self._checker)
+        return self._show_check()
 
     async def on_check(self, argument: str, typed: bool) -> Json:
         try:
             if not typed:
                 raise UsageError(checks.NOT_TYPED)
-            self._checker = self._checker.told(argument.strip())
-            self._notify(self._checker.status, "info")
+            if argument.strip():
+                self._state = with_check(self._state, argument.strip())
+            self._notify(Checker.of(self._state.options).status, "info")
         except UsageError as error:
             self._notify(error.text, "warning")
-        self._show_status()
-        return asdict(self._checker)
+        return self._show_check()
 
     async def on_status(self) -> None:
         self._show_status()
 
+    def _show_check(self) -> Json:
+        self._show_status()
+        return self._state.options.select(in_groups("check"))
+
     def _show_status(self) -> None:
-        state = self._state
-        active = state.selection != "off" or state.waiting
-        parts = [session.badge(state)] * bool(active) + [checks.BADGE] * bool(self._checker.check)
-        self._pi.tell("status", text=inert(" · ".join(p[state.language] for p in parts)) or None)
+        state, parts = self._state, []
+        if state.options.paradigm != "off" or state.waiting:
+            parts.append(listings.badge(state.options, state.last, state.pending))
+        if state.options.check:
+            parts.append(checks.BADGE)
+        self._pi.tell("status", text=inert(Text(" · ").join(parts)[state.options.language]) or None)
 
     async def on_completions(self, argument: str) -> list[Json]:
         return [
             {
-                "value": argument[: len(argument) - len(each.typed)] + each.word,
-                "label": each.word,
-                "description": inert(each.meaning[self._state.language]),
+                "value": argument[: len(argument) - len(offer.typed)] + offer.word,
+                "label": offer.word,
+                "description": inert(offer.meaning[self._state.options.language]),
             }
-            for each in completion.complete(argument)
+            for offer in completion.complete(argument)
         ]
 
     async def on_input(self, text: str, picker: bool) -> Json | None:
         """A typed line. None leaves it to Pi; a command gives the task to send, if it has one."""
-        if commands.argument_of(text) is None and not session.answers_question(self._state, text):
+        if not is_command(self._state, text):
             return None
-        outcome = session.advance(self._state, text, self._settings)
+        outcome = advance(self._state, text)
         if picker and outcome.menu:
-            language = outcome.state.language
+            language = outcome.state.options.language
             rows = listings.columns([(n, listings.describe(n)[language]) for n in outcome.menu])
             options = inert(rows).split("\n")
             title = outcome.notice[language] if outcome.notice else ""
             if chosen := await self._pi.ask("select", title=title, options=options):
                 line = f"/think {outcome.menu[options.index(chosen)]}"
-                outcome = session.advance(outcome.state, line, self._settings)
-        typed = {k: v for k, v in outcome.state.seats.items() if self._state.seats.get(k) != v}
-        for step, model in (await seats.in_pi(self._pi, typed, self._settings)).items():
+                outcome = advance(outcome.state, line)
+        typed = dict(outcome.state.options.seats.items() - self._state.options.seats.items())
+        for step, model in (await seats.in_pi(self._pi, typed, self._state.options)).items():
             if model is None:
                 outcome = Outcome(self._state, NOT_IN_PI.format(name=typed[step]), refused=True)
         self._apply(outcome)
@@ -154,14 +153,14 @@ class Extension:
         if tag is None:
             try:
                 # A message may be an image alone.
-                outcome = session.prompt(self._state, text if text.strip() else "(see attached)")
+                outcome = prompt(self._state, text if text.strip() else "(see attached)")
             except UsageError as error:
                 self._notify(error.text, "warning")
                 return None
             self._apply(outcome)
             self._turn = outcome.turn
         else:
-            self._turn = Turn(task=text, **tag)
+            self._turn = self._untag(text, tag)
         return _tag(self._turn) if self._turn else None
 
     async def on_context(self, tags: list[Json | None]) -> Json:
@@ -170,8 +169,9 @@ class Extension:
         turn = self._turn
         if not tags and turn:
             return {"added": [], "extra": next(scaffold.contracts([turn]))}
-        reply: Json = {"added": [*scaffold.contracts(Turn("", **t) if t else None for t in tags)]}
-        if turn and (self._checker.check or (turn.paradigm and turn.mode == "run")):
+        turns = (self._untag("", tag) if tag else None for tag in tags)
+        reply: Json = {"added": [*scaffold.contracts(turns)]}
+        if turn and turn.needs_a_run:
             try:
                 self._workflow = self._workflow or await self._start(turn, own_turn=True)
                 first = self._workflow.first or await self._workflow.for_agent()
@@ -187,7 +187,7 @@ class Extension:
             return {"thinking": text, "text": ""}
         if (turn := self._turn) is None or turn.paradigm is None:
             return None
-        self._stream = self._stream or scaffold.Reply(turn)
+        self._stream = self._stream or scaffold.ReplySplitter(turn)
         return _by_channel(self._stream.feed(text))
 
     async def on_reply(self, message: Json) -> Json | None:
@@ -197,7 +197,7 @@ class Extension:
             return await self._finish(self._workflow, message) if final else None
         if (turn := self._turn) is None or turn.paradigm is None:
             return None
-        pieces, markers = scaffold.Reply(turn).whole(
+        pieces, markers = scaffold.ReplySplitter(turn).whole(
             text_of(message["content"]), calls_tools=not final
         )
         shown = _by_channel(pieces)
@@ -207,7 +207,7 @@ class Extension:
             self._notify(
                 terminal.MARKERS_MISSING.format(names=COMMA.join(markers.missing)), "warning"
             )
-        return shown | {"keep": {"paradigm": turn.paradigm, "markers": asdict(markers)}}
+        return shown | {"keep": {"paradigm": turn.options.paradigm, "markers": asdict(markers)}}
 
     async def on_settled(self) -> None:
         workflow, self._workflow, self._turn = self._workflow, None, None
@@ -219,10 +219,10 @@ class Extension:
 
     async def on_tool(self, id: str, arguments: Json) -> Json:
         try:
-            turn = think.turn_for(arguments, self._state)
+            turn = think.turn_for(arguments, self._state.settings)
             if turn is None:
                 return {"text": think.listing()}
-            if turn.mode == "scaffold":
+            if not turn.is_workflow:
                 # The reply that follows will carry this paradigm's markers.
                 self._turn = self._turn if self._workflow else turn
                 return {"text": think.scaffold(turn)}
@@ -244,38 +244,23 @@ class Extension:
         attached = with_mentioned(Attached(), self._typed if own_turn else "", turn.task)
         for notice in attached.notices():
             self._notify(notice, "warning" if notice in attached.warnings else "info")
-        found = await seats.in_pi(self._pi, turn.seats, self._settings)
-        run = turns.start(
-            replace(turn, seats={step: found[step] or name for step, name in turn.seats.items()}),
-            context.history,
-            files=[*attached.files, *context.pictures],
-            checker=self._checker if own_turn else None,
-            access="tools",
-            system=context.system,
-            max_output=self._settings.max_output,
-        )
-        for step in (each for each in run.spec.seats if not found[each]):
-            raise UsageError(NOT_IN_PI.format(name=turn.seats[step]))
-        return Workflow(
-            run,
-            PiModel(self._pi, await self._pi.ask("model"), own_turn=own_turn),
-            self._settings,
-            lambda lines: self._pi.tell("progress", lines=lines, call=call),
-            self._ask,
-            self._checker.without_keys_of(self._settings).judge,
-            lambda menu: self._pi.ask("input", title=inert(menu)),
-        )
-
-    async def _ask(self, questions: Sequence[str]) -> list[str]:
-        return [await self._pi.ask("input", title=inert(each)) or "" for each in questions]
+        found = await seats.in_pi(self._pi, turn.options.seats, turn.options)
+        if missing := [turn.options.seats[step] for step in found if not found[step]]:
+            raise UsageError(NOT_IN_PI.format(name=missing[0]))
+        check = turn.options.check if own_turn else None
+        options = turn.options.changed(seats=found, system=context.system, check=check)
+        files = [*attached.files, *context.pictures]
+        run = runner.start(replace(turn, options=options), context.history, files=files, access="tools")
+        model = PiModel(self._pi, await self._pi.ask("model"), own_turn=own_turn)
+        return Workflow(run, model, self._pi, call)
 
     async def _finish(self, workflow: Workflow, message: Json) -> Json:
         seen = context_of(await self._pi.ask("transcript"), own_turn=True).seen
-        workflow.model.answer(message, [each for each in seen if each not in workflow.run.seen])
+        workflow.model.answer(message, [r for r in seen if r not in workflow.run.recorder.tool_results])
         if (again := await workflow.for_agent()) and isinstance(retry := again.call, Retry):
             return {
                 "thinking": workflow.not_yet_shown(workflow.thinking),
-                "again": f"{retry.material}\n\n{_WITH_TOOLS} {retry.instruction}",
+                "again": f"{retry.material}\n\n{scaffold.MEND_WITH_TOOLS} {retry.instruction}",
             }
         result = await workflow.result
         await self.on_settled()
@@ -291,7 +276,7 @@ class Extension:
                 **result.model_dump(
                     mode="json", include={"paradigm", "markers", "status", "run", "usage", "check"}
                 ),
-                "raw": [{"type": "text", "text": workflow.run.exchange()[1].content}],
+                "raw": [{"type": "text", "text": workflow.run.context.exchange(workflow.run.engine)[1].content}],
             },
         }
 
@@ -301,28 +286,34 @@ class Extension:
                 self._pi.tell("usage", usage=usage, model=name)
 
     def _apply(self, outcome: Outcome) -> None:
-        asked_for = outcome.state == self._state and not outcome.turn
+        asked_for = outcome.state.saved() == self._state.saved() and not outcome.turn
         self._enter(outcome.state)
         if outcome.notice:
             level = "warning" if outcome.refused else "info"
             self._notify(outcome.notice, level, output=asked_for and not outcome.refused)
 
     def _enter(self, state: State) -> None:
-        if state != self._state:
-            self._state = state
-            self._pi.tell("save", state=asdict(state))
+        if state.saved() != self._state.saved():
+            self._pi.tell("save", state=state.saved())
+        self._state = state
         self._show_status()
 
     def _notify(self, text: Text, level: str, *, output: bool = False) -> None:
         """In print mode, only `output` goes to standard output."""
-        self._pi.tell("notify", text=inert(text[self._state.language]), level=level, output=output)
+        self._pi.tell("notify", text=inert(text[self._state.options.language]), level=level, output=output)
+
+    def _untag(self, task: str, tag: Json) -> Turn:
+        """Rebuild a turn. Its preset or its plugin may have gone since."""
+        saved = tag | {"paradigm": tag["paradigm"] or "off"}
+        settings = self._state.restored(saved).settings
+        return settings.turn(task, catalog.find(settings.options.paradigm))
 
 
-def _tag(turn: Turn) -> dict[str, Any]:
-    return {key: value for key, value in asdict(turn).items() if key != "task"}
+def _tag(turn: Turn) -> Json:
+    return turn.options.select(STICKY) | {"paradigm": turn.paradigm and turn.options.paradigm}
 
 
 def _by_channel(shown: list[Shown]) -> Json:
     return {
-        c: "".join(each.text for each in shown if each.channel == c) for c in ("thinking", "text")
+        c: "".join(part.text for part in shown if part.channel == c) for c in ("thinking", "text")
     }

@@ -18,8 +18,9 @@ from think_different.models.overflow import OVERFLOW
 
 
 class PiModel:
-    """With `own_turn`, the first call with no seat is put to the agent, as its turn.
+    """The model that Pi is using, called through the shim.
 
+    With `own_turn`, the first call with no seat is put to the agent, as its turn.
     That makes a workflow an ordinary turn, with Pi's abort, queue, retries and output modes. So is
     each try after a failed check, since the mend may be an edit to the project.
     """
@@ -38,10 +39,10 @@ class PiModel:
             self._from_agent = asyncio.get_running_loop().create_future()
             self.for_agent.set_result(request)
             message, seen = await self._from_agent
-            return replace(_reply(message), saw=tuple(seen))
+            return replace(_reply(message), tool_results=tuple(seen))
         message = await self._channel.ask(
             "complete",
-            messages=[asdict(each) for each in request.messages],
+            messages=[asdict(message) for message in request.messages],
             maxTokens=request.max_tokens,
             temperature=request.temperature,
             looks=request.tools,
@@ -54,7 +55,7 @@ class PiModel:
         if not (calls and request.tools):
             return reply
         seen = [await look(self._channel, call) for call in calls[:MOST_AT_ONCE]]
-        return replace(reply, finish="looked", saw=tuple(seen))
+        return replace(reply, finish="tool_calls", tool_results=tuple(seen))
 
     @property
     def usage(self) -> Json:

@@ -1,52 +1,52 @@
 """A workflow that runs on Pi's model, with its progress shown there."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from think_different.config import Settings
-from think_different.harness.driver import AskPerson, Judge
 from think_different.harness.events import Chunk, Event, StepChanged
+from think_different.harness.listener import Listener
 from think_different.harness.model import Request
-from think_different.harness.run import Run
-from think_different.harness.steering import AskLine
+from think_different.hosts.pi.channel import Channel
 from think_different.hosts.pi.model import PiModel
 from think_different.locales import terminal as words
 from think_different.markers import inert
-from think_different.runs import turns
+from think_different.runs import runner
 from think_different.text import shorten
+from think_different.workspace.checks import Checker
 
 
-class Workflow:
-    def __init__(
-        self,
-        run: Run,
-        model: PiModel,
-        settings: Settings,
-        show: Callable[[list[str]], None],
-        ask: AskPerson,
-        judge: Judge,
-        at_gate: AskLine,
-    ) -> None:
-        self.model, self.run = model, run
-        # Pi reports a call only when it ends, so waiting for the cache would cost a whole wave.
-        budget = replace(turns.budget(settings), warms_cache=False, first_alone=model.own_turn)
+class Workflow(Listener):
+    """A run in a task of its own, as Pi's turn or as the tool call with the id `call`."""
+
+    def __init__(self, run: runner.Run, model: PiModel, pi: Channel, call: str | None) -> None:
+        self.run = run
+        self.model = model
         self.first: Request | None = None
         self.thinking = self._shown = ""
-        self._show = show
+        self._pi = pi
+        self._call = call
         self._steps: dict[str, StepChanged] = {}
+        # The check judges the project that the agent has changed.
+        checker = replace(Checker.of(run.options), judges_project=True)
+        # Pi reports a call only when it ends, so waiting for the cache would cost a whole wave.
         self.result = asyncio.create_task(
-            turns.carry_out(
-                self.run,
-                model,
-                budget,
-                self._on_event,
-                ask,
-                judge,
-                at_gate if run.spec.steer else None,
+            runner.execute(
+                run,
+                self,
+                model=model,
+                checker=checker,
+                first_call="alone" if model.own_turn else "with_the_rest",
             )
         )
+
+    async def ask(self, questions: Sequence[str]) -> list[str]:
+        return [await self.at_gate(question) or "" for question in questions]
+
+    async def at_gate(self, menu: str) -> str | None:
+        line: str | None = await self._pi.ask("input", title=inert(menu))
+        return line
 
     async def for_agent(self) -> Request | None:
         """Wait for the next call that is the agent's own, or with None for the run's end."""
@@ -63,15 +63,15 @@ class Workflow:
         shown, self._shown = self._shown, thinking.rstrip()
         return thinking.removeprefix(shown).strip() if shown else thinking
 
-    def _on_event(self, event: Event) -> None:
+    def emit(self, event: Event) -> None:
         if isinstance(event, Chunk) and event.type == "thinking":
             self.thinking += event.text
         if isinstance(event, StepChanged):
             self._steps[event.id] = event
-            self._show([self._line(step) for step in self._steps.values()])
+            self._pi.tell("progress", lines=[*map(self._line, self._steps.values())], call=self._call)
 
     def _line(self, step: StepChanged) -> str:
-        status = words.STATUSES[step.status][self.run.spec.language]
+        status = words.STATUSES[step.status][self.run.options.language]
         return inert(
             f"{words.MARKS[step.status]} {step.title} ({status}) "
             f" {shorten(step.gate or step.text, 70)}"

@@ -11,7 +11,7 @@ from typing import Any
 
 import uvicorn
 
-from think_different.config import Settings
+from think_different.settings import Settings
 from think_different.errors import ThinkError, UsageError
 from think_different.hosts.proxy.app import application
 from think_different.hosts.proxy.guard import Guard

@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from think_different import paradigms
-from think_different.config import LOCAL, Settings
+from think_different.config import LOCAL
 from think_different.errors import UsageError
 from think_different.hosts.proxy import adapter, reading, wire
 from think_different.hosts.proxy.backends import Forwarding, OwnModel
@@ -25,10 +25,11 @@ from think_different.hosts.proxy.wire import CompletionWriter, HttpError, Respon
 from think_different.locales import proxy as words
 from think_different.locales import seats
 from think_different.markers import Splitter
-from think_different.models import chat, counting, panel
+from think_different.models import chat, counting, router
 from think_different.models.chat import Json
 from think_different.paradigms import catalog
-from think_different.session import State
+from think_different.session.state import State
+from think_different.settings import Settings
 from think_different.text import shorten
 
 
@@ -58,28 +59,32 @@ def application(settings: Settings, guard: Guard, most_at_once: int) -> Starlett
         CORSMiddleware, allow_origins=guard.origins, allow_methods=["*"], allow_headers=["*"]
     )
     return Starlette(
-        routes=[Route("/health", health), *served], middleware=[cors] * bool(guard.origins)
+        routes=[Route("/health", health), *served], middleware=[cors] if guard.origins else []
     )
 
 
 class _Routes:
+    """The handler of each route, over the backend that the settings choose."""
+
     def __init__(self, settings: Settings, *, passes_keys: bool) -> None:
-        named = panel.timed(panel.chosen(settings), settings)
+        options = settings.options
+        named = router.chosen(options)
         self._default_model = None if named.model == LOCAL else named.model
         # What `/think config` shows a client has no path of this computer in it.
-        self._settings = settings = replace(settings, origins={}, warnings=())
+        settings = replace(settings.change(store=False), origins={}, warnings=())
         self._backend: Forwarding | OwnModel
-        if not named.base_url:
-            self._backend = OwnModel(settings)
-            return
-        if settings.flagged_seats:
-            raise UsageError(seats.NOT_BY_PROXY)
-        model, effort = self._default_model or "upstream", settings.effort or named.effort
-        self._settings = replace(settings, model=model, effort=effort, seats={})
-        # A named server has a key of its own, or none.
-        is_named = settings.model.casefold() in settings.models
-        upstream = Upstream(named, passes_keys=passes_keys and not is_named)
-        self._backend = Forwarding(upstream, self._settings)
+        if named.base_url:
+            settings = settings.refuse(seats.NOT_BY_PROXY, ["seats"])
+            settings = settings.change(model=self._default_model, effort=named.effort or options.effort)
+            # A named server has a key of its own, or none.
+            is_named = str(options.model).casefold() in options.models
+            upstream = Upstream(named, passes_keys=passes_keys and not is_named)
+            self._backend = Forwarding(upstream, settings.options)
+        else:
+            self._backend = OwnModel(options)
+        # A client must not choose which of our models and keys are spent.
+        locked = settings.options.select(["seats", "steer"])
+        self._settings = settings.wherever_they_fit().fix(seats.NOT_BY_PROXY, **locked)
 
     def chat(self, request: Request, content: bytes) -> ResponseStream:
         return self._answer(request, _object(content))
@@ -104,14 +109,14 @@ class _Routes:
         """List each model, and then each with each paradigm, so that a picker can offer them."""
         plain = await self._backend.models(request.headers.raw)
         if name := request.path_params.get("name"):
-            own = reading.chosen(name, State())[0]
-            if not (found := [each | {"id": name} for each in plain if each["id"] == own]):
+            own = reading.chosen(name, State(self._settings))[0]
+            if not (found := [model | {"id": name} for model in plain if model["id"] == own]):
                 raise HttpError.of(404, words.NO_SUCH_MODEL.format(name=shorten(name, 80)))
             body = found[0]
         else:
-            suffixes = [*(each.id for each in catalog.available()), "auto"]
+            suffixes = [*(paradigm.id for paradigm in catalog.available()), "auto"]
             more = [
-                each | {"id": f"{each['id']}+{suffix}"} for each in plain for suffix in suffixes
+                model | {"id": f"{model['id']}+{suffix}"} for model in plain for suffix in suffixes
             ]
             body = {"object": "list", "data": plain + more, "has_more": False}
         yield wire.JSON_HEAD

@@ -4,16 +4,17 @@ import re
 import zlib
 from dataclasses import dataclass, replace
 
-from think_different import commands, session
-from think_different.config import Settings
+from think_different import commands
 from think_different.errors import UsageError
 from think_different.hosts.proxy import echoes
 from think_different.hosts.proxy.wire import REMINDER_TAG, text_of, with_text
-from think_different.locales import LINES, seats
+from think_different.locales import LINES
 from think_different.locales import proxy as words
 from think_different.models.chat import Json
 from think_different.paradigms import catalog, naming
-from think_different.session import Outcome, State, Turn, listings
+from think_different.session import listings
+from think_different.session.state import Outcome, State, advance, after_auto_prompts, is_command, prompt, with_modifiers
+from think_different.settings import Settings, Turn
 from think_different.text import valid_unicode
 
 _THE_CHAT = (
@@ -31,9 +32,10 @@ _HOUSEKEEPING = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
-    """`body` is the request without its commands, their notices and the model's suffix.
+class ClientRequest:
+    """A client's request, as the `/think` core reads it.
 
+    `body` is the request without its commands, their notices and the model's suffix.
     `at` is the index there of the latest user message, which `turn` answers. A command with no
     task has a `notice` instead. `conclusion` is that of a workflow earlier in the same turn.
     """
@@ -47,7 +49,7 @@ class Asked:
     @property
     def in_tool_loop(self) -> bool:
         return any(
-            each.get("role") in ("assistant", "tool") for each in self.body["messages"][self.at :]
+            message.get("role") in ("assistant", "tool") for message in self.body["messages"][self.at :]
         )
 
     @property
@@ -63,42 +65,41 @@ class _Replay:
     off until an outcome is asked for.
     """
 
-    def __init__(self, state: State, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, state: State) -> None:
         self._outcome = Outcome(state)
         self._put_off: list[str] = []
 
     def play(self, text: str) -> tuple[bool, str | None]:
         """Whether the message starts a turn, and the task that replaces it if it is a command."""
         state = self._outcome.state
-        if state.selection == "auto" and state.last and not state.waiting and _is_prompt(text):
+        if state.options.paradigm == "auto" and state.last and not state.waiting and _is_prompt(text):
             self._put_off.append(text)
             return True, None
-        self._outcome, task = _line(self.outcome().state, text, self._settings)
+        self._outcome, task = _line(self.outcome().state, text)
         return self._outcome.turn is not None, task
 
     def outcome(self) -> Outcome:
         """The outcome of the latest message."""
         if self._put_off:
             *earlier, latest = self._put_off
-            state = session.after_auto_prompts(self._outcome.state, [*map(_as_task, earlier)])
-            self._outcome, _ = _line(state, latest, self._settings)
+            state = after_auto_prompts(self._outcome.state, [*map(_as_task, earlier)])
+            self._outcome, _ = _line(state, latest)
             self._put_off = []
         return self._outcome
 
 
-def read(body: Json, settings: Settings) -> Asked:
+def read(body: Json, settings: Settings) -> ClientRequest:
     messages = body.get("messages")
     if not (isinstance(messages, list) and messages and all(isinstance(m, dict) for m in messages)):
         raise UsageError(words.NEEDS_MESSAGES)
-    opening = next((text_of(each) for each in messages if each.get("role") == "user"), "")
-    state = State.at_start(settings, zlib.crc32(valid_unicode(opening).encode()))
+    opening = next((text_of(message) for message in messages if message.get("role") == "user"), "")
+    state = State(settings, seed=zlib.crc32(valid_unicode(opening).encode()))
     if isinstance(name := body.get("model"), str):
         name, state = chosen(name, state)
         body = body | {"model": name}
     kept: list[Json] = []
     hops: list[Json] = []
-    at, replay, after_command = 0, _Replay(state, settings), False
+    at, replay, after_command = 0, _Replay(state), False
     for message in messages:
         is_notice = (
             after_command and message.get("role") == "assistant" and not message.get("tool_calls")
@@ -118,15 +119,15 @@ def read(body: Json, settings: Settings) -> Asked:
     outcome = replay.outcome()
     turn = outcome.turn
     if turn and not body.get("tools") and _is_housekeeping(kept):
-        turn = replace(turn, paradigm=None)
-    return Asked(
+        turn = turn.without_paradigm()
+    return ClientRequest(
         body | {"messages": kept}, at, turn, _notice(outcome), echoes.extract_conclusion(hops)
     )
 
 
 def _is_housekeeping(messages: list[Json]) -> bool:
     """Whether the client asks for itself: for the chat's title, its tags or what to ask next."""
-    asking = [each for each in messages if each.get("role") in ("system", "developer", "user")]
+    asking = [message for message in messages if message.get("role") in ("system", "developer", "user")]
     has_replies = len(asking) < len(messages)
     texts = map(text_of, asking[-1:] if has_replies else asking[:3])
     return any(_HOUSEKEEPING.search(naming.edges(text)) for text in texts)
@@ -141,24 +142,21 @@ def _is_tool_output(before: list[Json], message: Json) -> bool:
     return has_image and commands.argument_of(text_of(message)) is None
 
 
-def _line(state: State, text: str, settings: Settings) -> tuple[Outcome, str | None]:
+def _line(state: State, text: str) -> tuple[Outcome, str | None]:
     """With the task that replaces the line, if it was a command."""
     reminders, typed = _split_reminders(text)
     if reminders and commands.argument_of(typed) is not None:
-        outcome, task = _line(state, typed, settings)
+        outcome, task = _line(state, typed)
         if outcome.turn:
             task = f"{reminders}\n\n{task}"
             outcome = replace(outcome, turn=replace(outcome.turn, task=task))
         return outcome, task
     if commands.argument_of(unquoted := _unquoted(text)) is not None:
         text = unquoted
-    if commands.argument_of(text) is not None or session.answers_question(state, text):
-        outcome = session.advance(state, text, settings)
-        # A client must not choose which of our models and keys are spent.
-        if outcome.state.seats != state.seats or outcome.state.steer:
-            return Outcome(state, seats.NOT_BY_PROXY, refused=True), None
+    if is_command(state, text):
+        outcome = advance(state, text)
         return outcome, outcome.turn.task if outcome.turn else None
-    outcome = session.prompt(state, _as_task(text))
+    outcome = prompt(state, _as_task(text))
     assert outcome.turn
     return replace(outcome, turn=replace(outcome.turn, task=text or outcome.turn.task)), None
 
@@ -195,7 +193,7 @@ def _notice(outcome: Outcome) -> str | None:
         return None
     is_picker = outcome.menu and not outcome.state.waiting
     text = LINES.join([outcome.notice, listings.paradigm_list()]) if is_picker else outcome.notice
-    shown = text[outcome.state.language]
+    shown = text[outcome.state.options.language]
     # Clients render Markdown, which would run a table's lines together.
     return f"```text\n{shown}\n```" if "\n" in shown else shown
 
@@ -207,5 +205,5 @@ def chosen(name: str, state: State) -> tuple[str, State]:
         if catalog.is_path(part):
             raise UsageError(words.NO_FILES)
         if len(part) < 80 and catalog.choice(part):
-            return "+".join(parts[:index]), session.modified(state, parts[index:])
+            return "+".join(parts[:index]), with_modifiers(state, parts[index:])
     return name, state

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from think_different.errors import ContextOverflowError, ModelError, UsageError
-from think_different.harness.driver import Budget, drive
+from think_different.errors import ContextOverflowError, ModelError, ThinkError, UsageError
 from think_different.harness.events import Chunk, Event, Result
-from think_different.harness.model import Model
-from think_different.harness.run import Run
+from think_different.harness.model import Finish, Model
+from think_different.harness.listener import Listener
+from think_different.runs import runner
 from think_different.hosts.proxy import echoes, wire
 from think_different.hosts.proxy.relay import ChunkEditor
 from think_different.hosts.proxy.wire import (
@@ -28,18 +28,23 @@ HandOver = Callable[[Result, ChunkEditor], ResponseStream]
 _MOST_UNSENT = 2**16
 
 
-class Outbox:
+class Outbox(Listener):
     """The chunks that wait for the client. While it is full, the run's calls wait for `room`."""
 
     def __init__(self) -> None:
         self._chunks: asyncio.Queue[Chunk | None] = asyncio.Queue()
-        self._size, self._has_room = 0, asyncio.Event()
+        self.fault: ThinkError | None = None
+        self._size = 0
+        self._has_room = asyncio.Event()
         self._has_room.set()
 
-    def put(self, event: Event | None) -> None:
+    def emit(self, event: Event | None) -> None:
         if event is None or isinstance(event, Chunk):
             self._chunks.put_nowait(event)
             self._count(len(event.text) if event else 0)
+
+    def failed(self, fault: ThinkError) -> None:
+        self.fault = fault
 
     async def take(self) -> Chunk | None:
         chunk = await self._chunks.get()
@@ -51,20 +56,22 @@ class Outbox:
 
     def _count(self, change: int) -> None:
         self._size += change
-        (self._has_room.set if self._size < _MOST_UNSENT else self._has_room.clear)()
+        if self._size < _MOST_UNSENT:
+            self._has_room.set()
+        else:
+            self._has_room.clear()
 
 
 async def respond(
-    run: Run,
+    run: runner.Run,
     model: Model,
-    budget: Budget,
     completion: CompletionWriter,
     outbox: Outbox,
     hand_over: HandOver | None = None,
 ) -> ResponseStream:
-    driving = asyncio.create_task(drive(run, model, budget, outbox.put))
-    driving.add_done_callback(lambda task: outbox.put(None))
-    structure = CHANNEL_FIELDS["text" if run.spec.placement == "answer" else "thinking"]
+    driving = asyncio.create_task(runner.execute(run, outbox, model=model))
+    driving.add_done_callback(lambda task: outbox.emit(None))
+    structure = CHANNEL_FIELDS["text" if run.options.placement == "answer" else "thinking"]
     last = None
     try:
         while chunk := await outbox.take():
@@ -79,20 +86,23 @@ async def respond(
     finally:
         driving.cancel()
         await asyncio.wait([driving])
-    _raise_any_fault(run, result)
+    finishes = {record.reply.finish for record in run.paid}
+    _raise_any_fault(outbox.fault, finishes, result)
     used = wire.usage(result.usage.input_tokens, result.usage.output_tokens)
-    is_refused = any(reply.finish == "refused" for reply in run.replies)
+    is_refused = "refused" in finishes
     if hand_over and not is_refused:
-        told = "\n\n".join(filter(None, (result.thinking, result.answer))) + echoes.END_OF_WORKFLOW
+        unsent = "\n\n".join(filter(None, (result.thinking, result.answer))) + echoes.END_OF_WORKFLOW
         if last:
             yield completion.chunk({structure: echoes.END_OF_WORKFLOW})
-        joining = _Joining(completion.id, used, structure, "" if last else told, result.answer)
-        async with aclosing(hand_over(result, joining)) as rest:
+        continuation = _Continuation(completion.id, used, structure, "" if last else unsent, result.answer)
+        async with aclosing(hand_over(result, continuation)) as rest:
             async for piece in rest:
                 if isinstance(piece, bytes) or not last:
                     yield piece
         return
-    finish = "content_filter" if is_refused else "stop" if result.status == "complete" else "length"
+    finish = "stop" if result.status == "complete" else "length"
+    if is_refused:
+        finish = "content_filter"
     about = result.model_dump(mode="json", exclude={"task", "answer", "thinking", "steps", "type"})
     if completion.streams:
         if last is None:
@@ -106,11 +116,9 @@ async def respond(
         )
 
 
-def _raise_any_fault(run: Run, result: Result) -> None:
-    fault = run.stop.fault if run.stop else None
+def _raise_any_fault(fault: ThinkError | None, finishes: set[Finish], result: Result) -> None:
     if isinstance(fault, HttpError):
         raise fault
-    finishes = {reply.finish for reply in run.replies}
     has_failed = result.status == "failed" or isinstance(fault, ModelError | UsageError)
     if (has_failed or finishes & {"broken", "clipped"}) and "refused" not in finishes:
         status = 400 if isinstance(fault, ContextOverflowError) or "clipped" in finishes else 502
@@ -118,13 +126,13 @@ def _raise_any_fault(run: Run, result: Result) -> None:
 
 
 @dataclass(slots=True)
-class _Joining:
-    """Makes the call after a run part of the same completion. `told` is what is yet to be shown."""
+class _Continuation:
+    """Edits the call after a run into the same completion. `unsent` is yet to be shown."""
 
     id: str
     used: dict[str, int]
     structure: str
-    told: str
+    unsent: str
     conclusion: str
 
     def unfinished_choices(self) -> list[int]:
@@ -135,14 +143,12 @@ class _Joining:
         if own := chat.an_object(data.get("usage")):
             own |= {key: count + (own.get(key) or 0) for key, count in self.used.items()}
         for part in map(chat.part_of, chat.choices(data)):
-            if self.told:
-                part[self.structure] = self.told + (part.get(self.structure) or "")
+            if self.unsent:
+                part[self.structure] = self.unsent + (part.get(self.structure) or "")
             else:
                 # The SDK would join it to the one that we sent.
                 part.pop("role", None)
             for call in chat.objects(part.get("tool_calls")):
                 if self.conclusion and call.get("id"):
-                    call["id"], self.conclusion = (
-                        echoes.embed_conclusion(call["id"], self.conclusion),
-                        "",
-                    )
+                    call["id"] = echoes.embed_conclusion(call["id"], self.conclusion)
+                    self.conclusion = ""

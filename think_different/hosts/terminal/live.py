@@ -14,14 +14,14 @@ from rich.style import Style
 from rich.text import Text as Styled
 from rich.tree import Tree
 
+from think_different.config.options import Options
 from think_different.harness.events import Chunk, Error, Event, Notice, Result, Step, StepChanged
 from think_different.harness.requests import Candidate
 from think_different.hosts.terminal.markdown import Blocks, render
-from think_different.hosts.terminal.plain import PlainPrinter, closing_line, format_warning
+from think_different.hosts.terminal.plain import PlainPrinter, Printer, closing_line, format_warning
 from think_different.locales import Text
 from think_different.locales import terminal as words
 from think_different.markers import inert
-from think_different.session import State
 from think_different.text import shorten
 
 _REDRAW_SECONDS = 0.125
@@ -35,13 +35,17 @@ _STYLES = {
 }
 
 
-class LivePrinter:
-    """With `piped`, the answer goes through that printer and only the rest is drawn."""
+class LivePrinter(Printer):
+    """Draws a turn as it runs. With `piped`, the answer goes through that printer instead.
 
-    def __init__(self, console: Console, state: State, piped: PlainPrinter | None = None) -> None:
-        self.state = state
+    Unless it `asks`, it leaves a workflow's questions open.
+    """
+
+    def __init__(self, console: Console, options: Options, piped: PlainPrinter | None = None, *, asks: bool = True) -> None:
+        super().__init__(options)
         self._console = console
         self._piped = piped
+        self._asks = asks
         self._live: Live | None = None
         # A redraw in the middle of a print would leave a part of the old drawing behind.
         self._drawing = threading.RLock()
@@ -104,18 +108,18 @@ class LivePrinter:
 
     def status(self, text: Text, fraction: float | None) -> None:
         if fraction is None:
-            self._say(text[self.state.language], "dim")
+            self._say(text[self.options.language], "dim")
         self._progress = (
-            "" if fraction in (None, 1) else f"{text[self.state.language]} {fraction:.0%}"
+            "" if fraction in (None, 1) else f"{text[self.options.language]} {fraction:.0%}"
         )
 
     async def ask(self, questions: Sequence[str]) -> Sequence[str]:
-        if not sys.stdin.isatty():
+        if not (self._asks and sys.stdin.isatty()):
             return ()
         from think_different.hosts.terminal.questions import ask
 
         with self._paused():
-            return await ask(questions, self.state.language)
+            return await ask(questions, self.options.language)
 
     async def at_gate(self, menu: str) -> str | None:
         if not sys.stdin.isatty():
@@ -158,13 +162,13 @@ class LivePrinter:
             self._piped.emit(Chunk(type="text", text="\n"))
         if self._printed:
             self._console.print()
-        if warning := format_warning(result, self.state.language):
+        if warning := format_warning(result, self.options.language):
             self._say(warning, "yellow")
         if self._steps and result.usage.calls:
             self._console.print(self._step_line())
         if result.usage.calls:
             self._say(
-                closing_line(result, self.state.language, time.monotonic() - self._began), "dim"
+                closing_line(result, self.options.language, time.monotonic() - self._began), "dim"
             )
 
     def _say(self, text: str, style: str) -> None:
@@ -202,7 +206,7 @@ class LivePrinter:
         nodes = {"": Tree("●")}
         for each in sorted(candidates, key=lambda candidate: candidate.label):
             score = "?" if each.score is None else f"{each.score:g}/10"
-            mark = "✓" if each.kept else f"✗ {words.STATUSES['pruned'][self.state.language]}"
+            mark = "✓" if each.kept else f"✗ {words.STATUSES['pruned'][self.options.language]}"
             label = Styled(f"{each.label} {score} {mark}", "green" if each.kept else "red")
             summary = Styled(" " + " ".join(inert(each.text).split()))
             line = Styled.assemble(label, summary, no_wrap=True, overflow="ellipsis")
@@ -223,14 +227,14 @@ class LivePrinter:
         status = (
             ""
             if step.status == "done"
-            else f" ({words.STATUSES[step.status][self.state.language]})"
+            else f" ({words.STATUSES[step.status][self.options.language]})"
         )
         return inert(step.title + status).replace(" ", "\N{NO-BREAK SPACE}")
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         """What is still changing. It must fit the screen, or it could not be redrawn."""
-        seconds = words.SECONDS.format(n=time.monotonic() - self._began)[self.state.language]
-        waiting = self._progress or words.WORKING[self.state.language]
+        seconds = words.SECONDS.format(n=time.monotonic() - self._began)[self.options.language]
+        waiting = self._progress or words.WORKING[self.options.language]
         self._spinner.update(text=Styled(f"{inert(waiting)} · {seconds}", "dim"))
         tail = self._blocks.preview(console.width, console.height)
         lines = self._lines(render(tail), self._channel) if tail else []

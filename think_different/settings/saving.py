@@ -6,11 +6,12 @@ from pathlib import Path
 
 from think_different import models
 from think_different.config import FILE_NAME, files, jsonc
-from think_different.config.models import is_a_field
+from think_different.config.models import model_key
+from think_different.config.options import CONFIG_KEYS
 from think_different.config.places import agent_folder
 from think_different.errors import UsageError
 from think_different.locales import config as words
-from think_different.session.settings import check_value
+from think_different.settings.loading import load_settings, validate_in_file
 from think_different.workspace.outputs import replace_file
 
 _TABLES = ("models", "seats", "headers")
@@ -21,12 +22,15 @@ def own_file() -> Path:
 
 
 def save(name: str, written: str | None) -> tuple[str, object, list[str]]:
-    """Set `KEY` or `KEY.PART…`, or with None remove it. Returns both, and what went too."""
+    """Set `KEY` or `KEY.PART…`, or with None remove it. 
+
+    Returns the key, the value, and the other keys that were removed with it.
+    """
     first, _, rest = name.partition(".")
-    key = files.key_of(first, trusted=True)
+    key = files.option_named(first).key
     if rest and key not in _TABLES:
-        key = files.key_of(name, trusted=True)
-    parts = [key, *filter(None, _within_models(rest) if key == "models" else [rest])]
+        key = files.option_named(name).key
+    parts = [key, *filter(None, _split_model_key(rest) if key == "models" else [rest])]
     value = None if written is None else _value(parts, written)
     path = own_file()
     try:
@@ -37,20 +41,26 @@ def save(name: str, written: str | None) -> tuple[str, object, list[str]]:
         raise UsageError(words.NOT_CHANGED.format(path=path, cause=error.text)) from error
     for other, whole in edited if value is not None else ():
         if _key(other) == key:
-            check_value(key, whole, True)
+            validate_in_file(CONFIG_KEYS[key], whole, True)
     old = {_key(name): held for name, held in files.parse(before.lstrip("\ufeff"))}
-    removed = [each for each in _left_behind(key, value, old) if each in old]
-    for each in removed:
-        after = _edited(after, [each], None)
+    removed = [stale for stale in _left_behind(key, value, old) if stale in old]
+    for stale in removed:
+        after = _edited(after, [stale], None)
     if after != before:
         replace_file(path, after.encode(), mode=0o600)
     return ".".join(parts), value, removed
 
 
-def _within_models(rest: str) -> list[str]:
+def outranked_by(key: str) -> str | None:
+    """The source that sets a key over the user's own file, such as a project's."""
+    origin = load_settings().origins.get(CONFIG_KEYS[key].name) if key in CONFIG_KEYS else None
+    return None if origin == str(own_file()) else origin
+
+
+def _split_model_key(rest: str) -> list[str]:
     """A model's name may hold dots, as `qwen3.5` does, so it runs up to the name of a field."""
     parts = rest.split(".")
-    at = next((n for n, part in enumerate(parts) if n and is_a_field(part)), len(parts))
+    at = next((n for n, part in enumerate(parts) if n and model_key(part)), len(parts))
     return [".".join(parts[:at]), *parts[at : at + 1], ".".join(parts[at + 1 :])]
 
 
@@ -65,7 +75,7 @@ def _left_behind(key: str, value: object, old: dict[str | None, object]) -> list
 
 def _value(parts: list[str], written: str) -> object:
     if parts[0] not in _TABLES:
-        value = check_value(parts[0], written, True)
+        value = validate_in_file(CONFIG_KEYS[parts[0]], written, True)
         return int(value) if isinstance(value, float) and value.is_integer() else value
     if not written.lstrip().startswith("{"):
         return written
@@ -84,7 +94,7 @@ def _edited(text: str, parts: list[str], value: object) -> str:
     spellings, within = [*found], [*found.values()][-1] if found else None
     for n, part in enumerate(rest):
         members = dict(within) if isinstance(within, files.Pairs) else {}
-        rest[n] = next((each for each in members if _bare(each) == _bare(part)), part)
+        rest[n] = next((name for name in members if _fold_key(name) == _fold_key(part)), part)
         within = members.get(rest[n])
     if value is not None:
         return jsonc.put(text, [(spellings or [key])[-1], *rest], value)
@@ -94,11 +104,11 @@ def _edited(text: str, parts: list[str], value: object) -> str:
     return text
 
 
-def _bare(name: str) -> str:
+def _fold_key(name: str) -> str:
     return name.casefold().replace("_", "")
 
 
 def _key(written: str) -> str | None:
     with suppress(UsageError):
-        return files.key_of(written, trusted=True)
+        return files.option_named(written).key
     return None

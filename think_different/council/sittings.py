@@ -1,0 +1,144 @@
+"""A council's rules: opening a folder, adding to its meeting, and having a model hold a sitting."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from think_different.council import additions, findings, outputs, stages
+from think_different.council.brief import language_of
+from think_different.council.contribution import Contribution
+from think_different.council.folder import Folder
+from think_different.council.meeting import RECORDS, Asked, Meeting, Questioned, Spoke
+from think_different.errors import BusyError, UsageError
+from think_different.harness.attachments import Attachment
+from think_different.harness.journal import LogFile, log_file_of
+from think_different.locales import Language, Text
+from think_different.locales import council as words
+from think_different.paradigms import hats
+from think_different.runs import runner, storage
+from think_different.runs.journals import JournalFile, with_history
+from think_different.runs.runner import forks
+from think_different.settings import Settings
+from think_different.text import valid_unicode, within_limit
+
+
+def create(where: str | None, question: str, language: Language, added: additions.Added) -> Folder:
+    if not question.strip():
+        raise UsageError(words.NEEDS_QUESTION)
+    question = within_limit(question).strip()
+    # Tried first, so that a refused weight or a file in the way leaves no folder behind.
+    added.records_for(Meeting(question))
+    if where and not Folder.exists(Path(where)):
+        outputs.files_in(Path(where))
+    folder = Folder.create(Path(where) if where else None, question, language_of(question, language))
+    add(folder, added)
+    return folder
+
+
+def locate(where: str | None) -> Folder:
+    """Open a folder, or the council of a run in any host, or else the latest."""
+    if where is None:
+        folder = Folder.latest()
+    elif Folder.exists(Path(where)) or not (journal := JournalFile.find(where)):
+        folder = Folder(Path(where))
+    else:
+        folder = _folder_of(journal)
+    if journal := JournalFile.find(folder.run):
+        # Its run began elsewhere, or the folder was moved. One that has gone on needs nothing.
+        with suppress(UsageError, BusyError):
+            forks.move_log(journal, _log_file(folder))
+            folder.reload()
+    return folder
+
+
+def add(folder: Folder, added: additions.Added) -> None:
+    for record in added.records_for(folder.meeting):
+        folder.add(record)
+
+
+def save(folder: Folder, hat: str, round_: int | None, said: Contribution) -> list[Text]:
+    """Keep a hat's contribution, and return the warnings about it. A repeat is harmless."""
+    meeting = folder.meeting
+    due = [stage.round for stage in stages.unspoken(meeting) if stage.hat == hat]
+    same = [n for (who, n), earlier in meeting.speeches.items() if (who, earlier) == (hat, said)]
+    round_ = round_ or next(iter([*same, *due]), meeting.next_round())
+    cells = meeting.to_score
+    if round_ not in same or round_ in due:
+        folder.add(Spoke(hat=hat, round=round_, contribution=said))
+    unread = None if folder.meeting.to_score else findings.unread_scores(cells, said)
+    return [*findings.warnings(hat, round_, said), *filter(None, [unread])]
+
+
+def ask(folder: Folder, hat: str | None, round_: int | None, questions: Sequence[str]) -> None:
+    """Put questions to a hat. With none, or from white before the others speak, to the person."""
+    meeting = folder.meeting
+    asked = tuple(valid_unicode(text.strip()) for text in questions if text.strip())
+    only_white_so_far = all(who == "white" for who, _ in meeting.speeches)
+    if hat is None or (hat == "white" and only_white_so_far):
+        if asked:
+            folder.add(Asked(questions=asked))
+    elif asked:
+        folder.add(Questioned(hat=hat, round=round_ or meeting.next_round(), text="\n".join(asked)))
+    else:
+        raise UsageError(words.NEEDS_QUESTION)
+
+
+def last_model(folder: Folder) -> str | None:
+    """The model that held the last sitting, if its journal is still on this machine."""
+    journal = JournalFile.find(folder.run)
+    return journal.header().options.model if journal else None
+
+
+def run_for(folder: Folder, settings: Settings, files: Sequence[Attachment]) -> runner.Run:
+    """The run that was under way, or else a new one that starts where the folder stands.
+
+    It has the last run's models and files, so that two sittings can be compared.
+    """
+    meeting, earlier_files = folder.meeting, {}
+    if journal := JournalFile.find(folder.run):
+        last = with_history(journal.header())
+        earlier_files = {file.name: file for file in last.files}
+        if {*files} <= {*last.files} and (run := _unfinished(journal, folder, settings)):
+            return run
+        settings = settings.restore(last.kept_options(), "run")
+    settings = settings.change(mode="run", intensity="deep", placement="thinking")
+    turn = settings.turn(meeting.question, hats.PARADIGM)
+    run = runner.start(
+        turn,
+        files=[*(earlier_files | {file.name: file for file in files}).values()],
+        workflow_input=RECORDS.dump_json(meeting.records).decode(),
+    )
+    assert run.id
+    folder.delegate(run.id)
+    forks.move_log(JournalFile.open(run.id), _log_file(folder))
+    return run
+
+
+def _unfinished(journal: JournalFile, folder: Folder, settings: Settings) -> runner.Run | None:
+    """Resume a run, unless it has finished or the meeting has gone on without it."""
+    run = runner.resume(journal, runner.options_for(journal.header(), settings))
+    with suppress(UsageError):
+        journal.write_log(_log_file(folder), run.engine.log)
+        return None if run.is_finished else run
+    return None
+
+
+def _folder_of(journal: JournalFile) -> Folder:
+    """Find the folder that a run writes to, or make one for a council that ran without."""
+    header, records = journal.read()
+    if (header.paradigm, header.options.intensity, header.options.mode) != ("hats", "deep", "run"):
+        raise UsageError(words.NOT_A_COUNCIL_RUN.format(run=journal.id))
+    own = storage.folder("councils") / journal.id
+    log_file = log_file_of(records)
+    for path in (own, Path(log_file.path).parent if log_file else own):
+        if Folder.exists(path):
+            return Folder(path)
+    folder = Folder.create(own, header.task, language_of(header.task, header.options.language))
+    for record in RECORDS.validate_json(header.workflow_input or "[]"):
+        folder.add(record)
+    folder.delegate(journal.id)
+    return folder
+
+
+def _log_file(folder: Folder) -> LogFile:
+    return LogFile(path=str(folder.file.resolve()), after=folder.run_line)

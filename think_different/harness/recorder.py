@@ -1,0 +1,82 @@
+"""A run's records in memory, and their way into its journal."""
+
+from collections.abc import Iterator, Sequence
+
+from think_different.harness.attachments import Attachment
+from think_different.harness.engine import Engine
+from think_different.harness.events import Result
+from think_different.harness.journal import (
+    Decided,
+    Ended,
+    Journal,
+    Received,
+    Record,
+    end_of,
+    log_file_of,
+)
+from think_different.harness.model import Reply
+from think_different.locales import Language
+
+_MOST_TOOL_ROUNDS = 6
+
+
+class Recorder:
+    """The records of one run. New ones reach the journal, if there is one, at the next `save`."""
+
+    def __init__(self, journal: Journal | None, records: Sequence[Record]) -> None:
+        self.journal = journal
+        self.records = list(records)
+        self.end = end_of(records)
+        self._saved = len(records)
+
+    @property
+    def received(self) -> list[Received]:
+        return [record for record in self.records if isinstance(record, Received)]
+
+    @property
+    def tool_results(self) -> list[Attachment]:
+        """What tools have returned to any step. Like the history, every later step is shown it."""
+        return [*dict.fromkeys(r for record in self.received for r in record.reply.tool_results)]
+
+    def tool_outputs_up_to(self, last: Received) -> Iterator[str]:
+        """What tools had returned when a reply came. A replay must judge it by no more."""
+        for record in self.received:
+            yield from (result.text for result in record.reply.tool_results)
+            if record is last:
+                return
+
+    def may_use_tools(self, call_id: str) -> bool:
+        """A step's tool use ends after a few rounds, or with one that showed it nothing new."""
+        replies = (record.reply for record in self.received if record.call == call_id)
+        rounds = [{*reply.tool_results} for reply in replies if reply.finish == "tool_calls"]
+        is_stuck = bool(rounds) and rounds[-1] <= set().union(*rounds[:-1])
+        return len(rounds) < _MOST_TOOL_ROUNDS and not is_stuck
+
+    def refusal(self, call_id: str, model: str, digest: str) -> Reply | None:
+        for record in self.received:
+            is_same = (record.call, record.model, record.digest) == (call_id, model, digest)
+            if is_same and record.reply.finish == "refused":
+                return record.reply
+        return None
+
+    def save(self, engine: Engine, language: Language) -> None:
+        """Store the new records, the engine's new gates, and its log."""
+        for gate in engine.gates:
+            text = gate.text[language]
+            decided = Decided(
+                after=gate.after, text=text, candidates=gate.candidates, pruned=gate.pruned
+            )
+            if decided not in self.records:
+                self.records.append(decided)
+        if self.journal and self.records[self._saved :]:
+            self.journal.append(*self.records[self._saved :])
+        self._saved = len(self.records)
+        if self.journal and (log_file := log_file_of(self.records)):
+            self.journal.write_log(log_file, engine.log)
+
+    def close(self, last: Ended | Result) -> None:
+        """Store a finished run's end, or how an unfinished one stood."""
+        if self.journal:
+            self.journal.append(last)
+        if isinstance(last, Ended):
+            self.end = last

@@ -1,0 +1,187 @@
+"""The flags that commands share, derived from `Options`.
+
+They may stand before a command's name or after it. A command refuses those that it does not take.
+"""
+
+import sys
+import threading
+from collections.abc import Callable, Collection, Iterable
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from think_different.config.options import OPTIONS, Flag, Option, in_groups
+from think_different.errors import UsageError
+from think_different.hosts.cli import file_lists
+from think_different.locales import Language, Text, config, terminal
+from think_different.markers import inert
+from think_different.settings import Settings
+from think_different.settings.loading import load_settings
+from think_different.text import read_text
+
+if TYPE_CHECKING:
+    from think_different.harness.attachments import Attachment
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+THINKING = in_groups("thinking")
+CHECK = in_groups("check")
+_SILENT_SECONDS = 0.7
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def run_options(*, without: Collection[str] = (), own: Collection[str] = ()) -> Decorator:
+    """Give a command the flag of every option. Those `without` it refuses, and leaves out of help.
+
+    The flags in `own` mean something else to this command, which declares them itself.
+    """
+    declared = [
+        _declare(option, flag, hidden=option.name in without)
+        for option in OPTIONS.values()
+        for flag in option.flags
+        if flag.usage.split()[0] not in own
+    ]
+    taken = [name for name in OPTIONS if name not in without]
+    return together(*declared, partial(_refusing_others, taken))
+
+
+def given() -> dict[str, Any]:
+    """The values of the flags on this command line, by option."""
+    values: dict[str, Any] = _meta().setdefault("given", {})
+    return values
+
+
+def wants_json() -> bool:
+    return _meta().get("output") == "json"
+
+
+def settings(*, paradigm: str = "off") -> Settings:
+    """Load the settings. The first time, say what is wrong with the config files."""
+    values = dict(given())
+    if "files" in values:
+        values["files"] = file_lists.split(values["files"])
+    loaded = load_settings(values, has_flags=True, paradigm=paradigm)
+    is_first = "language" not in _meta()
+    _meta()["language"] = loaded.options.language
+    for warning in loaded.warnings if is_first else ():
+        say(warning)
+    return loaded
+
+
+def language() -> Language:
+    return _meta().get("language") or settings().options.language
+
+
+def say(text: Text) -> None:
+    """Tell the person something, on standard error."""
+    click.echo(inert(text[language()]), err=True)
+
+
+def piped_text(*, is_optional: bool = True) -> str:
+    """Read standard input, unless it is a terminal.
+
+    A parent may leave the pipe open and silent. A slow one looks the same, so we wait, aloud.
+    """
+    if sys.stdin is None or sys.stdin.isatty():
+        return ""
+    waiting = terminal.WAITING_FOR_INPUT[language()]
+    timer = threading.Timer(_SILENT_SECONDS, lambda: print(waiting, file=sys.stderr, flush=True))
+    if is_optional:
+        timer.start()
+    try:
+        return read_text(sys.stdin.buffer)
+    finally:
+        timer.cancel()
+
+
+def with_piped(typed: str) -> str:
+    """Join piped input to a task that was typed. A task of `-` is the piped input alone."""
+    typed = "" if typed == "-" else typed
+    return "\n\n".join(filter(None, (typed, piped_text(is_optional=bool(typed)))))
+
+
+def files(settings: Settings, typed: str = "", task: str = "") -> tuple["Attachment", ...]:
+    """Read and announce the files of `--file`, and those that `typed` mentions."""
+    from think_different.workspace.attachments import Attached
+    from think_different.workspace.mentions import with_mentioned
+
+    attached = with_mentioned(Attached().plus(settings.options.files, task), typed, task)
+    for notice in attached.notices():
+        say(notice)
+    return attached.files
+
+
+def _meta() -> dict[str, Any]:
+    return click.get_current_context().meta
+
+
+def _declare(option: Option, flag: Flag, *, hidden: bool = False) -> Decorator:
+    name, _, metavar = flag.usage.partition(" ")
+
+    def remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
+        if value in (None, (), False):
+            return
+        if option.is_repeatable:
+            value = given().get(option.name, ()) + value
+        given()[option.name] = value if metavar else flag.value
+
+    return click.option(
+        name,
+        metavar=metavar or None,
+        is_flag=not metavar,
+        multiple=option.is_repeatable,
+        help=flag.help,
+        hidden=hidden,
+        is_eager=option.name == "language",
+        expose_value=False,
+        callback=remember,
+    )
+
+
+def _refusing_others(taken: Iterable[str], command: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(command)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        context = click.get_current_context()
+        refused = [name for name in given() if name not in taken]
+        if refused and not context.invoked_subcommand:
+            flag = OPTIONS[refused[0]].flag_for(given()[refused[0]])
+            command_name = context.command_path.partition(" ")[2]
+            raise UsageError(config.NOT_WITH.format(name=flag, command=command_name))
+        return command(*arguments, **keywords)
+
+    return checked
+
+
+def _output(name: str, help: str, **details: Any) -> Decorator:
+    def remember(context: click.Context, parameter: click.Parameter, value: str | bool) -> None:
+        if value:
+            context.meta["output"] = "json" if value is True else value
+
+    return click.option(name, help=help, expose_value=False, callback=remember, **details)
+
+
+as_json = _output("--json", "Print JSON.", is_flag=True)
+events = together(
+    _output(
+        "--mode",
+        "json prints one event a line.",
+        metavar="text|json",
+        type=click.Choice(["text", "json"], False),
+    ),
+    _output("--json", "The same as --mode json.", is_flag=True),
+)
+report = together(
+    _declare(OPTIONS["language"], OPTIONS["language"].flags[0]),
+    as_json,
+    partial(_refusing_others, ["language"]),
+)
+"""The flags of a command that runs no model."""

@@ -1,0 +1,93 @@
+"""The models of a run: the chosen one, and those that are seated at its steps."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from think_different import models
+from think_different.config import LOCAL, NamedModel
+from think_different.config.options import Options
+from think_different.errors import ThinkError, UsageError
+from think_different.harness.model import Delta, Reply, Request
+from think_different.models.endpoint import KEY_VARIABLE, Endpoint
+from think_different.models.tagged import untagged
+
+OpenModels = dict[NamedModel, models.LazyModel]
+
+
+def chosen(options: Options) -> NamedModel:
+    """The model that takes every step with no seat."""
+    name = options.model or LOCAL
+    if named := options.models.get(name.casefold()):
+        return named
+    key = KEY_VARIABLE if options.base_url else None
+    return NamedModel(name, options.base_url, key, options.headers, timeout=options.timeout)
+
+
+def resolve(name: str, options: Options) -> NamedModel:
+    """Find a second model. A name that does not say where it runs is on the chosen one's server."""
+    if named := options.models.get(name.casefold()):
+        return named
+    main = chosen(options)
+    if name == options.model != LOCAL:
+        return main
+    if not models.names_its_host(name):
+        if main.base_url:
+            return replace(main, model=name, effort=None)
+        if options.base_url:
+            return chosen(options.changed(model=name))
+    return NamedModel(name, timeout=options.timeout)
+
+
+def public_address(base_url: str | None) -> str | None:
+    """An address without its login and its query, which is safe to store."""
+    return Endpoint.parse(base_url).url if base_url else None
+
+
+class ModelRouter:
+    """A `Model` that sends each request to the model seated at its step, or else the chosen one.
+
+    Making one refuses a wrong name, and loads nothing. Routers may share their `opened` models.
+    """
+
+    def __init__(
+        self,
+        options: Options,
+        on_status: models.OnStatus = models.ignore,
+        opened: OpenModels | None = None,
+    ) -> None:
+        self._options = options
+        self._on_status = on_status
+        self._opened = {} if opened is None else opened
+        self._models = [self.model_at(seat) for seat in (None, *options.seats.values())]
+
+    @property
+    def name(self) -> str:
+        name = self._options.model or LOCAL
+        return name if name.casefold() in self._options.models else self._models[0].name
+
+    def model_at(self, seat: str | None) -> models.LazyModel:
+        if (named := self._resolve(seat)) not in self._opened:
+            self._opened[named] = models.open_named(named, self._on_status)
+        return self._opened[named]
+
+    async def check(self) -> None:
+        """Refuse a model that lacks its key now, before the steps ahead of it are paid for."""
+        for model in self._models:
+            try:
+                await model.check()
+            except ThinkError as error:
+                raise UsageError(error.text) from None
+
+    async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
+        if effort := self._resolve(request.seat).effort:
+            request = replace(request, effort=effort)
+        call = partial(self.model_at(request.seat).complete, request)
+        return await untagged(call, on_delta, self._options.reasoning_tags)
+
+    async def aclose(self) -> None:
+        for model in self._opened.values():
+            await model.aclose()
+
+    def _resolve(self, seat: str | None) -> NamedModel:
+        return resolve(seat, self._options) if seat else chosen(self._options)

@@ -1,0 +1,153 @@
+"""The runner: the only code that starts, resumes, forks or drives a run.
+
+`start` or `resume` makes a `Run`, and `execute` drives it on a model. `forks` makes one from
+another, and `steps` lets the calling agent be the model.
+"""
+
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+
+from think_different.config.options import Options, in_groups
+from think_different.errors import ThinkError, UsageError
+from think_different.harness.attachments import Attachment
+from think_different.harness.driver import Driver, FirstCall
+from think_different.harness.events import Result
+from think_different.harness.journal import Record, RunHeader, end_of
+from think_different.harness.listener import Listener
+from think_different.harness.model import Message, Model
+from think_different.harness.requests import Access
+from think_different.harness.run import Plan, Run
+from think_different.locales import checks, seats
+from think_different.models.router import ModelRouter, OpenModels
+from think_different.paradigms import catalog, contract, typed_output
+from think_different.runs import storage
+from think_different.runs.chats import ChatFile
+from think_different.runs.journals import JournalFile, with_history
+from think_different.runs.runner.plans import plan_for
+from think_different.settings import Settings, Turn
+from think_different.workspace.attachments import Attached
+from think_different.workspace.checks import Checker
+
+__all__ = ["Run"]
+
+# Long enough to outlast another process that is only looking.
+LOCK_SECONDS = 1
+
+
+def start(
+    turn: Turn,
+    history: Sequence[Message] = (),
+    *,
+    files: Sequence[Attachment] | None = None,
+    chat: str | None = None,
+    access: Access = None,
+    workflow_input: str = "",
+) -> Run:
+    """Begin a run. A caller that has read and announced the options' files passes them in."""
+    options, paradigm = turn.options, turn.paradigm
+    # A wrong check or model is refused before anything is stored.
+    Checker.of(options)
+    if options.model and access is None:
+        ModelRouter(options)
+    seen = contract.Seen.in_history(history)
+    header = RunHeader(
+        task=turn.task,
+        paradigm=paradigm.id if paradigm else None,
+        options=options,
+        history=tuple(history),
+        files=tuple(Attached().plus(options.files, turn.task).files if files is None else files),
+        chat=chat,
+        contract=contract.for_turn(paradigm, options.mode, options.intensity, seen)[0],
+        preset=paradigm.source if paradigm else "",
+        workflow_input=workflow_input,
+        output_schema=typed_output.schema_of(options.output_type),
+        access=access,
+        is_checked=options.check is not None,
+        is_steered=options.steer,
+    )
+    return create(header) if options.store else replay(header, ())
+
+
+def create(header: RunHeader, records: Sequence[Record] = (), path: Path | None = None) -> Run:
+    """Store a new run, among the others unless it has a `path`."""
+    return Run(header, plan_for(header), JournalFile.create(header, path, records), records)
+
+
+def replay(header: RunHeader, records: Sequence[Record]) -> Run:
+    """Run a workflow over these records, in memory alone."""
+    return Run(header, plan_for(header), records=records)
+
+
+def resume(journal: JournalFile, options: Options | None = None) -> Run:
+    """Take up a stored run. Without `options` it has those that it kept, and no others."""
+    header, records = journal.read()
+    if options and options.check and not header.is_checked:
+        raise UsageError(checks.RUN_HAS_NONE.format(run=journal.id))
+    header = header.model_copy(update={"options": options or header.options})
+    if end_of(records):
+        return Run(header, Plan(), journal, records)
+    return Run(with_history(header), plan_for(header), journal, records)
+
+
+def options_for(header: RunHeader, settings: Settings) -> Options:
+    """The options of a resume or a fork: those that the run kept, unless others were given."""
+    for name in ("seats", "steer"):
+        if settings.given.get(name) and header.options.mode != "run":
+            raise UsageError(seats.NEEDS_A_WORKFLOW.format(flag=settings.label(name)))
+    # These shape the workflow, so its replies hold only as long as they stay.
+    shape = header.options.select(in_groups("thinking"))
+    paradigm = None
+    with suppress(ThinkError):  # A finished run is shown even if its plugin is gone.
+        paradigm = catalog.for_run(header.paradigm, header.preset) if header.paradigm else None
+    restored = settings.restore(header.kept_options(), "run").change(**shape)
+    return restored.turn(header.task, paradigm).options
+
+
+def outcome(journal: JournalFile) -> Result:
+    """Say how a run stands, from its records alone if it has finished or stopped."""
+    header, records = journal.read()
+    if end := end_of(records):
+        return end.result
+    if records and isinstance(records[-1], Result):
+        return records[-1]
+    with suppress(ThinkError):  # Without them, it still shows what was asked.
+        header = with_history(header)
+    return Run(header, plan_for(header), journal, records).result()
+
+
+async def execute(
+    run: Run,
+    listener: Listener | None = None,
+    *,
+    model: Model | None = None,
+    opened: OpenModels | None = None,
+    checker: Checker | None = None,
+    first_call: FirstCall = "warms_cache",
+) -> Result:
+    """Drive a run until it finishes or stops, and add the finished turn to its chat.
+
+    The models and the check are those of its options, unless the host has its own. Models that are
+    kept in `opened` stay open for the next run.
+    """
+    listener = listener or Listener()
+    judge = (checker or Checker.of(run.options)).judge
+    async with AsyncExitStack() as stack:
+        if model is None:
+            model = router = ModelRouter(run.options, listener.status, opened)
+            if opened is None:
+                stack.push_async_callback(router.aclose)
+            if run.options.seats and not run.is_finished:
+                await router.check()
+        if isinstance(journal := run.recorder.journal, JournalFile):
+            stack.enter_context(journal.locked(LOCK_SECONDS))
+            run.replay(journal.read()[1])  # Another process may have carried it on.
+            stack.callback(add_to_chat, run)
+            run.save()
+        listener.begin()
+        return await Driver(run, model, listener, judge, first_call).drive()
+
+
+def add_to_chat(run: Run) -> None:
+    if (path := storage.find("chats", run.header.chat or "")) and run.recorder.end:
+        ChatFile(path).add_turn(run.header, run.recorder.end, run.context.history)

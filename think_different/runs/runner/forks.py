@@ -1,0 +1,153 @@
+"""Makes a new run that follows an old one up to a point, and there goes another way."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from think_different.config.options import Options, in_groups
+from think_different.errors import UsageError
+from think_different.harness import steering
+from think_different.harness.engine import Decision, Slot
+from think_different.harness.journal import FORMAT, Checked, LogFile, Received, Record, RunHeader, Steered, end_of, log_file_of
+from think_different.harness.run import Run
+from think_different.harness.steering import Steering
+from think_different.locales import COMMA, Text
+from think_different.locales import steering as words
+from think_different.runs import runner
+from think_different.runs.journals import JournalFile, with_history
+from think_different.text import shorten
+
+
+def fork(
+    journal: JournalFile, asked: Steering, at: str | None, options: Options, chat: str | None = None
+) -> Run:
+    """Fork at the gate that decided the labels, or else before the step `at`, or else the last.
+
+    The old run is only read. The new one has `options`, apart from those that shape its workflow.
+    """
+    if not (asked or at):
+        raise UsageError(words.FORK_NEEDS)
+    old, records = journal.read()
+    if old.options.mode != "run":
+        raise UsageError(words.NOT_A_WORKFLOW)
+    own = {
+        "created": datetime.now(UTC),
+        "format": FORMAT,
+        "options": options.changed(**old.options.select(in_groups("thinking"))),
+        "is_checked": old.is_checked or options.check is not None,
+        "chat": chat,
+        "forked_from": journal.id,
+        "forked_from_chat": old.chat or old.forked_from_chat,
+    }
+    header = with_history(old).model_copy(update=own)
+    inherited = _inherited(records)
+    entries = _replay_to_the_end(header, inherited).engine.entries
+    step = _step(entries, at)
+    if asked.keep or asked.drop or asked.add:
+        point = _decision(entries, asked, step if at else None)
+        change = Steered(at=point.id, steering=_steering_at(point, asked))
+        before = entries[: entries.index(point)]
+    else:
+        # A wave's steps cannot see each other, so a fact reaches all of them or none.
+        wave = [e for e in entries if isinstance(e, Slot) and e.wave == step.wave]
+        point_id = wave[0].request.id
+        earlier = {r.at: r.steering for r in inherited if isinstance(r, Steered)}
+        change = Steered(at=point_id, steering=earlier.get(point_id, Steering()).then(asked))
+        before = entries[: entries.index(wave[0])]
+        if not asked:
+            before += [slot for slot in wave if not _is_step(slot, at)]
+    return runner.create(header, [*_records_of(before, inherited, change.at), change])
+
+
+def steer_waiting(journal: JournalFile, asked: Steering) -> None:
+    """Give a run the person's word at the gate where it stopped for want of one."""
+    with journal.locked(runner.LOCK_SECONDS):
+        pause = runner.resume(journal, journal.header().options.changed(steer=True)).engine.pause
+        if not pause:
+            raise UsageError(words.NOT_WAITING.format(run=journal.id))
+        journal.append(Steered(at=pause.id, steering=_steering_at(pause, asked)))
+
+
+def move_log(journal: JournalFile, file: LogFile) -> None:
+    """Write what a run has logged so far to a file, which takes the rest of its log too."""
+    header, records = journal.read()
+    if log_file_of(records) != file:
+        with journal.locked(runner.LOCK_SECONDS):
+            # A finished run's replies stand, however its prompts have changed since.
+            usable = _inherited(records) if end_of(records) else records
+            journal.write_log(file, _replay_to_the_end(header, usable).engine.log)
+            journal.append(file)
+
+
+def notice(run: Run) -> Text:
+    return words.FORKED.format(run=run.header.forked_from, n=len(run.recorder.received))
+
+
+def _replay_to_the_end(header: RunHeader, records: Sequence[Record]) -> Run:
+    options = header.options.changed(steer=False)
+    return runner.replay(header.model_copy(update={"options": options}), records)
+
+
+def _inherited(records: Sequence[Record]) -> list[Record]:
+    """Take each call's last reply, whatever has become of its prompt since."""
+    last = {r.call: r for r in records if isinstance(r, Received) and r.reply.is_usable}
+    inherited: list[Record] = []
+    for record in records:
+        if isinstance(record, Checked | Steered):
+            inherited.append(record)
+        elif isinstance(record, Received) and (
+            record is last.get(record.call) or record.reply.tool_results
+        ):
+            inherited.append(record.model_copy(update={"digest": None, "inherited": True}))
+    return inherited
+
+
+def _records_of(before: Sequence[object], records: list[Record], point: str) -> list[Record]:
+    """The records of the entries before the fork's point."""
+    calls = {a.id for entry in before if isinstance(entry, Slot) for a in entry.attempts}
+    points = calls | {entry.id for entry in before if isinstance(entry, Decision)}
+    later = (n for n, r in enumerate(records) if isinstance(r, Received) and r.call not in calls)
+    first_redone = next(later, len(records))
+    return [
+        record
+        for n, record in enumerate(records)
+        if (isinstance(record, Checked) and n < first_redone)
+        or (isinstance(record, Received) and record.call in calls)
+        or (isinstance(record, Steered) and record.at in points - {point})
+    ]
+
+
+def _is_step(slot: Slot, name: str | None) -> bool:
+    return f"{slot.request.id}.".casefold().startswith(f"{name}.".casefold())
+
+
+def _step(entries: Sequence[object], name: str | None) -> Slot:
+    slots = [entry for entry in entries if isinstance(entry, Slot)]
+    if found := [slot for slot in slots if _is_step(slot, name)] if name else slots[-1:]:
+        return found[0]
+    names = COMMA.join(slot.request.id for slot in slots)
+    raise UsageError(words.NO_SUCH_STEP.format(step=shorten(name or "", 40), names=names))
+
+
+def _decision(entries: Sequence[object], asked: Steering, step: Slot | None) -> Decision:
+    """Find the gate that holds all the labels: the first after `step`, or else the first of all."""
+    gates = [e for e in entries if isinstance(e, Decision) and e.gate.candidates]
+    if not gates:
+        raise UsageError(words.NO_OPTIONS)
+    labels = (*asked.keep, *asked.drop)
+    options = {gate.id: steering.options_after(gate.steering, gate.gate) for gate in gates}
+    for label in labels:
+        if not any(steering.find(label, at_gate) for at_gate in options.values()):
+            names = COMMA.join(dict.fromkeys(c.label for at_gate in options.values() for c in at_gate))
+            raise UsageError(words.NO_SUCH_LABEL.format(label=shorten(label, 40), names=names))
+    holding = [g for g in gates if all(steering.find(label, options[g.id]) for label in labels)]
+    if not holding:
+        raise UsageError(words.NOT_ONE_GATE.format(names=COMMA.join(labels)))
+    changed = [g for g in holding if steering.options_after(_steering_at(g, asked), g.gate) != options[g.id]]
+    if not (changed or asked.notes):
+        raise UsageError(words.NO_CHANGE)
+    later = [gate for gate in changed if step and gate in entries[entries.index(step) :]]
+    return (later or changed or holding)[0]
+
+
+def _steering_at(point: Decision, asked: Steering) -> Steering:
+    return steering.for_gate(asked, point.gate, point.steering)

@@ -1,0 +1,53 @@
+"""Turns a run's header into its plan: the paradigm's workflow, inside what the options add."""
+
+from dataclasses import replace
+from functools import partial
+
+from think_different import paradigms
+from think_different.harness.journal import RunHeader
+from think_different.harness.requests import Job, Workflow
+from think_different.harness.run import Plan
+from think_different.harness.steering import with_steering
+from think_different.paradigms import Paradigm, catalog, contract
+from think_different.paradigms.checking import CheckLoop, under_check
+from think_different.paradigms.typed_output import value_of, with_typed_output
+
+
+def plan_for(header: RunHeader) -> Plan:
+    plan, output_type = _paradigm_plan(header), header.options.output_type
+    return replace(plan, read_output=partial(value_of, output_type)) if output_type else plan
+
+
+def _paradigm_plan(header: RunHeader) -> Plan:
+    options = header.options
+    if header.paradigm is None:
+        return Plan(partial(_workflow, header, None))
+    paradigm = catalog.for_run(header.paradigm, header.preset)
+    if options.mode == "scaffold":
+        whole_contract = contract.in_full(paradigm, options.intensity)
+        return Plan(partial(_workflow, header, None), paradigm.sections, whole_contract)
+    if paradigm.at_deep and options.intensity == "deep":
+        paradigm = paradigms.by_id(paradigm.at_deep)
+    # A workflow that starts from earlier work may have no call left for a section.
+    sections = paradigm.sections if paradigm.owes_sections and not header.workflow_input else ()
+    return Plan(partial(_workflow, header, paradigm), sections, caveat=paradigm.caveat)
+
+
+def _workflow(header: RunHeader, paradigm: Paradigm | None, job: Job) -> Workflow:
+    """A paradigm's workflow, or with None a single reply: steered, checked and then typed."""
+    steered = partial(with_steering, stops_before_answer=header.is_steered)
+
+    def plain(job: Job) -> Workflow:
+        return steered(paradigm.workflow(job) if paradigm else contract.one_reply(job))
+
+    def checked(job: Job, loop: CheckLoop) -> Workflow:
+        assert paradigm and paradigm.checked
+        return steered(paradigm.checked(job, loop))
+
+    if header.is_checked:
+        workflow = under_check(plain, checked if paradigm and paradigm.checked else None, job)
+    else:
+        workflow = plain(job)
+    if header.output_schema is None:
+        return workflow
+    return with_typed_output(workflow, header.options.output_type)

@@ -1,0 +1,170 @@
+"""The commands of our own chat besides `/think`. Headless, each is a `-p` like any other line."""
+
+import difflib
+import os
+import re
+from collections.abc import Callable, Coroutine, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from think_different import commands, paradigms
+from think_different.config.values import choice
+from think_different.errors import UsageError
+from think_different.harness import report
+from think_different.harness.journal import Received
+from think_different.harness.steering import parse
+from think_different.locales import COMMA, LINES, Text, steering
+from think_different.locales import chat as words
+from think_different.locales.session import COMMAND_WORDS
+from think_different.paradigms import catalog, naming
+from think_different.runs.chats import ChatTurn
+from think_different.runs.journals import JournalFile, with_history
+from think_different.runs.runner import forks
+from think_different.session import listings
+from think_different.session.conversation import Conversation
+from think_different.session.state import prompt, with_modifiers
+from think_different.text import shorten, within_limit
+
+Command = Callable[[Conversation, str], Coroutine[None, None, bool | None]]
+"""Gets what follows its name. False means that a turn which it ran was not complete."""
+# What other chats call them.
+_OTHER_CHATS_NAMES = {
+    "new": ("clear", "reset"),
+    "export": ("save",),
+    "retry": ("redo", "regenerate", "again"),
+    "usage": ("cost", "tokens", "stats"),
+    "quit": ("q", "bye"),
+}
+
+
+def find(typed: str, known: Mapping[str, Command]) -> tuple[Command, str] | None:
+    """Return the line's command with its argument. A typo is refused, and a path is no command."""
+    found = re.match(r"\s*[/、]([a-z][a-z-]{0,19}[!?]?)(?:\s+|$)", naming.narrow(typed[:200]))
+    if not found or commands.argument_of(typed) is not None:
+        return None
+    name, argument = found[1], typed[found.end() :].strip()
+    if name in known:
+        return known[name], within_limit(argument)
+    if argument and name in ("new", "quit", "exit"):
+        raise UsageError(words.TAKES_NOTHING.format(name=name))
+    if f"/{name}" in (*words.COMMANDS, "/exit") or os.path.lexists(typed.split()[0]):
+        return None
+    names = [command[1:] for command in words.COMMANDS]
+    shuffled = [e for e in names if sorted(e) == sorted(name) or name in _OTHER_CHATS_NAMES.get(e, ())]
+    if close := shuffled or difflib.get_close_matches(name, names, n=1, cutoff=0.7):
+        raise UsageError(words.MISTYPED.format(name=name, meant=close[0]))
+    if name in COMMAND_WORDS or any(name == paradigm.id for paradigm in paradigms.installed()):
+        raise UsageError(words.MISTYPED.format(name=name, meant=f"think {name}"))
+    if not argument:
+        raise UsageError(words.NO_SUCH_COMMAND.format(name=name))
+    return None
+
+
+async def _help(chat: Conversation, argument: str) -> None:
+    def table(language: str) -> str:
+        return listings.columns([(n, getattr(m, language)) for n, m in words.COMMANDS.items()])
+
+    chat.tell(LINES.join([Text(table("en"), table("zh")), listings.help_text(), words.KEYS]))
+
+
+async def _model(chat: Conversation, argument: str) -> None:
+    match [word for word in argument.split() if word != "--base-url"]:
+        case [name]:
+            await chat.use_model(name)
+        case [name, address] if "://" in address:
+            await chat.use_model(name, address)
+        case [_, *_]:
+            raise UsageError(words.MODEL_NEEDS)
+    lines = [words.MODEL.format(model=chat.options.model)]
+    if not argument:
+        if chat.options.models:
+            lines.append(words.NAMED.format(names=COMMA.join(chat.options.models)))
+        lines.append(words.MODEL_NEEDS)
+    chat.tell(LINES.join(lines))
+
+
+async def _retry(chat: Conversation, argument: str) -> bool:
+    """Ask the latest prompt again. Its old answer, if it has one, stays until a whole one comes."""
+    state, header = replace(chat.state, waiting=None), chat.unanswered
+    last = None if header else last_turn(chat)
+    if last and (journal := JournalFile.find(last.run)):
+        header = with_history(journal.header())
+    elif last:
+        chat.tell(words.RUN_IS_GONE)
+    if argument:
+        typed = re.split(r"[\s+]+", argument)
+        modifiers = [word for word in typed if choice("mode", word) or choice("intensity", word)]
+        name = " ".join(word for word in typed if word not in modifiers)
+        state = with_modifiers(state, [name or state.options.paradigm, *modifiers])
+    elif header and state.options.paradigm in ("auto", "random"):
+        state = state.changed(paradigm=header.paradigm or "off")
+    outcome = prompt(state, (header or last_turn(chat)).task)
+    assert outcome.turn
+    if outcome.notice:
+        chat.tell(outcome.notice)
+    is_complete = False
+    try:
+        run = chat.start(outcome.turn, header.files if header else (), again=bool(last))
+        is_complete = (await chat.execute(run)).status == "complete"
+    finally:
+        if last:
+            chat.unanswered = None
+            if (newest := last_turn(chat)) != last:
+                chat.log.undo(last if is_complete else newest)
+    return is_complete
+
+
+async def _undo(chat: Conversation, argument: str) -> None:
+    last = chat.unanswered or last_turn(chat)
+    if isinstance(last, ChatTurn):
+        chat.log.undo(last)
+        chat.runs = [run for run in chat.runs if run != last.run]
+    chat.unanswered = None
+    chat.tell(words.UNDONE.format(task=shorten(last.task, 60)))
+
+
+async def _fork(chat: Conversation, argument: str) -> bool:
+    """The fork is a new turn of this chat, on its present models."""
+    chat.require_the_check()
+    runs = chat.runs or [turn.run for turn in chat.log.turns() if turn.run]
+    if not runs:
+        raise UsageError(steering.NOTHING_TO_FORK)
+    journal = JournalFile.open(runs[-1])
+    header = journal.header()
+    paradigm = catalog.for_run(header.paradigm, header.preset) if header.paradigm else None
+    turn = chat.state.settings.change(mode="run").turn(header.task, paradigm, is_picked=True)
+    run = forks.fork(journal, *parse(argument), turn.options, chat.log.id)
+    chat.tell(forks.notice(run))
+    return (await chat.execute(run)).status == "complete"
+
+
+async def _export(chat: Conversation, argument: str) -> None:
+    last_turn(chat)
+    path = chat.log.export(Path(argument.strip("\"'") or f"chat-{chat.log.id}.md"))
+    chat.tell(words.EXPORTED.format(path=path))
+
+
+async def _usage(chat: Conversation, argument: str) -> None:
+    """What was undone or failed was paid for too."""
+    journals = filter(None, map(JournalFile.find, dict.fromkeys([*chat.log.runs(), *chat.runs])))
+    records = [record for journal in journals for record in journal.read()[1]]
+    paid = [r for r in records if isinstance(r, Received) and r.model and not r.inherited]
+    lines = listings.usage_lines(None, report.usage_by_model(paid), chat.options.language)
+    chat.tell(Text(lines))
+
+
+def last_turn(chat: Conversation) -> ChatTurn:
+    if turns := chat.log.turns():
+        return turns[-1]
+    raise UsageError(words.NO_ANSWER_YET)
+
+
+COMMANDS: dict[str, Command] = {
+    "help": _help,
+    "model": _model,
+    "retry": _retry,
+    "undo": _undo,
+    "fork": _fork,
+    "export": _export,
+    "usage": _usage,
+}

@@ -1,0 +1,259 @@
+"""The options in force, merged from their sources.
+
+Sources are laid one over another: config files, the environment, what a stored run or chat kept,
+flags or Python's arguments, and `/think`. Every rule that depends on where a value came from is
+applied here, so that later code needs only the resulting `Options`.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+
+from think_different.config import LOCAL, MODEL_VARIABLE, TIMEOUT, Mode, NamedModel
+from think_different.config.options import OPTIONS, Options, in_groups
+from think_different.errors import UsageError
+from think_different.locales import COMMA, Text
+from think_different.locales import config as words
+from think_different.locales.seats import NEEDS_A_WORKFLOW
+from think_different.paradigms import Paradigm, catalog, seats
+from think_different.settings import servers
+
+_TOO_SMALL_FOR_CONTRACTS = (LOCAL, "local:smollm2", "local:smollm3", "local:granite")
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One task to answer, with its paradigm picked. That is None when thinking is off."""
+
+    task: str
+    paradigm: Paradigm | None
+    options: Options
+
+    @property
+    def is_workflow(self) -> bool:
+        return self.paradigm is not None and self.options.mode == "run"
+
+    def without_paradigm(self) -> "Turn":
+        return Turn(self.task, None, self.options.changed(mode="scaffold", seats={}))
+
+    @property
+    def needs_a_run(self) -> bool:
+        """Whether it is more than one reply with a contract, which a host could make itself."""
+        return self.is_workflow or self.options.check is not None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The merged options, with what it takes to lay one more source over them.
+
+    `given` came from flags or Python's arguments, and `configured` from files and the environment.
+    `fixed` holds the options that a command or a host cannot change, each with the reason.
+    `origins` is only for showing to the person.
+    """
+
+    values: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    given: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    configured: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    fixed: Mapping[str, Text] = field(default_factory=dict)
+    origins: Mapping[str, str] = field(default_factory=dict)
+    warnings: tuple[Text, ...] = ()
+    project_notice: Text | None = None
+    has_flags: bool = False
+
+    @cached_property
+    def options(self) -> Options:
+        values = {"mode": self.default_mode, **self.values}
+        values["models"] = {
+            name: self._with_flags(model) for name, model in values.get("models", {}).items()
+        }
+        return Options.model_construct(**values)
+
+    @property
+    def default_mode(self) -> Mode:
+        is_small = str(self.values.get("model")).lower() in _TOO_SMALL_FOR_CONTRACTS
+        return "run" if is_small else "scaffold"
+
+    @property
+    def is_model_named(self) -> bool:
+        """Whether any source names a model or a server, so that it is not the default one."""
+        return bool(self.origins.keys() & {"model", "base_url"})
+
+    @property
+    def is_model_named_now(self) -> bool:
+        """Whether a flag or the environment names the model, and not only a config file."""
+        is_given = bool(self.given.keys() & {"model", "base_url"})
+        return is_given or self.origins.get("model") == MODEL_VARIABLE
+
+    def give(self, values: Mapping[str, object]) -> Self:
+        """Lay flags or Python's arguments on top. None stands for one that was left out."""
+        if unknown := values.keys() - OPTIONS.keys():
+            names = COMMA.join(OPTIONS)
+            raise UsageError(words.NO_SUCH_OPTION.format(name=min(unknown), names=names))
+        present = {name: value for name, value in values.items() if value is not None}
+        own_model = servers.from_python_object(present.get("model"))
+        layer = self._validated({k: v for k, v in present.items() if k not in own_model})
+        if own_model:
+            layer |= own_model | {"models": layer.get("models", {}) | own_model["models"]}
+        names_a_model = layer.keys() & {"model", "base_url"}
+        below = self._without_config_seats() if names_a_model else self
+        if name := _asks_for_workflow(layer):
+            if layer.get("mode", "run") != "run":
+                raise UsageError(NEEDS_A_WORKFLOW.format(flag=self.label(name)))
+            below = below.lay({"mode": "run"}, "flag")
+        return replace(below.lay(layer, "flag"), given={**self.given, **layer})
+
+    def change(self, **values: object) -> Self:
+        """Lay on what was typed with `/think`, or chosen by code for one turn."""
+        return self._set(self._validated(values, as_typed=True), "/think")
+
+    def fix(self, reason: Text, **values: object) -> Self:
+        """Hold options at these values. Another, given now or later, is refused with `reason`."""
+        for name, value in values.items():
+            if self.given.get(name, value) != value:
+                raise UsageError(reason.format(name=self.label(name)))
+        return replace(self._set(values), fixed={**self.fixed, **dict.fromkeys(values, reason)})
+
+    def refuse(self, reason: Text, names: Iterable[str]) -> Self:
+        """Hold options that cannot apply at their defaults, whatever the config says."""
+        return self.fix(reason, **{name: OPTIONS[name].default for name in names})
+
+    def require(self, needed: str, names: Iterable[str]) -> None:
+        """Refuse those of `names` that were given without the option that they depend on."""
+        for name in names if needed not in self.given else ():
+            if self.given.get(name, OPTIONS[name].default) != OPTIONS[name].default:
+                raise UsageError(words.NEEDS.format(name=self.label(name), other=self.label(needed)))
+
+    def only_given_model(self) -> Self:
+        """Drop the config's model, which was chosen for chats. The calling agent takes its place."""
+        self.require("model", in_groups("model"))
+        if "model" in self.given:
+            return self
+        return self._set({name: OPTIONS[name].default for name in in_groups("model")})
+
+    def wherever_they_fit(self) -> Self:
+        """Stop refusing a turn that has no use for a given seat or threshold."""
+        given = {k: v for k, v in self.given.items() if k not in ("seats", "threshold")}
+        return replace(self, given=given)
+
+    def with_model(self, name: str, address: str | None = None) -> Self:
+        """Choose another model, as `/model` does. With no address, it is found as a seat's is."""
+        place: dict[str, Any] = {"model": name, "base_url": address, "headers": ()}
+        return self._move(place if address else servers.switch_to(name, self.options))
+
+    def with_model_of(self, other: "Settings") -> Self:
+        return self._move(other.options.select(["model", "base_url", "headers", "models"]))
+
+    def restore(self, stored: Mapping[str, Any], origin: str) -> Self:
+        """Lay what a run or a chat kept over the config. What was given still outranks it."""
+        values = {name: value for name, value in stored.items() if name not in self.fixed}
+        model, address = values.pop("model", None), values.pop("base_url", None)
+        if model:
+            values |= servers.return_to(model, address, self.options, self.given, self.configured)
+        outranked = values.keys() & self.given.keys() - {"model", "base_url", "models"}
+        again = {name: self.given[name] for name in outranked}
+        if _asks_for_workflow(self.given):
+            again["mode"] = "run"
+        restored = self._set(values, origin)
+        if self.given.keys() & {"model", "base_url"}:
+            restored = restored._without_config_seats()
+        return restored.lay(again, "flag")
+
+    def turn(self, task: str, paradigm: Paradigm | None, *, is_picked: bool = False) -> Turn:
+        """Make a turn. What was given must apply to its paradigm, unless `auto` picked that.
+
+        Seats from the config or `/think` are used wherever they fit.
+        """
+        options = self.options
+        required = [step for step in self.given.get("seats", ()) if step in options.seats]
+        if is_picked:
+            seats.check_against_all(required)
+        else:
+            seats.check(required, paradigm)
+            if self._is_threshold_given():
+                check_threshold(paradigm, self.label("threshold"))
+        workflow = paradigm if options.mode == "run" else None
+        changes = {
+            "mode": options.mode if paradigm else "scaffold",
+            "steer": options.steer and workflow is not None,
+            # The others are dropped, so that no model need be reachable which takes no step.
+            "seats": {s: model for s, model in options.seats.items() if seats.fits(s, workflow)},
+        }
+        return Turn(task, paradigm, options.model_copy(update=changes))
+
+    def label(self, name: str) -> str:
+        """An option's name as the person gave it: a flag, or Python's argument."""
+        return OPTIONS[name].flag_for(self.given.get(name)) if self.has_flags else name
+
+    def lay(self, layer: Mapping[str, Any], origin: str) -> Self:
+        """Lay valid values on top. Seats and named models add to those that are there."""
+        values = dict(layer)
+        for name in layer.keys() & {"models", "seats"}:
+            values[name] = self.values.get(name, {}) | layer[name]
+        if "seats" in values:
+            values["seats"] = {s: m for s, m in values["seats"].items() if m.casefold() != "off"}
+        stale = servers.left_behind(layer, self.values)
+        kept = {name: value for name, value in self.values.items() if name not in stale}
+        origins = {name: where for name, where in self.origins.items() if name not in stale}
+        return replace(self, values=kept, origins=origins)._set(values, origin)
+
+    def _set(self, values: Mapping[str, Any], origin: str | None = None) -> Self:
+        origins = {name: where for name, where in self.origins.items() if name not in values}
+        origins |= dict.fromkeys(values, origin) if origin else {}
+        return replace(self, values={**self.values, **values}, origins=origins)
+
+    def _move(self, place: Mapping[str, Any]) -> Self:
+        """Go to another model. A mode that was only the old one's default follows."""
+        moved = self._without_config_seats()._set(place, "flag")
+        is_default = self.options.mode == self.default_mode and "mode" not in self.configured
+        is_asked_for = "mode" in self.given or _asks_for_workflow(self.given) or self.options.steer
+        return moved._set({"mode": moved.default_mode}) if is_default and not is_asked_for else moved
+
+    def _validated(self, values: Mapping[str, object], *, as_typed: bool = False) -> dict[str, Any]:
+        layer = {}
+        for name, value in values.items():
+            label = OPTIONS[name].flag_for(value) if self.has_flags and not as_typed else name
+            if name == "paradigm":
+                layer[name] = catalog.select(value, label)
+            else:
+                layer[name] = OPTIONS[name].validate(value, label)
+            if name in self.fixed and layer[name] != getattr(self.options, name):
+                raise UsageError(self.fixed[name].format(name=label))
+        return layer
+
+    def _without_config_seats(self) -> Self:
+        """Who names a model expects the run to go there, and not also where a file's seats say."""
+        in_config, given = self.configured.get("seats", {}), self.given.get("seats", {})
+        seated = self.values.get("seats", {})
+        kept = {s: model for s, model in seated.items() if s in given or in_config.get(s) != model}
+        if kept == seated:
+            return self
+        return self._set({"seats": kept}, self.origins.get("seats") if kept else None)
+
+    def _is_threshold_given(self) -> bool:
+        """Whether a given threshold was meant for this turn, and not for an earlier pin."""
+        is_in_force = self.given.get("threshold") == self.options.threshold
+        return is_in_force and self.given.get("paradigm") in (None, self.options.paradigm)
+
+    def _with_flags(self, model: NamedModel) -> NamedModel:
+        """A named model's own effort and timeout outrank the config's, and yield to a flag."""
+        effort = self.values.get("effort")
+        if "effort" in self.given or effort not in (None, self.configured.get("effort")):
+            model = replace(model, effort=None)
+        if model.timeout == TIMEOUT or "timeout" in self.given:
+            model = replace(model, timeout=self.values.get("timeout", TIMEOUT))
+        return model
+
+
+def check_threshold(paradigm: Paradigm | None, label: str) -> None:
+    """Refuse a threshold for a paradigm that would not use it."""
+    if not (paradigm and paradigm.uses_threshold):
+        name = paradigm.id if paradigm else "off"
+        raise UsageError(words.NO_SCORE_GATE.format(name=label, paradigm=name))
+
+
+def _asks_for_workflow(given: Mapping[str, Any]) -> str | None:
+    """Name an option that means nothing outside a workflow. To give one is to ask for one."""
+    names = [name for name in ("seats", "steer") if given.get(name)]
+    return next(iter(names), "threshold" if "threshold" in given else None)

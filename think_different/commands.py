@@ -1,4 +1,4 @@
-"""Reads a `/think` line as a typed command. Only the command is normalised, never the task."""
+"""Parses a `/think` line into a command. Only the command is normalised, never the task."""
 
 import difflib
 import re
@@ -38,18 +38,22 @@ _ADJUSTMENTS: dict[str, Literal["seat", "steer", "threshold"]] = {
 
 @dataclass(frozen=True, slots=True)
 class Show:
+    """A command that displays something, such as `/think status`."""
+
     topic: Topic
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """A command that sets one setting, such as `/think mode run`."""
+
     key: str
     value: str
 
 
 @dataclass(frozen=True, slots=True)
 class Adjust:
-    """A change to how a workflow runs. The session reads its `argument`."""
+    """A command that changes how workflows run. The session parses its `argument`."""
 
     key: Literal["seat", "steer", "threshold"]
     argument: str
@@ -57,7 +61,10 @@ class Adjust:
 
 @dataclass(frozen=True, slots=True)
 class Think:
-    """`choices` holds one selection, several to ask about, or none when the task names none."""
+    """A command that selects a paradigm, perhaps with a task.
+
+    `choices` holds one selection, several to ask about, or none when the task names none.
+    """
 
     choices: tuple[str, ...]
     task: str = ""
@@ -67,6 +74,8 @@ class Think:
 
 @dataclass(frozen=True, slots=True)
 class Mistake:
+    """An invalid command, with the message to show."""
+
     text: Text
 
 
@@ -74,13 +83,13 @@ Command = Show | Change | Adjust | Think | Mistake
 
 
 def argument_of(line: str) -> str | None:
-    """What follows `/think`, or None when the line is not our command."""
+    """Return what follows `/think`, or None when the line is not that command."""
     found = re.match(_TRIGGER, naming.narrow(line[:200]))
     return line[found.end() :] if found else None
 
 
 def after(command: str, line: str) -> str | None:
-    """What follows another command, such as `/check`. Ask this only of a line that was typed."""
+    """Return what follows another command, such as `/check`. Use only on a typed line."""
     found = re.match(rf"\s*[/、]{command}(?:\s+|$)", naming.narrow(line[:200]))
     return line[found.end() :].strip() if found else None
 
@@ -92,44 +101,44 @@ def parse(argument: str) -> Command:
     if word in _TOPICS and not rest:
         return Show(_TOPICS[word])
     if word in _SETTINGS and len(rest.split(maxsplit=1)) < 2:
-        value = choice(key := _SETTINGS[word], rest)
-        allowed = COMMA.join(CHOICES[key])
-        return (
-            Change(key, value) if value else Mistake(words.TAKES.format(word=word, allowed=allowed))
-        )
+        key = _SETTINGS[word]
+        if value := choice(key, rest):
+            return Change(key, value)
+        return Mistake(words.TAKES.format(word=word, allowed=COMMA.join(CHOICES[key])))
     if (adjusted := _ADJUSTMENTS.get(word)) and (len(rest.split()) < 3 or "=" in rest):
         return Adjust(adjusted, rest)
     if not rest and (intensity := choice("intensity", word)):
         return Change("intensity", intensity)
     if word in _SCOPES:
-        if (named := _named(rest)) and (named.task or _SCOPES[word] == "once"):
-            return replace(named, scope=_SCOPES[word])
-        if named or not rest:
+        if (command := _parse_selection(rest)) and (command.task or _SCOPES[word] == "once"):
+            return replace(command, scope=_SCOPES[word])
+        if command or not rest:
             return Mistake(words.RUN_NEEDS if _SCOPES[word] == "run" else words.ONCE_NEEDS)
-        if meant := _misspelt(_first_word(rest)[0], only_close=True):
-            return meant
-    if named := _named(argument):
-        return named
-    if not rest and (meant := _misspelt(word, only_close=not word.isascii())):
-        return meant
+        if typo := _report_typo(_first_word(rest)[0], only_close=True):
+            return typo
+    if command := _parse_selection(argument):
+        return command
+    if not rest and (typo := _report_typo(word, only_close=not word.isascii())):
+        return typo
     return Think((), argument.strip())
 
 
-def _named(text: str) -> Think | None:
-    """`[INTENSITY] NAME [task]`, `NAME INTENSITY`, or a sentence that names a paradigm."""
+def _parse_selection(text: str) -> Think | None:
+    """Parse `[INTENSITY] NAME [task]`, `NAME INTENSITY`, or a sentence that names a paradigm."""
     word, rest = _first_word(text)
-    if (intensity := choice("intensity", word)) and (named := _by_name(rest)):
-        return replace(named, intensity=intensity)
-    if named := _by_name(text):
-        return named
+    if (intensity := choice("intensity", word)) and (command := _parse_leading_name(rest)):
+        return replace(command, intensity=intensity)
+    if command := _parse_leading_name(text):
+        return command
     found = naming.scan(text.strip())
     if found.paradigms:
-        return Think(tuple(each.id for each in found.paradigms), found.task)
+        return Think(tuple(paradigm.id for paradigm in found.paradigms), found.task)
     everyday = naming.leading_everyday_word(text.strip())
     return Think((everyday.id,), text.strip()) if everyday else None
 
 
-def _by_name(text: str) -> Think | None:
+def _parse_leading_name(text: str) -> Think | None:
+    """Parse a text that starts with the name of a paradigm, a preset or a selection mode."""
     word, rest = _first_word(text)
     selection = catalog.choice(word)
     if (preset := catalog.named(word.rstrip(":,"))) and not paradigms.find(preset):
@@ -139,7 +148,7 @@ def _by_name(text: str) -> Think | None:
         if re.match(r"\s*(?:and |or |和|或|还是)", rest):
             both = naming.scan(text.strip(), opens_with_name=True)
             if len(both.paradigms) > 1:
-                return Think(tuple(each.id for each in both.paradigms), both.task)
+                return Think(tuple(paradigm.id for paradigm in both.paradigms), both.task)
     elif whole := paradigms.find(text[:80]):
         selection, rest = whole.id, ""
     elif selection is None or (
@@ -158,27 +167,21 @@ def _is_intensity(text: str) -> bool:
 
 
 def _first_word(text: str) -> tuple[str, str]:
-    word, rest = [*text.split(maxsplit=1), "", ""][:2]
-    return naming.narrow(word[:200]), rest.rstrip()
+    word, *rest = text.split(maxsplit=1) or [""]
+    return naming.narrow(word[:200]), "".join(rest).rstrip()
 
 
-def _misspelt(word: str, *, only_close: bool) -> Mistake | None:
-    """A lone unknown word is a slip far more often than a task, and a model call costs money."""
-    names = [each.id for each in catalog.available()]
-    known = [
-        *names,
-        *_TOPICS,
-        *_SCOPES,
-        *SETTINGS,
-        *_ADJUSTMENTS,
-        *CHOICES["startup"],
-        *CHOICES["intensity"],
-    ]
+def _report_typo(word: str, *, only_close: bool) -> Mistake | None:
+    """Report a likely typo: a lone unknown word is rarely a task, and a model call costs money."""
+    names = [paradigm.id for paradigm in catalog.available()]
+
     if only_close:
         same_letters = [name for name in names if sorted(name) == sorted(word) and len(word) > 3]
-        titles = [each.title.zh for each in paradigms.installed()]
+        titles = [paradigm.title.zh for paradigm in paradigms.installed()]
         close = same_letters or difflib.get_close_matches(word, names + titles, n=1, cutoff=0.8)
     else:
+        known = [*names, *_TOPICS, *_SCOPES, *SETTINGS, *_ADJUSTMENTS]
+        known += [*CHOICES["startup"], *CHOICES["intensity"]]
         alias = paradigms.nearest(word)
         close = difflib.get_close_matches(word, known, n=1) or ([alias.id] if alias else [])
     if close:

@@ -1,4 +1,4 @@
-"""Text as it enters the program."""
+"""Decoding, size limits and normalisation for the text that enters the program."""
 
 import io
 import re
@@ -26,6 +26,7 @@ def valid_unicode(text: str) -> str:
 
 
 def within_limit(text: str) -> str:
+    """Return the text as valid Unicode, or raise if it is too large for a task."""
     text = valid_unicode(text[: TASK_LIMIT + 1])
     if len(text.encode()) > TASK_LIMIT:
         raise UsageError(words.TASK_TOO_LARGE)
@@ -44,7 +45,7 @@ class Decoded:
     as_saved: str = field(default="", compare=False, repr=False)
 
     def notice(self, name: object) -> Text | None:
-        """Any other encoding is a guess, so the person is told which."""
+        """Return the warning for a guessed encoding, which is any but UTF-8."""
         if self.encoding == UTF_8:
             return None
         return words.READ_AS.format(name=name, encoding=self.encoding)
@@ -55,15 +56,15 @@ class Decoded:
 
 
 def decode(data: bytes) -> Decoded | None:
-    """Text as people save it, in any usual encoding and with any line ending. None if binary."""
+    """Decode text in any common encoding and with any line ending. Return None for binary data."""
     encoding: str | None = UTF_8
     if b"\0" in data or data.decode(errors="replace").encode() != data:
         import chardet
 
         # Pages of English would outvote the one line of Chinese among them.
-        lines = [data] if b"\0" in data else [x for x in data.split(b"\n") if not x.isascii()]
-        telling = b"\n".join(lines)
-        found = chardet.detect(telling, max_bytes=len(telling), include_encodings=_ENCODINGS)
+        non_ascii = (line for line in data.split(b"\n") if not line.isascii())
+        sample = data if b"\0" in data else b"\n".join(non_ascii)
+        found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)
         encoding = found["encoding"]
     if encoding is None:
         return None
@@ -78,7 +79,7 @@ def decode(data: bytes) -> Decoded | None:
 
 
 def read_text(file: BinaryIO) -> str:
-    """A task or a reply, from a pipe or a file."""
+    """Read a task or a reply from a pipe or a file."""
     data = file.read(TASK_LIMIT + 1)
     if len(data) > TASK_LIMIT:
         raise UsageError(words.TASK_TOO_LARGE)
@@ -86,7 +87,7 @@ def read_text(file: BinaryIO) -> str:
 
 
 def read_file(path: Path, limit: int) -> str:
-    """A file that a person wrote. Each refusal names it."""
+    """Read a text file of at most `limit` bytes. Every error names the file."""
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -98,7 +99,7 @@ def read_file(path: Path, limit: int) -> str:
 
 
 def text_of(data: bytes, name: object) -> str:
-    """Decode, with a warning for an encoding that was guessed, or refuse by name."""
+    """Decode data, warning if the encoding was guessed. `name` is for the messages."""
     if (decoded := decode(data)) is None:
         raise UsageError(words.NOT_TEXT.format(name=name))
     decoded.warn_if_guessed(name)

@@ -60,7 +60,7 @@ def carry_on_the_job_offer():
 
 def table(weights, **rows):
     names = [f"c{n}" for n in range(len(weights))]
-    marks = criteria.marks_in({o: dict(zip(names, row, strict=True)) for o, row in rows.items()})
+    marks = criteria.ratings_in({o: dict(zip(names, row, strict=True)) for o, row in rows.items()})
     weighed = tuple(Criterion(name=n, weight=w) for n, w in zip(names, weights, strict=True))
     return Table(tuple(rows), weighed, marks)
 
@@ -222,7 +222,7 @@ def test_the_embedded_models_lines_are_read():
     meeting = Folder(Path("c")).meeting
     form, _ = small_model.help_with(stages.call(meeting, *stages.ready(meeting)), Job("Q", "deep"))
     said = from_reply("".join(p if isinstance(p, str) else p.options[7] for p in form))
-    marks = criteria.marks_in(said.extra("scores"))
+    marks = criteria.ratings_in(said.extra("scores"))
     assert [marks[criteria.cell(*pair)].score for pair in meeting.to_score] == [7, 7, 7]
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from think_different.harness.answers import final_result
 from think_different.harness.values import is_exact, is_same
-from think_different.harness.votes import merged, tally
-from think_different.harness.write_ups import keeps_to, leads_with
+from think_different.harness.votes import merge_groups, tally
+from think_different.harness.write_ups import agrees_with, leads_with
 
 
 @pytest.mark.parametrize(
@@ -163,8 +163,8 @@ def test_code_says_that_results_differ_only_when_it_is_sure(first, second, same)
 
 def test_a_grouping_never_joins_what_certainly_differs():
     votes = tally(["15", "12 apples", "12", "12"])
-    assert merged(votes, ["a", "b", "a"]) == [("12", [1, 2, 3]), ("15", [0])]
-    assert merged(votes, ["a", "b", "b"]) is merged(votes, ["a", "b", None]) is None
+    assert merge_groups(votes, ["a", "b", "a"]) == [("12", [1, 2, 3]), ("15", [0])]
+    assert merge_groups(votes, ["a", "b", "b"]) is merge_groups(votes, ["a", "b", None]) is None
 
 
 def test_groups_come_by_votes_and_then_by_first_cast():
@@ -208,7 +208,7 @@ def test_what_is_exact():
     ],
 )
 def test_a_faithful_write_up_passes(answer, result, rivals):
-    assert keeps_to(answer, result, rivals) is True
+    assert agrees_with(answer, result, rivals) is True
 
 
 @pytest.mark.parametrize(
@@ -232,7 +232,7 @@ def test_a_faithful_write_up_passes(answer, result, rivals):
     ],
 )
 def test_a_write_up_that_concludes_otherwise_is_caught(answer, result, rivals):
-    assert keeps_to(answer, result, rivals) is False
+    assert agrees_with(answer, result, rivals) is False
 
 
 @pytest.mark.parametrize(
@@ -251,7 +251,7 @@ def test_a_write_up_that_concludes_otherwise_is_caught(answer, result, rivals):
     ],
 )
 def test_a_write_up_that_only_seems_to_differ_is_in_doubt(answer, result, rivals):
-    assert keeps_to(answer, result, rivals) is None
+    assert agrees_with(answer, result, rivals) is None
 
 
 @pytest.mark.parametrize(
@@ -306,8 +306,8 @@ def test_votes_are_grouped_by_value_and_unit_however_they_are_written():
         for shown, (first, *_) in groups:
             value, unit = meant[first]
             assert is_exact(shown) and final_result(f"Result: {shown}") == shown
-            assert keeps_to(f"It is {written(value, unit)}.", shown)
-            assert keeps_to(f"It is {written(value + 2, unit)}.", shown) is False
+            assert agrees_with(f"It is {written(value, unit)}.", shown)
+            assert agrees_with(f"It is {written(value + 2, unit)}.", shown) is False
 
 
 def test_no_text_makes_the_reader_fail():
@@ -325,7 +325,7 @@ def test_no_text_makes_the_reader_fail():
         text = "".join(rng.choices(pieces, k=rng.randint(1, 9)))
         result = final_result(f"Result: {text}")
         tally([text, result])
-        keeps_to(text, result or "12", [text])
+        agrees_with(text, result or "12", [text])
         leads_with(text, result or "12")
         assert is_same(text, f" {text} ")
 

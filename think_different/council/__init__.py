@@ -1,1 +1,1 @@
-"""The council: `hats` at `deep`. It shows where the hats disagree, and leaves the choice open."""
+"""The council, which `hats` runs at `deep`: the hats debate a decision, and the user makes it."""

@@ -1,4 +1,4 @@
-"""Reads a file of questions or of answers: plain lines, or JSON as an agent would write it."""
+"""Parses a JSON file of questions or answers, in the shapes that agents write."""
 
 import json
 from contextlib import suppress
@@ -10,17 +10,13 @@ def entries(text: str, name: str) -> list[str] | None:
         data = json.loads(text)
         data = data.get(name, data) if isinstance(data, dict) else data
         if isinstance(data, dict | list):
-            return [_text(each) for each in (data.values() if isinstance(data, dict) else data)]
+            return [_text(entry) for entry in (data.values() if isinstance(data, dict) else data)]
     return None
 
 
 def _text(entry: object) -> str:
     if isinstance(entry, dict):
         entry = entry.get("answer", entry.get("text", entry))
-    return (
-        ""
-        if entry is None
-        else entry
-        if isinstance(entry, str)
-        else json.dumps(entry, ensure_ascii=False)
-    )
+    if entry is None:
+        return ""
+    return entry if isinstance(entry, str) else json.dumps(entry, ensure_ascii=False)

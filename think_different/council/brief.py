@@ -1,40 +1,36 @@
-"""A meeting in Markdown. Disagreement comes first, and nothing is merged into pros and cons."""
+"""Renders a meeting in Markdown. Disagreement comes first, never merged into pros and cons."""
 
-from collections.abc import Callable
+from functools import cached_property
 
 from think_different.council import changes, findings
-from think_different.council.comparisons import Comparisons
+from think_different.council.comparisons import Comparisons, MeetingRenderer
 from think_different.council.contribution import Claim, Contribution
-from think_different.council.meeting import Meeting
 from think_different.locales import Language, Text
 from think_different.locales import council as words
 from think_different.markers import HATS
 
 
-class Brief:
-    """`quote` is applied to every text that a person or a model wrote."""
+class Brief(MeetingRenderer):
+    """The report on a meeting: its disputes, agreements, open questions and blind spots."""
 
-    def __init__(
-        self, meeting: Meeting, language: Language, quote: Callable[[str], str] = str
-    ) -> None:
-        self._meeting, self._language, self._quote = meeting, language, quote
-        self._conflicts = findings.conflicts(meeting)
+    @cached_property
+    def _conflicts(self) -> list[findings.Conflict]:
+        return findings.conflicts(self._meeting)
 
     def answer(self) -> str:
-        """For a chat, where each hat's own words have already been shown."""
-        blue = self._meeting.speeches.get(("blue", 1))
-        parts = [
-            *self.parts(brief=True),
-            *([(words.CLOSING, self._quote(blue.speech))] if blue else []),
-        ]
-        blocks = [f"**{heading[self._language]}**\n\n{body}" for heading, body in parts]
+        """Render the short report for a chat, where each hat's words have already been shown."""
+        sections = self.sections(short=True)
+        if blue := self._meeting.speeches.get(("blue", 1)):
+            sections.append((words.CLOSING, self._quote(blue.speech)))
+        blocks = [f"**{heading[self._language]}**\n\n{body}" for heading, body in sections]
         return "\n\n".join([*blocks, words.YOUR_CHOICE[self._language]])
 
-    def parts(self, *, brief: bool = False) -> list[tuple[Text, str]]:
+    def sections(self, *, short: bool = False) -> list[tuple[Text, str]]:
+        """Return each heading with its body. A `short` report omits agreement and empty lists."""
         meeting, language = self._meeting, self._language
         agreed = [
-            f"{self._claim(*each)} ({words.UNCHALLENGED[language]})"
-            for each in ([] if brief else findings.unchallenged(meeting))
+            f"{self._claim(hat, claim)} ({words.UNCHALLENGED[language]})"
+            for hat, claim in findings.unchallenged(meeting)
         ]
         spots = [
             f"{self._inline(spot.text[language])} ({origin_of(spot)[language]})"
@@ -46,47 +42,45 @@ class Brief:
         lists = {
             words.DISAGREEMENT: self._disputes(),
             words.GIVEN_UP: self._given_up(),
-            words.AGREEMENT: agreed,
+            words.AGREEMENT: [] if short else agreed,
             words.OPEN_QUESTIONS: questions,
             words.BLIND_SPOTS: spots,
         }
-        always = [words.DISAGREEMENT] if brief else [h for h in lists if h != words.GIVEN_UP]
-        return self.comparisons(reasons=not brief) + [
-            (heading, "\n".join(f"- {item}" for item in items) or words.NONE[language])
+        always = {words.DISAGREEMENT} if short else lists.keys() - {words.GIVEN_UP}
+        return self.comparisons(reasons=not short) + [
+            (heading, self._bullets(items) or words.NONE[language])
             for heading, items in lists.items()
             if items or heading in always
         ]
 
     def comparisons(self, *, reasons: bool = True) -> list[tuple[Text, str]]:
-        """What the person's facts changed, and their options."""
-        meeting, parts = self._meeting, []
-        told = Comparisons(meeting, self._language, self._quote)
-        if changed := changes.since_last(meeting):
-            parts.append(
-                (words.WHAT_CHANGED.format(n=changed.before.sitting), told.changes(changed))
-            )
-        elif meeting.facts:
-            parts.append((words.FACTS, told.facts()))
-        if table := meeting.table:
-            parts.append((words.OPTIONS, told.options(table, reasons=reasons)))
-        return parts
+        """Return the sections on what new facts changed, and on the options table."""
+        renderer = Comparisons(self._meeting, self._language, self._quote)
+        sections = []
+        if changed := changes.since_last(self._meeting):
+            heading = words.WHAT_CHANGED.format(n=changed.before.sitting)
+            sections.append((heading, renderer.changes(changed)))
+        elif self._meeting.facts:
+            sections.append((words.FACTS, renderer.facts()))
+        if table := self._meeting.table:
+            sections.append((words.OPTIONS, renderer.options(table, reasons=reasons)))
+        return sections
 
     def spoken(self, contribution: Contribution) -> str:
-        items = [
-            *(
-                f"**{self._inline(c.id)}** {self._inline(c.text + links_of(c, self._language))}"
-                for c in contribution.claims
-            ),
-            *(f"**?** {self._inline(question.text)}" for question in contribution.questions),
-        ]
+        """Render one hat's speech, with its claims and questions."""
+        items = []
+        for claim in contribution.claims:
+            text = claim.text + links_of(claim, self._language)
+            items.append(f"**{self._inline(claim.id)}** {self._inline(text)}")
+        items += [f"**?** {self._inline(question.text)}" for question in contribution.questions]
         if contribution.why and self._meeting.before:
             items.append(f"**{words.WHY[self._language]}** {self._inline(contribution.why)}")
         speech = "" if findings.only_claims(contribution) else self._quote(contribution.speech)
-        return "\n\n".join(filter(None, (speech, "\n".join(f"- {item}" for item in items))))
+        return "\n\n".join(filter(None, (speech, self._bullets(items))))
 
     def _disputes(self) -> list[str]:
         return [
-            self._claim(c.target_hat, c.opposes) + self._under(words.AGAINST, c.hat, c.claim)
+            self._claim(c.target_hat, c.opposes) + self._sub_bullet(words.AGAINST, c.hat, c.claim)
             for c in self._conflicts
             if c.status == "open"
         ]
@@ -95,24 +89,22 @@ class Brief:
         return [
             self._claim(hat, claim)
             + "".join(
-                self._under(words.GIVES_WAY, c.hat, c.claim)
+                self._sub_bullet(words.GIVES_WAY, c.hat, c.claim)
                 for c in self._conflicts
                 if c.status == "conceded" and c.opposes.id == claim.id
             )
             for hat, claim in findings.given_up(self._meeting)
         ]
 
-    def _under(self, verb: Text, hat: str, claim: Claim) -> str:
+    def _sub_bullet(self, verb: Text, hat: str, claim: Claim) -> str:
         return f"\n  - {verb[self._language]} {self._claim(hat, claim)}"
 
     def _claim(self, hat: str, claim: Claim) -> str:
         return f"{HATS[hat].emoji} **{self._inline(claim.id)}** {self._inline(claim.text)}"
 
-    def _inline(self, text: str) -> str:
-        return self._quote(" ".join(text.split()))
-
 
 def links_of(claim: Claim, language: Language) -> str:
+    """Describe which claims a claim opposes and concedes, as a suffix for its text."""
     links = {words.OPPOSES: claim.opposes, words.CONCEDES: claim.concedes}
     return "".join(f" ({verb[language]} {', '.join(ids)})" for verb, ids in links.items() if ids)
 
@@ -122,5 +114,5 @@ def origin_of(spot: findings.BlindSpot) -> Text:
 
 
 def language_of(question: str, interface: Language) -> Language:
-    """The brief is an answer, so a Chinese question gets Chinese headings."""
+    """Choose the report's language: Chinese for a Chinese question, else the interface's."""
     return "zh" if any("\u4e00" <= char <= "\u9fff" for char in question[:400]) else interface

@@ -1,4 +1,4 @@
-"""What a hat hands in, and how that is read from a file or from a model's reply."""
+"""A hat's contribution to a council, and its parsers for a JSON file and a model's reply."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
 
 from think_different.errors import UsageError
-from think_different.locales import LINES, Text
+from think_different.locales import LINES
 from think_different.locales import council as words
 from think_different.text import valid_unicode
 
@@ -18,26 +18,29 @@ _QUESTION_LINE = r"(?mi)^(decisive )?question: *(.+)$"
 _BLIND_SPOT_LINE = r"(?mi)^blind spot: *(.+)$"
 _WHY_LINE = r"(?mi)^what changed: *(.+)$"
 _SCORE_LINE = r"(?mi)^score for (.+) \| (.+): *(.+)$"
-_MOST_OBJECTS_TRIED = 200
-_REASONS = ("why", "because", "reason", "changed")
+_MAX_JSON_OBJECTS = 200
+_WHY_FIELDS = ("why", "because", "reason", "changed")
 # Read leniently from the extra fields, since a stored record may hold any shape under these names.
-_OPTIONAL = {*_REASONS, "covered", "options", "criteria", "scores"}
+_OPTIONAL_FIELDS = {*_WHY_FIELDS, "covered", "options", "criteria", "scores"}
 
 
 def _as_list(value: object) -> object:
-    return [] if value is None else [value] if isinstance(value, str) else value
+    if value is None:
+        return []
+    return [value] if isinstance(value, str) else value
 
 
-Words = Annotated[
+_NonEmptyText = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1),
     BeforeValidator(lambda value: valid_unicode(value) if isinstance(value, str) else value),
 ]
-Several = Annotated[tuple[Words, ...], BeforeValidator(_as_list)]
+_Texts = Annotated[tuple[_NonEmptyText, ...], BeforeValidator(_as_list)]
 
 
-class _Part(BaseModel):
-    # Unknown fields are kept, and named in a warning.
+class _LenientModel(BaseModel):
+    """Base of the models that a hat writes. Unknown fields are kept, and named in a warning."""
+
     model_config = ConfigDict(frozen=True, extra="allow", coerce_numbers_to_str=True)
 
     def extra(self, name: str) -> object:
@@ -45,40 +48,45 @@ class _Part(BaseModel):
 
     @property
     def why(self) -> str:
-        """What a new fact did to it."""
-        return next((w.strip() for w in map(self.extra, _REASONS) if isinstance(w, str)), "")
+        """The hat's explanation of how a new fact changed this, if it gave one."""
+        return next((w.strip() for w in map(self.extra, _WHY_FIELDS) if isinstance(w, str)), "")
 
 
-class Claim(_Part):
-    id: Words
-    text: Words
-    opposes: Several = ()
-    concedes: Several = ()
+class Claim(_LenientModel):
+    """One assertion by a hat, with the ids of the claims that it opposes or concedes."""
+
+    id: _NonEmptyText
+    text: _NonEmptyText
+    opposes: _Texts = ()
+    concedes: _Texts = ()
 
 
-class Question(_Part):
-    text: Words
+class Question(_LenientModel):
+    """A hat's open question. It is `decisive` if the answer could change the decision."""
+
+    text: _NonEmptyText
     decisive: bool = False
 
 
-class Contribution(_Part):
-    speech: Words
+_QuestionOrText = Annotated[
+    Question, BeforeValidator(lambda value: {"text": value} if isinstance(value, str) else value)
+]
+
+
+class Contribution(_LenientModel):
+    """All that a hat says in one turn."""
+
+    speech: _NonEmptyText
     claims: Annotated[tuple[Claim, ...], BeforeValidator(_as_list)] = ()
-    questions: Annotated[
-        tuple[
-            Annotated[
-                Question, BeforeValidator(lambda q: {"text": q} if isinstance(q, str) else q)
-            ],
-            ...,
-        ],
-        BeforeValidator(_as_list),
-    ] = ()
-    blind_spots: Several = ()
+    questions: Annotated[tuple[_QuestionOrText, ...], BeforeValidator(_as_list)] = ()
+    blind_spots: _Texts = ()
 
     @property
     def unknown_fields(self) -> list[str]:
         parts = (self, *self.claims, *self.questions)
-        return sorted({name for part in parts for name in part.model_extra or ()} - _OPTIONAL)
+        return sorted(
+            {name for part in parts for name in part.model_extra or ()} - _OPTIONAL_FIELDS
+        )
 
     @property
     def all_words(self) -> str:
@@ -89,17 +97,16 @@ def from_json(text: str) -> Contribution:
     try:
         return _validated(json.loads(text, strict=False, parse_constant=str))
     except json.JSONDecodeError as error:
-        raise UsageError(
-            words.BAD_JSON.format(cause=error.msg, line=error.lineno, column=error.colno)
-        ) from error
+        message = words.BAD_JSON.format(cause=error.msg, line=error.lineno, column=error.colno)
+        raise UsageError(message) from error
     except RecursionError as error:
         raise UsageError(words.TOO_DEEP) from error
 
 
 def from_reply(reply: str) -> Contribution:
-    """The last JSON object that has a speech, or else prose with labelled lines."""
+    """Parse a reply's last JSON object that has a speech, or else its labelled lines."""
     decoder = json.JSONDecoder(strict=False, parse_constant=str)
-    starts = [found.start() for found in re.finditer(r'\{\s*"', reply)][-_MOST_OBJECTS_TRIED:]
+    starts = [found.start() for found in re.finditer(r'\{\s*"', reply)][-_MAX_JSON_OBJECTS:]
     for start in reversed(starts):
         try:
             data, _ = decoder.raw_decode(reply, start)
@@ -149,4 +156,4 @@ def _validated(data: object) -> Contribution:
         faults = (
             f"{'.'.join(map(str, e['loc'])) or 'JSON'}: {e['msg']}" for e in error.errors()[:5]
         )
-        raise UsageError(LINES.join([words.BAD_SHAPE, Text("\n", "\n").join(faults)])) from error
+        raise UsageError(LINES.join([words.BAD_SHAPE, LINES.join(faults)])) from error

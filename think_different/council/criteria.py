@@ -1,4 +1,4 @@
-"""The options and the criteria as a person writes them, and the scores as a hat does."""
+"""Parses the options table's inputs: the user's options and criteria, and a hat's scores."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ from think_different.locales import council as words
 from think_different.text import fold, shorten, valid_unicode
 
 MOST = 12
-# A comma parts names, unless it groups the thousands of a number such as 1,500.
+# A comma separates names, unless it groups the thousands of a number such as 1,500.
 # In `pay=0,5` it may be a decimal mark, so that stays whole and is refused as a weight.
 _SEPARATOR = r"[;；、，\n]|(?<!\d),|,(?!\d{3}(?!\d))(?!(?<=[=＝] *\d+,)\d+ *(?:$|[,;%]))"
 _WEIGHTED = r"(.+?)\s*(?:[=＝:：]\s*(.*)|[(（]\s*(-?[\d.]+\s*[%％]?)\s*[)）]|\s(-?[\d.]+\s*[%％]))"
@@ -24,13 +24,15 @@ Cell = tuple[str, str]
 
 
 class Criterion(FrozenModel):
+    """Something that the options are judged by, and its weight."""
+
     name: str
     weight: float = 1
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
-    """A hat's score out of ten. None is unscored: `declined` by the hat, or else unreadable."""
+class Rating:
+    """One option's score out of ten on one criterion. None if `declined` or unreadable."""
 
     score: float | None = None
     why: str = ""
@@ -38,40 +40,48 @@ class Mark:
 
 
 def cell(option: str, criterion: str) -> Cell:
+    """Return the key of a table cell, which ignores case and width."""
     return fold(option), fold(criterion)
 
 
-def one_line(text: str) -> str:
+def _one_line(text: str) -> str:
     return " ".join(valid_unicode(text).split())
 
 
 def split(lists: Iterable[str]) -> list[str]:
-    return [part for each in lists for part in map(one_line, regex.split(_SEPARATOR, each)) if part]
+    """Split comma-separated lists into names."""
+    return [
+        part for text in lists for part in map(_one_line, regex.split(_SEPARATOR, text)) if part
+    ]
 
 
 def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """Drop empty names, and duplicates that differ only in case or width."""
     first: dict[str, str] = {}
-    for name in filter(None, map(one_line, names)):
+    for name in filter(None, map(_one_line, names)):
         first.setdefault(fold(name), name)
     return tuple(first.values())
 
 
 def with_weights(known: Sequence[Criterion], written: Sequence[str]) -> tuple[Criterion, ...]:
     """Add criteria, or reweigh known ones. Beside percentages, bare names share what is left."""
-    merged = {fold(each.name): each for each in known}
-    parsed = [_weighted(each) for each in written]
+    merged = {fold(criterion.name): criterion for criterion in known}
+    parsed = [_parse_weighted(text) for text in written]
     bare = [name for name, weight in parsed if weight is None and fold(name) not in merged]
     left = 100 - sum(weight or 0 for _, weight in parsed)
-    in_percent = not known and left > 0 and any(each.endswith(("%", "％")) for each in written)
+    in_percent = not known and left > 0 and any(text.endswith(("%", "％")) for text in written)
     for name, weight in parsed:
         old = merged.get(fold(name))
-        if weight is None:
-            weight = old.weight if old else round(left / len(bare), 2) if in_percent else 1
+        if weight is None and old:
+            weight = old.weight
+        elif weight is None:
+            weight = round(left / len(bare), 2) if in_percent else 1
         merged[fold(name)] = Criterion(name=old.name if old else name, weight=weight)
     return tuple(merged.values())
 
 
-def _weighted(written: str) -> tuple[str, float | None]:
+def _parse_weighted(written: str) -> tuple[str, float | None]:
+    """Parse `name`, `name=3`, `name (3)` or `name 30%`."""
     found = re.fullmatch(_WEIGHTED, written) if len(written) <= 200 else None
     if not found and re.fullmatch(r"[^=＝]{1,200}", written):
         return written, None
@@ -83,37 +93,39 @@ def _weighted(written: str) -> tuple[str, float | None]:
 
 
 def options_in(value: object) -> tuple[str, ...]:
-    """The options that a hat read in the person's words."""
+    """Parse the `options` field of a contribution."""
     listed = value if isinstance(value, list) else []
-    names = (each.get("name") if isinstance(each, dict) else each for each in listed)
+    names = (entry.get("name") if isinstance(entry, dict) else entry for entry in listed)
     return distinct(name for name in names if isinstance(name, str))[:MOST]
 
 
 def criteria_in(value: object) -> tuple[Criterion, ...]:
-    """The criteria that a hat read there. With one unreadable weight, none is taken."""
+    """Parse the `criteria` field of a contribution. One unreadable weight discards them all."""
     if isinstance(value, dict):
         value = [{"name": name, "weight": weight} for name, weight in value.items()]
     written = []
-    for each in value if isinstance(value, list) else []:
-        name, weight = (
-            (each.get("name"), each.get("weight")) if type(each) is dict else (each, None)
-        )
+    for entry in value if isinstance(value, list) else []:
+        name, weight = entry, None
+        if isinstance(entry, dict):
+            name, weight = entry.get("name"), entry.get("weight")
         if isinstance(name, str) and any(map(str.isalnum, name)):
-            plain = re.sub("[=＝:：]", " ", name) if isinstance(each, dict) else name
-            written.append(one_line(plain if weight is None else f"{plain}={weight}"))
+            plain = re.sub("[=＝:：]", " ", name) if isinstance(entry, dict) else name
+            written.append(_one_line(plain if weight is None else f"{plain}={weight}"))
     with suppress(UsageError):
         return with_weights((), written)[:MOST]
     return ()
 
 
-def marks_in(value: object) -> dict[Cell, Mark]:
-    """From `{option: {criterion: score}}`, or rows of `option`, `criterion` and `score`."""
-    return {cell(str(option), str(name)): _mark(given) for option, name, given in _cells(value)}
+def ratings_in(value: object) -> dict[Cell, Rating]:
+    """Parse scores: `{option: {criterion: score}}`, or rows of `option`, `criterion`, `score`."""
+    return {
+        cell(str(option), str(name)): _parse_score(given) for option, name, given in _cells(value)
+    }
 
 
 def _cells(value: object) -> Iterator[tuple[object, object, object]]:
     if isinstance(value, list):
-        for row in (each for each in value if isinstance(each, dict)):
+        for row in (entry for entry in value if isinstance(entry, dict)):
             if "criterion" in row:
                 yield row.get("option"), row["criterion"], row
             else:
@@ -124,12 +136,13 @@ def _cells(value: object) -> Iterator[tuple[object, object, object]]:
                 yield from ((option, name, given) for name, given in row.items())
 
 
-def _mark(given: object) -> Mark:
+def _parse_score(given: object) -> Rating:
     fields = given if isinstance(given, dict) else {"score": given}
-    written, why = fields.get("score", ""), fields.get("why") or fields.get("reason")
+    written = fields.get("score", "")
+    why = fields.get("why") or fields.get("reason")
     score = None
     if isinstance(written, str):
         score = Score().parse(unicodedata.normalize("NFKC", written).strip(" *").lower())
     elif isinstance(written, int | float) and not isinstance(written, bool) and 0 <= written <= 10:
         score = float(written)
-    return Mark(score, one_line(why) if isinstance(why, str) else "", declined=written is None)
+    return Rating(score, _one_line(why) if isinstance(why, str) else "", declined=written is None)

@@ -1,4 +1,4 @@
-"""The sides of a decision that a council should touch, and whether this one did."""
+"""Finds which aspects of a decision, such as cost or law, a council has not discussed."""
 
 import re
 
@@ -6,8 +6,8 @@ from think_different.council.meeting import Meeting, key
 from think_different.locales import council as words
 
 _NUMBER = r"(?:\d[\d,.]*|一|两|二|三|四|五|六|七|八|九|十|半|几)"
-# The words that show a dimension was touched. An English one matches the start of a word.
-_SIGNS = {
+# The keywords that show a dimension was discussed. An English one matches the start of a word.
+_KEYWORDS = {
     "cost": (
         r"cost|price|pricing|pricey|budget|expens|cheap|afford|money|salar|pay(?:s|ing|ment|roll|"
         r"check|back|out)?\b|paid|fees?\b|revenue|cash|financ|income|savings|wages?\b|bonus|"
@@ -91,30 +91,30 @@ _SIGNS = {
         rf"技术债|{_NUMBER}年[以之]?后"
     ),
 }
-_SHORTEST_QUOTE = 8
+_MIN_QUOTE_BYTES = 8
 
 
 def untouched(meeting: Meeting) -> list[str]:
-    spoken = key(
-        "\n".join(
-            "\n".join([said.all_words, *(question.text for question in said.questions)])
-            for said in meeting.speeches.values()
-        )
-    )
-    shown = {*_vouched_for(meeting, " ".join(spoken.split()))}
+    """Return the dimensions that no hat used a keyword for, or cited evidence for."""
+    texts = []
+    for speech in meeting.speeches.values():
+        texts += [speech.all_words, *(question.text for question in speech.questions)]
+    spoken = key("\n".join(texts))
+    covered = set(_cited_dimensions(meeting, " ".join(spoken.split())))
     # Green's claims are alternatives, in whatever words.
     green = meeting.speeches.get(("green", 1))
-    shown |= {"alternatives"} if meeting.table or (green and green.claims) else set()
+    if meeting.table or (green and green.claims):
+        covered.add("alternatives")
     return [
         name
-        for name, signs in _SIGNS.items()
-        if name not in shown
-        and not re.search(rf"(?:(?<![a-z])|(?![a-z]))(?:{signs})", spoken, re.ASCII)
+        for name, keywords in _KEYWORDS.items()
+        if name not in covered
+        and not re.search(rf"(?:(?<![a-z])|(?![a-z]))(?:{keywords})", spoken, re.ASCII)
     ]
 
 
-def _vouched_for(meeting: Meeting, spoken: str) -> list[str]:
-    """No word list is whole, so a hat may point to the claim or the words that cover one."""
+def _cited_dimensions(meeting: Meeting, spoken: str) -> list[str]:
+    """Return the dimensions that a hat says are `covered`, citing a real claim or quote."""
     claims = meeting.claims
     names = {key(n): name for name, t in words.DIMENSIONS.items() for n in (name, t.en, t.zh)}
 
@@ -122,13 +122,15 @@ def _vouched_for(meeting: Meeting, spoken: str) -> list[str]:
         if isinstance(proof, list):
             return any(map(is_on_record, proof))
         text = " ".join(key(proof).split()).strip("\"'“”[].。") if isinstance(proof, str) else ""
-        cited = any(each in claims for each in re.findall(r"[a-z]+\d+", text))
-        return text in claims or cited or (len(text.encode()) >= _SHORTEST_QUOTE and text in spoken)
+        cited = any(claim_id in claims for claim_id in re.findall(r"[a-z]+\d+", text))
+        return (
+            text in claims or cited or (len(text.encode()) >= _MIN_QUOTE_BYTES and text in spoken)
+        )
 
     return [
         names[key(name)]
-        for said in meeting.speeches.values()
-        if isinstance(covered := said.extra("covered"), dict)
+        for speech in meeting.speeches.values()
+        if isinstance(covered := speech.extra("covered"), dict)
         for name, proof in covered.items()
         if key(name) in names and is_on_record(proof)
     ]

@@ -1,4 +1,4 @@
-"""What code works out from a meeting: conflicts, blind spots and warnings."""
+"""What code derives from a meeting: conflicts, blind spots and warnings."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from typing import Literal
 
 from think_different.council import criteria, dimensions
 from think_different.council.contribution import Claim, Contribution
-from think_different.council.meeting import CLASH, Meeting, key
+from think_different.council.meeting import CLASH_ROUND, Meeting, key
 from think_different.locales import COMMA, Text
 from think_different.locales import council as words
 from think_different.paradigms.hat_roles import ROLES
@@ -15,6 +15,8 @@ from think_different.paradigms.hat_roles import ROLES
 
 @dataclass(frozen=True, slots=True)
 class Conflict:
+    """One hat's claim against another claim, and whether the opposed hat has conceded."""
+
     claim: Claim
     hat: str
     opposes: Claim
@@ -24,7 +26,10 @@ class Conflict:
 
 @dataclass(frozen=True, slots=True)
 class BlindSpot:
-    """`origin` is the hat that named it, or `computed` for a `dimension` that no hat touched."""
+    """Something that the council overlooked.
+
+    `origin` is the hat that named it, or `computed` for a `dimension` that no hat discussed.
+    """
 
     text: Text
     origin: str
@@ -32,17 +37,17 @@ class BlindSpot:
 
 
 def conflicts(meeting: Meeting) -> list[Conflict]:
-    """One for each pair of ids. Only the opposed hat can concede: the attack, or its own claim."""
-    claims, conceded = meeting.claims, _concessions(meeting)
-
-    def status(attack: str, hat: str, target: Claim) -> Literal["open", "conceded"]:
-        return "conceded" if conceded & {(hat, attack), (hat, key(target.id))} else "open"
-
-    return [
-        Conflict(claim, hat, target, target_hat, status(id_, target_hat, target))
-        for id_, (hat, claim) in claims.items()
-        for target_hat, target in map(claims.__getitem__, dict.fromkeys(map(key, claim.opposes)))
-    ]
+    """List each opposed pair. Only the opposed hat can concede: the attack, or its own claim."""
+    claims, concessions = meeting.claims, _concessions(meeting)
+    found = []
+    for claim_key, (hat, claim) in claims.items():
+        for target_key in dict.fromkeys(map(key, claim.opposes)):
+            target_hat, target = claims[target_key]
+            conceded = concessions & {(target_hat, claim_key), (target_hat, target_key)}
+            found.append(
+                Conflict(claim, hat, target, target_hat, "conceded" if conceded else "open")
+            )
+    return found
 
 
 def _concessions(meeting: Meeting) -> set[tuple[str, str]]:
@@ -52,7 +57,7 @@ def _concessions(meeting: Meeting) -> set[tuple[str, str]]:
 def given_up(meeting: Meeting) -> list[tuple[str, Claim]]:
     """The claims that their own hat no longer holds."""
     conceded = _concessions(meeting)
-    lost = {each.opposes.id for each in conflicts(meeting) if each.status == "conceded"}
+    lost = {conflict.opposes.id for conflict in conflicts(meeting) if conflict.status == "conceded"}
     return [
         (hat, claim)
         for id_, (hat, claim) in meeting.claims.items()
@@ -62,7 +67,9 @@ def given_up(meeting: Meeting) -> list[tuple[str, Claim]]:
 
 def matrix(meeting: Meeting) -> dict[str, dict[str, dict[str, int]]]:
     """How many conflicts of each status run from one hat to another."""
-    counts = Counter((each.hat, each.target_hat, each.status) for each in conflicts(meeting))
+    counts = Counter(
+        (conflict.hat, conflict.target_hat, conflict.status) for conflict in conflicts(meeting)
+    )
     return {
         a: {b: {s: counts[a, b, s] for s in ("open", "conceded")} for b in ROLES} for a in ROLES
     }
@@ -70,7 +77,7 @@ def matrix(meeting: Meeting) -> dict[str, dict[str, dict[str, int]]]:
 
 def unchallenged(meeting: Meeting) -> list[tuple[str, Claim]]:
     """Round 1's claims that are on neither end of a conflict, and were not given up."""
-    disputed = {c.id for each in conflicts(meeting) for c in (each.claim, each.opposes)}
+    disputed = {c.id for conflict in conflicts(meeting) for c in (conflict.claim, conflict.opposes)}
     disputed |= {claim.id for _, claim in given_up(meeting)}
     return [
         (hat, claim)
@@ -88,29 +95,33 @@ def blind_spots(meeting: Meeting) -> list[BlindSpot]:
     }
     untouched = dimensions.untouched(meeting)
     return [
-        *(BlindSpot(Text(text, text), hat) for text, hat in named.items()),
+        *(BlindSpot(Text(text), hat) for text, hat in named.items()),
         *(BlindSpot(words.DIMENSIONS[name], "computed", name) for name in untouched),
     ]
 
 
 def warnings(hat: str, round_: int, contribution: Contribution) -> list[Text]:
-    """In the clash each side must speak of the other's case, so its role is not checked there."""
-    slip = None if round_ == CLASH else ROLES[hat].warning(contribution.all_words)
+    """Warn if a hat left its role, or sent fields that are ignored."""
+    found = []
+    # In the clash each side must address the other's case, so its role is not checked there.
+    if round_ != CLASH_ROUND and (off_role := ROLES[hat].warning(contribution.all_words)):
+        found.append(off_role)
     unknown = [name for name in contribution.unknown_fields if name not in ("hat", "round")]
     if hat != "blue":
         unknown += [name for name in ("criteria", "options", "scores") if contribution.extra(name)]
-    ignored = words.UNKNOWN_FIELDS.format(names=COMMA.join(unknown)) if unknown else None
-    return [each for each in (slip, ignored) if each]
+    if unknown:
+        found.append(words.UNKNOWN_FIELDS.format(names=COMMA.join(unknown)))
+    return found
 
 
 def unread_scores(cells: Iterable[criteria.Cell], contribution: Contribution) -> Text | None:
-    """Which of the scores asked for are missing or unreadable. A null is a hat's own "unknown"."""
-    marks = criteria.marks_in(contribution.extra("scores"))
+    """Warn of requested scores that are missing or unreadable. A null counts as an answer."""
+    ratings = criteria.ratings_in(contribution.extra("scores"))
     unread = [
         " / ".join(pair)
         for pair in cells
-        if (mark := marks.get(criteria.cell(*pair), criteria.Mark())).score is None
-        and not mark.declined
+        if (rating := ratings.get(criteria.cell(*pair), criteria.Rating())).score is None
+        and not rating.declined
     ]
     return words.UNREAD_SCORES.format(names=COMMA.join(unread)) if unread else None
 

@@ -1,4 +1,8 @@
-"""A meeting is its records, in order. Nothing in them is ever replaced."""
+"""A council meeting's state, built by replaying its append-only records.
+
+A meeting has one or more sittings. In each, the six hats speak in round 1, black and yellow
+argue in round 2 (the clash), and later rounds hold scoring and follow-up questions.
+"""
 
 import copy
 import re
@@ -10,15 +14,15 @@ from pydantic import Field, TypeAdapter
 
 from think_different.council import criteria
 from think_different.council.contribution import Claim, Contribution
-from think_different.council.criteria import Cell, Criterion, Mark
+from think_different.council.criteria import Cell, Criterion, Rating
 from think_different.council.weighing import Table
 from think_different.errors import UsageError
 from think_different.harness.events import FrozenModel
 from think_different.locales import council as words
 from think_different.markers import HATS
 
-MOST_QUESTIONS = 3
-CLASH = 2
+_MAX_QUESTIONS = 3
+CLASH_ROUND = 2
 
 _DECLINED = ("skip", "none", "跳过")
 _ANSWER_NUMBER = r"(?<![^\s;,。])[QqAa]?([1-3])[.):、](?!\d)[ \t]*(?=\S)"
@@ -27,6 +31,8 @@ Hat = Annotated[str, Field(pattern=f"^({'|'.join(HATS)})$")]
 
 
 class Spoke(FrozenModel):
+    """The record of a hat's contribution in one round."""
+
     type: Literal["speech"] = "speech"
     hat: Hat
     round: int
@@ -34,14 +40,14 @@ class Spoke(FrozenModel):
 
 
 class Asked(FrozenModel):
-    """Questions for the person, besides those in white's contribution."""
+    """The record of questions for the user, besides those in white's contribution."""
 
     type: Literal["asked"] = "asked"
     questions: tuple[str, ...]
 
 
 class Answered(FrozenModel):
-    """An empty `text` declines to answer."""
+    """The record of the user's answers. An empty `text` declines to answer."""
 
     type: Literal["answered"] = "answered"
     questions: tuple[str, ...]
@@ -52,8 +58,19 @@ class Answered(FrozenModel):
         declined = reply.strip(" .。\r\n").casefold() in _DECLINED
         return cls(questions=questions, text="" if declined else reply)
 
+    @property
+    def settled(self) -> list[str]:
+        """The questions that the text answers: those that it numbers, or else all."""
+        text = unicodedata.normalize("NFKC", self.text)
+        if not re.search(rf"(?m)^[^\S\n]*{_ANSWER_NUMBER}", text):
+            return list(self.questions) if text else []
+        numbers = set(map(int, re.findall(_ANSWER_NUMBER, text)))
+        return [question for n, question in enumerate(self.questions, 1) if n in numbers]
+
 
 class Questioned(FrozenModel):
+    """The record of the user's follow-up question to one hat."""
+
     type: Literal["questioned"] = "questioned"
     hat: Hat
     round: int
@@ -61,14 +78,14 @@ class Questioned(FrozenModel):
 
 
 class Told(FrozenModel):
-    """New facts from the person. If any hat has spoken, the council sits again."""
+    """The record of new facts from the user. If any hat has spoken, a new sitting starts."""
 
     type: Literal["facts"] = "facts"
     facts: tuple[str, ...]
 
 
 class Weighed(FrozenModel):
-    """All the person's options and criteria, as they stand from here on."""
+    """The record of the user's options and criteria, which replace any earlier ones."""
 
     type: Literal["weighed"] = "weighed"
     options: tuple[str, ...] = ()
@@ -80,11 +97,12 @@ RECORDS = TypeAdapter(list[Annotated[Record, Field(discriminator="type")]])
 
 
 def key(claim_id: str) -> str:
+    """Normalise a claim's id, or other text, for comparison."""
     return unicodedata.normalize("NFKC", claim_id).casefold()
 
 
 class Meeting:
-    """The latest sitting. Each `earlier` one is the meeting as it stood when a new fact came."""
+    """The state of the latest sitting. `earlier` holds a snapshot of each one before it."""
 
     def __init__(self, question: str) -> None:
         self.question = question
@@ -95,15 +113,15 @@ class Meeting:
         self.weighed = Weighed()
         self.options: tuple[str, ...] = ()
         self.criteria: tuple[Criterion, ...] = ()
-        self._begin({})
+        self._start_sitting({})
 
-    def _begin(self, follow_ups: dict[tuple[str, int], str]) -> None:
+    def _start_sitting(self, follow_ups: dict[tuple[str, int], str]) -> None:
         self.speeches: dict[tuple[str, int], Contribution] = {}
         self.first_try: Contribution | None = None
         self.follow_ups = follow_ups
         self.white_goes_again = False
         self.scorings: list[tuple[str, int]] = []
-        self._marks: dict[Cell, Mark] = {}
+        self._ratings: dict[Cell, Rating] = {}
         self._asked: list[str] = []
 
     @property
@@ -112,13 +130,13 @@ class Meeting:
 
     @property
     def is_finished(self) -> bool:
-        turns = [*((hat, 1) for hat in HATS), ("black", CLASH), ("yellow", CLASH)]
+        turns = [(hat, 1) for hat in HATS] + [("black", CLASH_ROUND), ("yellow", CLASH_ROUND)]
         return all(turn in self.speeches for turn in turns) and not self.white_goes_again
 
     @property
     def before(self) -> "Meeting | None":
         """The last sitting that was finished."""
-        return next((each for each in reversed(self.earlier) if each.is_finished), None)
+        return next((sitting for sitting in reversed(self.earlier) if sitting.is_finished), None)
 
     @property
     def new_facts(self) -> tuple[str, ...]:
@@ -128,108 +146,102 @@ class Meeting:
     def table(self) -> Table | None:
         if len(self.options) < 2 or not self.criteria:
             return None
-        return Table(self.options, self.criteria, self._marks)
+        return Table(self.options, self.criteria, self._ratings)
 
     @property
     def to_score(self) -> list[Cell]:
         """Each option and criterion that blue has not been asked about in this sitting."""
         pairs = [(o, c.name) for o in self.options for c in self.criteria] if self.table else []
-        return [pair for pair in pairs if criteria.cell(*pair) not in self._marks]
+        return [pair for pair in pairs if criteria.cell(*pair) not in self._ratings]
 
     @property
     def claims(self) -> dict[str, tuple[str, Claim]]:
         """Each claim with its hat, by the key of its id."""
         return {
-            key(c.id): (hat, c)
+            key(claim.id): (hat, claim)
             for (hat, _), contribution in self.speeches.items()
-            for c in contribution.claims
+            for claim in contribution.claims
         }
 
     @property
     def for_the_person(self) -> tuple[str, ...]:
-        """The person is asked once."""
+        """The questions to put to the user, who is asked only once."""
+        if self.answered:
+            return ()
         white = self.speeches.get(("white", 1))
-        decisive = [each.text for each in white.questions if each.decisive] if white else []
-        return (
-            () if self.answered else tuple(dict.fromkeys(self._asked or decisive))[:MOST_QUESTIONS]
-        )
+        decisive = [q.text for q in white.questions if q.decisive] if white else []
+        return tuple(dict.fromkeys(self._asked or decisive))[:_MAX_QUESTIONS]
 
     @property
     def waits(self) -> bool:
-        """Once another hat has spoken, the meeting has gone on without the answers."""
+        """Whether it waits for the user's answers, which it does only until another hat speaks."""
         return bool(self.for_the_person) and all(hat == "white" for hat, _ in self.speeches)
 
     def open_questions(self) -> Iterator[tuple[str, str]]:
         """Each question that has no answer, with the hat that raised it."""
-        put = self.answered.questions if self.answered else ()
-        text = unicodedata.normalize("NFKC", self.answered.text) if self.answered else ""
-        is_list = re.search(rf"(?m)^[^\S\n]*{_ANSWER_NUMBER}", text)
-        numbered = {int(n) for n in re.findall(_ANSWER_NUMBER, text)} if is_list else set()
-        seen = {key(q) for n, q in enumerate(put, 1) if text and (n in numbered or not numbered)}
+        asked = self.answered.questions if self.answered else ()
         # In a later sitting a fact may have settled them, so only a hat keeps them open.
-        put = () if self.before and self.before.answered else put
-        raised = [("white", question) for question in (*put, *self._asked)]
-        earlier = [(("white", 0), self.first_try)] if self.first_try else []
-        for (hat, _), contribution in (*earlier, *self.speeches.items()):
+        if self.before and self.before.answered:
+            asked = ()
+        raised = [("white", question) for question in (*asked, *self._asked)]
+        if self.first_try:
+            raised += [("white", question.text) for question in self.first_try.questions]
+        for (hat, _), contribution in self.speeches.items():
             raised += [(hat, question.text) for question in contribution.questions]
+        seen = set(map(key, self.answered.settled)) if self.answered else set()
         for hat, question in raised:
             if key(question) not in seen:
                 seen.add(key(question))
                 yield hat, question
 
     def next_round(self) -> int:
-        return max([CLASH, *(round_ for _, round_ in (*self.speeches, *self.follow_ups))]) + 1
+        return max([CLASH_ROUND, *(round_ for _, round_ in (*self.speeches, *self.follow_ups))]) + 1
 
     def add(self, record: Record) -> None:
-        """Take a record, or raise `UsageError` and stay as it was."""
+        """Apply a record, or raise `UsageError` and change nothing."""
         match record:
             case Spoke():
-                self._hear(record)
+                self._add_speech(record)
             case Asked():
                 if self.answered:
                     raise UsageError(words.ALREADY_ANSWERED)
                 asked = list(dict.fromkeys([*self._asked, *record.questions]))
-                if len(asked) > MOST_QUESTIONS:
-                    raise UsageError(words.TOO_MANY_QUESTIONS.format(limit=MOST_QUESTIONS))
+                if len(asked) > _MAX_QUESTIONS:
+                    raise UsageError(words.TOO_MANY_QUESTIONS.format(limit=_MAX_QUESTIONS))
                 self._asked = asked
             case Answered():
+                if self.answered:
+                    raise UsageError(words.ALREADY_ANSWERED)
                 if not self.for_the_person:
-                    raise UsageError(
-                        words.ALREADY_ANSWERED if self.answered else words.NOTHING_ASKED
-                    )
+                    raise UsageError(words.NOTHING_ASKED)
                 self.answered = record
                 self.white_goes_again = bool(record.text) and ("white", 1) in self.speeches
             case Questioned():
                 if (record.hat, 1) not in self.speeches:
                     raise UsageError(words.NOT_SPOKEN_YET.format(hat=HATS[record.hat].label))
-                if record.round <= CLASH or (record.hat, record.round) in {
-                    *self.follow_ups,
-                    *self.speeches,
-                }:
-                    raise UsageError(
-                        words.ROUND_TAKEN.format(
-                            hat=HATS[record.hat].label, round=record.round, free=self.next_round()
-                        )
-                    )
-                self.follow_ups[record.hat, record.round] = record.text
+                turn = (record.hat, record.round)
+                if record.round <= CLASH_ROUND or turn in self.follow_ups or turn in self.speeches:
+                    raise self._round_taken(*turn)
+                self.follow_ups[turn] = record.text
             case Told():
                 if self.speeches:
                     self.earlier += (copy.copy(self),)
-                    self._begin(
-                        {t: q for t, q in self.follow_ups.items() if t not in self.speeches}
-                    )
+                    pending = {t: q for t, q in self.follow_ups.items() if t not in self.speeches}
+                    self._start_sitting(pending)
                 self.facts += record.facts
             case Weighed():
-                self.weighed, self.options, self.criteria = record, record.options, record.criteria
+                self.weighed = record
+                self.options, self.criteria = record.options, record.criteria
         self.records.append(record)
 
     def claims_beside(self, hat: str, round_: int) -> dict[str, tuple[str, Claim]]:
-        """The claims that stand once this turn is taken, its own aside."""
+        """Return all claims but those of the given turn, which a new speech would replace."""
         replaced = self.speeches.get((hat, round_))
         own = {key(claim.id) for claim in replaced.claims} if replaced else set()
         return {k: v for k, v in self.claims.items() if k not in own}
 
     def check_links(self, hat: str, round_: int, contribution: Contribution) -> None:
+        """Raise `UsageError` for a duplicate claim id, or a link to a claim that does not exist."""
         others = self.claims_beside(hat, round_)
         known = set(others)
         for claim in contribution.claims:
@@ -242,33 +254,33 @@ class Meeting:
                 if key(target) not in known or key(target) == key(claim.id):
                     raise UsageError(words.NO_SUCH_CLAIM.format(id=claim.id, target=target))
 
-    def _hear(self, record: Spoke) -> None:
+    def _round_taken(self, hat: str, round_: int) -> UsageError:
+        label, free = HATS[hat].label, self.next_round()
+        return UsageError(words.ROUND_TAKEN.format(hat=label, round=round_, free=free))
+
+    def _add_speech(self, record: Spoke) -> None:
         turn = (record.hat, record.round)
         again = turn == ("white", 1) and self.white_goes_again
         if turn in self.speeches and not again:
-            raise UsageError(
-                words.ROUND_TAKEN.format(
-                    hat=HATS[record.hat].label, round=record.round, free=self.next_round()
-                )
-            )
+            raise self._round_taken(*turn)
         self.check_links(*turn, record.contribution)
         if again:
-            self.first_try, self.white_goes_again = self.speeches[turn], False
-        is_asked = bool(self.to_score) and self.is_finished and record.round == self.next_round()
+            self.first_try = self.speeches[turn]
+            self.white_goes_again = False
+        is_scoring = bool(self.to_score) and self.is_finished and record.round == self.next_round()
         self.speeches[turn] = record.contribution
         if record.hat == "blue":
-            self._take_scores(record, is_asked)
+            self._add_scores(record, is_scoring)
 
-    def _take_scores(self, record: Spoke, is_asked: bool) -> None:
-        """Blue may read options and criteria in the person's words, but never replace theirs."""
-        said = record.contribution
+    def _add_scores(self, record: Spoke, is_scoring: bool) -> None:
+        """Record blue's scores, and its options and criteria where the user gave none."""
+        speech = record.contribution
         if len(self.options) < 2:
-            self.options = criteria.distinct(
-                (*self.options, *criteria.options_in(said.extra("options")))
-            )
-        self.criteria = self.criteria or criteria.criteria_in(said.extra("criteria"))
-        marks = criteria.marks_in(said.extra("scores"))
-        if self.table and (marks or is_asked):
-            self._marks |= {criteria.cell(*pair): Mark() for pair in self.to_score} | marks
-            if record.round > CLASH and (record.hat, record.round) not in self.follow_ups:
+            named = criteria.options_in(speech.extra("options"))
+            self.options = criteria.distinct((*self.options, *named))
+        self.criteria = self.criteria or criteria.criteria_in(speech.extra("criteria"))
+        ratings = criteria.ratings_in(speech.extra("scores"))
+        if self.table and (ratings or is_scoring):
+            self._ratings |= {criteria.cell(*pair): Rating() for pair in self.to_score} | ratings
+            if record.round > CLASH_ROUND and (record.hat, record.round) not in self.follow_ups:
                 self.scorings.append((record.hat, record.round))

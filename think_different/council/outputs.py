@@ -1,4 +1,4 @@
-"""The four files that `build` writes, for the latest sitting and for each finished one before."""
+"""Writes a council's reports: a Markdown brief, JSON data, a table and an HTML page."""
 
 import json
 import re
@@ -9,8 +9,9 @@ from typing import Any
 from think_different import pages
 from think_different.council import brief, changes, comparisons, findings, stages
 from think_different.council.brief import Brief
+from think_different.council.contribution import Claim
 from think_different.council.folder import FORMAT, Folder
-from think_different.council.meeting import CLASH, Meeting
+from think_different.council.meeting import CLASH_ROUND, Meeting
 from think_different.errors import ThinkError
 from think_different.locales import COMMA, Language, Text
 from think_different.locales import council as words
@@ -18,32 +19,32 @@ from think_different.markers import HATS, inert
 from think_different.workspace.outputs import OutputFile
 
 _TABLE_HEAD = Text(" | ").join(words.TABLE_HEADS)
+_DATA_KEYS = {"question", "matrix"}
 
 
 def build(folder: Folder, language: Language) -> list[Path]:
+    """Write the reports for the latest sitting and for each finished one before it."""
     meeting = folder.meeting
-    if silent := [stage.title for stage in stages.unspoken(meeting) if stage.round <= CLASH]:
-        raise ThinkError(words.UNFINISHED.format(names=COMMA.join(silent)))
+    if missing := [stage.title for stage in stages.unspoken(meeting) if stage.round <= CLASH_ROUND]:
+        raise ThinkError(words.UNFINISHED.format(names=COMMA.join(missing)))
     paths = _write(meeting, folder.path, language)
-    for each in meeting.earlier:
-        if each.is_finished:
-            paths += _write(each, folder.path / f"sitting-{each.sitting}", language)
+    for sitting in meeting.earlier:
+        if sitting.is_finished:
+            paths += _write(sitting, folder.path / f"sitting-{sitting.sitting}", language)
     return paths
 
 
 def files_in(path: Path) -> list[OutputFile]:
-    """The brief, data, table and page. A file of the person's under such a name is refused."""
+    """Return the four report files. An unrelated file under one of these names is refused."""
     return [
-        OutputFile(path / "brief.md", lambda data: _holds(words.YOUR_CHOICE, data)),
-        OutputFile(
-            path / "council.json", lambda data: {"question", "matrix"} <= {*json.loads(data)}
-        ),
-        OutputFile(path / "six-grid.md", lambda data: _holds(_TABLE_HEAD, data)),
+        OutputFile(path / "brief.md", lambda data: _contains(words.YOUR_CHOICE, data)),
+        OutputFile(path / "council.json", lambda data: set(json.loads(data)) >= _DATA_KEYS),
+        OutputFile(path / "six-grid.md", lambda data: _contains(_TABLE_HEAD, data)),
         OutputFile(path / "six-grid.html", pages.is_page),
     ]
 
 
-def _holds(text: Text, data: bytes) -> bool:
+def _contains(text: Text, data: bytes) -> bool:
     return text.en.encode() in data or text.zh.encode() in data
 
 
@@ -68,9 +69,8 @@ def escaped(text: str) -> str:
 
 
 def as_brief(meeting: Meeting, language: Language, quote: Callable[[str], str] = escaped) -> str:
-    told = Brief(meeting, language, quote)
     blocks = [f"# {quote(' '.join(meeting.question.split()))}", words.YOUR_CHOICE[language]]
-    for heading, body in told.parts():
+    for heading, body in Brief(meeting, language, quote).sections():
         # What was given up is the settled part of the disagreement.
         blocks += [f"{'###' if heading == words.GIVEN_UP else '##'} {heading[language]}", body]
     blocks += [f"## {words.OWN_WORDS[language]}", as_record(meeting, language, quote)]
@@ -84,24 +84,22 @@ def as_record(
     hat: str | None = None,
     round_: int | None = None,
 ) -> str:
-    told, blocks = Brief(meeting, language, quote), []
+    """Render the transcript of the meeting, or of one hat or round."""
+    report = Brief(meeting, language, quote)
+    blocks = []
     if hat in (None, "white") and round_ in (None, 1):
         if meeting.first_try:
-            blocks += [
-                f"### {HATS['white'].emoji} {words.FIRST_TRY[language]}",
-                told.spoken(meeting.first_try),
-            ]
+            blocks.append(f"### {HATS['white'].emoji} {words.FIRST_TRY[language]}")
+            blocks.append(report.spoken(meeting.first_try))
         if meeting.answered and meeting.answered.text:
             blocks += [f"### {words.YOUR_ANSWERS[language]}", quote(meeting.answered.text)]
     for (who, n), contribution in meeting.speeches.items():
         if hat in (None, who) and round_ in (None, n):
-            blocks.append(f"### {HATS[who].emoji} {_turn(who, n)[language]}")
+            blocks.append(f"### {HATS[who].emoji} {_turn_title(who, n)[language]}")
             if asked := meeting.follow_ups.get((who, n)):
                 blocks.append(f"> {quote(' '.join(asked.split()))}")
-            blocks += [
-                told.spoken(contribution),
-                *(quote(w[language]) for w in findings.warnings(who, n, contribution)),
-            ]
+            blocks.append(report.spoken(contribution))
+            blocks += [quote(text[language]) for text in findings.warnings(who, n, contribution)]
     return "\n\n".join(blocks)
 
 
@@ -109,27 +107,24 @@ def as_table(meeting: Meeting, language: Language) -> str:
     def cell(text: str) -> str:
         return "<br>".join(filter(None, escaped(text).splitlines()))
 
+    def claim_line(claim: Claim) -> str:
+        line = f"{claim.id}: {claim.text}"
+        return f"{line} ({words.LOST[language]})" if claim.id in lost else line
+
     conflicts = findings.conflicts(meeting)
-    lost = _lost(meeting)
-    rows = [[each[language] for each in words.TABLE_HEADS], ["---"] * len(words.TABLE_HEADS)]
+    lost = _given_up_ids(meeting)
+    rows = [[heading[language] for heading in words.TABLE_HEADS], ["---"] * len(words.TABLE_HEADS)]
     for hat, section in HATS.items():
         contribution = meeting.speeches[hat, 1]
-        own = (
+        hat_conflicts = (
             f"{c.claim.id} → {c.opposes.id} ({words.STATUSES[c.status][language]})"
             for c in conflicts
             if hat in (c.hat, c.target_hat)
         )
-        claims = "\n".join(
-            f"{claim.id}: {claim.text}" + f" ({words.LOST[language]})" * (claim.id in lost)
-            for claim in contribution.claims
-        )
+        claims = "\n".join(map(claim_line, contribution.claims))
+        label = f"{section.emoji} {section.label[language]}"
         rows.append(
-            [
-                f"{section.emoji} {section.label[language]}",
-                cell(contribution.speech),
-                cell(claims),
-                cell("\n".join(own)),
-            ]
+            [label, cell(contribution.speech), cell(claims), cell("\n".join(hat_conflicts))]
         )
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
@@ -142,12 +137,12 @@ def as_data(meeting: Meeting, language: Language) -> dict[str, Any]:
         "language": language,
         "sitting": meeting.sitting,
         "facts": meeting.facts,
-        "changes": changed and comparisons.changes_data(changed, language),
-        "table": meeting.table and comparisons.table_data(meeting.table),
-        "given_up": _lost(meeting),
+        "changes": comparisons.changes_data(changed, language) if changed else None,
+        "table": comparisons.table_data(meeting.table) if meeting.table else None,
+        "given_up": _given_up_ids(meeting),
         "conflicts": [
-            {"claim": each.claim.id, "opposes": each.opposes.id, "status": each.status}
-            for each in findings.conflicts(meeting)
+            {"claim": conflict.claim.id, "opposes": conflict.opposes.id, "status": conflict.status}
+            for conflict in findings.conflicts(meeting)
         ],
         "matrix": findings.matrix(meeting),
         "open_questions": [{"hat": hat, "text": text} for hat, text in meeting.open_questions()],
@@ -160,8 +155,8 @@ def as_data(meeting: Meeting, language: Language) -> dict[str, Any]:
             for turn, contribution in meeting.speeches.items()
             for warning in findings.warnings(*turn, contribution)
         ],
-        "answers": meeting.answered and meeting.answered.model_dump(exclude={"type"}),
-        "first_try": meeting.first_try and meeting.first_try.model_dump(),
+        "answers": meeting.answered.model_dump(exclude={"type"}) if meeting.answered else None,
+        "first_try": meeting.first_try.model_dump() if meeting.first_try else None,
         "contributions": [
             contribution.model_dump()
             | {"hat": hat, "round": n, "asked": meeting.follow_ups.get((hat, n))}
@@ -179,15 +174,15 @@ def as_page(meeting: Meeting, language: Language) -> str:
         hats=HATS,
         findings=findings,
         brief=brief,
-        turn=_turn,
-        lost=_lost(meeting),
+        turn=_turn_title,
+        lost=_given_up_ids(meeting),
         comparisons=Brief(meeting, language).comparisons(),
     )
 
 
-def _lost(meeting: Meeting) -> list[str]:
+def _given_up_ids(meeting: Meeting) -> list[str]:
     return [claim.id for _, claim in findings.given_up(meeting)]
 
 
-def _turn(hat: str, round_: int) -> Text:
+def _turn_title(hat: str, round_: int) -> Text:
     return words.TURN.format(hat=HATS[hat].label, round=round_)

@@ -1,39 +1,41 @@
 """The council's forms for the embedded model, which cannot write JSON and fills labelled lines."""
 
 from think_different.council import findings
-from think_different.council.meeting import CLASH, Meeting, key
+from think_different.council.meeting import CLASH_ROUND, Meeting, key
 from think_different.council.stages import SCORING, Stage, StageCall, free_ids, said_before
 from think_different.harness.requests import Job
 from think_different.models.local.blanks import Form, OneOf, Sentences, lines
 from think_different.models.local.steps import OPENINGS, Help
 from think_different.paradigms.hat_roles import ROLES
 
-_ATTACKS = (
+_ATTACK_OPENINGS = (
     "The biggest benefit may never arrive, because ",
     "The other gain is doubtful, because ",
 )
 
 
 def help_with(call: StageCall, job: Job) -> Help:
+    """Return the form that the embedded model fills in for a stage, and a short instruction."""
     meeting, stage = call.meeting, call.stage
-    cue = stage.duty if stage.round > CLASH else ROLES[stage.hat].brief
+    cue = stage.duty if stage.round > CLASH_ROUND else ROLES[stage.hat].brief
     if stage.id == SCORING:
         marks = OneOf(tuple(f"{n}/10" for n in range(11)))
         return lines(*((f"Score for {o} | {c}: ", marks) for o, c in meeting.to_score)), cue
-    forms = _lines(meeting, stage)
+    forms = _stage_lines(meeting, stage)
     if said_before(meeting, stage):
         forms.append(("What changed: The new fact means that ", Sentences()))
     news = "".join(f"New fact: {fact}\n" for fact in meeting.new_facts)
     return lines(*forms), news + cue
 
 
-def _lines(meeting: Meeting, stage: Stage) -> list[Form]:
-    earlier, openings = said_before(meeting, stage), OPENINGS[stage.hat]
+def _stage_lines(meeting: Meeting, stage: Stage) -> list[Form]:
+    earlier = said_before(meeting, stage)
+    openings = OPENINGS[stage.hat]
     taken = meeting.claims_beside(stage.hat, stage.round)
     kept = [claim.id for claim in earlier.claims if key(claim.id) not in taken] if earlier else []
     ids = [*kept, *free_ids(meeting, stage.hat, stage.round, 2)][:2]
     claims: list[Form] = [(f"[{i}] {o}", Sentences()) for i, o in zip(ids, openings, strict=False)]
-    if stage.round > CLASH:
+    if stage.round > CLASH_ROUND:
         return [(f"[{ids[0]}] ", Sentences(1, 3))]
     match stage.id:
         case "white":
@@ -46,7 +48,7 @@ def _lines(meeting: Meeting, stage: Stage) -> list[Form]:
             targets = [claim.id for hat, claim in meeting.claims.values() if hat == "yellow"]
             return [
                 (f"[{id_}] {start}", Sentences(), f" | Opposes: {target}")
-                for id_, target, start in zip(ids, targets, _ATTACKS, strict=False)
+                for id_, target, start in zip(ids, targets, _ATTACK_OPENINGS, strict=False)
             ] or claims
         case "yellow.defend":
             attacks = [c.claim.id for c in findings.conflicts(meeting) if c.target_hat == "yellow"]

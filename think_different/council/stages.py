@@ -7,7 +7,7 @@ from itertools import count, islice
 
 from think_different.council import changes, dimensions, findings
 from think_different.council.contribution import Contribution
-from think_different.council.meeting import CLASH, Meeting, key
+from think_different.council.meeting import CLASH_ROUND, Meeting, key
 from think_different.harness.expected import Custom
 from think_different.harness.requests import DataCall
 from think_different.locales import Text
@@ -17,12 +17,15 @@ from think_different.paradigms.base import HUNT, material, shown
 from think_different.paradigms.hat_roles import ROLES
 
 SCORING = "blue.scores"
-_LETTERS = {"white": "W", "green": "G", "yellow": "Y", "black": "K", "red": "R", "blue": "B"}
+_ID_PREFIXES = {"white": "W", "green": "G", "yellow": "Y", "black": "K", "red": "R", "blue": "B"}
 
 
 @dataclass(frozen=True, slots=True)
 class Stage:
-    """`sees` names earlier stages, and None stands for all that has been said."""
+    """One hat's turn in a meeting, with its instruction (`duty`).
+
+    `sees` names the earlier stages that its prompt shows. None stands for all of them.
+    """
 
     id: str
     hat: str
@@ -32,7 +35,7 @@ class Stage:
 
     @property
     def is_follow_up(self) -> bool:
-        return self.round > CLASH and self.id != SCORING
+        return self.round > CLASH_ROUND and self.id != SCORING
 
     @property
     def title(self) -> Text:
@@ -44,6 +47,8 @@ class Stage:
 
 @dataclass(frozen=True, kw_only=True)
 class StageCall(DataCall):
+    """The model call for one stage."""
+
     meeting: Meeting
     stage: Stage
 
@@ -65,58 +70,40 @@ _WHITE_AGAIN = replace(
         "Make each fact that matters a claim, and list only the questions that are still open."
     ),
 )
+_ATTACK = (
+    "Now attack yellow's case. For each of its claims that you do not believe, make one new claim "
+    "that says why, with yellow's id in opposes. Leave alone what you cannot fault."
+)
+_DEFEND = (
+    "Now answer each attack on you with one new claim. If the attack is right, put its id in "
+    "concedes and say what is left of your case. If not, say why, and leave concedes empty. Seek "
+    "no compromise."
+)
+_CLOSE = (
+    "Close the meeting. For each open conflict, say what fact or value would settle it. Do not "
+    "choose: that is for the person. Under blind_spots, name what no hat considered."
+)
+_BENEFITS = "Make each benefit a claim that could prove false."
+_RISKS = "Make each risk a claim. If it sinks one of green's options, put that id in opposes."
 _WAVES = (
     (_WHITE,),
     (Stage("green", "green", 1, ("white",), "Make each option a claim."),),
     (
-        Stage(
-            "yellow",
-            "yellow",
-            1,
-            ("white", "green"),
-            "Make each benefit a claim that could prove false.",
-        ),
-        Stage(
-            "black",
-            "black",
-            1,
-            ("white", "green"),
-            "Make each risk a claim. If it sinks one of green's options, put that id in opposes.",
-        ),
+        Stage("yellow", "yellow", 1, ("white", "green"), _BENEFITS),
+        Stage("black", "black", 1, ("white", "green"), _RISKS),
     ),
     (Stage("red", "red", 1, ("white", "green", "yellow", "black"), "A feeling needs no claim."),),
-    (
-        Stage(
-            "black.attack",
-            "black",
-            CLASH,
-            ("white", "yellow", "black"),
-            "Now attack yellow's case. For each of its claims that you do not believe, make one new"
-            " claim that says why, with yellow's id in opposes. Leave alone what you cannot fault.",
-        ),
-    ),
+    (Stage("black.attack", "black", CLASH_ROUND, ("white", "yellow", "black"), _ATTACK),),
     (
         Stage(
             "yellow.defend",
             "yellow",
-            CLASH,
+            CLASH_ROUND,
             ("white", "yellow", "black", "black.attack"),
-            "Now answer each attack on you with one new claim. If the attack is right, put its id "
-            "in concedes and say what is left of your case. If not, say why, and leave concedes "
-            "empty. Seek no compromise.",
+            _DEFEND,
         ),
     ),
-    (
-        Stage(
-            "blue",
-            "blue",
-            1,
-            None,
-            "Close the meeting. For each open conflict, say what fact or value would settle it. "
-            "Do not choose: that is for the person. Under blind_spots, name what no hat"
-            " considered.",
-        ),
-    ),
+    (Stage("blue", "blue", 1, None, _CLOSE),),
 )
 _SCORE = (
     "Score each option on each of the person's criteria, from what the council has said: 0 is the "
@@ -133,6 +120,7 @@ _IDS = {(stage.hat, stage.round): stage.id for wave in _WAVES for stage in wave}
 
 
 def unspoken(meeting: Meeting) -> list[Stage]:
+    """The stages that have not been taken yet, in order."""
     return [stage for wave in _waves_left(meeting) for stage in wave]
 
 
@@ -142,27 +130,28 @@ def ready(meeting: Meeting) -> list[Stage]:
 
 
 def _waves_left(meeting: Meeting) -> list[list[Stage]]:
-    follow_ups = [
-        (Stage(f"{hat}.{n}", hat, n, None, f"The person asks you: {text}\nAnswer that alone."),)
-        for (hat, n), text in meeting.follow_ups.items()
-    ]
-    scoring = [(Stage(SCORING, "blue", meeting.next_round(), None, _SCORE),)]
-    left = (
-        [s for s in wave if (s.hat, s.round) not in meeting.speeches]
-        for wave in (*_WAVES, *(scoring if meeting.to_score else ()), *follow_ups)
-    )
-    return [*([[_WHITE_AGAIN]] if meeting.white_goes_again else []), *filter(None, left)]
+    waves: list[tuple[Stage, ...]] = list(_WAVES)
+    if meeting.to_score:
+        waves.append((Stage(SCORING, "blue", meeting.next_round(), None, _SCORE),))
+    for (hat, n), question in meeting.follow_ups.items():
+        duty = f"The person asks you: {question}\nAnswer that alone."
+        waves.append((Stage(f"{hat}.{n}", hat, n, None, duty),))
+    left = [[s for s in wave if (s.hat, s.round) not in meeting.speeches] for wave in waves]
+    if meeting.white_goes_again:
+        left.insert(0, [_WHITE_AGAIN])
+    return [wave for wave in left if wave]
 
 
 def free_ids(meeting: Meeting, hat: str, round_: int, wanted: int) -> list[str]:
-    """An id from an earlier sitting is not free: it would read as that claim, revised."""
+    """Return unused claim ids. One from an earlier sitting would read as that claim, revised."""
     taken = {*meeting.claims_beside(hat, round_), *(k for m in meeting.earlier for k in m.claims)}
-    ids = (f"{_LETTERS[hat]}{n}" for n in count(1))
+    ids = (f"{_ID_PREFIXES[hat]}{n}" for n in count(1))
     return list(islice((id_ for id_ in ids if key(id_) not in taken), wanted))
 
 
 def said_before(meeting: Meeting, stage: Stage) -> Contribution | None:
-    before = meeting.before if stage.round <= CLASH else None
+    """Return this stage's contribution at the last finished sitting, if there was one."""
+    before = meeting.before if stage.round <= CLASH_ROUND else None
     return before.speeches[stage.hat, stage.round] if before else None
 
 
@@ -177,10 +166,12 @@ def call(
         stage.id,
         stage.title,
         ROLES[stage.hat].section,
-        _scoring(meeting) if stage.id == SCORING else _instruction(meeting, stage, earlier),
+        _scoring_instruction(meeting)
+        if stage.id == SCORING
+        else _instruction(meeting, stage, earlier),
         material(
             minutes(meeting, stage.sees),
-            shown("What you said at the last sitting", _speech(earlier) if earlier else ""),
+            shown("What you said at the last sitting", _format_speech(earlier) if earlier else ""),
             shown("Of those, you gave up", _given_up(meeting, earlier)),
             _last_scores(meeting) if stage.id == SCORING else "",
         ),
@@ -193,21 +184,23 @@ def call(
 
 
 def _given_up(meeting: Meeting, earlier: Contribution | None) -> str:
-    """Or the hat would repeat a claim that it conceded, which might then pass as agreed."""
+    """Remind a hat of the claims that it conceded, which if repeated might pass as agreed."""
     if not (earlier and meeting.before):
         return ""
     ids = ", ".join(c.id for _, c in findings.given_up(meeting.before) if c in earlier.claims)
-    return ids and f"{ids}. Leave that out, unless the new facts revive it."
+    return f"{ids}. Leave that out, unless the new facts revive it." if ids else ""
 
 
 def _instruction(meeting: Meeting, stage: Stage, earlier: Contribution | None) -> str:
-    role, [free] = ROLES[stage.hat], free_ids(meeting, stage.hat, stage.round, 1)
+    [free] = free_ids(meeting, stage.hat, stage.round, 1)
     first = earlier.claims[0].id if earlier and earlier.claims else free
     claim: dict[str, object] = {"id": first, "text": "one sentence"}
-    claim |= {} if stage.hat == "white" else {"opposes": [], "concedes": []}
+    if stage.hat != "white":
+        claim |= {"opposes": [], "concedes": []}
     example: dict[str, object] = {"speech": "…", "claims": [claim]}
     example["questions"] = [{"text": "…", "decisive": False}]
-    example |= {"blind_spots": ["…"]} if stage.hat == "blue" else {}
+    if stage.hat == "blue":
+        example["blind_spots"] = ["…"]
     duties = [stage.duty]
     if earlier:
         example["why"] = "…"
@@ -217,7 +210,7 @@ def _instruction(meeting: Meeting, stage: Stage, earlier: Contribution | None) -
             example |= fields
             duties.append(duty)
     # Yellow's rule against caveats would forbid it to concede.
-    brief = "" if stage.round == CLASH else f" {role.brief}"
+    brief = "" if stage.round == CLASH_ROUND else f" {ROLES[stage.hat].brief}"
     return (
         f"Wear the {stage.hat} hat in a council on this decision.{brief} {' '.join(duties)}\nReply"
         f" with one JSON object:\n{json.dumps(example, ensure_ascii=False)}\nspeech is what you"
@@ -227,6 +220,7 @@ def _instruction(meeting: Meeting, stage: Stage, earlier: Contribution | None) -
 
 
 def _closing_duties(meeting: Meeting) -> Iterator[tuple[dict[str, object], str]]:
+    """Yield blue's further instructions, each with the JSON field that it asks for."""
     if missed := dimensions.untouched(meeting):
         names = ", ".join(f"{name} ({words.DIMENSIONS[name].en.lower()})" for name in missed)
         yield (
@@ -247,7 +241,7 @@ def _closing_duties(meeting: Meeting) -> Iterator[tuple[dict[str, object], str]]
         )
 
 
-def _scoring(meeting: Meeting) -> str:
+def _scoring_instruction(meeting: Meeting) -> str:
     scores: dict[str, dict[str, object]] = {}
     for option, criterion in meeting.to_score:
         scores.setdefault(option, {})[criterion] = {"score": "N", "why": "…"}
@@ -260,17 +254,17 @@ def _scoring(meeting: Meeting) -> str:
 
 
 def _last_scores(meeting: Meeting) -> str:
-    """Without the weights and totals, which would tempt blue to score towards a winner."""
+    """List earlier scores, without weights or totals, which would bias blue towards a winner."""
 
-    def listed(each: Meeting | None) -> str:
-        table = each.table if each else None
+    def listed(sitting: Meeting | None) -> str:
+        table = sitting.table if sitting else None
         if table is None:
             return ""
-        marks = ((o, c.name, table.mark(o, c)) for o in table.options for c in table.criteria)
+        ratings = ((o, c.name, table.rating(o, c)) for o in table.options for c in table.criteria)
         return "\n".join(
-            f"{option} / {name}: {mark.score:g}. {mark.why}".strip()
-            for option, name, mark in marks
-            if mark.score is not None
+            f"{option} / {name}: {rating.score:g}. {rating.why}".strip()
+            for option, name, rating in ratings
+            if rating.score is not None
         )
 
     return material(
@@ -280,19 +274,17 @@ def _last_scores(meeting: Meeting) -> str:
 
 
 def minutes(meeting: Meeting, sees: tuple[str, ...] | None = None) -> str:
-    """Set out what was said in the stages that are seen, or else in all."""
-    blocks = [
-        shown(f"{HATS[hat].label.en}, round {round_}", _speech(contribution))
-        for (hat, round_), contribution in meeting.speeches.items()
-        if sees is None or _IDS.get((hat, round_)) in sees
-    ]
+    """Write the meeting so far for a prompt: the stages named in `sees`, or else all of it."""
+    blocks = _user_input(meeting)
     if meeting.answered and meeting.answered.text:
         asked = "\n".join(f"{n}. {q}" for n, q in enumerate(meeting.answered.questions, 1))
-        blocks[:0] = [
-            shown("The person was asked", asked),
-            shown("They answered", meeting.answered.text),
-        ]
-    blocks[:0] = _from_the_person(meeting)
+        blocks.append(shown("The person was asked", asked))
+        blocks.append(shown("They answered", meeting.answered.text))
+    for (hat, round_), contribution in meeting.speeches.items():
+        if sees is None or _IDS.get((hat, round_)) in sees:
+            blocks.append(
+                shown(f"{HATS[hat].label.en}, round {round_}", _format_speech(contribution))
+            )
     if sees is None and (conflicts := findings.conflicts(meeting)):
         listed = "\n".join(f"{c.claim.id} opposes {c.opposes.id}: {c.status}" for c in conflicts)
         blocks.append(shown("Conflicts, computed", listed))
@@ -303,28 +295,22 @@ def minutes(meeting: Meeting, sees: tuple[str, ...] | None = None) -> str:
     return material(*blocks)
 
 
-def _from_the_person(meeting: Meeting) -> list[str]:
+def _user_input(meeting: Meeting) -> list[str]:
     new = meeting.new_facts
     lists = {
         "The person's options": meeting.options,
-        "The person's criteria": [each.name for each in meeting.criteria],
+        "The person's criteria": [criterion.name for criterion in meeting.criteria],
         "Facts that the person added earlier": meeting.facts[: len(meeting.facts) - len(new)],
         "New facts from the person. A later one outranks the task and all before it": new,
     }
     return [shown(heading, "\n".join(f"- {x}" for x in items)) for heading, items in lists.items()]
 
 
-def _speech(contribution: Contribution) -> str:
-    claims = [
-        f"[{claim.id}] {claim.text}"
-        + "".join(
-            f" ({name} {', '.join(ids)})"
-            for name in ("opposes", "concedes")
-            if (ids := getattr(claim, name))
-        )
-        for claim in contribution.claims
-    ]
-    asked = [f"Asks: {question.text}" for question in contribution.questions]
-    return "\n".join(
-        [*([] if findings.only_claims(contribution) else [contribution.speech]), *claims, *asked]
-    )
+def _format_speech(contribution: Contribution) -> str:
+    lines = [] if findings.only_claims(contribution) else [contribution.speech]
+    for claim in contribution.claims:
+        links = {"opposes": claim.opposes, "concedes": claim.concedes}
+        suffix = "".join(f" ({verb} {', '.join(ids)})" for verb, ids in links.items() if ids)
+        lines.append(f"[{claim.id}] {claim.text}{suffix}")
+    lines += [f"Asks: {question.text}" for question in contribution.questions]
+    return "\n".join(lines)

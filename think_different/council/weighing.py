@@ -1,4 +1,4 @@
-"""The arithmetic of the options table. It is exact, so a tie is a tie."""
+"""The weighted decision matrix. It uses fractions, so that ties are exact."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -6,12 +6,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
-from think_different.council.criteria import Cell, Criterion, Mark, cell
+from think_different.council.criteria import Cell, Criterion, Rating, cell
 
 
 @dataclass(frozen=True, slots=True)
 class Flip:
-    """`to` wins once this criterion's weight passes `at`, the other weights staying put."""
+    """A tipping point: option `to` wins once this criterion's weight alone passes `at`."""
 
     criterion: str
     weight: float
@@ -22,28 +22,34 @@ class Flip:
 
 @dataclass(frozen=True)
 class Table:
+    """A decision matrix: options scored on weighted criteria, with totals and a winner."""
+
     options: tuple[str, ...]
     criteria: tuple[Criterion, ...]
-    marks: Mapping[Cell, Mark]
+    ratings: Mapping[Cell, Rating]
 
-    def mark(self, option: str, criterion: Criterion) -> Mark:
-        return self.marks.get(cell(option, criterion.name), Mark())
+    def rating(self, option: str, criterion: Criterion) -> Rating:
+        return self.ratings.get(cell(option, criterion.name), Rating())
 
     @cached_property
     def ranked(self) -> list[str]:
-        """An option with no score at all stays out, or it would leave nothing to compare on."""
-        return [o for o in self.options if any(self._has(o, c) for c in self.criteria)]
+        """The options with any score. One with none would leave no criterion to compare on."""
+        return [o for o in self.options if any(self._is_scored(o, c) for c in self.criteria)]
 
     @cached_property
     def counted(self) -> list[Criterion]:
-        """A gap takes its criterion out for every option, so that it favours none."""
-        return [c for c in self.criteria if all(self._has(o, c) for o in self.ranked)]
+        """The criteria that every ranked option is scored on, so that a gap favours none."""
+        return [c for c in self.criteria if all(self._is_scored(o, c) for o in self.ranked)]
 
     @cached_property
     def totals(self) -> dict[str, Fraction]:
         """Weighted means, out of ten."""
-        whole = sum(_exact(each.weight) for each in self.counted)
-        return {option: self._sum(option) / whole for option in self.ranked} if whole else {}
+        total_weight = sum(_exact(criterion.weight) for criterion in self.counted)
+        return (
+            {option: self._sum(option) / total_weight for option in self.ranked}
+            if total_weight
+            else {}
+        )
 
     @cached_property
     def leaders(self) -> list[str]:
@@ -57,10 +63,10 @@ class Table:
 
     @property
     def provisional(self) -> bool:
-        """Whether some scores in the gaps would take the lead from the winner."""
+        """Whether the missing scores could take the lead from the winner."""
         winner = self.winner
         return winner is not None and any(
-            self._bound(other, 10) >= self._bound(winner, 0)
+            self._sum_with_gaps(other, 10) >= self._sum_with_gaps(winner, 0)
             for other in self.options
             if other != winner
         )
@@ -78,7 +84,7 @@ class Table:
             for rival in self.ranked
             if (gain := self._score(rival, criterion) - self._score(winner, criterion))
         ]
-        crossings.sort(key=lambda each: (abs(each[0]), -abs(each[1])))
+        crossings.sort(key=lambda crossing: (abs(crossing[0]), -abs(crossing[1])))
         sides: dict[Literal["above", "below"], tuple[Fraction, str]] = {}
         for distance, gain, rival in crossings:
             sides.setdefault("above" if gain > 0 else "below", (weight + distance, rival))
@@ -86,18 +92,18 @@ class Table:
             if at > 0:
                 yield Flip(criterion.name, criterion.weight, direction, float(at), rival)
 
-    def _has(self, option: str, criterion: Criterion) -> bool:
-        return self.mark(option, criterion).score is not None
+    def _is_scored(self, option: str, criterion: Criterion) -> bool:
+        return self.rating(option, criterion).score is not None
 
-    def _score(self, option: str, criterion: Criterion, gap: int = 0) -> Fraction:
-        score = self.mark(option, criterion).score
-        return _exact(gap if score is None else score)
+    def _score(self, option: str, criterion: Criterion, if_missing: int = 0) -> Fraction:
+        score = self.rating(option, criterion).score
+        return _exact(if_missing if score is None else score)
 
     def _sum(self, option: str) -> Fraction:
         return sum((_exact(c.weight) * self._score(option, c) for c in self.counted), Fraction())
 
-    def _bound(self, option: str, gap: int) -> Fraction:
-        parts = (_exact(c.weight) * self._score(option, c, gap) for c in self.criteria)
+    def _sum_with_gaps(self, option: str, if_missing: int) -> Fraction:
+        parts = (_exact(c.weight) * self._score(option, c, if_missing) for c in self.criteria)
         return sum(parts, Fraction())
 
 

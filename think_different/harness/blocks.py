@@ -1,42 +1,48 @@
-"""Cuts a reply into blocks, each from one label to the next, and finds a block's one value.
+"""Splits a reply into labelled blocks, and parses the field in each, such as `Score: 9/10`.
 
-A block has a value only when one cell holds it, whole.
+A block has a value only when one cell holds all of it.
 """
 
+import dataclasses
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from think_different.harness.expected import Field, FieldValue, label_key
 
-# One character for one, so that a place in the folded line is the same place in the original.
-FOLD = {c: c - 0xFEE0 for c in range(0xFF01, 0xFF5F)} | str.maketrans("【】\u3000\xa0\t", "[]   ")
-_LEAD = r"[^\w\[]{0,16}+(?:\d{1,2}[.)、|] ?[^\w\[]{0,8}+|_{1,2}(?=[\[A-Z]))?"
+# Maps one character to one, so that positions in the translated line match the original's.
+HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+HALF_WIDTH |= str.maketrans("【】\u3000\xa0\t", "[]   ")
+_LINE_PREFIX = r"[^\w\[]{0,16}+(?:\d{1,2}[.)、|] ?[^\w\[]{0,8}+|_{1,2}(?=[\[A-Z]))?"
 _BRACKETED = r"\[([\w.#*\\ -]{1,30})\](?!\(http)"
-_BARE = (
+_BARE_LABEL = (
     r"([A-Za-z]{1,20}(?:[\\_ #-]{0,3}[A-Z\d]{1,2}(?:\.\d)?)?)"
     r"(?=[*_` ]{0,4}(?:[:|(—–]|- |\. |$)|\*\*)"
 )
+_LABEL = rf"{_LINE_PREFIX}(?:{_BRACKETED}|\[?{_BARE_LABEL})"
 _ITEM_LIKE = r"[A-Za-z]+[\\_ #]+\w{1,2}(?:\.\d)?"
 _SYMBOLS = r"\u2190-\u2bff\ufe0f\U0001f300-\U0001faff"
-_DRESS = "*_`$\"'“”[] "
-_EDGES = "|｜:：—–-,，;； \t\r\n"
-_LONGEST_CELL = 200
+_DECORATION = "*_`$\"'“”[] "
+_SEPARATORS = "|｜:：—–-,，;； \t\r\n"
+_MAX_CELL_LENGTH = 200
 
 
 @dataclass(slots=True)
-class Block:
+class ReplyBlock:
+    """The lines of a reply from one label to the next, and the heading above that label."""
+
     label: str
     title: str = ""
-    lines: list[str] = field(default_factory=list)
+    lines: list[str] = dataclasses.field(default_factory=list)
     # The lines that can hold no value: code, quotations and blanks.
-    skipped: set[int] = field(default_factory=set)
+    skipped: set[int] = dataclasses.field(default_factory=set)
 
 
 @dataclass(slots=True)
-class Entry:
-    """A block, parted. `rest` follows the value in its paragraph, and `after` holds later ones."""
+class ParsedBlock:
+    """A block's text and value. `rest` ends the value's paragraph, and `after` holds later ones."""
 
     label: str
     text: str
@@ -47,31 +53,44 @@ class Entry:
     title: str = ""
 
 
-def blocks_of(
-    reply: str, labels: dict[str, str], rated: Field | None, task: str, fences: bool = True
-) -> Iterator[Block]:
+class FieldCell(NamedTuple):
+    """A field's position in a block, and the text of its value."""
+
+    line: int
+    start: int
+    end: int
+    text: str
+
+
+def split_blocks(
+    reply: str, labels: dict[str, str], field: Field | None, task: str, fences: bool = True
+) -> Iterator[ReplyBlock]:
     """Cut a reply at its labels. The first block, which has no label, is what precedes them."""
-    block, quoted, in_code = Block(""), set(task.splitlines()), False
-    for whole in reply.splitlines():
-        if is_fence := whole.lstrip().startswith(("```", "~~~")):
+    block = ReplyBlock("")
+    quoted = set(task.splitlines())
+    in_code = False
+    for raw_line in reply.splitlines():
+        if is_fence := raw_line.lstrip().startswith(("```", "~~~")):
             in_code = fences and not in_code
-        if in_code or is_fence or whole in quoted or not whole.strip():
+        if in_code or is_fence or raw_line in quoted or not raw_line.strip():
             block.skipped.add(len(block.lines))
-            block.lines += [whole] * (fences or not is_fence)
+            if fences or not is_fence:
+                block.lines.append(raw_line)
             continue
-        for line in _one_item_a_line(whole, labels, rated):
-            found = re.match(rf"{_LEAD}(?:{_BRACKETED}|\[?{_BARE})", line.translate(FOLD))
+        for line in _split_items(raw_line, labels, field):
+            found = re.match(_LABEL, line.translate(HALF_WIDTH))
             written = (found[1] or found[2]) if found else ""
             label = labels.get(label_key(written))
             if found and labels and (label or (found[1] and re.fullmatch(_ITEM_LIKE, written))):
                 title = _take_title(block)
                 yield block
-                block, line = Block(label or written, title), _after_label(line, found)
+                block = ReplyBlock(label or written, title)
+                line = _after_label(line, found)
             block.lines.append(line)
     yield block
 
 
-def _take_title(block: Block) -> str:
+def _take_title(block: ReplyBlock) -> str:
     """Take the heading that ends a block, which belongs to the label under it."""
     last = next((n for n in reversed(range(len(block.lines))) if block.lines[n].strip()), 0)
     line = block.lines[last].strip() if block.lines and (last or not block.label) else ""
@@ -89,68 +108,73 @@ def _after_label(line: str, label: re.Match[str]) -> str:
     return re.sub(r"^\.?[:： ]*(?:[-—–] )?", "", rest)
 
 
-def _one_item_a_line(line: str, labels: dict[str, str], rated: Field | None) -> list[str]:
-    if rated is None:
+def _split_items(line: str, labels: dict[str, str], field: Field | None) -> list[str]:
+    """Split a line that holds several items, at each label that follows a field."""
+    if field is None:
         return [line]
-    pattern = rf"(?i)(?:{rated.name}|{rated.other_names})[* ]{{0,3}}:[^|\[]{{1,30}}(?={_BRACKETED})"
-    found = re.finditer(pattern, line.translate(FOLD))
-    cuts = [0, *(each.end() for each in found if label_key(each[1]) in labels), len(line)]
+    pattern = rf"(?i)(?:{field.name}|{field.other_names})[* ]{{0,3}}:[^|\[]{{1,30}}(?={_BRACKETED})"
+    found = re.finditer(pattern, line.translate(HALF_WIDTH))
+    cuts = [0, *(match.end() for match in found if label_key(match[1]) in labels), len(line)]
     return [line[start:end] for start, end in pairwise(cuts)]
 
 
-def cells_of(block: Block, rated: Field) -> Iterator[tuple[int, int, int, str]]:
-    """Find each `Name: cell`, as its line, start, end and content. "relevance score:" is prose."""
-    name = rf"(?:(?:overall|final|total) |总体?|综合|最终)?(?:{rated.name}|{rated.other_names})"
+def find_cells(block: ReplyBlock, field: Field) -> Iterator[FieldCell]:
+    """Find each `Name: value` in a block. A longer name, such as "relevance score:", is prose."""
+    name = rf"(?:(?:overall|final|total) |总体?|综合|最终)?(?:{field.name}|{field.other_names})"
     named = rf"[*_` ]{{0,6}}{name}[*_` ]{{0,4}}[:=]"
-    opening = rf"^{_LEAD}|[|.,;!?。—–{_SYMBOLS}]| - |(?= \*\*)"
+    opening = rf"^{_LINE_PREFIX}|[|.,;!?。—–{_SYMBOLS}]| - |(?= \*\*)"
     pattern = rf"(?i)[(\[]{named}([^|()\]]{{0,99}})[)\]]|(?:{opening}){named}([^|]*)"
     for n, line in enumerate(block.lines):
-        for found in () if n in block.skipped else re.finditer(pattern, line.translate(FOLD)):
+        if n in block.skipped:
+            continue
+        for found in re.finditer(pattern, line.translate(HALF_WIDTH)):
             start = found.start() + found[0].startswith((".", "!", "?", "。"))
-            yield n, start, found.end(), found[1] or found[2] or ""
+            yield FieldCell(n, start, found.end(), found[1] or found[2] or "")
 
 
-def _unnamed_cells(block: Block, rated: Field) -> Iterator[tuple[int, int, int, str]]:
+def _unnamed_cells(block: ReplyBlock, field: Field) -> Iterator[FieldCell]:
     """Find a value that stands alone on the label's line: in a table's cell, or in brackets."""
-    line = block.lines[0].translate(FOLD) if block.label else ""
-    for found in re.finditer(r"(?:^|\|)([^|]*)|", line) if line else ():
-        if _parse(rated, found[1] or "") is not None and not found[1].strip(_DRESS).isdigit():
-            yield 0, found.start(), found.end(), found[1]
+    if not block.label or not (line := block.lines[0].translate(HALF_WIDTH)):
+        return
+    for found in re.finditer(r"(?:^|\|)([^|]*)|", line):
+        if _parse(field, found[1] or "") is not None and not found[1].strip(_DECORATION).isdigit():
+            yield FieldCell(0, found.start(), found.end(), found[1])
     for found in re.finditer(r"^\(([^()]*)\)|\(([^()]*/10)\)[*. ]{0,4}$", line):
-        if _parse(rated, cell := found[1] or found[2] or "") is not None:
-            yield 0, found.start(), found.end(), cell
+        if _parse(field, cell := found[1] or found[2] or "") is not None:
+            yield FieldCell(0, found.start(), found.end(), cell)
 
 
-def _parse(rated: Field, cell: str) -> FieldValue | None:
-    if len(cell) > _LONGEST_CELL:
+def _parse(field: Field, cell: str) -> FieldValue | None:
+    if len(cell) > _MAX_CELL_LENGTH:
         return None
-    bare = re.sub(rf"^[{_SYMBOLS}{re.escape(_DRESS)}]+|\\[()]", "", cell)
-    bare = re.sub(rf"[{_SYMBOLS}{re.escape(_DRESS)}.,;。]+$", "", bare)
-    return rated.parse(" ".join(bare.replace("*", "").casefold().split()))
+    bare = re.sub(rf"^[{_SYMBOLS}{re.escape(_DECORATION)}]+|\\[()]", "", cell)
+    bare = re.sub(rf"[{_SYMBOLS}{re.escape(_DECORATION)}.,;。]+$", "", bare)
+    return field.parse(" ".join(bare.replace("*", "").casefold().split()))
 
 
-def entry_of(block: Block, rated: Field | None) -> Entry:
-    cells = (list(cells_of(block, rated)) or list(_unnamed_cells(block, rated))) if rated else []
-    if not (rated and cells):
+def parse_block(block: ReplyBlock, field: Field | None) -> ParsedBlock:
+    """Separate a block's text from its value, which is in its last cell."""
+    cells = (list(find_cells(block, field)) or list(_unnamed_cells(block, field))) if field else []
+    if not (field and cells):
         first, *after = _paragraphs(block.lines)
-        return Entry(block.label, first, None, after, title=block.title)
-    *earlier, (n, start, end, cell) = cells
-    value = _parse(rated, cell)
-    before = "\n".join([*block.lines[:n], block.lines[n][:start]]).rstrip(_EDGES)
-    rest, *after = _paragraphs([block.lines[n][end:].lstrip(f"*{_EDGES}"), *block.lines[n + 1 :]])
-    # `kind: StatefulSet` is text, but an earlier cell with a value in it is a rival.
-    rivals = any(_parse(rated, word) is not None for *_, c in earlier for word in [c, *c.split()])
-    if rivals:
-        value = None
+        return ParsedBlock(block.label, first, None, after, title=block.title)
+    *earlier, (n, start, end, written) = cells
+    before = "\n".join([*block.lines[:n], block.lines[n][:start]]).rstrip(_SEPARATORS)
+    line_end = block.lines[n][end:].lstrip(f"*{_SEPARATORS}")
+    rest, *after = _paragraphs([line_end, *block.lines[n + 1 :]])
+    # An earlier `kind: StatefulSet` is text, but an earlier cell with a valid value is a conflict.
+    parts = (part for cell in earlier for part in [cell.text, *cell.text.split()])
+    is_ambiguous = any(_parse(field, part) is not None for part in parts)
+    value = None if is_ambiguous else _parse(field, written)
     # An unread field may hold a reason, such as a condition, which later steps should see.
-    unread = block.lines[n][start:end].strip(_EDGES) if value is None else ""
+    unread = block.lines[n][start:end].strip(_SEPARATORS) if value is None else ""
     text = "\n".join(filter(None, [before, unread]))
-    return Entry(block.label, text, value, after, True, rest, block.title)
+    return ParsedBlock(block.label, text, value, after, True, rest, block.title)
 
 
 def labels_in(text: str, labels: dict[str, str]) -> set[str]:
     written = re.findall(rf"{_BRACKETED}|(?a:\b([A-Za-z]{{1,20}}\\?_\w{{1,2}}(?:\.\d)?)\b)", text)
-    return {labels[key] for each in written if (key := label_key("".join(each))) in labels}
+    return {labels[key] for groups in written if (key := label_key("".join(groups))) in labels}
 
 
 def _paragraphs(lines: Sequence[str]) -> list[str]:
@@ -161,7 +185,7 @@ def _paragraphs(lines: Sequence[str]) -> list[str]:
         in_code ^= line.lstrip().startswith("```")
         if line.strip() or in_code:
             groups[-1].append(line)
-        elif groups[-1] or not groups[1:]:
+        elif groups[-1] or len(groups) == 1:
             groups.append([])
     first, *others = ("\n".join(group) for group in groups)
     return [first, *filter(None, others)]

@@ -1,4 +1,4 @@
-"""Dates and times of day, each with every reading that its spelling allows."""
+"""Parses dates and times of day, keeping every interpretation of an ambiguous one."""
 
 import re
 from dataclasses import dataclass
@@ -53,27 +53,33 @@ def read_moment(text: str) -> Moment | None:
 
 def moments_in(text: str) -> dict[str, Moment]:
     """Find the dates and times in prose, by their spelling."""
-    found = ((each[0], _moment(each)) for each in _MOMENT.finditer(text) if each[0])
+    found = ((match[0], _moment(match)) for match in _MOMENT.finditer(text) if match[0])
     return {written: moment for written, moment in found if moment}
 
 
 def _moment(found: re.Match[str]) -> Moment | None:
-    days = tuple(dict.fromkeys(filter(_exists, _days(found["date"])))) if found["date"] else ()
-    times = _times(found) if found["hour"] else ()
+    days = (
+        tuple(dict.fromkeys(filter(_exists, _possible_days(found["date"]))))
+        if found["date"]
+        else ()
+    )
+    times = _possible_times(found) if found["hour"] else ()
     if found["date"] and not days:
         return None
     # A spreadsheet writes midnight after a date that has no time.
     return Moment(days, () if days and times == (0,) else times)
 
 
-def _days(written: str) -> list[Day]:
+def _possible_days(written: str) -> list[Day]:
     numbers = re.findall(r"\d+", written)
     if name := re.search(f"(?i){_MONTH}", written):
-        day, year, *_ = [*numbers, ""]
-        return [(year, _MONTHS.index(name[0][:3].lower()) + 1, int(day))]
-    first, second, third = ["", *numbers][-3:]
+        year = numbers[1] if len(numbers) > 1 else ""
+        return [(year, _MONTHS.index(name[0][:3].lower()) + 1, int(numbers[0]))]
+    if len(numbers) == 2:
+        return [("", int(numbers[0]), int(numbers[1]))]
+    first, second, third = numbers
     year_first = (first, int(second), int(third))
-    if len(first) in (0, 4):
+    if len(first) == 4:
         return [year_first]
     day_first, month_first = (third, int(second), int(first)), (third, int(first), int(second))
     if "." in written:
@@ -91,7 +97,7 @@ def _exists(day: Day) -> bool:
     return True
 
 
-def _times(found: re.Match[str]) -> tuple[int, ...]:
+def _possible_times(found: re.Match[str]) -> tuple[int, ...]:
     hour = int(found["hour"])
     seconds = hour * 3600 + int(found["minute"] or 0) * 60 + int(found["second"] or 0)
     if found["half"]:

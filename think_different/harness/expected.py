@@ -1,4 +1,4 @@
-"""What a step expects to read in its reply: labelled items, or one value, and of which field."""
+"""The reply formats that a step can expect, and the fields in them."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -9,7 +9,7 @@ _OUT_OF = r"(\d{1,3}(?:[.,]\d{1,2})?) ?(?:/|out of) ?(\d{1,3})"
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """A number out of ten."""
+    """A field that holds a number out of ten."""
 
     name: str = "Score"
     other_names: str = "rating|评分|得分|分数"
@@ -31,7 +31,7 @@ class Score:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """One of a few words. `values` maps each to a pattern of its other spellings."""
+    """A field that holds one of a few words. `values` maps each to a pattern of its synonyms."""
 
     name: str
     other_names: str
@@ -49,7 +49,7 @@ class Choice:
     def hints(self, text: str, loosely: bool = False) -> set[str]:
         """Return the values that prose seems to give. "Not serious" gives all the others.
 
-        Only `loosely` does a word count wherever it stands, as in "a serious bid".
+        With `loosely`, a word counts anywhere in a sentence, as in "a serious bid".
         """
         lead = "" if loosely else r"(?:\b(?:is|are|be|as|it)|[:=→是为于]) *[*_]*"
         end = "" if loosely else r"[*_]*(?:$|[.,;!)。]| (?:if|when|unless|because)\b|问题|缺陷)"
@@ -65,7 +65,7 @@ class Choice:
 
 @dataclass(frozen=True, slots=True)
 class Sources:
-    """Any number of earlier labels."""
+    """A field that cites any number of earlier labels."""
 
     labels: tuple[str, ...]
     name: str = "From"
@@ -75,7 +75,7 @@ class Sources:
     def parse(self, cell: str) -> tuple[str, ...] | None:
         if cell in ("none", "new", "无"):
             return ()
-        cited = {label_key(each) for each in re.split(r"[,;+&、和]|\band\b", cell)} - {""}
+        cited = {label_key(part) for part in re.split(r"[,;+&、和]|\band\b", cell)} - {""}
         known = tuple(label for label in self.labels if label_key(label) in cited)
         return known if cited and len(known) == len(cited) else None
 
@@ -89,7 +89,7 @@ FieldValue = float | str | tuple[str, ...]
 
 @dataclass(frozen=True, slots=True)
 class Items:
-    """Entries such as `[Branch_A] text | Score: 9/10`.
+    """A reply format of labelled entries, such as `[Branch_A] text | Score: 9/10`.
 
     The prompt shows `labels`, with `content` as the first one's text. A reply may use `spare`
     labels too, and may leave some out unless `every` is set. It may give no item only by saying
@@ -106,14 +106,19 @@ class Items:
 
     @property
     def shape(self) -> str:
+        """The format as a prompt shows it."""
         ending = f" | {self.field.name}: {self.field.choices}" if self.field else ""
-        lines = [f"[{x}] {'…' if n else self.content}{ending}" for n, x in enumerate(self.labels)]
-        return "\n".join([*lines, *(f"If there is none, end with: {x}." for x in self.none[:1])])
+        lines = [
+            f"[{label}] {'…' if n else self.content}{ending}" for n, label in enumerate(self.labels)
+        ]
+        if self.none:
+            lines.append(f"If there is none, end with: {self.none[0]}.")
+        return "\n".join(lines)
 
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """Prose that ends in one line such as `Status: eliminated`."""
+    """A reply format of prose that ends in one field, such as `Status: eliminated`."""
 
     field: Field
 
@@ -124,7 +129,7 @@ class Value:
 
 @dataclass(frozen=True, slots=True)
 class Custom:
-    """A format that the workflow reads itself. `fault` says what is wrong with a reply, if any."""
+    """A reply format that the workflow parses. `fault` returns a reply's problem, or ""."""
 
     shape: str
     fault: Callable[[str], str]

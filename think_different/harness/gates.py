@@ -1,4 +1,4 @@
-"""Decisions computed from what the model reported: their wording, and the score gate."""
+"""Helpers for gates, the decisions that code makes: their messages, and pruning by score."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +11,8 @@ from think_different.text import shorten
 
 
 def gate_line(*sentences: Text | None) -> Text:
-    return words.GATE.format(decision=SPACE.join(each for each in sentences if each))
+    """Join sentences into a gate's message, skipping any that is None."""
+    return words.GATE.format(decision=SPACE.join(sentence for sentence in sentences if sentence))
 
 
 def listing(template: Text, names: Iterable[Text | str]) -> Text | None:
@@ -20,26 +21,26 @@ def listing(template: Text, names: Iterable[Text | str]) -> Text | None:
     return template.format(names=listed) if listed.en else None
 
 
-def grounds(points: Mapping[str, str], outputs: Iterable[Output]) -> Text | None:
+def evidence_summary(points: Mapping[str, str], outputs: Iterable[Output]) -> Text | None:
     """Say which labelled points were observed in these replies, and which only reasoned."""
-    observed = [each.observed for each in outputs]
-    seen = [
-        label for label, text in points.items() if any(each.supports(text) for each in observed)
+    observed = [output.observed for output in outputs]
+    supported = [
+        label for label, text in points.items() if any(quotes.supports(text) for quotes in observed)
     ]
-    on_trust = any(each.on_trust for each in observed)
-    unfound = (f"“{shorten(quote, 40)}”" for each in observed for quote in each.not_found[:3])
+    on_trust = any(quotes.on_trust for quotes in observed)
+    not_found = (f"“{shorten(quote, 40)}”" for quotes in observed for quote in quotes.not_found[:3])
     sentences = [
-        listing(words.OBSERVED_BY_AGENT if on_trust else words.OBSERVED, seen),
-        listing(words.REASONED, (label for label in points if label not in seen)),
-        listing(words.QUOTE_NOT_FOUND, unfound),
+        listing(words.OBSERVED_BY_AGENT if on_trust else words.OBSERVED, supported),
+        listing(words.REASONED, (label for label in points if label not in supported)),
+        listing(words.QUOTE_NOT_FOUND, not_found),
     ]
     return SPACE.join(filter(None, sentences)) if any(sentences) else None
 
 
 def decide(gate: Gate) -> Steps[Gate]:
-    """Put a gate on record, and return it as it stands once the person has had their say."""
+    """Yield a gate, and return it with any changes that the user made."""
     outputs = yield gate
-    return next((each.steered for each in outputs if each.steered), gate)
+    return next((output.steered for output in outputs if output.steered), gate)
 
 
 def score_gate(
@@ -50,14 +51,14 @@ def score_gate(
 ) -> Gate:
     """Keep those at the threshold, at most `beam` of them, and always the best. Unscored stay."""
     ranked = sorted((c for c in candidates if c.score is not None), key=lambda c: -(c.score or 0))
-    passing = [each for each in ranked if (each.score or 0) >= threshold]
+    passing = [option for option in ranked if (option.score or 0) >= threshold]
     best = passing[:beam] or ranked[:1]
     pruned = ranked[len(best) :]
-    unscored = [each for each in candidates if each.score is None]
-    tied = [each.label for each in pruned if each.score == best[-1].score]
+    unscored = [option for option in candidates if option.score is None]
+    tied = [option.label for option in pruned if option.score == best[-1].score]
     line = gate_line(
-        listing(words.PRUNED, map(_scored, pruned)) or words.NOTHING_PRUNED,
-        listing(words.BUILD_ON, map(_scored, best + unscored)),
+        listing(words.PRUNED, map(_label_with_score, pruned)) or words.NOTHING_PRUNED,
+        listing(words.BUILD_ON, map(_label_with_score, best + unscored)),
         words.BELOW_THRESHOLD.format(threshold=threshold) if ranked and not passing else None,
         words.BEAM.format(beam=beam) if len(passing) > len(best) else None,
         words.TIE.format(kept=best[-1].label, names=COMMA.join(tied)) if tied else None,
@@ -66,19 +67,17 @@ def score_gate(
     return Gate(
         after,
         LINES.join([line, words.SELF_SCORED]) if ranked else line,
-        tuple(replace(each, kept=each not in pruned) for each in candidates),
+        tuple(replace(option, kept=option not in pruned) for option in candidates),
         needs_one=bool(candidates),
     )
 
 
 def survivors(gate: Gate) -> list[Candidate]:
-    """Those that a gate kept, best first."""
-    kept = [each for each in gate.candidates if each.kept]
-    return sorted(kept, key=lambda each: 1 if each.score is None else -each.score)
+    """Return the candidates that a gate kept, best first and unscored last."""
+    kept = [option for option in gate.candidates if option.kept]
+    return sorted(kept, key=lambda option: 1 if option.score is None else -option.score)
 
 
-def _scored(candidate: Candidate) -> Text:
+def _label_with_score(candidate: Candidate) -> Text:
     score = words.UNSCORED if candidate.score is None else f"{candidate.score:g}/10"
-    return Text("{label} ({score})", "{label}（{score}）").format(
-        label=candidate.label, score=score
-    )
+    return words.RATED.format(label=candidate.label, rating=score)

@@ -1,4 +1,4 @@
-"""How numbers are written, and the value of an expression.
+"""Parses numbers and evaluates arithmetic expressions exactly.
 
 Math-Verify and SymPy do not fit: they hand text to eval(), and read `5 km` and `5 m` alike.
 """
@@ -47,8 +47,8 @@ _IN_WORDS = rf"(?ia)\b(?:({'|'.join(_TENS)})[- ]({'|'.join(_ONES[1:10])})|({'|'.
 
 def plain(text: str) -> str:
     """Turn LaTeX, superscripts and full-width characters into ordinary text."""
-    for typeset, meant in _TYPESET:
-        text = re.sub(typeset, meant, text)
+    for typeset, replacement in _TYPESET:
+        text = re.sub(typeset, replacement, text)
     return unicodedata.normalize("NFKC", text).replace("⁄", "/").replace("−", "-").strip()
 
 
@@ -68,42 +68,42 @@ def value_of(text: str) -> Fraction | None:
     """Compute a number or an expression exactly. `3-5` is a range, not a sum, and has no value."""
     text = text.strip()
     if re.fullmatch(NUMBER, text):
-        return _number(text)
+        return _parse_number(text)
     text = re.sub(r"\\times|\\cdot|×| x ", "*", text).replace("÷", "/").replace("^", "**")
     text = re.sub(r"[$€£¥](?=\d)|(?<=\d)(?<!\b0),(?=\d{3}\b)", "", text).lower()
     # Alone, `18!` may as well be an exclamation.
     if re.search("[+*/]| - ", text):
         factorial = r"(?<![\w.])(\d\d?)!(?![!\d])"
         text = re.sub(factorial, lambda found: str(math.factorial(int(found[1]))), text)
-    is_other = re.search(r"\d-\d|\d/\d+/|e[-+]?\d{3}", text)
-    if is_other or not re.fullmatch(r"[-+*/(). 0-9e]{1,120}", text):
+    is_not_arithmetic = re.search(r"\d-\d|\d/\d+/|e[-+]?\d{3}", text)
+    if is_not_arithmetic or not re.fullmatch(r"[-+*/(). 0-9e]{1,120}", text):
         return None
     try:
-        return _computed(ast.parse(text, mode="eval").body, text)
+        return _evaluate(ast.parse(text, mode="eval").body, text)
     except (SyntaxError, ValueError, KeyError, ZeroDivisionError):
         return None
 
 
-def _number(written: str) -> Fraction:
+def _parse_number(written: str) -> Fraction:
     digits = re.sub(_SCALE, "", written)
     scale = 10 ** _SCALES.get(written[len(digits) :].strip(), 0)
     # No thousands follow a zero, so that comma is a decimal one.
     digits = re.sub(r"^0,", "0.", digits.lstrip("-$€£¥"))
-    top, _, bottom = digits.replace(",", "").partition("/")
-    *whole, top = top.split()
-    size = sum(map(Fraction, whole), Fraction(top) / int(bottom or 1)) * scale
+    numerator, _, denominator = digits.replace(",", "").partition("/")
+    *whole, numerator = numerator.split()
+    size = sum(map(Fraction, whole), Fraction(numerator) / int(denominator or 1)) * scale
     return Fraction(-size if written.startswith("-") else size)
 
 
-def _computed(node: ast.expr, text: str) -> Fraction:
+def _evaluate(node: ast.expr, text: str) -> Fraction:
     """Evaluate parsed arithmetic, which is never run."""
     match node:
         case ast.Constant():
             return Fraction(text[node.col_offset : node.end_col_offset])
         case ast.UnaryOp(op=ast.USub()):
-            return -_computed(node.operand, text)
+            return -_evaluate(node.operand, text)
         case ast.BinOp():
-            left, right = _computed(node.left, text), _computed(node.right, text)
+            left, right = _evaluate(node.left, text), _evaluate(node.right, text)
             bits = max(left.numerator.bit_length(), left.denominator.bit_length())
             if not isinstance(node.op, ast.Pow) or (right % 1 == 0 and bits * abs(right) < 999):
                 return Fraction(_OPERATORS[type(node.op)](left, right))

@@ -1,4 +1,4 @@
-"""Quantities: a number with its unit, read whole or not at all, and compared."""
+"""Parses and compares quantities: numbers with units. One that is ambiguous is not parsed."""
 
 import re
 from dataclasses import dataclass, replace
@@ -17,23 +17,23 @@ _EXPRESSION = re.compile(
 )
 _HAN_OR_EMOJI = r"\u3000-\u303f\u3400-\u9fff\u2600-\u27bf\ufe0f\U0001f300-\U0001faff"
 # What may touch a whole value. Anything else makes it part of something larger.
-_FREE_BEFORE = re.compile(
+_BOUNDARY_BEFORE = re.compile(
     rf"(?:^|[\s\"“‘*_`=~≈|—→$#\[{_HAN_OR_EMOJI}]|(?<!\d)[,;:']"
     r"|(?<![A-Za-z\d}])[({]|[-=>a-z]>|\\boxed\{)\Z"
 )
-_FREE_AFTER = re.compile(
+_BOUNDARY_AFTER = re.compile(
     rf"\Z|[\s=—{_HAN_OR_EMOJI}]|[.,;:?)\]}}\"'”’*_`|°](?!\d)|>>|</|\\[\]\\]"
     r"|[-/]?[A-Za-z]{2,}+(?!\d)|/[a-z]\b"
 )
 # Words and signs that change a number's value, or make it an operand or a bound.
 _OPERATOR = r"plus|minus|times|choose|mod|modulo|divided by|multiplied by|out of|point"
-_CHANGED_BEFORE = re.compile(
+_MODIFIER_BEFORE = re.compile(
     r"(?i)(?:\b(?:minus|negative|not|than|root of|half of) |[负±]|分之|根号|\d ?(?:又|[千百]))\$?\Z"
     r"|(?:\S ?[+×÷^]|(?<!<)<|[≤≥]"
     rf"|\w >|\b(?<!<)\w>|\b[b-z] [-*/]|\d (?:{_OPERATOR})"
     r"|\\(?!approx|implies|rightarrow|therefore|q?quad)[a-z]{2,}) ?\Z"
 )
-_CHANGED_AFTER = re.compile(
+_MODIFIER_AFTER = re.compile(
     r"(?i) and an? (?:half|third|quarter)| to the (?:power|\d)| (?:squared|cubed|factorial)"
     rf"| (?:{_OPERATOR}) \d| [+×÷^±<>≤≥/] ?(?![a-z]{{3}})\S| \\[a-z]"
     r"|又|分之|个?半| ?(?:k|bn|mn|mil)\b| \d{3}\b| over \d+\W*\Z"
@@ -75,7 +75,7 @@ class Quantity:
         same = self._is_same_amount(other)
         if self.words == other.words:
             return None if same and self.literal != other.literal else same
-        shorter, longer = sorted((self, other), key=lambda each: len(each.words))
+        shorter, longer = sorted((self, other), key=lambda quantity: len(quantity.words))
         # `12 apples` is not `15`. But 3 boxes may be 12 apples, and `5 lost` may be -5.
         only_adds = longer.words[: len(shorter.words)] == shorter.words
         hides_unit = not longer.unit and shorter.unit is not None
@@ -96,11 +96,11 @@ class Quantity:
         if measured.unit.symbol in CURRENCIES and bare.amount == measured.amount:
             return True
         # The task may have asked for any unit: 90 may be 1.5 hours.
-        units = {each for each in UNITS.values() if each.dimension == measured.unit.dimension}
+        units = {unit for unit in UNITS.values() if unit.dimension == measured.unit.dimension}
         if measured.unit == PERCENT:
             units.add(replace(PERCENT, size=Fraction(1)))
         readings = (replace(bare, unit=unit)._is_same_amount(measured) for unit in units)
-        return False if all(each is False for each in readings) else None
+        return False if all(reading is False for reading in readings) else None
 
     def _is_rounding_of(self, other: "Quantity") -> bool:
         # In one unit, a whole number is taken as exact: 12 is not 12.4.
@@ -112,8 +112,8 @@ class Quantity:
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
-    """A number in prose, and the text `after` it. One that is unreadable has no `quantity`."""
+class NumberMention:
+    """A number found in prose, and the text `after` it. If ambiguous, it has no `quantity`."""
 
     quantity: Quantity | None
     after: str
@@ -121,22 +121,21 @@ class Mention:
 
 def read_quantity(text: str) -> Quantity | None:
     """Read a text that is one quantity, perhaps with a few words after it."""
-    name, _, rest = (each.strip() for each in in_digits(text).rpartition("="))
+    name, _, rest = (part.strip() for part in in_digits(text).rpartition("="))
     if not re.fullmatch(r"[^\W\d]*", name):
         return None
     if (amount := value_of(rest)) is not None and not re.fullmatch(NUMBER, rest):
         return Quantity(amount, name=name.casefold())
     number = _EXPRESSION.match(rest)
-    quantity = _quantity(number) if number else None
-    if not (number and quantity):
+    if not number or not (quantity := _quantity(number)):
         return None
     after = leading_unit(rest[number.end() :])[1]
     if not re.fullmatch(r"(?:[^\W\d]|[ /.°'-]|\^[23])*", after):
         return None
-    return replace(quantity, words=_words(after), name=name.casefold())
+    return replace(quantity, words=_normal_words(after), name=name.casefold())
 
 
-def mentions(text: str) -> list[Mention]:
+def mentions(text: str) -> list[NumberMention]:
     """Find the numbers in prose. An expression is one number, and so is a date."""
     text = without_math_marks(text)
     # A date stays as one number that has no value, so that its year or day is not read alone.
@@ -146,23 +145,25 @@ def mentions(text: str) -> list[Mention]:
     # The digits of `COVID-19` and of `m^2` are no numbers.
     skipped = re.compile(r"(?:[A-Za-z]{2}-|\b(?:[kcm]?m|ft|in|yd|mi|units?)\^)\Z")
     return [
-        Mention(_quantity(each), text[each.end() :])
-        for each in _EXPRESSION.finditer(text)
-        if not skipped.search(text, max(each.start() - _CONTEXT, 0), each.start())
+        NumberMention(_quantity(match), text[match.end() :])
+        for match in _EXPRESSION.finditer(text)
+        if not skipped.search(text, max(match.start() - _CONTEXT, 0), match.start())
     ]
 
 
 def _quantity(found: re.Match[str]) -> Quantity | None:
-    written, before = found[0], found.string[max(found.start() - _CONTEXT, 0) : found.start()]
+    written = found[0]
+    before = found.string[max(found.start() - _CONTEXT, 0) : found.start()]
     after = found.string[found.end() : found.end() + _CONTEXT]
     amount = value_of(written + ")" * (written.count("(") - written.count(")")))
     unit, rest = leading_unit(after)
-    if currency := next((UNITS[each] for each in written if each in CURRENCIES), None):
+    if currency := next((UNITS[char] for char in written if char in CURRENCIES), None):
         # In `$5m` the letter is a scale.
         if unit and unit.symbol == "m":
             return None
-        unit, rest = currency, rest if unit == currency else after
-    if amount is None or not _is_whole(before, after, unit, rest):
+        if unit != currency:
+            unit, rest = currency, after
+    if amount is None or not _stands_alone(before, after, unit, rest):
         return None
     if "." in written and after.startswith(".."):
         return None
@@ -172,19 +173,19 @@ def _quantity(found: re.Match[str]) -> Quantity | None:
     return Quantity(
         amount,
         unit,
-        _words(word[0]) if word and not unit else (),
+        _normal_words(word[0]) if word and not unit else (),
         literal=digits if _may_be_literal(digits, unit) else "",
         places=len(decimal[1] or "") if decimal else None,
     )
 
 
-def _is_whole(before: str, after: str, unit: Unit | None, rest: str) -> bool:
-    """Whether a number stands free of its neighbours. `rest` is what follows its unit."""
-    if _CHANGED_BEFORE.search(before) or _CHANGED_AFTER.match(after):
+def _stands_alone(before: str, after: str, unit: Unit | None, rest: str) -> bool:
+    """Whether a number is a value by itself, not part of one. `rest` follows its unit."""
+    if _MODIFIER_BEFORE.search(before) or _MODIFIER_AFTER.match(after):
         return False
-    is_free_before = _FREE_BEFORE.search(before) is not None
+    has_boundary = _BOUNDARY_BEFORE.search(before) is not None
     if not unit:
-        return is_free_before and _FREE_AFTER.match(after) is not None
+        return has_boundary and _BOUNDARY_AFTER.match(after) is not None
     # `2 hours 30 minutes` is one value, and neither of its halves is.
     following = re.match(r",? ?(?:and )?\d[\d.]*(.*)", rest)
     preceding = re.search(r"\d( ?[^\W\d]+),? ?(?:and )?\Z", before)
@@ -194,7 +195,7 @@ def _is_whole(before: str, after: str, unit: Unit | None, rest: str) -> bool:
         return False
     if re.match(r"\d| and an? (?:half|quarter)|半", rest):
         return False
-    return is_free_before and (rest.startswith("!") or _FREE_AFTER.match(rest) is not None)
+    return has_boundary and (rest.startswith("!") or _BOUNDARY_AFTER.match(rest) is not None)
 
 
 def _is_larger(first: Unit | None, second: Unit | None) -> bool:
@@ -213,7 +214,7 @@ def _may_be_literal(digits: str, unit: Unit | None) -> bool:
     return re.fullmatch(r"\d+\.[1-9]\d?0", digits) is not None
 
 
-def _words(text: str) -> tuple[str, ...]:
-    """Spell the words after a number alike. A short one may be a symbol, whose case counts."""
+def _normal_words(text: str) -> tuple[str, ...]:
+    """Normalise the words after a number. A short one may be a symbol, whose case counts."""
     words = re.findall(r"[^\W\d]+(?:\^[23])?|[/°]", text)
     return tuple(word if len(word) < 4 else word.casefold().removesuffix("s") for word in words)

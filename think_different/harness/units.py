@@ -1,4 +1,4 @@
-"""The units that code knows, under their usual names. Any other word after a number is a word."""
+"""The known units of measure, with their names and conversion factors."""
 
 import re
 from dataclasses import dataclass
@@ -47,22 +47,9 @@ _TABLE = {
     "power": {"0.001": "mW", "1": "W watt 瓦", "1000": "kW kilowatt 千瓦", "1000000": "MW"},
     "dollar": {"1": "$ USD dollar 美元", "0.01": "¢ cent 美分"},
     "ratio": {"0.01": "% percent"},
-    **{
-        names.split()[0]: {"1": names}
-        for names in (
-            "€ EUR euro 欧元",
-            "£ GBP",
-            "¥ 元",
-            "°C",
-            "°F",
-            "kB KB",
-            "MB",
-            "GB",
-            "TB",
-            "Mb",
-        )
-    },
 }
+_UNCONVERTIBLE = ("€ EUR euro 欧元", "£ GBP", "¥ 元", "°C", "°F", "kB KB", "MB", "GB", "TB", "Mb")
+_TABLE |= {names.split()[0]: {"1": names} for names in _UNCONVERTIBLE}
 UNITS = {
     name: Unit(names.split()[0], dimension, Fraction(size))
     for dimension, sizes in _TABLE.items()

@@ -1,4 +1,4 @@
-"""Reads a result as a value, and says whether two are the same. The vote and eval both use it."""
+"""Parses a result into a value, and compares two values. Voting and evals both use it."""
 
 import re
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Option:
 
 @dataclass(frozen=True, slots=True)
 class Words:
-    """Any other result, with every word and sign kept."""
+    """A result that is no quantity, date or option, as its normalised tokens."""
 
     tokens: tuple[str, ...]
 
@@ -44,9 +44,9 @@ class Words:
         if len(self.tokens) != len(other.tokens):
             return None
         changed = [(a, b) for a, b in zip(self.tokens, other.tokens, strict=True) if a != b]
-        (ours, theirs), *more = changed
-        if more:
+        if len(changed) > 1:
             return None
+        [(ours, theirs)] = changed
         if {ours, theirs} <= {*"<>≤≥"}:
             return False
         are_numbers = ours[0].isdigit() and theirs[0].isdigit()
@@ -75,16 +75,7 @@ def is_same(first: str, second: str) -> bool | None:
 
 
 def is_same_value(first: Value, second: Value) -> bool | None:
-    match first, second:
-        case Quantity(), Quantity():
-            return first.is_same(second)
-        case Moment(), Moment():
-            return first.is_same(second)
-        case Option(), Option():
-            return first.is_same(second)
-        case Words(), Words():
-            return first.is_same(second)
-    return None
+    return first.is_same(second) if type(first) is type(second) else None  # type: ignore[arg-type]
 
 
 def is_exact(result: str) -> bool:
@@ -93,4 +84,4 @@ def is_exact(result: str) -> bool:
 
 
 def tokens(text: str) -> tuple[str, ...]:
-    return tuple(_SIGNS.get(each, each) for each in re.findall(_TOKEN, text.casefold()))
+    return tuple(_SIGNS.get(token, token) for token in re.findall(_TOKEN, text.casefold()))

@@ -21,12 +21,12 @@ def tally(results: Iterable[str | None]) -> Votes:
     return _ranked(groups.values())
 
 
-def is_certain(votes: Votes) -> bool:
+def all_distinct(votes: Votes) -> bool:
     """Whether every result certainly differs from every other."""
     return all(is_same(a, b) is False for (a, _), (b, _) in combinations(votes, 2))
 
 
-def merged(votes: Votes, groups: Sequence[object]) -> Votes | None:
+def merge_groups(votes: Votes, groups: Sequence[object]) -> Votes | None:
     """Join the results that have the same entry in `groups`, under the commonest one's spelling.
 
     Return None if an entry is missing, or if that would join two that certainly differ.
@@ -34,15 +34,15 @@ def merged(votes: Votes, groups: Sequence[object]) -> Votes | None:
     members: dict[object, Votes] = {}
     for vote, group in zip(votes, groups, strict=True):
         members.setdefault(group, []).append(vote)
-    pairs = (pair for each in members.values() for pair in combinations(each, 2))
+    pairs = (pair for same in members.values() for pair in combinations(same, 2))
     if None in members or any(is_same(a, b) is False for (a, _), (b, _) in pairs):
         return None
     return _ranked(
-        (each[0][0], sorted(n for _, voters in each for n in voters)) for each in members.values()
+        (same[0][0], sorted(n for _, voters in same for n in voters)) for same in members.values()
     )
 
 
-def most_votes(result: str, votes: Votes) -> int:
+def max_possible_votes(result: str, votes: Votes) -> int:
     """Count the votes that a result would have, if all that may mean the same did."""
     return sum(len(voters) for other, voters in votes if is_same(result, other) is not False)
 
@@ -51,9 +51,12 @@ def lead(votes: Votes, *, is_settled: bool) -> int:
     """The first result's lead. Until the groups are settled, it is the least that it could be."""
     if not votes:
         return 0
-    (_, voters), *others = votes
-    rivals = (len(each) if is_settled else most_votes(result, others) for result, each in others)
-    return len(voters) - max(rivals, default=0)
+    (_, leading), *others = votes
+    if is_settled:
+        return len(leading) - max((len(voters) for _, voters in others), default=0)
+    return len(leading) - max(
+        (max_possible_votes(result, others) for result, _ in others), default=0
+    )
 
 
 def _ranked(votes: Iterable[tuple[str, list[int]]]) -> Votes:

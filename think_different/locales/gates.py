@@ -1,4 +1,4 @@
-"""What the harness says when it has decided something."""
+"""The messages of gates: the decisions that code makes during a workflow."""
 
 from think_different.locales import Text
 
@@ -18,6 +18,7 @@ TIE = Text(
     "Tie with {names}: {kept} is kept because it was proposed first.",
     "与 {names} 平分：{kept} 因先提出而保留。",
 )
+RATED = Text("{label} ({rating})", "{label}（{rating}）")
 UNSCORED = Text("unscored", "未评分")
 UNSCORED_STAY = Text("What has no readable score is kept.", "读不出分数的项予以保留。")
 UNREADABLE = Text(
@@ -134,13 +135,13 @@ FACTS_OBSERVED = Text(
 )
 
 OFF_ROLE = Text(
-    "Warning: {hat} left its role: {slip} (“{words}”).", "警告：{hat}越界：{slip}（“{words}”）。"
+    "Warning: {hat} left its role: {how} (“{words}”).", "警告：{hat}越界：{how}（“{words}”）。"
 )
-SLIP_ADVISES = Text("it proposes a plan", "提出了方案")
-SLIP_OPINES = Text("it gives an opinion", "发表了意见")
-SLIP_PRAISES = Text("it argues the benefits", "谈论了好处")
-SLIP_WARNS = Text("it argues the risks", "谈论了风险")
-SLIP_JUDGES = Text("it judges ideas", "评判了想法")
+OFF_ROLE_ADVICE = Text("it proposes a plan", "提出了方案")
+OFF_ROLE_OPINION = Text("it gives an opinion", "发表了意见")
+OFF_ROLE_PRAISE = Text("it argues the benefits", "谈论了好处")
+OFF_ROLE_WARNING = Text("it argues the risks", "谈论了风险")
+OFF_ROLE_JUDGEMENT = Text("it judges ideas", "评判了想法")
 
 VERDICT = Text("verdict: {verdict}.", "裁决：{verdict}。")
 VERDICTS = {

@@ -1,4 +1,4 @@
-"""What `preset new` writes. A person edits that file, so its instructions follow their language."""
+"""The YAML that `preset new` writes. The user edits it, so it is in their language."""
 
 from think_different.locales import Text
 

@@ -1,12 +1,10 @@
 """Split a marked reply into reasoning, structure and answer, and lay it out for a person."""
 
-from think_different.markers.hats import HATS
-from think_different.markers.history import marked
 from think_different.markers.layout import Layout
-from think_different.markers.pieces import Markers, Opening, Piece, Section, Shown, Span
+from think_different.markers.pieces import HATS, Markers, Opening, Piece, Section, Shown, Span
 from think_different.markers.splitter import Splitter
 from think_different.markers.terminal import inert
-from think_different.markers.whole import Split, split
+from think_different.markers.whole import Split, marked, split
 
 __all__ = [
     "HATS",

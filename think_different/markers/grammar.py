@@ -1,4 +1,4 @@
-"""What markers look like, for one set of sections.
+"""The regular expressions that match the markers of one set of sections.
 
 Every part of these patterns also accepts the end of the text. A match that reaches the end is
 therefore a marker that may be unfinished, and any other result is the same whatever comes next.
@@ -12,8 +12,7 @@ from functools import lru_cache
 from typing import Literal
 
 from think_different.locales import markers as labels
-from think_different.markers.hats import HAT_IDS
-from think_different.markers.pieces import Section
+from think_different.markers.pieces import HAT_IDS, Section
 
 ANSWER = "answer"
 THINK = "think"
@@ -28,6 +27,8 @@ _EMOJI = f"[{_SYMBOL}][{_SYMBOL}\ufe0e\ufe0f\u200d]{{0,6}}+"
 
 @dataclass(frozen=True, slots=True)
 class Tag:
+    """An opening or closing tag, such as `<draft>` or `</answer>`."""
+
     id: str
     closing: bool
 
@@ -51,18 +52,19 @@ class HatLine:
     exact: bool
 
 
-def _one(pattern: str) -> str:
+def _or_end(pattern: str) -> str:
     return rf"(?:{pattern}|\Z)"
 
 
-def _spelt(name: str) -> str:
+def _name_pattern(name: str) -> str:
+    """Match a name with any separators between its words, or a prefix of it that ends the text."""
     words = re.split(f"{_SEPARATORS}+", name)
-    spelt = ("".join(_one(re.escape(letter)) for letter in word) for word in words)
-    return f"{_SEPARATORS}{{0,3}}".join(spelt)
+    patterns = ("".join(_or_end(re.escape(letter)) for letter in word) for word in words)
+    return f"{_SEPARATORS}{{0,3}}".join(patterns)
 
 
 def _any_of(names: Iterable[str]) -> str:
-    return f"(?:{'|'.join(map(_spelt, names))})"
+    return f"(?:{'|'.join(map(_name_pattern, names))})"
 
 
 def _key(name: str) -> str:
@@ -70,7 +72,7 @@ def _key(name: str) -> str:
 
 
 def _tag(names: Iterable[str], slash: str = "/?") -> str:
-    return f"<{_GAP}(?P<slash>{slash}){_GAP}(?P<tag>{_any_of(names)}){_GAP}{_one('>')}"
+    return f"<{_GAP}(?P<slash>{slash}){_GAP}(?P<tag>{_any_of(names)}){_GAP}{_or_end('>')}"
 
 
 def _compile(pattern: str) -> re.Pattern[str]:
@@ -78,13 +80,13 @@ def _compile(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE | re.ASCII)
 
 
-_BOLD = _one("[*_]") * 2
+_BOLD = _or_end("[*_]") * 2
 _EMPHASIS = "[*_]{0,3}+"
-_COLON = _one("[:：]")
+_COLON = _or_end("[:：]")
 _HASHES = f"#{{1,6}}{_GAP}"
-_NUMBER = rf"(?:\d{{1,2}}{_one('[.)、]')}{_GAP})"
-_BULLET = f"(?:[-*+]{_one(' ')}{_GAP})"
-_FENCE = f"(?P<fence>`{_one('`') * 2}`{{0,20}}|~{_one('~') * 2}~{{0,20}})"
+_NUMBER = rf"(?:\d{{1,2}}{_or_end('[.)、]')}{_GAP})"
+_BULLET = f"(?:[-*+]{_or_end(' ')}{_GAP})"
+_FENCE = f"(?P<fence>`{_or_end('`') * 2}`{{0,20}}|~{_or_end('~') * 2}~{{0,20}})"
 _MARGIN = r"[ \t>]{0,24}+"
 _FENCE_OPENING = (
     rf"(?P<margin>{_MARGIN}(?:{_BULLET}|{_NUMBER})?)(?:\Z|{_FENCE}[^`<\n]{{0,80}}+(?=\n|\Z))"
@@ -102,8 +104,8 @@ def _hat_line(hats: list[Section]) -> str:
     colours = _any_of(colour for hat in hats for colour in _colours(hat))
     # Emphasis may end or begin between any two words of the name.
     en, zh = r"[ \t*_:-]{0,8}+", "[ *_]{0,8}+"
-    english = f"(?:{en}{_spelt('thinking')})?{en}{_spelt('hat')}(?![a-z])"
-    chinese = f"(?:{zh}色)?(?:{zh}{_spelt('思考')})?{zh}{_one('帽')}子?"
+    english = f"(?:{en}{_name_pattern('thinking')})?{en}{_name_pattern('hat')}(?![a-z])"
+    chinese = f"(?:{zh}色)?(?:{zh}{_name_pattern('思考')})?{zh}{_or_end('帽')}子?"
     start = f" {{0,3}}(?:{_HASHES}|(?P<bullet>{_BULLET}))?{_NUMBER}?{_EMPHASIS}{_NUMBER}?"
     emoji = f"(?P<emoji>{_EMOJI}){_EMPHASIS}{_GAP}"
     name = f"{_EMPHASIS}(?P<colour>{colours})(?:{english}|{chinese})"
@@ -118,7 +120,7 @@ def _colours(hat: Section) -> tuple[str, str]:
 
 
 class Grammar:
-    """The compiled patterns, and the meaning of their matches."""
+    """The compiled patterns for a set of sections, and the tokens that their matches stand for."""
 
     def __init__(self, sections: tuple[Section, ...]) -> None:
         hats = [section for section in sections if section.id in HAT_IDS]
@@ -134,10 +136,12 @@ class Grammar:
         self._hats_by_colour = {colour: hat for hat in hats for colour in _colours(hat)}
         self._hats_by_emoji = {hat.emoji: hat for hat in hats}
 
-        lines = [_FENCE_OPENING, _heading(headings), *([_hat_line(hats)] if hats else [])]
+        lines = [_FENCE_OPENING, _heading(headings)]
+        if hats:
+            lines.append(_hat_line(hats))
         line = f"(?:{'|'.join(lines)})"
         self.line = _compile(line)
-        self.tags = _compile(_tag(tags))
+        self._any_tag = _compile(_tag(tags))
         # Ruling out blank lines first is only for speed.
         self.prose = _compile(rf"{_tag(tags)}|\n(?![ \t\r]*+\n){line}")
         self.fenced = _compile(rf"{_tag(tags)}|\n{_FENCE_CLOSING}")
@@ -145,8 +149,13 @@ class Grammar:
     def tag(self, match: re.Match[str]) -> Tag:
         return Tag(self._tags[_key(match["tag"])], closing=bool(match["slash"]))
 
+    def whole_tags(self, text: str) -> list[tuple[int, Tag]]:
+        """Return each complete tag in a text, with its position."""
+        matches = self._any_tag.finditer(text)
+        return [(match.start(), self.tag(match)) for match in matches if match[0].endswith(">")]
+
     def label(self, match: re.Match[str]) -> Heading | HatLine | str:
-        """What a line starts with; plain text when its emoji turns out to be no hat's."""
+        """Return the token for a line's label, or plain text when its emoji is not a hat's."""
         text = match[0].removeprefix("\n")
         if match["heading"]:
             return Heading(self._headings[_key(match["heading"])], text)
@@ -186,4 +195,4 @@ def think_opening() -> re.Pattern[str]:
 
 @lru_cache(maxsize=1)
 def think_closing() -> re.Pattern[str]:
-    return _compile(_tag([THINK, "thinking"], slash=_one("/")))
+    return _compile(_tag([THINK, "thinking"], slash=_or_end("/")))

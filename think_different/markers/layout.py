@@ -1,4 +1,4 @@
-"""Lay pieces out for a person to read."""
+"""Lays out the pieces of a reply for display, adding labels and blank lines."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from think_different.markers.pieces import Opening, Piece, Shown, Span
 
 @dataclass(slots=True)
 class _Channel:
+    """One output stream, which tracks its end so that blocks get one blank line between them."""
+
     name: Literal["thinking", "text"]
     region: str | None = None
     interrupted: bool = False
@@ -43,20 +45,20 @@ class _Channel:
 
 
 class Layout:
-    """Adds labels and blank lines to one reply, the same ones however its pieces are cut."""
+    """The formatter of one reply. Its output is the same however the pieces are cut."""
 
     def __init__(self, placement: Placement, language: Language) -> None:
         self._language = language
         self._thinking = _Channel("thinking")
         self._answer = _Channel("text")
-        self._structure = self._answer if placement == "answer" else self._thinking
+        self._sections = self._answer if placement == "answer" else self._thinking
 
     def add(self, pieces: Iterable[Piece]) -> list[Shown]:
         shown: list[Shown] = []
         for piece in pieces:
             if isinstance(piece, Opening):
                 self._answer.interrupted = True
-                shown.append(self._structure.begin("section", self._label(piece)))
+                shown.append(self._sections.begin("section", self._label(piece)))
             elif piece.text:
                 shown += self._span(piece)
         runs = groupby((part for part in shown if part.text), lambda part: part.channel)
@@ -72,7 +74,7 @@ class Layout:
         if span.region == "reasoning":
             channel = self._thinking
         elif span.region == "section":
-            channel = self._structure
+            channel = self._sections
             self._answer.interrupted |= channel is not self._answer
         else:
             channel = self._answer

@@ -1,9 +1,10 @@
-"""What a marked reply is made of."""
+"""The parts of a marked reply, and the sections of the six hats."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from think_different.locales import Text
+from think_different.locales import markers as labels
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,9 +16,21 @@ class Section:
     emoji: str = ""
 
 
+# The emoji are written as code points, since a look-alike would go unnoticed.
+HATS = {
+    "white": Section("hat:white", labels.WHITE_HAT, "\u26aa"),
+    "red": Section("hat:red", labels.RED_HAT, "\U0001f534"),
+    "black": Section("hat:black", labels.BLACK_HAT, "\u26ab"),
+    "yellow": Section("hat:yellow", labels.YELLOW_HAT, "\U0001f7e1"),
+    "green": Section("hat:green", labels.GREEN_HAT, "\U0001f7e2"),
+    "blue": Section("hat:blue", labels.BLUE_HAT, "\U0001f535"),
+}
+HAT_IDS = frozenset(hat.id for hat in HATS.values())
+
+
 @dataclass(frozen=True, slots=True)
 class Opening:
-    """A section begins. `written` means that the spans carry the model's own label: a hat line."""
+    """The start of a section. If `written`, its text begins with the model's own hat label."""
 
     section: Section
     written: bool = False
@@ -25,9 +38,9 @@ class Opening:
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """Text of the model's native `reasoning`, of the section last opened, or of the `answer`.
+    """A run of text in one region: native reasoning, the open section, or the answer.
 
-    `echo` is the last section said again as the answer, for a reply that had no other.
+    `echo` is the last section repeated as the answer, for a reply that had no other.
     """
 
     region: Literal["reasoning", "section", "answer", "echo"]
@@ -39,7 +52,7 @@ Piece = Opening | Span
 
 @dataclass(frozen=True, slots=True)
 class Markers:
-    """How well a reply kept its contract. `missing` holds section ids, and `answer`."""
+    """A report on a reply's markers. `missing` holds the ids of absent sections, and `answer`."""
 
     status: Literal["complete", "degraded", "absent"]
     missing: tuple[str, ...] = ()
@@ -47,7 +60,7 @@ class Markers:
 
 @dataclass(frozen=True, slots=True)
 class Shown:
-    """Text ready for a person: `thinking` for the thinking region, `text` for the answer's."""
+    """Laid-out text for one output channel: `thinking`, or `text` for the answer."""
 
     channel: Literal["thinking", "text"]
     text: str

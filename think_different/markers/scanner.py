@@ -1,4 +1,4 @@
-"""Cut a stream into text and possible markers, the same way for any chunking."""
+"""Tokenises a stream into text and markers, the same way for any chunking."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -18,20 +18,21 @@ from think_different.markers.grammar import (
 Token = str | Tag | Heading | HatLine
 
 
-# A tag that follows a word or an opening quote, and that a sentence goes on from, is spoken of.
+# A tag inside a sentence, as in "put it in <answer> tags", is a mention and not a marker.
 _BEFORE_A_MENTION = re.compile(r"(?:[^\W\d_],? |[\"'“‘(（「]|[\u4e00-\u9fff，、])\Z")
 _AFTER_A_MENTION = re.compile(r" [a-z(]|[,.;:?!)\"'”’）」，。、]| ?(?:标签|标记|元素|[和与或里中])")
-_MENTION_REACH = 3
+_MENTION_CONTEXT = 3
 # How far to look for a later closing tag. A stream is held for no longer than this.
-CLOSING_REACH = 4000
+_CLOSING_LOOKAHEAD = 4000
 
 
 class Scanner:
-    """With no grammar, only a leading think block is read.
+    """A streaming tokeniser for a reply. With no grammar, it reads only a leading think block.
 
-    The reader keeps `enclosing`, the id of the open section or answer, current between tokens:
-    a tag that would end it may also end a fence that was left unclosed. It also says whether a tag
-    `is_content` where it stands, as in an answer that is XML, and whether it `is_awaited` still.
+    The caller keeps `enclosing`, the id of the open section or answer, current between tokens:
+    a tag that would end it may also end a fence that was left unclosed. `is_content` says whether
+    a tag is part of the text, as in an XML answer, and `is_awaited` whether it opens a section
+    that has not appeared yet.
     """
 
     def __init__(
@@ -43,12 +44,13 @@ class Scanner:
         is_awaited: Callable[[Tag], bool] = lambda tag: False,
     ) -> None:
         self.enclosing: str | None = None
-        self._is_content, self._is_awaited = is_content, is_awaited
+        self._is_content = is_content
+        self._is_awaited = is_awaited
         self._grammar = grammar
         self._in_reasoning = starts_in_reasoning
-        self._step: Callable[[], Iterator[Token]] = self._start
+        self._step: Callable[[], Iterator[Token]] = self._scan_start
         self._text = ""
-        self._at = 0
+        self.position = 0
         self._final = False
         self._inline = InlineCode()
         self._fence: Fence | None = None
@@ -59,61 +61,53 @@ class Scanner:
         # The tags that were opened as text. What did not open as a marker does not close as one.
         self._open_as_text: set[str] = set()
 
-    @property
-    def position(self) -> int:
-        """How far the current scan has read."""
-        return self._at
-
     def scan(self, chunk: str, *, final: bool = False) -> Iterator[Token]:
         # No marker spans lines, so a last newline settles them all. It is trimmed like any other.
         ending = "\n" if final and self._grammar else ""
-        self._text, self._at = self._text[self._at :] + chunk + ending, 0
+        self._text = self._text[self.position :] + chunk + ending
+        self.position = 0
         self._final = final
         try:
-            while self._at < len(self._text):
+            while self.position < len(self._text):
                 yield from self._step()
         except Undecided:
             if final:
                 yield self._take(len(self._text))
 
-    def _start(self) -> Iterator[Token]:
-        match = think_opening().match(self._text) if self._reads_leading_think() else None
-        if match:
+    def _scan_start(self) -> Iterator[Token]:
+        reads_leading_think = self._in_reasoning or self._grammar is None
+        if reads_leading_think and (match := think_opening().match(self._text)):
             self._require_whole_tag(match)
-            yield self._marker(match, Tag(THINK, closing=False))
+            yield self._take_marker(match, Tag(THINK, closing=False))
         else:
             self._choose_step()
 
-    def _reads_leading_think(self) -> bool:
-        return self._in_reasoning or self._grammar is None
-
-    def _plain(self) -> Iterator[Token]:
-        text, self._at = self._text[self._at :], len(self._text)
+    def _scan_plain(self) -> Iterator[Token]:
+        text, self.position = self._text[self.position :], len(self._text)
         yield text
 
-    def _reasoning(self) -> Iterator[Token]:
-        match = think_closing().search(self._text, self._at)
+    def _scan_reasoning(self) -> Iterator[Token]:
+        match = think_closing().search(self._text, self.position)
         yield self._take(match.start() if match else len(self._text))
         if match:
-            yield self._tag(match, lambda _: Tag(THINK, closing=True))
+            yield self._read_tag(match, lambda _: Tag(THINK, closing=True))
 
-    def _marked(self) -> Iterator[Token]:
+    def _scan_marked(self) -> Iterator[Token]:
         grammar = self._grammar
         assert grammar is not None
         if self._after_tag:
-            match = grammar.line.match(self._text, self._at)
-            if match:
-                yield from self._line(match, grammar)
+            if match := grammar.line.match(self._text, self.position):
+                yield from self._scan_line(match, grammar)
             self._after_tag = False
             return
-        match = (grammar.fenced if self._fence else grammar.prose).search(self._text, self._at)
+        match = (grammar.fenced if self._fence else grammar.prose).search(self._text, self.position)
         yield self._take(match.start() if match else len(self._text))
         if match and match[0].startswith("<"):
-            yield self._tag(match, grammar.tag)
+            yield self._read_tag(match, grammar.tag)
         elif match:
-            yield from self._line(match, grammar)
+            yield from self._scan_line(match, grammar)
 
-    def _line(self, match: re.Match[str], grammar: Grammar) -> Iterator[Token]:
+    def _scan_line(self, match: re.Match[str], grammar: Grammar) -> Iterator[Token]:
         if match.end() == len(self._text):
             raise Undecided
         if match["fence"]:
@@ -132,14 +126,14 @@ class Scanner:
         self._in_sentence = isinstance(label, str)
         yield label
 
-    def _tag(self, match: re.Match[str], read: Callable[[re.Match[str]], Tag]) -> Token:
+    def _read_tag(self, match: re.Match[str], read: Callable[[re.Match[str]], Tag]) -> Token:
         self._require_whole_tag(match)
         tag = read(match)
         if self._fence:
-            quoted = self._fence_quotes(self._fence, tag, match.end())
+            in_code = self._is_fenced(self._fence, tag, match.end())
         else:
-            quoted = self._inline.quotes(self._text, match.end(), self._final)
-        if quoted:
+            in_code = self._inline.encloses(self._text, match.end(), self._final)
+        if in_code:
             return self._take(match.end())
         if not self._in_reasoning and self._is_text(tag, match.end()):
             if tag.closing:
@@ -147,9 +141,10 @@ class Scanner:
             else:
                 self._open_as_text.add(tag.id)
             return self._take(match.end())
-        return self._marker(match, tag)
+        return self._take_marker(match, tag)
 
     def _is_text(self, tag: Tag, end: int) -> bool:
+        """Whether a tag outside code is part of the text, and so not a marker."""
         is_content = self._is_content(tag)
         if tag.closing and tag.id == self.enclosing:
             if is_content:
@@ -164,8 +159,8 @@ class Scanner:
         return (tag == Tag(THINK, closing=False) and self._in_sentence) or self._is_mentioned(end)
 
     def _ends_the_reply(self, end: int) -> bool:
-        after = self._text[end : end + CLOSING_REACH]
-        if after.strip() or len(after) == CLOSING_REACH:
+        after = self._text[end : end + _CLOSING_LOOKAHEAD]
+        if after.strip() or len(after) == _CLOSING_LOOKAHEAD:
             return False
         if not self._final:
             raise Undecided
@@ -174,22 +169,21 @@ class Scanner:
     def _is_mentioned(self, end: int) -> bool:
         if not _BEFORE_A_MENTION.search(self._before):
             return False
-        after = self._text[end : end + _MENTION_REACH]
-        if len(after) < _MENTION_REACH and "\n" not in after and not self._final:
+        after = self._text[end : end + _MENTION_CONTEXT]
+        if len(after) < _MENTION_CONTEXT and "\n" not in after and not self._final:
             raise Undecided
         return bool(_AFTER_A_MENTION.match(after))
 
     def _is_the_last_closing(self, tag: Tag, end: int) -> bool:
         """Whether this tag ends the answer. One with more of the answer after it is text."""
         assert self._grammar is not None
-        after = self._text[end : end + CLOSING_REACH]
-        is_all_here = self._final or len(after) == CLOSING_REACH
-        whole_tags = (each for each in self._grammar.tags.finditer(after) if each[0].endswith(">"))
-        later = [(each.start(), self._grammar.tag(each)) for each in whole_tags]
+        after = self._text[end : end + _CLOSING_LOOKAHEAD]
+        is_all_here = self._final or len(after) == _CLOSING_LOOKAHEAD
+        later = self._grammar.whole_tags(after)
         is_before_a_tag = bool(later) and not after[: later[0][0]].strip()
         if is_before_a_tag and self._is_awaited(later[0][1]):
             return True
-        tags = [each for _, each in later]
+        tags = [later_tag for _, later_tag in later]
         if tag in tags:
             # A model may think again, and give a second answer on a line of its own.
             answers_again = Tag(tag.id, closing=False) in tags[: tags.index(tag)]
@@ -201,10 +195,10 @@ class Scanner:
             raise Undecided
         if not after.strip():
             return True
-        is_cut_short = len(after) == CLOSING_REACH
+        is_cut_short = len(after) == _CLOSING_LOOKAHEAD
         return not (is_cut_short or tag.id in self._open_as_text or self._is_mentioned(end))
 
-    def _fence_quotes(self, fence: Fence, tag: Tag, end: int) -> bool:
+    def _is_fenced(self, fence: Fence, tag: Tag, end: int) -> bool:
         if tag.closing and tag.id == self.enclosing:
             if end == len(self._text):
                 raise Undecided
@@ -219,10 +213,14 @@ class Scanner:
         if not match[0].endswith(">"):
             raise Undecided
 
-    def _marker(self, match: re.Match[str], tag: Tag) -> Tag:
-        self._at = match.end()
-        self._inline, self._fence, self._after_tag = InlineCode(), None, True
-        self._in_sentence, self._before = False, ""
+    def _take_marker(self, match: re.Match[str], tag: Tag) -> Tag:
+        """Consume a tag that is a marker, and reset the state that it ends."""
+        self.position = match.end()
+        self._inline = InlineCode()
+        self._fence = None
+        self._after_tag = True
+        self._in_sentence = False
+        self._before = ""
         if tag.id != THINK:
             self._open_as_text.clear()
         self._in_reasoning = tag.id == THINK and not tag.closing
@@ -230,14 +228,14 @@ class Scanner:
         return tag
 
     def _choose_step(self) -> None:
-        outside = self._marked if self._grammar else self._plain
-        self._step = self._reasoning if self._in_reasoning else outside
+        outside = self._scan_marked if self._grammar else self._scan_plain
+        self._step = self._scan_reasoning if self._in_reasoning else outside
 
     def _take(self, end: int) -> str:
-        text, self._at = self._text[self._at : end], end
+        text, self.position = self._text[self.position : end], end
         if text:
-            self._inline.see(text)
-            self._before = (self._before + text[-_MENTION_REACH:])[-_MENTION_REACH:]
+            self._inline.feed(text)
+            self._before = (self._before + text[-_MENTION_CONTEXT:])[-_MENTION_CONTEXT:]
             self._after_newline = text.endswith("\n")
             _, newline, line = text.rpartition("\n")
             self._in_sentence = bool(line.strip()) or (self._in_sentence and not newline)

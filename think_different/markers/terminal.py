@@ -1,4 +1,4 @@
-"""Keep a model's text from driving the terminal."""
+"""Escapes control characters, so that a model's text cannot control the terminal."""
 
 import re
 

@@ -1,10 +1,10 @@
-"""Trim the edges of a text that arrives in chunks."""
+"""Trims the edges of a text that arrives in chunks."""
 
 _CODE_INDENT = 4
 
 
 class Trimmer:
-    """Blank space waits for the text after it, so what ends a block never goes out.
+    """A streaming `strip`: whitespace is held until more text follows, so none ends the text.
 
     The first line keeps its indentation. On a marker's own line, a space or two is only padding.
     """
@@ -17,13 +17,14 @@ class Trimmer:
         self._before_label: str | None = None
 
     def skip_label(self, leaving: str = "") -> None:
-        """A label was taken out here: the blank space after it goes too."""
+        """Drop the whitespace after a label that was removed here. `leaving` takes its place."""
         if self._before_label is None:
             self._before_label = "".join(self._blank) if self.started else ""
         self._before_label += leaving
         self._blank, self._after_marker = [], True
 
     def add(self, text: str) -> str:
+        """Take a chunk, and return the text that is ready to emit."""
         if self.started and not self._trims_end:
             return text
         visible = text.rstrip()

@@ -1,18 +1,18 @@
-"""Split a reply that has fully arrived."""
+"""Splits a complete reply into pieces, and writes pieces back as marked text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from think_different.markers.grammar import ANSWER, THINK, Tag, grammar_of, think_closing
-from think_different.markers.pieces import Markers, Opening, Piece, Section, Span
+from think_different.markers.pieces import HAT_IDS, Markers, Opening, Piece, Section, Span
 from think_different.markers.scanner import Scanner
 from think_different.markers.splitter import Splitter
 
 
 @dataclass(frozen=True, slots=True)
 class Split:
-    """`answer` includes an echo; `answered` is false when it is only that, or empty."""
+    """A complete reply, split. `answer` may be an echo; `answered` is false then, or if empty."""
 
     pieces: tuple[Piece, ...]
     reasoning: str
@@ -54,7 +54,7 @@ def split(
     return Split(
         pieces=tuple(pieces),
         reasoning=text_of("reasoning"),
-        structure=_structure(pieces),
+        structure=_section_text(pieces),
         answer=answer or text_of("echo"),
         answered=bool(answer.strip()),
         markers=splitter.markers,
@@ -62,7 +62,7 @@ def split(
 
 
 def joined(pieces: Sequence[Piece]) -> list[Piece]:
-    """The same pieces, with adjacent spans of one region made one."""
+    """Merge adjacent spans of the same region."""
     result: list[Piece] = []
     for region, run in groupby(pieces, lambda p: p.region if isinstance(p, Span) else None):
         if region is None:
@@ -72,7 +72,36 @@ def joined(pieces: Sequence[Piece]) -> list[Piece]:
     return result
 
 
-def _structure(pieces: Sequence[Piece]) -> str:
+def marked(pieces: Iterable[Piece]) -> str:
+    """Write a reply with proper markers and without its reasoning, for a chat's history.
+
+    Models copy the form of their history, so the answer comes last even if a note followed it.
+    """
+    sections: list[tuple[Opening | None, list[str]]] = [(None, [])]
+    answer: list[str] = []
+    visible = [p for p in pieces if isinstance(p, Opening) or p.region != "reasoning"]
+    for piece in joined(visible):
+        if isinstance(piece, Opening):
+            sections.append((piece, []))
+        elif piece.text.strip():
+            texts = sections[-1][1] if piece.region == "section" else answer
+            texts.append(piece.text.lstrip("\n").rstrip())
+    blocks = [_with_marker(opening, "\n\n".join(texts)) for opening, texts in sections if texts]
+    if answer:
+        blocks.append("<answer>\n" + "\n\n".join(answer) + "\n</answer>")
+    return "\n".join(blocks)
+
+
+def _with_marker(opening: Opening | None, text: str) -> str:
+    if opening is None or opening.written:
+        return text
+    section = opening.section
+    if section.id in HAT_IDS:
+        return f"{section.emoji} {section.label.en}\n{text}"
+    return f"<{section.id}>\n{text}\n</{section.id}>"
+
+
+def _section_text(pieces: Sequence[Piece]) -> str:
     sections: list[list[str]] = [[]]
     for piece in pieces:
         if isinstance(piece, Opening):
@@ -95,7 +124,9 @@ def _lone_think_closing(text: str, sections: tuple[Section, ...]) -> int | None:
             is_on_its_own = text[at - 1 : at] == "\n" and text[scanner.position :].startswith("\n")
             if is_in_the_answer or (follows_an_answer and not is_on_its_own):
                 return None
-            return None if _closes_an_answer(text[at:]) else at
+            # It is also inside the answer if the answer's next tag is a closing one.
+            later = (tag for _, tag in grammar_of(()).whole_tags(text[at:]) if tag.id == ANSWER)
+            return None if next(later, None) == Tag(ANSWER, closing=True) else at
         # A reply that begins with a tag did not begin in reasoning.
         if isinstance(token, Tag) and (token.id == THINK or not began):
             return None
@@ -103,10 +134,3 @@ def _lone_think_closing(text: str, sections: tuple[Section, ...]) -> int | None:
             is_in_the_answer, follows_an_answer = not token.closing, True
         began = began or not isinstance(token, str) or bool(token.strip())
     return None
-
-
-def _closes_an_answer(text: str) -> bool:
-    """Whether the next of the answer's tags is a closing one."""
-    grammar = grammar_of(())
-    tags = (grammar.tag(each) for each in grammar.tags.finditer(text) if each[0].endswith(">"))
-    return next((tag.closing for tag in tags if tag.id == ANSWER), False)

@@ -13,12 +13,14 @@ from markupsafe import Markup
 from think_different.locales import Language, Text
 from think_different.markers import inert
 
-_MARKS = (b"default-src 'none'; style-src 'unsafe-inline'", b"--page: #f7f6f3; --card: #fff;")
+_SIGNATURES = (b"default-src 'none'; style-src 'unsafe-inline'", b"--page: #f7f6f3; --card: #fff;")
 _CHINESE_BOLD = re.compile(r"\*\*(?=[^*`\n]*[\u3000-\u9fff\uff00-\uffef])([^*`\s][^*`\n]*)\*\*")
 
 
 def render(name: str, language: Language, **values: object) -> str:
-    def shown(value: object) -> object:
+    """Render the template `NAME.html`. A `Text` is shown in the given language."""
+
+    def finalize(value: object) -> object:
         if isinstance(value, Text):
             value = value[language]
         return inert(value) if type(value) is str else value
@@ -27,7 +29,7 @@ def render(name: str, language: Language, **values: object) -> str:
         loader=PackageLoader(__name__, ""),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=shown,
+        finalize=finalize,
         trim_blocks=True,
         lstrip_blocks=True,
     )
@@ -38,28 +40,30 @@ def render(name: str, language: Language, **values: object) -> str:
 
 def is_page(data: bytes) -> bool:
     """Whether this is one of our pages. Every release's has this policy and these colours."""
-    return data.startswith(b"<!doctype html>") and all(mark in data for mark in _MARKS)
+    return data.startswith(b"<!doctype html>") and all(
+        signature in data for signature in _SIGNATURES
+    )
 
 
 def _markdown(text: str) -> Markup:
-    return Markup(_reader().render(inert(text)))
+    return Markup(_parser().render(inert(text)))
 
 
 def _inline(text: str) -> Markup:
-    return Markup(_reader().renderInline(inert(text)))
+    return Markup(_parser().renderInline(inert(text)))
 
 
 @cache
-def _reader() -> MarkdownIt:
-    """A model's HTML stays text. So does `[K1]: …`, which as a link's definition would vanish."""
-    reader = MarkdownIt("js-default", {"breaks": True}).disable(["autolink", "reference"])
-    reader.inline.ruler.before("emphasis", "chinese_bold", _chinese_bold)
-    reader.core.ruler.push("tame", _tame)
-    return reader
+def _parser() -> MarkdownIt:
+    """Build the parser. HTML stays text, as does `[K1]: …`, which would vanish as a reference."""
+    parser = MarkdownIt("js-default", {"breaks": True}).disable(["autolink", "reference"])
+    parser.inline.ruler.before("emphasis", "chinese_bold", _chinese_bold)
+    parser.core.ruler.push("restrict", _restrict)
+    return parser
 
 
-def _tame(state: StateCore) -> None:
-    """A heading ranks below the page's own, and a link or an image is its words and its address."""
+def _restrict(state: StateCore) -> None:
+    """Demote headings below the page's own, and turn links and images into text with their URL."""
     for block in state.tokens:
         if block.type in ("heading_open", "heading_close"):
             block.tag = "h4"
@@ -67,8 +71,8 @@ def _tame(state: StateCore) -> None:
         for token in block.children or ():
             if token.type in ("link_open", "link_close", "image"):
                 address = str(token.attrs.get("href", address))
-                shown = token.attrs.get("src", address)
-                token.content = "" if token.type == "link_open" else f"{token.content} ({shown})"
+                url = token.attrs.get("src", address)
+                token.content = "" if token.type == "link_open" else f"{token.content} ({url})"
                 token.type = "text"
 
 

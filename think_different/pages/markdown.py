@@ -5,22 +5,22 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-_LIVE = ("html_block", "html_inline", "image", "link_open")
-# An escape or a code span is passed over. What remains opens a tag, or gives a link its address.
-_ACTIVE = re.compile(
+_ACTIVE_TOKENS = ("html_block", "html_inline", "image", "link_open")
+# Matches the start of a tag or of a link's URL. Escapes and code spans match only to be skipped.
+_ACTIVE_SYNTAX = re.compile(
     r"\\.|(?<!`)(?P<ticks>`++).{1,500}?(?<!`)(?P=ticks)(?!`)|(?P<tag><(?=\S))|(?P<link>\][(:])"
 )
 
 
 def as_text(markdown: str) -> str:
-    """Keep the emphasis, lists, tables and code, and leave no block open at the end."""
+    """Escape HTML, links and images. Keep other formatting, and leave no block open at the end."""
     lines = markdown.split("\n")
-    code = (token for token in _reader().parse(markdown) if token.type in ("fence", "code_block"))
+    code = (token for token in _parser().parse(markdown) if token.type in ("fence", "code_block"))
     in_code = {n for token in code for n in range(*token.map or (0, 0))}
     escaped = "\n".join(
-        line if n in in_code else _ACTIVE.sub(_escape, line) for n, line in enumerate(lines)
+        line if n in in_code else _ACTIVE_SYNTAX.sub(_escape, line) for n, line in enumerate(lines)
     )
-    fences = [token for token in _reader().parse(escaped) if token.type == "fence"]
+    fences = [token for token in _parser().parse(escaped) if token.type == "fence"]
     for candidate in (escaped, *(f"{escaped}\n{fence.markup}" for fence in fences[-1:])):
         if _is_harmless(candidate):
             return candidate
@@ -36,23 +36,25 @@ def _escape(found: re.Match[str]) -> str:
 
 
 def _is_harmless(markdown: str) -> bool:
-    """Ask parsers that allow everything, with tables and without, since a cell can cut a span."""
-    for reader in (_reader(), _reader().enable("table")):
-        defined: dict[str, object] = {}
-        tokens = reader.enable("html_block").parse(f"{markdown}\n\n---\n", defined)
-        if defined or tokens[-1].type != "hr" or any(map(_is_live, tokens)):
+    """Whether no markup is active, parsed with and without tables, since a cell can cut a span."""
+    for parser in (_parser(), _parser().enable("table")):
+        link_definitions: dict[str, object] = {}
+        tokens = parser.enable("html_block").parse(f"{markdown}\n\n---\n", link_definitions)
+        if link_definitions or tokens[-1].type != "hr" or any(map(_is_active, tokens)):
             return False
     return True
 
 
-def _is_live(token: Token) -> bool:
-    return token.type in _LIVE or any(map(_is_live, token.children or ()))
+def _is_active(token: Token) -> bool:
+    return token.type in _ACTIVE_TOKENS or any(map(_is_active, token.children or ()))
 
 
-class _Trusting(MarkdownIt):
+class _PermissiveParser(MarkdownIt):
+    """A parser that accepts every URL, as the most permissive viewer would."""
+
     def validateLink(self, url: str) -> bool:
         return True
 
 
-def _reader() -> MarkdownIt:
-    return _Trusting("commonmark", {"maxNesting": 100}).disable("html_block")
+def _parser() -> MarkdownIt:
+    return _PermissiveParser("commonmark", {"maxNesting": 100}).disable("html_block")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from think_different.harness.expected import numbered_labels
-from think_different.harness.gates import grounds, listing
+from think_different.harness.gates import evidence_summary, listing
 from think_different.harness.reading import Item
 from think_different.harness.requests import Output, Steps
 from think_different.locales import gates as words
@@ -27,12 +27,14 @@ from think_different.paradigms.kit import (
 
 @dataclass(frozen=True, slots=True)
 class _Angle:
+    """A point of view to review from, and the instruction for taking it."""
+
     name: str
     section: Section
     brief: str
 
 
-_USUAL = (
+_STANDARD_ANGLES = (
     _Angle(
         "system",
         Section("angle:system", Text("System angle", "系统视角")),
@@ -74,9 +76,11 @@ _KEEP = "Let what is severe stand out from what is small."
 
 
 def workflow(job: Job) -> Workflow:
-    further, plain = (yield from _choose(job)) if job.intensity == "deep" else ([], "")
-    angles = [*_USUAL, *further]
-    reviews = yield [_review(job, angle) for angle in angles]
+    angles, plain = list(_STANDARD_ANGLES), ""
+    if job.intensity == "deep":
+        further, plain = yield from _choose_angles(job)
+        angles += further
+    reviews = yield [_review_call(job, angle) for angle in angles]
     findings = [f for a, review in zip(angles, reviews, strict=True) for f in _findings(a, review)]
     rated = [
         (finding, words.SEVERITIES[level])
@@ -84,20 +88,22 @@ def workflow(job: Job) -> Workflow:
         for finding in findings
         if finding.value == level
     ]
-    names = (Text("{f} ({s})", "{f}（{s}）").format(f=each.label, s=level) for each, level in rated)
+    names = (words.RATED.format(label=finding.label, rating=level) for finding, level in rated)
     line = gate_line(
         listing(words.RANKED, names) or words.NO_FINDINGS,
-        listing(words.UNRATED_SERIOUS, (each.label for each in findings if each.value is None)),
-        grounds({f.label: f.text for f in findings}, reviews) if job.can_observe else None,
+        listing(
+            words.UNRATED_SERIOUS, (finding.label for finding in findings if finding.value is None)
+        ),
+        evidence_summary({f.label: f.text for f in findings}, reviews) if job.can_observe else None,
         words.SELF_JUDGED,
     )
-    judged = tuple(Candidate(each.label, each.text) for each, _ in rated)
-    gate = yield from decide(Gate(angles[-1].name, line, judged, section=SYNTHESIS))
+    candidates = tuple(Candidate(finding.label, finding.text) for finding, _ in rated)
+    gate = yield from decide(Gate(angles[-1].name, line, candidates, section=SYNTHESIS))
     levels = {finding.label: level for finding, level in rated}
     ranking = "\n".join(
-        f"[{each.label}] ({levels.get(each.label, 'unrated')}) {each.text}"
-        for each in gate.candidates
-        if each.kept
+        f"[{finding.label}] ({levels.get(finding.label, 'unrated')}) {finding.text}"
+        for finding in gate.candidates
+        if finding.kept
     )
     found = material(
         shown("Findings from blind reviews, the most severe first", ranking or "(none)"),
@@ -107,7 +113,7 @@ def workflow(job: Job) -> Workflow:
     return reply.answer
 
 
-def _review(job: Job, angle: _Angle) -> Call:
+def _review_call(job: Job, angle: _Angle) -> Call:
     name = angle.name.capitalize()
     expects = Items(
         (f"{name}_1",),
@@ -136,7 +142,7 @@ def _findings(angle: _Angle, review: Output) -> tuple[Item, ...]:
     return (Item(f"{angle.name.capitalize()}_1", review.text),)
 
 
-def _choose(job: Job) -> Steps[tuple[list[_Angle], str]]:
+def _choose_angles(job: Job) -> Steps[tuple[list[_Angle], str]]:
     """Return two angles chosen for the task, and the plain answer."""
     expects = Items(numbered_labels("Angle_", 2), "who is looking, and what they look for")
     call = Call(
@@ -165,7 +171,7 @@ PARADIGM = Paradigm(
     aliases=("multi-angle", "multiple-angles"),
     everyday=("perspectives", "多角度", "多视角", "换个角度"),
     moves={
-        **{angle.section: f"{angle.brief} Rate each finding." for angle in _USUAL},
+        **{angle.section: f"{angle.brief} Rate each finding." for angle in _STANDARD_ANGLES},
         SYNTHESIS: f"{_SCALE} {_SYNTHESIS}",
     },
     answer=_KEEP,

@@ -1,4 +1,4 @@
-"""A run under the person's check: an answer is held back until it passes, or attempts run out."""
+"""Runs a workflow under the user's check command, retrying until an answer passes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -14,12 +14,13 @@ CHECK = Section("check", words.CHECK)
 AGAIN = "Do not bend the answer to the check's cases: it must be right for the task as a whole."
 # Warm, since at a low temperature a model tends to write the failed answer again.
 AGAIN_TEMPERATURE = 0.7
-_LINES_SHOWN, _WIDTH_SHOWN = 6, 600
+_LINES_SHOWN = 6
+_CHARACTERS_SHOWN = 600
 
 
 @dataclass(slots=True)
 class CheckLoop:
-    """The answers checked so far, and the last of them. Its gates go under `section`."""
+    """The state of a check-and-retry loop: attempts made, the last answer, and the failures."""
 
     limit: int
     section: Section = CHECK
@@ -32,36 +33,38 @@ class CheckLoop:
 
     @property
     def is_open(self) -> bool:
-        """Whether to try again. An empty answer ends the search, and a resume takes it up.
+        """Whether to try again. An empty answer ends the search, until the run is resumed.
 
         So does a check that never read the answer, since it would say the same of the next.
         """
-        return self.made < self.limit and not (
-            self.passed or self.got_empty_answer or self.is_unread
-        )
+        is_over = self.passed or self.got_empty_answer or self.is_unread
+        return self.made < self.limit and not is_over
 
     @property
     def failure(self) -> str:
         """The last answer and what the check said of it, as material for a prompt."""
         *earlier, last = self.outputs
-        before = [f"An earlier answer failed with:\n{fenced(each)}" for each in earlier[-2:]]
+        before = [f"An earlier answer failed with:\n{fenced(output)}" for output in earlier[-2:]]
         now = f"The latest answer:\n{self.answer}\n\nIt failed the check, which printed:"
         return "\n\n".join([*before, f"{now}\n{fenced(last)}"])
 
     def check(self, answer: str, after: str | None = None) -> Steps[bool]:
+        """Check an answer, report the verdict in a gate, and return whether it passed."""
         self.got_empty_answer = not answer
         if not answer:
             return False
-        self.answer, self.made = answer, self.made + 1
+        self.answer = answer
+        self.made += 1
         [verdict] = yield [Check(f"attempt.{self.made}", answer)]
-        self.passed, self.is_unread = verdict.passed, not verdict.read_the_answer
-        said = words.PASSED if verdict.passed else words.FAILED
+        self.passed = verdict.passed
+        self.is_unread = not verdict.read_the_answer
+        message = words.PASSED if verdict.passed else words.FAILED
         if self.is_unread:
-            said = words.UNREAD
-        line = gate_line(said.format(n=self.made, limit=self.limit))
+            message = words.UNREAD
+        line = gate_line(message.format(n=self.made, limit=self.limit))
         if not verdict.passed:
             self.outputs.append(verdict.text)
-            end = "\n".join(verdict.text.splitlines()[-_LINES_SHOWN:])[-_WIDTH_SHOWN:]
+            end = "\n".join(verdict.text.splitlines()[-_LINES_SHOWN:])[-_CHARACTERS_SHOWN:]
             line = LINES.join([line, fenced(end)]) if end else line
         yield Gate(after, line, section=self.section)
         return verdict.passed
@@ -92,11 +95,13 @@ Checked = Callable[[Job, CheckLoop], Workflow]
 
 
 def under_check(workflow: Callable[[Job], Workflow], own: Checked | None, job: Job) -> Workflow:
+    """Run a paradigm's `own` checked workflow, or else its usual one, then retry failures."""
     loop = CheckLoop(job.attempts)
     if own:
         answer = yield from own(job, loop)
     else:
-        yield from loop.check(answer := (yield from workflow(job)))
+        answer = yield from workflow(job)
+        yield from loop.check(answer)
     while loop.is_open:
         yield from loop.mend()
         answer = loop.answer

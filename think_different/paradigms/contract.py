@@ -26,7 +26,10 @@ ENDED = (
 
 @lru_cache(maxsize=64)
 def in_full(paradigm: Paradigm, intensity: Intensity) -> str:
-    skeleton = "\n".join(_marked(section, move) for section, move in paradigm.moves.items())
+    """Write the whole contract for a paradigm."""
+    skeleton = "\n".join(
+        _section_template(section, move) for section, move in paradigm.moves.items()
+    )
     has_draft = any(section.id == "draft" for section in paradigm.sections)
     last = IN_USE if has_draft or intensity == "light" else REREAD
     return (
@@ -39,7 +42,7 @@ def in_full(paradigm: Paradigm, intensity: Intensity) -> str:
     )
 
 
-def reminder(paradigm: Paradigm) -> str:
+def _reminder(paradigm: Paradigm) -> str:
     markers = " ".join(section.emoji or f"<{section.id}>" for section in paradigm.sections)
     return (
         f"<thinking_contract>\nKeep the format of {paradigm.title}, however simple the message: "
@@ -49,7 +52,7 @@ def reminder(paradigm: Paradigm) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Seen:
-    """What a model has in view: the `contract` in force, and whether it last replied `marked`."""
+    """What a model's history holds: the `contract` in force, and whether its reply was `marked`."""
 
     contract: str = ""
     marked: bool = False
@@ -65,17 +68,18 @@ class Seen:
 def for_turn(
     paradigm: Paradigm | None, mode: Mode, intensity: Intensity, seen: Seen
 ) -> tuple[str, Seen]:
-    """Choose the text that travels with a turn, and say what the model has seen after it.
+    """Choose the text to append to a turn, and say what the model has seen after it.
 
     That is the contract if it is new or was trimmed away, and a reminder if not. With thinking
-    off it is word that the contract has ended, since a model copies its own earlier format.
+    off it is a notice that the contract has ended, since a model copies its own earlier format.
     """
     if paradigm is None:
-        return ENDED if seen.contract or seen.marked else "", Seen()
+        return (ENDED if seen.contract or seen.marked else ""), Seen()
     if mode == "run":
         return "", Seen(seen.contract, marked=True)
     whole = in_full(paradigm, intensity)
-    return reminder(paradigm) if seen.contract.endswith(whole) else whole, Seen(whole, marked=True)
+    text = _reminder(paradigm) if seen.contract.endswith(whole) else whole
+    return text, Seen(whole, marked=True)
 
 
 def one_reply(job: Job) -> Workflow:
@@ -84,7 +88,7 @@ def one_reply(job: Job) -> Workflow:
     return reply.answer
 
 
-def _marked(section: Section, move: str) -> str:
+def _section_template(section: Section, move: str) -> str:
     if section.emoji:
         return f"{section.emoji} {section.label}: {move}"
     return f"<{section.id}>\n{move}\n</{section.id}>"

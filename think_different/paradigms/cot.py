@@ -7,8 +7,14 @@ from think_different.harness.expected import Choice, Custom, Items, Value
 from think_different.harness.gates import listing
 from think_different.harness.requests import Output, Steps
 from think_different.harness.values import is_exact
-from think_different.harness.votes import Votes, is_certain, lead, merged, most_votes
-from think_different.harness.write_ups import keeps_to, leads_with
+from think_different.harness.votes import (
+    Votes,
+    all_distinct,
+    lead,
+    max_possible_votes,
+    merge_groups,
+)
+from think_different.harness.write_ups import agrees_with, leads_with
 from think_different.locales import checks
 from think_different.locales import gates as words
 from think_different.paradigms.base import HUNT, THE_ANSWER, first_wave, material, shown
@@ -28,7 +34,9 @@ from think_different.paradigms.kit import (
 
 REASONING = Section("reasoning", Text("Reasoning", "推理"))
 
-_FIRST_WAVE, _NEXT_WAVE, _MOST_SAMPLES = 3, 2, 7
+_FIRST_WAVE = 3
+_NEXT_WAVE = 2
+_MAX_SAMPLES = 7
 _DECISIVE_LEAD = 3
 _RESULT = "Result: <the final answer alone, as briefly as it can be put>"
 _KEEP = "Give the result that the reasoning reached."
@@ -48,10 +56,11 @@ _MATCH = Value(Choice("Match", "匹配", {"same": "yes|相同|一致", "differen
 
 
 @dataclass(frozen=True, slots=True)
-class _Count:
-    """The votes, and `forms`, which they were before the model said which mean the same.
+class _Tally:
+    """A count of the samples' results.
 
-    The count is not settled if the model was asked, and its grouping could not be used.
+    `forms` are the votes as code grouped them, and `votes` those after the model joined equivalent
+    ones. The count is not settled if the model's grouping could not be used.
     """
 
     votes: Votes = field(default_factory=list)
@@ -69,7 +78,7 @@ class _Count:
 
     @property
     def is_open_ended(self) -> bool:
-        """Phrases that never match would not begin to with more samples; numbers might."""
+        """Whether all results are different phrases, so that more samples would not agree."""
         return all(len(voters) == 1 and not is_exact(result) for result, voters in self.votes)
 
 
@@ -79,8 +88,8 @@ def workflow(job: Job) -> Workflow:
     [reasoning] = yield [_REASON]
     result = final_result(reasoning.text)
     [reply] = yield [closing("answer", REASONING, shown("Reasoning", reasoning.text), _KEEP)]
-    if result and not (kept := keeps_to(reply.answer, result)):
-        flag = words.MAY_MISMATCH if kept is None else words.MISMATCH
+    if result and not (agrees := agrees_with(reply.answer, result)):
+        flag = words.MAY_MISMATCH if agrees is None else words.MISMATCH
         yield Gate("answer", gate_line(flag.format(result=result)))
     return reply.answer
 
@@ -89,7 +98,8 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
     """At `deep` each sample writes its own answer, and only those that pass have a vote."""
     loop.section = REASONING
     if job.intensity != "deep":
-        yield from loop.check((yield from workflow(job)))
+        answer = yield from workflow(job)
+        yield from loop.check(answer)
         return loop.answer
     ending = f"\nAfter that line, between <answer> and </answer>, write {THE_ANSWER}"
     calls = [
@@ -99,7 +109,7 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
     passing: dict[str, Output] = {}
     for call, sample in zip(calls, (yield calls), strict=True):
         answer = sample.answer
-        # A sample that wrote no answer has only its working to offer.
+        # A sample that wrote no answer has only its reasoning to offer.
         if final_result(answer) and answer == sample.text:
             write_up = closing(f"answer.{call.id}", REASONING, shown("Reasoning", answer), _KEEP)
             [reply] = yield [replace(write_up, role="proposal")]
@@ -108,38 +118,44 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
             passing[call.id] = replace(sample, answer=answer)
     if not passing:
         return loop.answer
-    loop.passed, samples = True, [*passing.values()]
-    count = yield from _count(samples, _Count())
-    votes, only = count.votes, listing(checks.ONLY_PASSING, passing)
+    loop.passed = True
+    samples = list(passing.values())
+    count = yield from _count_votes(samples, _Tally())
+    votes = count.votes
+    only = listing(checks.ONLY_PASSING, passing)
     failed = tuple(call.id for call in calls if call.id not in passing)
     if count.is_undecided:
-        result, voters = max(votes, key=lambda each: most_votes(each[0], votes))
-        line = gate_line(words.LIKELIEST.format(result=result), only, _grouping(count))
+        result, voters = max(votes, key=lambda entry: max_possible_votes(entry[0], votes))
+        line = gate_line(words.LIKELIEST.format(result=result), only, _grouping_text(count))
     elif votes and len(votes[0][1]) > 1:
         voters = votes[0][1]
-        line = gate_line(_won(votes, len(samples)), only, _grouping(count), _dissent(votes))
+        line = gate_line(
+            _winner_text(votes, len(samples)), only, _grouping_text(count), _dissent_text(votes)
+        )
     else:
-        voters, line = [0], gate_line(checks.FIRST_PASSING, only)
+        voters = [0]
+        line = gate_line(checks.FIRST_PASSING, only)
     yield Gate(None, line, pruned=failed)
     return samples[voters[0]].answer
 
 
 def _vote(job: Job) -> Workflow:
+    """Self-consistency: sample independent solutions, and write up the most common result."""
     samples, plain = yield from first_wave(job, *map(_sample, range(_FIRST_WAVE)))
     count = yield from _sample_until_decided(samples)
     last = _sample(len(samples) - 1).id
     if count.is_open_ended or count.is_undecided:
         why = words.NO_VOTE if count.is_open_ended else words.UNDECIDED
-        yield Gate(last, gate_line(why.format(samples=len(samples)), _grouping(count)))
+        yield Gate(last, gate_line(why.format(samples=len(samples)), _grouping_text(count)))
         attempts = material(*(shown(f"Attempt {n}", s.text) for n, s in enumerate(samples, 1)))
         [reply] = yield [closing("answer", REASONING, attempts, "", plain)]
         return reply.answer
     (winner, _), *others = count.votes
     dissent = tuple(_sample(n).id for _, losers in others for n in losers)
-    yield Gate(last, _outcome(count, len(samples)), pruned=dissent)
+    yield Gate(last, _outcome_text(count, len(samples)), pruned=dissent)
     rivals = [result for result, _ in others]
     # A plain answer that lost the vote is no place to start from.
-    if keeps_to(plain, winner, rivals) is False:
+    if agrees_with(plain, winner, rivals) is False:
         plain = ""
         yield Gate("plain", gate_line(words.PLAIN_OUTVOTED), pruned=("plain",))
     working = samples[dict(count.forms)[winner][0]].text
@@ -154,14 +170,14 @@ def _write_up(found: str, plain: str, winner: str, rivals: list[str]) -> Workflo
         [reply] = yield [replace(call, role="proposal")]
         if not reply.answer:
             break
-        kept = keeps_to(reply.answer, winner, rivals)
-        if kept is None or (kept and not leads_with(reply.answer, winner)):
-            [verdict] = yield [_match(call.id, reply.answer, winner)]
-            kept = verdict.read.value != "different"
-            if kept:
+        agrees = agrees_with(reply.answer, winner, rivals)
+        if agrees is None or (agrees and not leads_with(reply.answer, winner)):
+            [verdict] = yield [_match_call(call.id, reply.answer, winner)]
+            agrees = verdict.read.value != "different"
+            if agrees:
                 note = words.MATCHED if verdict.read.value else words.MAY_MISMATCH
                 yield Gate(call.id, gate_line(note.format(result=winner)))
-        if kept:
+        if agrees:
             return reply.answer
         if call is first:
             yield Gate(call.id, gate_line(words.OVERRULED), pruned=(call.id,))
@@ -175,48 +191,49 @@ def _sample(n: int) -> Call:
     return replace(_REASON, id=f"sample.{n + 1}", title=title, temperature=0.7, expects=expects)
 
 
-def _sample_until_decided(samples: list[Output]) -> Steps[_Count]:
+def _sample_until_decided(samples: list[Output]) -> Steps[_Tally]:
     """Add blind samples in waves, until the lead is decisive or cannot be caught."""
-    count = _Count()
+    count = _Tally()
     while True:
-        count = yield from _count(samples, count)
-        left = _MOST_SAMPLES - len(samples)
+        count = yield from _count_votes(samples, count)
+        left = _MAX_SAMPLES - len(samples)
         if not left or count.lead >= min(_DECISIVE_LEAD, left + 1) or count.is_open_ended:
             return count
         samples += yield [_sample(len(samples) + n) for n in range(_NEXT_WAVE)]
 
 
-def _count(samples: list[Output], earlier: _Count) -> Steps[_Count]:
+def _count_votes(samples: list[Output], earlier: _Tally) -> Steps[_Tally]:
     """Count the results. The model groups them if code cannot, unless it has seen them all."""
     forms = vote([sample.text for sample in samples])
-    if is_certain(forms):
-        return _Count(forms, forms)
-    results, groups = [result for result, _ in forms], earlier.groups
+    if all_distinct(forms):
+        return _Tally(forms, forms)
+    results = [result for result, _ in forms]
+    groups = earlier.groups
     if not groups.keys() >= {*results}:
-        groups = yield from _groups(f"group.{len(samples)}", results)
-    votes = merged(forms, [groups[result] for result in results])
-    return _Count(votes or forms, forms, groups, is_settled=votes is not None)
+        groups = yield from _ask_for_groups(f"group.{len(samples)}", results)
+    votes = merge_groups(forms, [groups[result] for result in results])
+    return _Tally(votes or forms, forms, groups, is_settled=votes is not None)
 
 
-def _groups(call_id: str, results: list[str]) -> Steps[dict[str, object]]:
+def _ask_for_groups(call_id: str, results: list[str]) -> Steps[dict[str, object]]:
     """Ask for each result's group. The model is not told how many votes any has."""
     labelled = {f"Result_{n}": result for n, result in enumerate(results, 1)}
     names = {f"g{n}": f"g?[ _]?{n}" for n in range(1, len(results) + 1)}
-    expects = Items((*labelled,), "what it means", Choice("Group", "分组|组", names), every=True)
+    expects = Items(tuple(labelled), "what it means", Choice("Group", "分组|组", names), every=True)
     instruction = (
         f"Sort the results into groups. {_SAME} Results that are the same share a group, and any "
         f"other has a group of its own. Write one line for each:\n{expects.shape}"
     )
     listed = "\n".join(f"[{label}] {result}" for label, result in labelled.items())
     given = shown("Results of separate attempts", listed)
-    [reply] = yield [
-        Call(call_id, words.COMPARISON, REASONING, instruction, given, expects=expects)
-    ]
+    call = Call(call_id, words.COMPARISON, REASONING, instruction, given, expects=expects)
+    [reply] = yield [call]
     read = {item.label: item.value for item in reply.read.items}
     return {result: read.get(label) for label, result in labelled.items()}
 
 
-def _match(call_id: str, answer: str, result: str) -> Call:
+def _match_call(call_id: str, answer: str, result: str) -> Call:
+    """Build the call that asks whether an answer gives the same result as the vote."""
     instruction = (
         f"Say in a sentence which result the reply gives, and compare it with the other. {_SAME} "
         "A reply that rounds the result, or that states none, counts as the same. "
@@ -226,33 +243,33 @@ def _match(call_id: str, answer: str, result: str) -> Call:
     return Call(f"match.{call_id}", words.COMPARISON, REASONING, instruction, given, expects=_MATCH)
 
 
-def _won(votes: Votes, samples: int) -> Text:
+def _winner_text(votes: Votes, samples: int) -> Text:
     winner, voters = votes[0]
     return words.VOTE.format(winner=winner, votes=len(voters), samples=samples)
 
 
-def _dissent(votes: Votes) -> Text | None:
-    return listing(words.DISSENT, (f"{result} ×{len(each)}" for result, each in votes[1:]))
+def _dissent_text(votes: Votes) -> Text | None:
+    return listing(words.DISSENT, (f"{result} ×{len(voters)}" for result, voters in votes[1:]))
 
 
-def _grouping(count: _Count) -> Text | None:
+def _grouping_text(count: _Tally) -> Text | None:
     if not count.is_settled:
         return words.NOT_GROUPED
     groups = (
-        [form for form, each in count.forms if each[0] in voters] for _, voters in count.votes
+        [form for form, indexes in count.forms if indexes[0] in voters] for _, voters in count.votes
     )
     return listing(words.SAME_RESULT, (" = ".join(forms) for forms in groups if len(forms) > 1))
 
 
-def _outcome(count: _Count, samples: int) -> Text:
-    silent = set(range(samples)).difference(*(each for _, each in count.votes))
+def _outcome_text(count: _Tally, samples: int) -> Text:
+    no_result = set(range(samples)).difference(*(voters for _, voters in count.votes))
     return gate_line(
-        _won(count.votes, samples),
+        _winner_text(count.votes, samples),
         None if count.lead else words.VOTE_TIE,
-        words.VOTE_EARLY if samples < _MOST_SAMPLES else None,
-        _grouping(count),
-        _dissent(count.votes),
-        listing(words.NO_RESULT, (_sample(n).id for n in sorted(silent))),
+        words.VOTE_EARLY if samples < _MAX_SAMPLES else None,
+        _grouping_text(count),
+        _dissent_text(count.votes),
+        listing(words.NO_RESULT, (_sample(n).id for n in sorted(no_result))),
         words.AGREEMENT,
     )
 

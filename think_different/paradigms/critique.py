@@ -1,4 +1,4 @@
-"""Self-critique: draft, attack the draft, and mend every defect that is found."""
+"""Self-critique: write a draft, review it, and fix every defect that is found."""
 
 from dataclasses import replace
 
@@ -50,29 +50,33 @@ _KEEP = "Keep all that was sound in the draft."
 
 def workflow(job: Job) -> Workflow:
     [draft] = yield [plain_answer("draft", DRAFT.label, DRAFT)]
-    blind = (yield from _check_blind(draft.text)) if job.intensity == "deep" else ""
-    [criticism] = yield [_criticise(job, material(shown("Draft", draft.text), blind))]
+    blind_checks = ""
+    if job.intensity == "deep":
+        blind_checks = yield from _check_blind(draft.text)
+    [criticism] = yield [_criticism_call(job, material(shown("Draft", draft.text), blind_checks))]
     defects = criticism.read.items
-    judged = tuple(Candidate(each.label, each.text) for each in defects)
+    candidates = tuple(Candidate(defect.label, defect.text) for defect in defects)
     if not (defects or criticism.read.unclear):
         yield Gate("criticism", gate_line(words.DRAFT_KEPT, words.SELF_JUDGED), section=REFINEMENT)
         return draft.text
     line = gate_line(
-        listing(words.MEND, (each.label for each in defects)) or words.UNRATED,
-        listing(words.UNRATED_SERIOUS, (each.label for each in defects if each.value is None)),
-        listing(words.MINOR, (each.label for each in defects if each.value == "minor")),
+        listing(words.MEND, (defect.label for defect in defects)) or words.UNRATED,
+        listing(
+            words.UNRATED_SERIOUS, (defect.label for defect in defects if defect.value is None)
+        ),
+        listing(words.MINOR, (defect.label for defect in defects if defect.value == "minor")),
         words.SELF_JUDGED if defects else None,
     )
-    decided = (yield from decide(Gate("criticism", line, judged))).candidates
-    if decided != judged and not any(each.kept for each in decided):
+    decided = (yield from decide(Gate("criticism", line, candidates))).candidates
+    if decided != candidates and not any(defect.kept for defect in decided):
         yield Gate("criticism", gate_line(words.DRAFT_KEPT), section=REFINEMENT)
         return draft.text
-    left = criticism.text if decided == judged else listed(c for c in decided if c.kept)
+    left = criticism.text if decided == candidates else listed(c for c in decided if c.kept)
     work = (
         "For each defect, minor ones too, say in a line what you change, or why the draft was "
         "right after all."
     )
-    found = material(shown("Draft", draft.text), blind, shown("Criticism", left))
+    found = material(shown("Draft", draft.text), blind_checks, shown("Criticism", left))
     [refined] = yield [closing("refinement", REFINEMENT, found, _KEEP, work=work, reread=False)]
     return refined.answer
 
@@ -103,7 +107,7 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
     return loop.answer
 
 
-def _criticise(job: Job, given: str) -> Call:
+def _criticism_call(job: Job, given: str) -> Call:
     return Call(
         "criticism",
         CRITICISM.label,
@@ -120,19 +124,14 @@ def _criticise(job: Job, given: str) -> Call:
 
 def _check_blind(draft: str) -> Steps[str]:
     """Check the draft's claims without it, since a model that can see it tends to repeat it."""
-    [output] = yield [
-        Call(
-            "questions",
-            Text("Check questions", "核查问题"),
-            CRITICISM,
-            "Write up to four questions that would expose an error in the claims that this draft"
-            " most depends on. Someone who cannot see the draft will answer them, so each must"
-            " stand alone, be open (not yes or no), and not hint at the draft's answer:\n"
-            + _QUESTIONS.shape,
-            shown("Draft", draft),
-            expects=_QUESTIONS,
-        )
-    ]
+    instruction = (
+        "Write up to four questions that would expose an error in the claims that this draft most "
+        "depends on. Someone who cannot see the draft will answer them, so each must stand alone, "
+        f"be open (not yes or no), and not hint at the draft's answer:\n{_QUESTIONS.shape}"
+    )
+    title = Text("Check questions", "核查问题")
+    given = shown("Draft", draft)
+    [output] = yield [Call("questions", title, CRITICISM, instruction, given, expects=_QUESTIONS)]
     questions = output.read.items[:4]
     if not questions:
         yield Gate("questions", gate_line(words.NO_QUESTIONS))

@@ -47,7 +47,7 @@ _WINNER = Value(
 )
 _WINNER_LINE = re.compile(r"(?i)\W{0,9}(?:winner|胜方|获胜方)\W{0,4}[:：]")
 _KEEP = "Take the side that the evidence does, and keep what was true on the other."
-_FINDINGS = {
+_VERDICT_NOTES = {
     "for": "The case for the motion won.",
     "against": "The case against the motion won.",
     "tie": "Neither side won: it is a close call, so name what would settle it.",
@@ -57,6 +57,8 @@ _FINDINGS = {
 
 @dataclass(frozen=True, slots=True)
 class _Scores:
+    """A judge's scores for the three speeches."""
+
     advocate: float
     critic: float
     rebuttal: float
@@ -68,7 +70,9 @@ class _Scores:
 
     @property
     def verdict(self) -> str:
-        return "tie" if self.pro == self.critic else "for" if self.pro > self.critic else "against"
+        if self.pro == self.critic:
+            return "tie"
+        return "for" if self.pro > self.critic else "against"
 
     @property
     def tally(self) -> Text:
@@ -104,13 +108,13 @@ def workflow(job: Job) -> Workflow:
             REBUTTAL,
             "As the advocate, check the critic's facts and figures, and answer the strongest "
             f"objection head on. Concede what is true, and say what is left of your case. {length}",
-            _record(speeches, list(speeches)),
+            _transcript(speeches, list(speeches)),
         )
     ]
     speeches["Rebuttal"] = rebuttal.text
-    judges = _judges(job, speeches)
+    judges = _judge_calls(job, speeches)
     rulings = yield judges
-    scored = [scores for ruling in rulings if (scores := _scores(ruling))]
+    scored = [scores for ruling in rulings if (scores := _read_scores(ruling))]
     verdicts = {scores.verdict for scores in scored}
     verdict = "tie" if len(verdicts) > 1 else next(iter(verdicts), None)
     yield Gate(
@@ -128,18 +132,19 @@ def workflow(job: Job) -> Workflow:
     if ruling.answer and verdict in (None, _named_winner(ruling.text)):
         return ruling.answer
     found = material(
-        _record(speeches, _SPEECHES),
+        _transcript(speeches, _SPEECHES),
         *(shown(f"The judge, on the {i.label.lower()}", i.text) for i in ruling.read.items),
     )
-    keep = f"{_FINDINGS[verdict]} The reply must be in keeping with that. {_KEEP}"
+    keep = f"{_VERDICT_NOTES[verdict]} The reply must be in keeping with that. {_KEEP}"
     [reply] = yield [closing("verdict", JUDGE, found, keep, plain)]
     return reply.answer
 
 
-def _judges(job: Job, speeches: dict[str, str]) -> list[Call]:
-    call = _judge(speeches, _SPEECHES)
+def _judge_calls(job: Job, speeches: dict[str, str]) -> list[Call]:
+    """Build the judges' calls: one for each reading order at `deep`, else one that also answers."""
+    call = _judge_call(speeches, _SPEECHES)
     if job.intensity == "deep":
-        swapped = _judge(speeches, ("Critic", "Advocate", "Rebuttal"))
+        swapped = _judge_call(speeches, ("Critic", "Advocate", "Rebuttal"))
         title = Text("Judge, reading the critic first", "裁判（先读反方）")
         return [call, replace(swapped, id="judge.swapped", title=title)]
     winner = (
@@ -158,7 +163,7 @@ def _named_winner(ruling: str) -> object:
     return named.pop() if len(named) == 1 else None
 
 
-def _judge(speeches: dict[str, str], order: tuple[str, ...]) -> Call:
+def _judge_call(speeches: dict[str, str], order: tuple[str, ...]) -> Call:
     expects = Items(order, "what held and what did not", Score(), every=True)
     return Call(
         "judge",
@@ -166,17 +171,17 @@ def _judge(speeches: dict[str, str], order: tuple[str, ...]) -> Call:
         JUDGE,
         "Judge the debate. Check each speech's claims against the task, and score how well its "
         f"side stands on evidence and logic, not on confidence, length or order:\n{expects.shape}",
-        _record(speeches, order),
+        _transcript(speeches, order),
         expects=expects,
         temperature=0,
     )
 
 
-def _record(speeches: dict[str, str], order: Sequence[str]) -> str:
+def _transcript(speeches: dict[str, str], order: Sequence[str]) -> str:
     return material(*(shown(name, speeches[name]) for name in order))
 
 
-def _scores(ruling: Output) -> _Scores | None:
+def _read_scores(ruling: Output) -> _Scores | None:
     given = {item.label: item.score for item in ruling.read.items}
     scores = [score for name in _SPEECHES if (score := given.get(name)) is not None]
     return _Scores(*scores) if len(scores) == len(_SPEECHES) else None

@@ -45,17 +45,21 @@ _KEEP = "If something can be dropped, keep any warning about safety, law or cost
 
 
 def workflow(job: Job) -> Workflow:
-    [decomposed], plain = yield from first_wave(job, _decompose(job))
-    claims, remarks = yield from _sort(items_of(decomposed, "Claim_1"))
-    after, withstood = "axioms", []
+    [decomposed], plain = yield from first_wave(job, _decompose_call(job))
+    claims, remarks = yield from _classify(items_of(decomposed, "Claim_1"))
+    after = "axioms"
+    withstood = []
     if job.intensity == "deep" and (doubted := [c for c in claims if c.value != "hard"]):
-        calls = [_challenge(claim) for claim in doubted]
+        calls = [_challenge_call(claim) for claim in doubted]
         challenged = {
-            claim.label: _weighed(claim, Item("", output.text, output.read.value or claim.value))
+            claim.label: _with_verdict(
+                claim, Item("", output.text, output.read.value or claim.value)
+            )
             for claim, output in zip(doubted, (yield calls), strict=True)
         }
         claims = [challenged.get(claim.label, claim) for claim in claims]
-        after, withstood = calls[-1].id, [c.label for c in challenged.values() if c.value == "hard"]
+        after = calls[-1].id
+        withstood = [claim.label for claim in challenged.values() if claim.value == "hard"]
     binding = [claim for claim in claims if claim.value != "assumption"]
     assumed = [claim for claim in claims if claim.value == "assumption"]
     line = gate_line(
@@ -65,9 +69,10 @@ def workflow(job: Job) -> Workflow:
         listing(words.UNSORTED, (claim.label for claim in claims if claim.value is None)),
         words.SELF_JUDGED,
     )
-    judged = tuple(Candidate(c.label, c.text, kept=c in binding) for c in claims)
-    decided = (yield from decide(Gate(after, line, judged))).candidates
-    hard, soft = (listed(c for c in decided if c.kept == binds) for binds in (True, False))
+    candidates = tuple(Candidate(c.label, c.text, kept=c in binding) for c in claims)
+    decided = (yield from decide(Gate(after, line, candidates))).candidates
+    hard = listed(claim for claim in decided if claim.kept)
+    soft = listed(claim for claim in decided if not claim.kept)
     found = material(
         shown("Notes", material(decomposed.read.prose if decomposed.read.items else "", remarks)),
         shown("Hard constraints", hard or "(none but the task's goal)"),
@@ -77,7 +82,7 @@ def workflow(job: Job) -> Workflow:
     return reply.answer
 
 
-def _decompose(job: Job) -> Call:
+def _decompose_call(job: Job) -> Call:
     return Call(
         "decompose",
         DECOMPOSITION.label,
@@ -90,27 +95,24 @@ def _decompose(job: Job) -> Call:
     )
 
 
-def _sort(claims: Sequence[Item]) -> Steps[tuple[list[Item], str]]:
+def _classify(claims: Sequence[Item]) -> Steps[tuple[list[Item], str]]:
     """Return the claims with their kinds and reasons, and the reply's other prose."""
     content = "what makes it so, or who does without it and at what risk"
     expects = Items(tuple(claim.label for claim in claims), content, _KIND, every=True)
-    [output] = yield [
-        Call(
-            "axioms",
-            AXIOMS.label,
-            AXIOMS,
-            f"Ask of each claim why it must be so. {_TEST} If only part of one is hard, say which "
-            f"part, and call it hard. Reason in prose, then give the kind:\n{expects.shape}",
-            shown("Claims", listed(claims)),
-            expects=expects,
-            temperature=0,
-        )
-    ]
+    instruction = (
+        f"Ask of each claim why it must be so. {_TEST} If only part of one is hard, say which "
+        f"part, and call it hard. Reason in prose, then give the kind:\n{expects.shape}"
+    )
+    given = shown("Claims", listed(claims))
+    call = Call("axioms", AXIOMS.label, AXIOMS, instruction, given, expects=expects, temperature=0)
+    [output] = yield [call]
     verdicts = output.read.by_label
-    return [_weighed(c, verdicts.get(c.label, Item("", ""))) for c in claims], output.read.prose
+    return [
+        _with_verdict(c, verdicts.get(c.label, Item("", ""))) for c in claims
+    ], output.read.prose
 
 
-def _challenge(claim: Item) -> Call:
+def _challenge_call(claim: Item) -> Call:
     return Call(
         f"challenge.{claim.label.removeprefix('Claim_')}",
         Text("Challenging {label}", "质疑 {label}").format(label=claim.label),
@@ -123,7 +125,7 @@ def _challenge(claim: Item) -> Call:
     )
 
 
-def _weighed(claim: Item, verdict: Item) -> Item:
+def _with_verdict(claim: Item, verdict: Item) -> Item:
     return Item(claim.label, "\n".join(filter(None, [claim.text, verdict.text])), verdict.value)
 
 

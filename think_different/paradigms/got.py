@@ -1,4 +1,4 @@
-"""Graph of thoughts: blind nodes, merged, with each merged point traced to where it came from."""
+"""Graph of thoughts: independent nodes are merged, and each merged point cites its sources."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,7 +32,7 @@ _LENSES = {
     "B": "Work from the goal down: what the whole must achieve, and what has to be true for that.",
     "C": "Work on the seams: where the pieces depend on each other, conflict, or leave a gap.",
 }
-_MOST_POINTS = 30
+_MAX_POINTS = 30
 _HOLDS = Choice(
     "Check",
     "检查",
@@ -43,11 +43,11 @@ _KEEP = "Make it one coherent whole. Where the sources conflict, say so, and how
 
 def workflow(job: Job) -> Workflow:
     nodes = "ABC" if job.intensity == "deep" else "AB"
-    outputs, plain = yield from first_wave(job, *(_node(job, node) for node in nodes))
+    outputs, plain = yield from first_wave(job, *(_node_call(job, node) for node in nodes))
     points = [p for n, out in zip(nodes, outputs, strict=True) for p in items_of(out, f"{n}1")]
     remarks = shown("Their other notes", material(*(o.read.prose for o in outputs if o.read.items)))
-    [merge] = yield [_merge(job, points, remarks)]
-    yield _trace(points, merge.read.items)
+    [merge] = yield [_merge_call(job, points, remarks)]
+    yield _sources_gate(points, merge.read.items)
     if job.intensity != "deep":
         return merge.answer
     checked = yield from _cross_check(items_of(merge, "Merged_1"))
@@ -55,9 +55,9 @@ def workflow(job: Job) -> Workflow:
     return reply.answer
 
 
-def _node(job: Job, node: str) -> Call:
+def _node_call(job: Job, node: str) -> Call:
     expects = Items(
-        numbered_labels(node, 2), "a point, and why", spare=numbered_labels(node, _MOST_POINTS, 3)
+        numbered_labels(node, 2), "a point, and why", spare=numbered_labels(node, _MAX_POINTS, 3)
     )
     return Call(
         f"node.{node}",
@@ -69,12 +69,12 @@ def _node(job: Job, node: str) -> Call:
     )
 
 
-def _merge(job: Job, points: Sequence[Item], remarks: str) -> Call:
+def _merge_call(job: Job, points: Sequence[Item], remarks: str) -> Call:
     expects = Items(
         numbered_labels("Merged_", 2),
         "the combined point",
         Sources(tuple(point.label for point in points)),
-        numbered_labels("Merged_", _MOST_POINTS, 3),
+        numbered_labels("Merged_", _MAX_POINTS, 3),
     )
     work = (
         "Merge these points. Fuse those that agree, settle from the task those that conflict, and "
@@ -90,8 +90,9 @@ def _merge(job: Job, points: Sequence[Item], remarks: str) -> Call:
     return replace(call, title=Text("Merge", "合并"), expects=expects)
 
 
-def _trace(points: Sequence[Item], merged: Sequence[Item]) -> Gate:
-    origins = {each.label: each.value for each in merged if isinstance(each.value, tuple)}
+def _sources_gate(points: Sequence[Item], merged: Sequence[Item]) -> Gate:
+    """Build the gate that says where each merged point came from, and which were dropped."""
+    origins = {point.label: point.value for point in merged if isinstance(point.value, tuple)}
     used = {source for sources in origins.values() for source in sources}
     if not used or len(origins) < len(merged):
         return Gate("merge", gate_line(words.UNTRACED))
@@ -108,25 +109,20 @@ def _trace(points: Sequence[Item], merged: Sequence[Item]) -> Gate:
         listing(words.IN_SEVERAL, shared),
         listing(words.DROPPED, dropped) or words.NONE_DROPPED,
     )
-    return Gate(
-        "merge", line, tuple(Candidate(p.label, p.text, kept=p.label in used) for p in points)
-    )
+    candidates = tuple(Candidate(p.label, p.text, kept=p.label in used) for p in points)
+    return Gate("merge", line, candidates)
 
 
 def _cross_check(merged: Sequence[Item]) -> Steps[str]:
-    expects = Items(tuple(each.label for each in merged), "what you found", _HOLDS, every=True)
-    [output] = yield [
-        Call(
-            "crosscheck",
-            Text("Cross-check", "交叉检查"),
-            GRAPH,
-            "Check each point against the task and against every other point. It fails if it "
-            "contradicts the task or a better-founded point; if it only needs mending, it holds, "
-            f"and you say how to mend it:\n{expects.shape}",
-            shown("Merged points", listed(merged)),
-            expects=expects,
-        )
-    ]
+    expects = Items(tuple(point.label for point in merged), "what you found", _HOLDS, every=True)
+    instruction = (
+        "Check each point against the task and against every other point. It fails if it "
+        "contradicts the task or a better-founded point; if it only needs mending, it holds, "
+        f"and you say how to mend it:\n{expects.shape}"
+    )
+    title = Text("Cross-check", "交叉检查")
+    given = shown("Merged points", listed(merged))
+    [output] = yield [Call("crosscheck", title, GRAPH, instruction, given, expects=expects)]
     verdicts = {check.label: check.value for check in output.read.items}
     judged = [Candidate(m.label, m.text, kept=verdicts.get(m.label) != "fails") for m in merged]
     line = gate_line(
@@ -134,9 +130,8 @@ def _cross_check(merged: Sequence[Item]) -> Steps[str]:
         listing(words.UNCHECKED, (c.label for c in judged if not verdicts.get(c.label))),
         words.SELF_JUDGED,
     )
-    held = [
-        c for c in (yield from decide(Gate("crosscheck", line, (*judged,)))).candidates if c.kept
-    ]
+    gate = yield from decide(Gate("crosscheck", line, tuple(judged)))
+    held = [point for point in gate.candidates if point.kept]
     notes = listed(check for check in output.read.items if check.label in {c.label for c in held})
     return material(
         shown("Merged points", listed(held) or "(none held)"),

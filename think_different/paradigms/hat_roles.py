@@ -1,4 +1,4 @@
-"""Each hat's role, written once: for the contract, the workflow and whatever else wears a hat."""
+"""The role of each of the six hats, shared by the contract, the workflow and the council."""
 
 import re
 from dataclasses import dataclass
@@ -21,59 +21,60 @@ _JUDGEMENT = r"\b(?:(?:won't|will not|would never) work|bad idea|not feasible)\b
 
 
 @dataclass(frozen=True, slots=True)
-class Role:
-    """`slips` are phrases that suggest a hat has left its role."""
+class HatRole:
+    """A hat's instruction, and the patterns that show it has left its role, with their names."""
 
     colour: str
     brief: str
-    slips: tuple[tuple[str, Text], ...] = ()
+    off_role: tuple[tuple[str, Text], ...] = ()
 
     @property
     def section(self) -> Section:
         return HATS[self.colour]
 
     def warning(self, speech: str) -> Text | None:
-        for pattern, slip in self.slips:
+        """Return a warning if the speech leaves the role."""
+        for pattern, how in self.off_role:
             if found := re.search(pattern, speech, re.IGNORECASE | re.MULTILINE):
-                return words.OFF_ROLE.format(hat=self.section.label, slip=slip, words=found[0])
+                return words.OFF_ROLE.format(hat=self.section.label, how=how, words=found[0])
         return None
 
 
 ROLES = {
     role.colour: role
     for role in (
-        Role(
+        HatRole(
             "white",
             "Facts only. Set out the options, what is known and what its figures add up to, what "
             "is merely assumed, and which missing fact would most change the decision. Invent no "
             "figure; give no opinion or advice.",
-            ((_ADVICE, words.SLIP_ADVISES), (_OPINION, words.SLIP_OPINES)),
+            ((_ADVICE, words.OFF_ROLE_ADVICE), (_OPINION, words.OFF_ROLE_OPINION)),
         ),
-        Role(
+        HatRole(
             "red",
             "Feelings only. Give your gut reaction, and how the people affected will feel, in a few"
             " words and without justifying it. Propose nothing.",
-            ((_ADVICE, words.SLIP_ADVISES),),
+            ((_ADVICE, words.OFF_ROLE_ADVICE),),
         ),
-        Role(
+        HatRole(
             "black",
             "Risks only. Say how each option fails, the worst first: what sets it off, what it "
             "costs, and whether it can be undone. Offer no remedy and no balance.",
-            ((_PRAISE, words.SLIP_PRAISES), (_ADVICE, words.SLIP_ADVISES)),
+            ((_PRAISE, words.OFF_ROLE_PRAISE), (_ADVICE, words.OFF_ROLE_ADVICE)),
         ),
-        Role(
+        HatRole(
             "yellow",
             "Value only. Make the best realistic case for each option: who gains what, why, and "
             "what has to be true for it. Add no caveat.",
-            ((_WARNING, words.SLIP_WARNS),),
+            ((_WARNING, words.OFF_ROLE_WARNING),),
         ),
-        Role(
+        HatRole(
             "green",
             "New options only. Go beyond yes or no: a smaller version, a cheap experiment, another "
             "way to the same goal, the question turned round. Judge none of them.",
-            ((_JUDGEMENT, words.SLIP_JUDGES),),
+            ((_JUDGEMENT, words.OFF_ROLE_JUDGEMENT),),
         ),
-        Role(
+        HatRole(
             "blue",
             "The overview. Check the claims that matter against the facts. Say where the hats "
             "really conflict, what decides it, and what is still unknown. Do not retell each hat.",

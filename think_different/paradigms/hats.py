@@ -1,6 +1,6 @@
 """Six thinking hats: the facts, then four views that cannot see each other, then the overview."""
 
-from think_different.harness.gates import grounds
+from think_different.harness.gates import evidence_summary
 from think_different.harness.requests import Output, Steps
 from think_different.locales import gates as words
 from think_different.paradigms.base import HUNT, material, shown
@@ -20,27 +20,28 @@ KEEP = "If they must choose, recommend one way, and be fair to what speaks for t
 
 
 def workflow(job: Job) -> Workflow:
-    heard = yield from _speak(job, ["white"], "")
-    heard |= yield from _speak(job, ["red", "black", "yellow", "green"], _minutes(heard))
+    replies = yield from _run_hats(job, ["white"], "")
+    replies |= yield from _run_hats(job, ["red", "black", "yellow", "green"], _transcript(replies))
     blue = ROLES["blue"]
     work = f"Wear the blue hat. {blue.brief}"
-    [reply] = yield [closing("blue", blue.section, _minutes(heard), KEEP, work=work)]
+    [reply] = yield [closing("blue", blue.section, _transcript(replies), KEEP, work=work)]
     return reply.answer
 
 
-def _speak(job: Job, colours: list[str], given: str) -> Steps[dict[str, Output]]:
-    outputs = yield [_call(job, colour, given) for colour in colours]
-    heard = dict(zip(colours, outputs, strict=True))
-    for colour, output in heard.items():
+def _run_hats(job: Job, colours: list[str], given: str) -> Steps[dict[str, Output]]:
+    """Call these hats side by side, and warn of any that leaves its role."""
+    outputs = yield [_hat_call(job, colour, given) for colour in colours]
+    replies = dict(zip(colours, outputs, strict=True))
+    for colour, output in replies.items():
         if warning := ROLES[colour].warning(output.text):
             yield Gate(colour, warning)
         if colour == "white" and job.can_observe:
             count = words.FACTS_OBSERVED.format(n=len(output.observed.found))
-            yield Gate(colour, gate_line(count, grounds({}, [output])))
-    return heard
+            yield Gate(colour, gate_line(count, evidence_summary({}, [output])))
+    return replies
 
 
-def _call(job: Job, colour: str, given: str) -> Call:
+def _hat_call(job: Job, colour: str, given: str) -> Call:
     role = ROLES[colour]
     instruction = (
         f"Wear the {colour} hat. {role.brief} "
@@ -52,8 +53,8 @@ def _call(job: Job, colour: str, given: str) -> Call:
     )
 
 
-def _minutes(heard: dict[str, Output]) -> str:
-    return material(*(shown(ROLES[c].section.label.en, out.text) for c, out in heard.items()))
+def _transcript(replies: dict[str, Output]) -> str:
+    return material(*(shown(ROLES[c].section.label.en, out.text) for c, out in replies.items()))
 
 
 PARADIGM = Paradigm(

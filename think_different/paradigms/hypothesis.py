@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from think_different.harness.expected import Value
-from think_different.harness.gates import grounds, listing
+from think_different.harness.gates import evidence_summary, listing
 from think_different.harness.reading import Item
 from think_different.harness.requests import Output, Steps
 from think_different.locales import gates as words
@@ -53,6 +53,8 @@ _KEEP = (
 
 @dataclass(frozen=True, slots=True)
 class _Cause(Item):
+    """A possible cause. Its `value` is its status, which may rest on an observation."""
+
     is_observed: bool = False
 
     @property
@@ -64,31 +66,32 @@ class _Cause(Item):
 
 
 def workflow(job: Job) -> Workflow:
-    [proposed], plain = yield from first_wave(job, _propose(job))
+    [proposed], plain = yield from first_wave(job, _propose_call(job))
     causes = items_of(proposed, "Cause_A")
     clues = shown("The clues", proposed.read.prose if proposed.read.items else "")
     if job.intensity == "deep":
-        tested, remarks = (yield from _test_singly(causes, clues)), ""
+        tested = yield from _test_singly(causes, clues)
+        if all(cause.value == "eliminated" for cause in tested):
+            ruled_out = shown("Already ruled out; look elsewhere", listed(tested))
+            [again] = yield [replace(_propose_call(job), id="hypotheses.2", material=ruled_out)]
+            # Relabelled, so that no label or call id is used twice.
+            fresh = zip(_SECOND_ROUND, items_of(again, ""), strict=False)
+            tested += yield from _test_singly([Item(label, c.text) for label, c in fresh], clues)
+        remarks = ""
     else:
         tested, remarks = yield from _test_together(causes, clues)
-    if job.intensity == "deep" and all(each.value == "eliminated" for each in tested):
-        fallen = shown("Already ruled out; look elsewhere", listed(tested))
-        [again] = yield [replace(_propose(job), id="hypotheses.2", material=fallen)]
-        # Relabelled, so that no label or call id is used twice.
-        fresh = zip(_SECOND_ROUND, items_of(again, ""), strict=False)
-        tested += yield from _test_singly([Item(label, each.text) for label, each in fresh], clues)
     findings = (
-        shown(each.heading, each.text)
+        shown(cause.heading, cause.text)
         for status in ("supported", "untested", "eliminated")
-        for each in tested
-        if (each.value or "untested") == status
+        for cause in tested
+        if (cause.value or "untested") == status
     )
     found = material(clues, *findings, shown("Also noted", remarks))
     [reply] = yield [closing("conclude", VALIDATION, found, _KEEP, plain)]
     return reply.answer
 
 
-def _propose(job: Job) -> Call:
+def _propose_call(job: Job) -> Call:
     content = "the mechanism, and what we would see if it were true and not otherwise"
     expects = Items(_CAUSES[:2], content, spare=_CAUSES[2:] + _SECOND_ROUND)
     return Call(
@@ -106,7 +109,7 @@ def _propose(job: Job) -> Call:
 def _test_together(causes: Sequence[Item], clues: str) -> Steps[tuple[list[_Cause], str]]:
     """Return the tested causes, and the other prose: it may name a cause in passing."""
     labels = tuple(cause.label for cause in causes)
-    spare = tuple(each for each in _CAUSES + _SECOND_ROUND if each not in labels)
+    spare = tuple(label for label in _CAUSES + _SECOND_ROUND if label not in labels)
     expects = Items(labels, "the evidence, or the check to run", _STATUS, spare, every=True)
     [output] = yield [
         Call(
@@ -123,9 +126,12 @@ def _test_together(causes: Sequence[Item], clues: str) -> Steps[tuple[list[_Caus
         )
     ]
     verdicts = output.read.by_label
-    tested = [_tested(cause, verdicts.pop(cause.label, Item("", "")), output) for cause in causes]
-    tested += (_tested(Item(label, ""), added, output) for label, added in verdicts.items())
-    return (yield from _decided(_gate("validate", tested, [output]), tested)), output.read.prose
+    tested = [
+        _with_verdict(cause, verdicts.pop(cause.label, Item("", "")), output) for cause in causes
+    ]
+    tested += (_with_verdict(Item(label, ""), added, output) for label, added in verdicts.items())
+    tested = yield from _apply_gate(_status_gate("validate", tested, [output]), tested)
+    return tested, output.read.prose
 
 
 def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[_Cause]]:
@@ -146,40 +152,45 @@ def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[_Cause]]:
     ]
     outputs = yield calls
     tested = [
-        _tested(cause, Item("", output.text, output.read.value), output)
+        _with_verdict(cause, Item("", output.text, output.read.value), output)
         for cause, output in zip(causes, outputs, strict=True)
     ]
-    fallen = (c.id for c, each in zip(calls, tested, strict=True) if each.value == "eliminated")
-    gate = replace(_gate(calls[-1].id, tested, outputs), pruned=tuple(fallen))
-    return (yield from _decided(gate, tested))
+    eliminated = (
+        c.id for c, cause in zip(calls, tested, strict=True) if cause.value == "eliminated"
+    )
+    gate = replace(_status_gate(calls[-1].id, tested, outputs), pruned=tuple(eliminated))
+    return (yield from _apply_gate(gate, tested))
 
 
-def _decided(gate: Gate, tested: Sequence[_Cause]) -> Steps[list[_Cause]]:
-    """A cause that the person keeps or adds is untested, and one that they drop is gone."""
+def _apply_gate(gate: Gate, tested: Sequence[_Cause]) -> Steps[list[_Cause]]:
+    """Yield the gate. A cause that the user restores or adds is untested; one dropped is gone."""
+    decided = yield from decide(gate)
     by_label = {cause.label: cause for cause in tested}
     return [
-        by_label[each.label] if each in gate.candidates else _Cause(each.label, each.text)
-        for each in (yield from decide(gate)).candidates
-        if each.kept or each in gate.candidates
+        by_label[option.label] if option in gate.candidates else _Cause(option.label, option.text)
+        for option in decided.candidates
+        if option.kept or option in gate.candidates
     ]
 
 
-def _tested(cause: Item, verdict: Item, output: Output) -> _Cause:
+def _with_verdict(cause: Item, verdict: Item, output: Output) -> _Cause:
     text = material(cause.text, shown("Evidence", verdict.text)) if cause.text else verdict.text
     return _Cause(cause.label, text, verdict.value, output.observed.supports(verdict.text))
 
 
-def _gate(after: str, tested: Sequence[_Cause], outputs: Sequence[Output]) -> Gate:
+def _status_gate(after: str, tested: Sequence[_Cause], outputs: Sequence[Output]) -> Gate:
     def named(template: Text, *statuses: str | None) -> Text | None:
-        return listing(template, (each.label for each in tested if each.value in statuses))
+        return listing(template, (cause.label for cause in tested if cause.value in statuses))
 
     line = gate_line(
         named(words.ELIMINATED, "eliminated") or words.NONE_ELIMINATED,
         named(words.SURVIVING, "supported"),
         named(words.UNTESTED, "untested", None),
         named(words.STATUS_UNREAD, None),
-        words.ALL_FELL if all(each.value == "eliminated" for each in tested) else None,
-        grounds({t.label: t.text for t in tested if t.value not in ("untested", None)}, outputs),
+        words.ALL_FELL if all(cause.value == "eliminated" for cause in tested) else None,
+        evidence_summary(
+            {t.label: t.text for t in tested if t.value not in ("untested", None)}, outputs
+        ),
         words.SELF_JUDGED,
     )
     judged = (Candidate(t.label, t.text, kept=t.value != "eliminated") for t in tested)

@@ -1,4 +1,4 @@
-"""Finds the paradigms that a sentence names, in English or Chinese, and what is left of it."""
+"""Finds the paradigms that a sentence names, in English or Chinese, and the task that remains."""
 
 import re
 from dataclasses import dataclass
@@ -21,13 +21,13 @@ _LEAD_IN = (
 )
 _KIND = r"\s*(?:mode|paradigm|thinking|method|approach|style|模式|范式)"
 _LEAD_OUT = rf"(?:{_KIND}{_END})?(?:\s*的?(?:方式|方法|角度|思路))?(?:出发)?[来去]?"
-_JOINT = r"[\s,:;、]*(?:(?:on|to|for|about)\s+)?"
+_CONNECTOR = r"[\s,:;、]*(?:(?:on|to|for|about)\s+)?"
 _POLITE = r"(?:please\s+|help me\s+|请|帮我|麻烦)*"
 
 
 @dataclass(frozen=True, slots=True)
 class Named:
-    """`task` is the sentence without the words that named the paradigms, and otherwise intact."""
+    """The paradigms that a sentence names, and the `task`: the sentence without those words."""
 
     paradigms: tuple[Paradigm, ...]
     task: str
@@ -39,57 +39,61 @@ def narrow(text: str) -> str:
 
 
 def edges(text: str) -> str:
+    """Return the start and the end of a long text, where a paradigm may be named."""
     return text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
 
 
 def leading_name(text: str) -> tuple[Paradigm, str] | None:
     """The paradigm whose name opens the text, and the rest. An everyday word is no name."""
-    found = re.match(_names(), narrow(text[:_EDGE]))
+    found = re.match(_name_pattern(), narrow(text[:_EDGE]))
     return (paradigms.get(found[0]), text[found.end() :]) if found else None
 
 
 def leading_everyday_word(text: str) -> Paradigm | None:
-    words = (word for each in paradigms.installed() for word in each.everyday)
+    """The paradigm that an opening everyday word, such as "debug", stands for."""
+    words = (word for paradigm in paradigms.installed() for word in paradigm.everyday)
     found = re.match(f"{_POLITE}({_any_of(tuple(words))})", narrow(text[:_EDGE]))
     return paradigms.get(found[1]) if found else None
 
 
 def scan(text: str, *, opens_with_name: bool = False) -> Named:
-    """A one-word name such as `got` or `debate` counts only where the sentence says to use it."""
+    """Find the named paradigms. A one-word name such as `got` needs a cue such as "use"."""
     folded = narrow(text)
-    spans = (
-        [(0, len(text))] if len(text) <= 2 * _EDGE else [(0, _EDGE), (len(text) - _EDGE, len(text))]
-    )
-    cue = re.compile(f"(?P<before>{_LEAD_IN})?(?P<name>{_names()})(?P<after>{_LEAD_OUT})")
+    spans = [(0, len(text))]
+    if len(text) > 2 * _EDGE:
+        spans = [(0, _EDGE), (len(text) - _EDGE, len(text))]
+    cue = re.compile(f"(?P<before>{_LEAD_IN})?(?P<name>{_name_pattern()})(?P<after>{_LEAD_OUT})")
     found: list[re.Match[str]] = []
     for match in (m for start, end in spans for m in cue.finditer(folded, start, end)):
         follows_another = bool(found) and not folded[found[-1].end() : match.start()].strip(" ,、")
-        if follows_another or (opens_with_name and match.start() == 0) or _is_meant(match, text):
+        if (
+            follows_another
+            or (opens_with_name and match.start() == 0)
+            or _refers_to_paradigm(match, text)
+        ):
             found.append(match)
     task = text
     for match in reversed(found):
-        task = _without(task, match)
+        task = _remove_cue(task, match)
     return Named(tuple(dict.fromkeys(paradigms.get(m["name"]) for m in found)), task)
 
 
-def _is_meant(match: re.Match[str], text: str) -> bool:
+def _refers_to_paradigm(match: re.Match[str], text: str) -> bool:
+    """Whether a matched name refers to the paradigm, and is not an ordinary word."""
     name, before = match["name"], match["before"] or ""
-    if (
-        not name.isascii()
-        or not name.isalpha()
-        or text[match.start("name") : match.end("name")] in ("CoT", "ToT", "GoT")
-    ):
+    as_typed = text[match.start("name") : match.end("name")]
+    if not (name.isascii() and name.isalpha()) or as_typed in ("CoT", "ToT", "GoT"):
         return True
     closes = not text[match.end() : match.end() + _EDGE].strip(" .!?\n")
     says_use = re.search(f"{_USE}|用", before) or (closes and before.split() == ["with"])
     return bool(says_use or re.match(_KIND, match["after"]))
 
 
-def _without(text: str, cue: re.Match[str]) -> str:
+def _remove_cue(text: str, cue: re.Match[str]) -> str:
     head, tail = text[: cue.start()], text[cue.end() :]
     if not head.strip():
-        joint = re.match(_JOINT, narrow(tail[:_EDGE]))
-        return tail[joint.end() if joint else 0 :]
+        connector = re.match(_CONNECTOR, narrow(tail[:_EDGE]))
+        return tail[connector.end() if connector else 0 :]
     if not cue["before"]:
         return text  # The sentence is about the paradigm, and would not stand without it.
     head = head.rstrip(" ,，")
@@ -97,8 +101,13 @@ def _without(text: str, cue: re.Match[str]) -> str:
 
 
 @cache
-def _names() -> str:
-    names = (n for each in paradigms.installed() for n in each.names if n not in each.everyday)
+def _name_pattern() -> str:
+    names = (
+        n
+        for paradigm in paradigms.installed()
+        for n in paradigm.names
+        if n not in paradigm.everyday
+    )
     return _any_of(tuple(names))
 
 

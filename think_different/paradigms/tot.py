@@ -33,7 +33,7 @@ TREE = Section("thought_tree", Text("Thought tree", "思维树"))
 
 _BRANCHES = tuple(f"Branch_{letter}" for letter in "ABCDEFGH")
 _BEAM = 2
-_TRIES_A_BRANCH = 2
+_TRIES_PER_BRANCH = 2
 _SCALE = (
     "Score the chance of meeting the goal within the task's limits: 9 is near certain, 6 is"
     " workable, and 5 or less is doubtful."
@@ -45,11 +45,11 @@ _KEEP = (
 
 
 def workflow(job: Job) -> Workflow:
-    [proposed], plain = yield from first_wave(job, _propose(job))
+    [proposed], plain = yield from first_wave(job, _propose_call(job))
     search = _beam_search if job.intensity == "deep" else _two_levels
     facts = [proposed.read.aside]
     paths = yield from search(job, proposed, facts)
-    found = material(_known(facts), shown("The routes that held up, best first", paths))
+    found = material(_facts_block(facts), shown("The routes that held up, best first", paths))
     [reply] = yield [closing("converge", TREE, found, _KEEP, plain)]
     return reply.answer
 
@@ -57,21 +57,22 @@ def workflow(job: Job) -> Workflow:
 def checked(job: Job, loop: CheckLoop) -> Workflow:
     """Carry out each surviving branch in turn. The check stands in for a second level."""
     loop.section = TREE
-    [proposed] = yield [_propose(job)]
-    facts, branches = [proposed.read.aside], _candidates(proposed, "Branch_A")
+    [proposed] = yield [_propose_call(job)]
+    facts = [proposed.read.aside]
+    branches = _candidates(proposed, "Branch_A")
     if job.intensity == "deep":
         gate = yield from _score_singly(job, branches, [], facts)
     else:
-        gate = yield from decide(_gate(job, "branch", proposed))
-    branches, fallen = survivors(gate) or branches, ""
+        gate = yield from decide(_inline_score_gate(job, "branch", proposed))
+    branches = survivors(gate) or branches
+    failure = ""
     for branch, following in zip_longest(branches, branches[1:]):
-        route = material(_known(facts), shown("The approach to take", listed([branch])))
+        route = material(_facts_block(facts), shown("The approach to take", listed([branch])))
         work = "Carry the approach out, in order and with the real figures."
-        call = closing(
-            f"converge.{_short(branch)}", TREE, material(route, fallen), _KEEP, work=work
-        )
+        given = material(route, failure)
+        call = closing(f"converge.{_suffix(branch)}", TREE, given, _KEEP, work=work)
         [reply] = yield [replace(call, title=checks.ANSWER_FROM.format(label=branch.label))]
-        give_up_at = loop.made + _TRIES_A_BRANCH if following else loop.limit
+        give_up_at = loop.made + _TRIES_PER_BRANCH if following else loop.limit
         yield from loop.check(reply.answer)
         while loop.is_open and loop.made < give_up_at:
             yield from loop.mend(route)
@@ -79,18 +80,18 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
             break
         back = checks.BACKTRACK.format(branch=branch.label, next=following.label)
         yield Gate(None, gate_line(back), (replace(branch, kept=False),), pruned=(call.id,))
-        fallen = shown("Another approach failed the person's check with", fenced(loop.outputs[-1]))
+        failure = shown("Another approach failed the person's check with", fenced(loop.outputs[-1]))
     return loop.answer
 
 
 def _two_levels(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
     """Search with scores given beside the ideas. Each step adds to `facts`."""
-    gate = yield from decide(_gate(job, "branch", proposed))
+    gate = yield from decide(_inline_score_gate(job, "branch", proposed))
     parents = survivors(gate) or _candidates(proposed, "Branch_A")
-    [explored] = yield [_explore(job, "explore", parents, facts)]
+    [explored] = yield [_explore_call(job, "explore", parents, facts)]
     facts.append(explored.read.aside)
-    gate = yield from decide(_gate(job, "explore", explored))
-    return _paths(parents, survivors(gate)) or material(listed(parents), explored.text)
+    gate = yield from decide(_inline_score_gate(job, "explore", explored))
+    return _list_paths(parents, survivors(gate)) or material(listed(parents), explored.text)
 
 
 def _beam_search(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
@@ -98,14 +99,14 @@ def _beam_search(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
     gate = yield from _score_singly(job, _candidates(proposed, "Branch_A"), [], facts)
     frontier = survivors(gate)
     # What the gate pruned may be tried later, but not what the person dropped.
-    fallen = (c for c in gate.candidates if not c.kept and f"score.{_short(c)}" in gate.pruned)
-    reserve = sorted(fallen, key=lambda c: -(c.score or 0))
+    pruned = (c for c in gate.candidates if not c.kept and f"score.{_suffix(c)}" in gate.pruned)
+    reserve = sorted(pruned, key=lambda c: -(c.score or 0))
     parents: list[Candidate] = []
     leaves: list[Candidate] = []
     while True:
         parents += frontier
-        explored = yield [_explore(job, f"explore.{_short(p)}", [p], facts) for p in frontier]
-        facts += [each.read.aside for each in explored]
+        explored = yield [_explore_call(job, f"explore.{_suffix(p)}", [p], facts) for p in frontier]
+        facts += [output.read.aside for output in explored]
         children = [
             child
             for parent, output in zip(frontier, explored, strict=True)
@@ -122,7 +123,7 @@ def _beam_search(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
         frontier = survivors(gate)
     if len(parents) > len(frontier):
         gate = yield from decide(score_gate(gate.after, leaves, job.threshold, _BEAM))
-    return _paths(parents, survivors(gate))
+    return _list_paths(parents, survivors(gate))
 
 
 def _score_singly(
@@ -131,53 +132,53 @@ def _score_singly(
     """Score each in a fresh context, with no label and no rival in sight."""
     calls = [
         Call(
-            f"score.{_short(each)}",
-            Text("Scoring {label}", "为 {label} 评分").format(label=each.label),
+            f"score.{_suffix(option)}",
+            Text("Scoring {label}", "为 {label} 评分").format(label=option.label),
             TREE,
             "Judge this approach alone, as a sceptical expert: whether it would solve the task, "
             f"and where it is most likely to fail. {_SCALE} End with one line:\nScore: N/10",
             material(
-                _known(facts),
-                shown("An approach", "\nThen: ".join(c.text for c in _path(parents, each))),
+                _facts_block(facts),
+                shown("An approach", "\nThen: ".join(c.text for c in _path(parents, option))),
             ),
             expects=Value(Score()),
             temperature=0,
         )
-        for each in candidates
+        for option in candidates
     ]
     judged = list(zip(candidates, (yield calls), strict=True))
-    scored = [replace(each, score=output.read.score) for each, output in judged]
+    scored = [replace(option, score=output.read.score) for option, output in judged]
     gate = score_gate(calls[-1].id, scored, job.threshold, _BEAM)
-    kept = {each.label for each in survivors(gate)}
-    pruned = tuple(f"score.{_short(each)}" for each in candidates if each.label not in kept)
+    kept = {option.label for option in survivors(gate)}
+    pruned = tuple(f"score.{_suffix(option)}" for option in candidates if option.label not in kept)
     gate = yield from decide(replace(gate, pruned=pruned))
-    # What a judge found wrong with a survivor goes on with it.
+    # The review is added to each candidate's text, so that later steps see it.
     reviewed = {c.label: material(c.text, shown("A reviewer", out.text)) for c, out in judged}
-    return replace(
-        gate,
-        candidates=tuple(replace(c, text=reviewed.get(c.label, c.text)) for c in gate.candidates),
-    )
+    candidates = [replace(c, text=reviewed.get(c.label, c.text)) for c in gate.candidates]
+    return replace(gate, candidates=tuple(candidates))
 
 
-def _propose(job: Job) -> Call:
+def _propose_call(job: Job) -> Call:
     count = job.by_intensity(2, 3, 4)
-    expects = _items(job, _BRANCHES[:count], _BRANCHES[count:], "the approach, and where it fails")
+    expects = _expected_items(
+        job, _BRANCHES[:count], _BRANCHES[count:], "the approach, and where it fails"
+    )
     return Call(
         "branch",
         Text("Branches", "分支"),
         TREE,
         f"Begin with [Facts]: what is asked, and what holds whichever way is taken. {HUNT}\n"
         f"Then give up to {count} approaches that an expert would really consider, and test each "
-        f"against those facts. If only one is sensible, give one. {_format(job, expects)}",
+        f"against those facts. If only one is sensible, give one. {_reply_format(job, expects)}",
         expects=expects,
     )
 
 
-def _explore(job: Job, call_id: str, parents: Sequence[Candidate], facts: list[str]) -> Call:
+def _explore_call(job: Job, call_id: str, parents: Sequence[Candidate], facts: list[str]) -> Call:
     width = job.by_intensity(1, 2, 2)
     labels = [label for p in parents for label in numbered_labels(f"{p.label}.", width)]
     spare = [label for p in parents for label in numbered_labels(f"{p.label}.", 4, width + 1)]
-    expects = _items(job, labels, spare, "how it is carried out, and what happens")
+    expects = _expected_items(job, labels, spare, "how it is carried out, and what happens")
     title = Text("Exploring {labels}", "展开 {labels}")
     return Call(
         call_id,
@@ -186,23 +187,23 @@ def _explore(job: Job, call_id: str, parents: Sequence[Candidate], facts: list[s
         "Carry each approach out on paper, in order and with the real figures, until you can see "
         "whether it works and what it needs: what comes first, what can go wrong, and the way "
         "back. Give a second way only where there is a real choice. Begin with [Facts] if you find "
-        f"something new that holds whichever way is taken. {_format(job, expects)}",
-        material(_known(facts), shown("The approaches to build on", listed(parents))),
+        f"something new that holds whichever way is taken. {_reply_format(job, expects)}",
+        material(_facts_block(facts), shown("The approaches to build on", listed(parents))),
         expects=expects,
     )
 
 
-def _items(job: Job, labels: Sequence[str], spare: Sequence[str], content: str) -> Items:
+def _expected_items(job: Job, labels: Sequence[str], spare: Sequence[str], content: str) -> Items:
     field = None if job.intensity == "deep" else Score()
     return Items(tuple(labels), content, field, tuple(spare), aside="Facts")
 
 
-def _format(job: Job, expects: Items) -> str:
+def _reply_format(job: Job, expects: Items) -> str:
     scale = f" {_SCALE}" if expects.field else ""
     return f"Write prose, up to about {job.words(200)} words each.{scale}\n{expects.shape}"
 
 
-def _known(facts: list[str]) -> str:
+def _facts_block(facts: list[str]) -> str:
     return shown("Facts", material(*facts))
 
 
@@ -210,13 +211,14 @@ def _candidates(output: Output, label: str) -> list[Candidate]:
     return [Candidate(item.label, item.text, item.score) for item in items_of(output, label)]
 
 
-def _gate(job: Job, after: str, output: Output) -> Gate:
+def _inline_score_gate(job: Job, after: str, output: Output) -> Gate:
     if not output.read.items:
         return Gate(after, gate_line(words.UNREADABLE))
     return score_gate(after, _candidates(output, ""), job.threshold)
 
 
-def _short(candidate: Candidate) -> str:
+def _suffix(candidate: Candidate) -> str:
+    """Return a label without its prefix, such as `A.1`, for use in a call id."""
     return candidate.label.removeprefix("Branch_")
 
 
@@ -224,7 +226,7 @@ def _path(parents: Sequence[Candidate], leaf: Candidate) -> list[Candidate]:
     return [*(parent for parent in parents if leaf.label.startswith(f"{parent.label}.")), leaf]
 
 
-def _paths(parents: Sequence[Candidate], leaves: Sequence[Candidate]) -> str:
+def _list_paths(parents: Sequence[Candidate], leaves: Sequence[Candidate]) -> str:
     return listed(dict.fromkeys(node for leaf in leaves for node in _path(parents, leaf)))
 
 

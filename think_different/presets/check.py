@@ -1,4 +1,4 @@
-"""What is wrong with a collection, stricter than loading it."""
+"""The linter for hat collections, which is stricter than the loader."""
 
 import re
 from collections.abc import Iterator
@@ -10,13 +10,13 @@ from think_different.locales import COMMA, Text
 from think_different.locales import presets as words
 from think_different.presets.collection import TASK_RESUME, TASK_START, Collection, Hat
 
-_RENAMED = {
+_WRONG_KEYS = {
     "emoji": words.INSTEAD_OF_EMOJI,
     "system_prompt": words.WRITE_INSTEAD.format(key="instructions"),
     "subscriptions": words.WRITE_INSTEAD.format(key="triggers"),
     "publications": words.WRITE_INSTEAD.format(key="publishes"),
 }
-_PARTS = {
+_INSTRUCTION_PARTS = {
     words.A_ROLE: r"\byou(?: are|'re| act)\b|\brole\b|^#.*\bmode\b|你是|角色",
     words.STEPS: r"^\W{0,8}\d[.)、]|\bsteps?\b|^#+ process|步骤",
     words.AN_EVENT_FORMAT: r"<event\b|ralph emit|event format",
@@ -27,6 +27,8 @@ _NOUN_VERB = r"(?:[a-z][a-z0-9_-]*|\*)(?:\.(?:[a-z0-9][a-z0-9_-]*|\*))+|\*"
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """A lint finding: its severity, its line in the file, and how to fix it."""
+
     level: Literal["error", "warning"]
     line: int
     message: Text
@@ -35,14 +37,14 @@ class Problem:
 
 def problems(collection: Collection) -> list[Problem]:
     reached = collection.reachable()
-    found = [*_shared_triggers(collection), *_completion(collection, reached)]
+    found = [*_shared_trigger_errors(collection), *_completion_errors(collection, reached)]
     for hat in collection.hats:
         found += [*_hat_errors(hat), *_hat_warnings(collection, hat, reached)]
     return sorted(found, key=lambda problem: problem.line)
 
 
 def _hat_errors(hat: Hat) -> Iterator[Problem]:
-    for key, remedy in _RENAMED.items():
+    for key, remedy in _WRONG_KEYS.items():
         if key in hat.lines:
             yield Problem("error", hat.lines[key], words.NOT_A_FIELD.format(key=key), remedy)
     for key in ("name", "description", "triggers", "publishes", "instructions"):
@@ -55,44 +57,44 @@ def _hat_errors(hat: Hat) -> Iterator[Problem]:
             yield Problem("error", hat.line_of("triggers"), message, words.USE_OWN_START)
     choose = words.CHOOSE_DEFAULT.format(topics=COMMA.join(hat.publishes))
     if hat.default is None and len(hat.publishes) > 1:
-        yield Problem(
-            "error", hat.line_of("publishes"), words.NO_DEFAULT.format(hat=hat.id), choose
-        )
+        message = words.NO_DEFAULT.format(hat=hat.id)
+        yield Problem("error", hat.line_of("publishes"), message, choose)
     if hat.default and hat.default not in hat.publishes:
         message = words.STRAY_DEFAULT.format(hat=hat.id, topic=hat.default)
         yield Problem("error", hat.line_of("default_publishes"), message, choose)
 
 
 def _hat_warnings(collection: Collection, hat: Hat, reached: list[Hat]) -> Iterator[Problem]:
-    ends = (collection.promise, collection.cancellation)
     if hat not in reached and reached:
         yield Problem("warning", hat.line, words.UNREACHED.format(hat=hat.id), words.REACH_IT)
     if hat.default == collection.promise:
         message = words.DEFAULT_ENDS.format(hat=hat.id, promise=hat.default)
         yield Problem("warning", hat.line_of("default_publishes"), message, words.SAY_IT)
     for topic in hat.publishes:
-        if topic not in ends and not collection.receivers(topic):
+        if topic not in collection.endings and not collection.receivers(topic):
             message = words.UNHANDLED.format(topic=topic)
             yield Problem("warning", hat.line_of("publishes"), message, words.HANDLE_IT)
     for key in ("triggers", "publishes"):
         for topic in getattr(hat, key):
-            if topic not in ends and not re.fullmatch(_NOUN_VERB, topic):
+            if topic not in collection.endings and not re.fullmatch(_NOUN_VERB, topic):
                 message = words.OFF_CONVENTION.format(topic=topic)
                 yield Problem("warning", hat.line_of(key), message, words.NOUN_VERB)
     lacking = [
-        part for part, sign in _PARTS.items() if not re.search(f"(?im){sign}", hat.instructions)
+        part
+        for part, pattern in _INSTRUCTION_PARTS.items()
+        if not re.search(f"(?im){pattern}", hat.instructions)
     ]
     if hat.instructions and lacking:
         message = words.THIN_INSTRUCTIONS.format(hat=hat.id, parts=COMMA.join(lacking))
         yield Problem("warning", hat.line_of("instructions"), message, words.FULL_INSTRUCTIONS)
 
 
-def _shared_triggers(collection: Collection) -> Iterator[Problem]:
-    told: set[tuple[str, str]] = set()
+def _shared_trigger_errors(collection: Collection) -> Iterator[Problem]:
+    reported: set[tuple[str, str]] = set()
     triggers = [(hat, t, t.split(".")) for hat in collection.hats for t in hat.triggers]
     for (first, _, ours), (second, trigger, theirs) in combinations(triggers, 2):
-        if first is not second and _overlap(ours, theirs) and (second.id, trigger) not in told:
-            told.add((second.id, trigger))
+        if first is not second and _overlap(ours, theirs) and (second.id, trigger) not in reported:
+            reported.add((second.id, trigger))
             topic = ".".join(b if a == "*" else a for a, b in zip(ours, theirs, strict=True))
             message = words.SHARED_TRIGGER.format(topic=topic, first=first.id, second=second.id)
             yield Problem("error", second.line_of("triggers"), message, words.ONE_HAT_A_TOPIC)
@@ -104,7 +106,7 @@ def _overlap(ours: list[str], theirs: list[str]) -> bool:
     return all(a == b or "*" in (a, b) for a, b in zip(ours, theirs, strict=True))
 
 
-def _completion(collection: Collection, reached: list[Hat]) -> Iterator[Problem]:
+def _completion_errors(collection: Collection, reached: list[Hat]) -> Iterator[Problem]:
     def line(key: str) -> int:
         lines = collection.lines
         return lines.get(key) or lines.get("event_loop") or lines["hats"]

@@ -1,4 +1,4 @@
-"""A hat collection, and how events travel in it."""
+"""A hat collection: roles that pass work to each other by publishing events on topics."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +10,10 @@ LOOP_COMPLETE = "LOOP_COMPLETE"
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Hat:
-    """`tag` is the id in a form that is safe as a marker. `lines` has each field as written."""
+    """One role in a collection, with the topics that trigger it and those that it publishes.
+
+    `tag` is its id in a form that is safe as a marker. `lines` has each field's line number.
+    """
 
     id: str
     tag: str
@@ -31,6 +34,7 @@ class Hat:
 
     @property
     def exhausted(self) -> str:
+        """The topic that is published when the hat has used up its activations."""
         return f"{self.id}.exhausted"
 
     def line_of(self, key: str) -> int:
@@ -39,7 +43,11 @@ class Hat:
 
 @dataclass(frozen=True, slots=True)
 class Collection:
-    """`advice` is the `events` section, by topic and key. `unused` names what we do not act on."""
+    """A parsed preset: its hats, and the settings of its event loop.
+
+    `promise` is the topic that completes the work. `advice` is the `events` section, by topic and
+    key. `unused` names the fields that are ignored.
+    """
 
     summary: str
     hats: tuple[Hat, ...]
@@ -54,10 +62,15 @@ class Collection:
     unused: tuple[str, ...]
     lines: Mapping[str, int]
 
+    @property
+    def endings(self) -> tuple[str, str | None]:
+        """The topics that end a run."""
+        return self.promise, self.cancellation
+
     def receivers(self, topic: str) -> list[Hat]:
-        """A lone `*` gets only what no other trigger claims."""
+        """The hats that a topic triggers. A lone `*` gets only what no other trigger matches."""
         claimed = [
-            hat for hat in self.hats if any(t != "*" and matches(t, topic) for t in hat.triggers)
+            hat for hat in self.hats if any(t != "*" and _matches(t, topic) for t in hat.triggers)
         ]
         return claimed or [hat for hat in self.hats if "*" in hat.triggers]
 
@@ -68,8 +81,7 @@ class Collection:
 
     def exits(self, hat: Hat) -> list[tuple[str, list[Hat]]]:
         """Each event that can follow a hat, with the hats that it reaches."""
-        ends = (self.promise, self.cancellation)
-        found = [(t, [] if t in ends else self.receivers(t)) for t in self.topics_of(hat)]
+        found = [(t, [] if t in self.endings else self.receivers(t)) for t in self.topics_of(hat)]
         if hat.max_activations is not None and (handlers := self.receivers(hat.exhausted)):
             found.append((hat.exhausted, handlers))
         return found
@@ -78,13 +90,13 @@ class Collection:
         """The hats that the starting event can lead to, nearest first."""
         found = self.receivers(self.start)
         for hat in found:
-            following = dict.fromkeys(each for _, hats in self.exits(hat) for each in hats)
-            found += [each for each in following if each not in found]
+            following = dict.fromkeys(receiver for _, hats in self.exits(hat) for receiver in hats)
+            found += [receiver for receiver in following if receiver not in found]
         return found
 
 
-def matches(pattern: str, topic: str) -> bool:
-    """`*` stands for one dotted segment."""
+def _matches(pattern: str, topic: str) -> bool:
+    """Whether a topic fits a trigger's pattern, in which `*` stands for one dotted segment."""
     if "*" not in pattern:
         return pattern == topic
     wanted, given = pattern.split("."), topic.split(".")

@@ -1,4 +1,4 @@
-"""YAML as a tree of text that remembers its lines. Nothing in it is ever constructed or run."""
+"""Parses YAML into a tree of strings with line numbers. No tag is ever constructed or run."""
 
 import re
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from think_different.locales import Text
 from think_different.locales import presets as words
 from think_different.text import shorten
 
-_MOST_DEPTH = 30
-_MOST_NODES = 20_000
-_MOST_CHARACTERS = 4 * 2**20
+_MAX_DEPTH = 30
+_MAX_NODES = 20_000
+_MAX_CHARACTERS = 4 * 2**20
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -26,7 +26,7 @@ class PresetError(UsageError):
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """In a mapping, `line` is that of the node's key."""
+    """A YAML value and its line. In a mapping, `line` is that of the node's key."""
 
     line: int
     value: "str | list[Node] | dict[str, Node] | None"
@@ -34,21 +34,21 @@ class Node:
 
 def parse(source: str) -> Node:
     try:
-        _measure(source)
+        _check_limits(source)
         root = yaml.compose(source, _LOADER)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = " ".join(filter(None, (error.context, error.problem)))
         raise PresetError(line, words.BROKEN_YAML.format(cause=cause)) from error
     except yaml.YAMLError as error:
-        odd = re.search("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]", source)
-        line = source.count("\n", 0, odd.start() if odd else 0) + 1
+        control = re.search("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]", source)
+        line = source.count("\n", 0, control.start() if control else 0) + 1
         raise PresetError(line, words.CONTROL_CHARACTER) from error
     return _tree(root, 1) if root else Node(1, None)
 
 
-def _measure(source: str) -> None:
-    """Counts the document as its aliases would expand it, without expanding them."""
+def _check_limits(source: str) -> None:
+    """Refuse custom tags, and a document too large once its aliases expand, without expanding."""
     nodes = characters = 0
     anchored: dict[str | None, tuple[int, int]] = {}
     opened: list[tuple[str | None, int, int]] = []
@@ -62,7 +62,8 @@ def _measure(source: str) -> None:
             nodes += anchored[event.anchor][0]
             characters += anchored[event.anchor][1]
         elif isinstance(event, yaml.ScalarEvent):
-            nodes, characters = nodes + 1, characters + len(event.value)
+            nodes += 1
+            characters += len(event.value)
             anchored[event.anchor] = (1, len(event.value))
         elif isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, nodes, characters))
@@ -70,19 +71,19 @@ def _measure(source: str) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, nodes_before, characters_before = opened.pop()
             anchored[anchor] = (nodes - nodes_before, characters - characters_before)
-        if len(opened) > _MOST_DEPTH:
-            raise PresetError(line, words.TOO_DEEP.format(limit=_MOST_DEPTH))
-        if nodes > _MOST_NODES or characters > _MOST_CHARACTERS:
-            raise PresetError(line, words.TOO_MANY_VALUES.format(limit=_MOST_NODES))
+        if len(opened) > _MAX_DEPTH:
+            raise PresetError(line, words.TOO_DEEP.format(limit=_MAX_DEPTH))
+        if nodes > _MAX_NODES or characters > _MAX_CHARACTERS:
+            raise PresetError(line, words.TOO_MANY_VALUES.format(limit=_MAX_NODES))
 
 
 def _tree(node: yaml.Node, line: int, depth: int = 0) -> Node:
-    if depth > _MOST_DEPTH:
-        raise PresetError(line, words.TOO_DEEP.format(limit=_MOST_DEPTH))
+    if depth > _MAX_DEPTH:
+        raise PresetError(line, words.TOO_DEEP.format(limit=_MAX_DEPTH))
     if isinstance(node, yaml.ScalarNode):
         return Node(line, None if node.tag.endswith(":null") else node.value)
     if isinstance(node, yaml.SequenceNode):
-        return Node(line, [_tree(each, each.start_mark.line + 1, depth + 1) for each in node.value])
+        return Node(line, [_tree(item, item.start_mark.line + 1, depth + 1) for item in node.value])
     own: dict[str, Node] = {}
     merged: dict[str, Node] = {}
     for key, value in node.value:
@@ -90,14 +91,15 @@ def _tree(node: yaml.Node, line: int, depth: int = 0) -> Node:
         if not isinstance(key, yaml.ScalarNode):
             raise PresetError(child.line, words.KEY_NOT_TEXT)
         if key.tag.endswith(":merge"):
-            for each in child.value if isinstance(child.value, list) else [child]:
-                merged = (each.value if isinstance(each.value, dict) else {}) | merged
+            for base in child.value if isinstance(child.value, list) else [child]:
+                merged = (base.value if isinstance(base.value, dict) else {}) | merged
         else:
             put(own, key.value, child)
     return Node(line, merged | own)
 
 
 def put(mapping: dict[str, Node], key: str, node: Node) -> None:
+    """Add a key to a mapping, refusing a duplicate."""
     if key in mapping:
         repeated = words.REPEATED_KEY.format(key=shorten(key, 40), first=mapping[key].line)
         raise PresetError(node.line, repeated)

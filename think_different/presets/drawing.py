@@ -1,4 +1,4 @@
-"""The event flow of a collection, as text or as Mermaid."""
+"""Draws a collection's event flow as text, JSON or Mermaid."""
 
 import re
 from collections.abc import Iterator
@@ -9,12 +9,13 @@ from think_different.presets.collection import Collection, Hat
 
 
 def as_data(name: str, collection: Collection) -> dict[str, object]:
+    ids: dict[Hat | None, str] = {hat: hat.id for hat in collection.hats}
     return {
         "name": name,
         "hats": [{"id": hat.id, "name": hat.title} for hat in collection.hats],
         "edges": [
-            {"from": sender and sender.id, "topic": topic, "to": receiver and receiver.id}
-            for sender, topic, receiver in edges(collection)
+            {"from": ids.get(sender), "topic": topic, "to": ids.get(receiver)}
+            for sender, topic, receiver in _edges(collection)
         ],
         "unused": collection.unused,
     }
@@ -26,7 +27,7 @@ def as_text(collection: Collection, language: Language) -> str:
     hats = list(dict.fromkeys((*reached, *collection.hats)))
 
     def arrow(topic: str, receivers: list[Hat], sender: int) -> str:
-        if topic in (collection.promise, collection.cancellation):
+        if topic in collection.endings:
             return f"{topic} ■ {words.FLOW_END[language]}"
         names = (f"{'↺ ' if hats.index(h) <= sender else ''}{h.title}" for h in receivers)
         return f"{topic} ─▶ {', '.join(names) or words.FLOW_NOBODY[language]}"
@@ -39,23 +40,22 @@ def as_text(collection: Collection, language: Language) -> str:
         lines += ["", "  ".join([hat.title, *(f"({note[language]})" for note in notes)])]
         exits = collection.exits(hat)
         for number, (topic, receivers) in enumerate(exits, 1):
-            default = f"  ({words.FLOW_DEFAULT[language]})" * (
-                topic == hat.default and len(exits) > 1
-            )
             branch = "└─" if number == len(exits) else "├─"
-            lines.append(f"  {branch} {arrow(topic, receivers, index)}{default}")
+            lines.append(f"  {branch} {arrow(topic, receivers, index)}")
+            if topic == hat.default and len(exits) > 1:
+                lines[-1] += f"  ({words.FLOW_DEFAULT[language]})"
     lines += ["", words.FLOW_LIMIT.format(n=collection.max_iterations)[language]]
     if collection.required:
         lines.append(words.FLOW_REQUIRED.format(topics=", ".join(collection.required))[language])
     return "\n".join(lines)
 
 
-def edges(collection: Collection) -> Iterator[tuple[Hat | None, str, Hat | None]]:
-    """The start has no sender. A promise, or an event that nobody handles, has no receiver."""
+def _edges(collection: Collection) -> Iterator[tuple[Hat | None, str, Hat | None]]:
+    """Yield (sender, topic, receiver). The start has no sender; an unhandled topic, no receiver."""
     start = (collection.start, collection.receivers(collection.start))
     for sender in (None, *collection.hats):
         for topic, receivers in collection.exits(sender) if sender else [start]:
-            yield from ((sender, topic, each) for each in receivers)
+            yield from ((sender, topic, receiver) for receiver in receivers)
             if not receivers:
                 yield sender, topic, None
 
@@ -63,8 +63,8 @@ def edges(collection: Collection) -> Iterator[tuple[Hat | None, str, Hat | None]
 def as_mermaid(collection: Collection) -> str:
     nodes: dict[Hat | None, str] = {hat: f"h{n}" for n, hat in enumerate(collection.hats, 1)}
     lines = [f'{nodes[hat]}["{_escaped(hat.title)}"]' for hat in collection.hats]
-    for sender, topic, receiver in edges(collection):
-        ends = topic in (collection.promise, collection.cancellation)
+    for sender, topic, receiver in _edges(collection):
+        ends = topic in collection.endings
         target = nodes.get(receiver, "done(((done)))" if ends else "coordinator{{coordinator}}")
         lines.append(f'{nodes.get(sender, "start((start))")} -->|"{_escaped(topic)}"| {target}')
     return "\n  ".join(["flowchart TD", *lines])

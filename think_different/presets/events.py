@@ -1,4 +1,4 @@
-"""Finds the events in a hat's reply."""
+"""Parses the `<event>` tags in a hat's reply."""
 
 import re
 from dataclasses import dataclass
@@ -10,24 +10,28 @@ _CLOSING = "</event>"
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """A message that a hat publishes on a topic."""
+
     topic: str
     payload: str = ""
     sender: str = ""
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
-    """A hat's reply: its `work` is all that stands outside the tags."""
+class HatReply:
+    """A hat's parsed reply: its events, and its `work`, which is the text outside their tags."""
 
     work: str
     events: tuple[Event, ...]
 
 
-def read(reply: str, promise: str, sender: str = "") -> Turn:
-    """The promise may also stand alone on the last line. Inside a payload it is only text."""
-    work, events, position, closing = [], [], 0, 0
+def read(reply: str, promise: str, sender: str = "") -> HatReply:
+    """Parse a reply. The promise may also stand alone on its last line, but not in a payload."""
+    work, events = [], []
+    position = closing = 0
     while opening := _OPENING.search(reply, position):
         empty = opening[0].endswith("/>")
+        # The last search's result is reused, so that many unclosed tags take linear time.
         if 0 <= closing < opening.end():
             closing = reply.find(_CLOSING, opening.end())
         end = opening.end() if empty else closing
@@ -45,4 +49,4 @@ def read(reply: str, promise: str, sender: str = "") -> Turn:
         if not any(event.topic == promise for event in events):
             events.append(Event(promise, "", sender))
         last = ""
-    return Turn("".join([*work, rest, "\n", last]).strip(), tuple(events))
+    return HatReply("".join([*work, rest, "\n", last]).strip(), tuple(events))

@@ -1,4 +1,4 @@
-"""The shapes that a new collection can take, wired up from its roles."""
+"""The team patterns that `preset new` offers, and how each connects its roles by topics."""
 
 import re
 from collections.abc import Sequence
@@ -14,8 +14,11 @@ START = "work.start"
 
 
 @dataclass(frozen=True, slots=True)
-class Pattern:
-    """`judge` counts from the end to the role that may send work back to the one before it."""
+class TeamPattern:
+    """A team's structure, with its suggested roles and the `least` number that it needs.
+
+    `judge` counts from the end to the role that may send work back to the one before it.
+    """
 
     about: Text
     roles: tuple[Text, ...]
@@ -25,23 +28,10 @@ class Pattern:
 
 
 PATTERNS = {
-    "pipeline": Pattern(
-        words.PIPELINE,
-        template.PIPELINE,
-        least=2,
-    ),
-    "critic-actor": Pattern(
-        words.CRITIC_ACTOR,
-        template.CRITIC_ACTOR,
-        least=2,
-        judge=1,
-    ),
-    "supervisor": Pattern(
-        words.SUPERVISOR,
-        template.SUPERVISOR,
-        least=3,
-    ),
-    "scientific": Pattern(
+    "pipeline": TeamPattern(words.PIPELINE, template.PIPELINE, least=2),
+    "critic-actor": TeamPattern(words.CRITIC_ACTOR, template.CRITIC_ACTOR, least=2, judge=1),
+    "supervisor": TeamPattern(words.SUPERVISOR, template.SUPERVISOR, least=3),
+    "scientific": TeamPattern(
         words.SCIENTIFIC,
         template.SCIENTIFIC,
         least=3,
@@ -60,7 +50,7 @@ _IN_ENGLISH = {
 
 @dataclass(slots=True)
 class Role:
-    """`publishes` says when to publish each topic. The first is the default."""
+    """A hat being designed. `publishes` says when to publish each topic, the default first."""
 
     id: str
     name: str
@@ -68,13 +58,13 @@ class Role:
     triggers: list[str] = field(default_factory=list)
     publishes: dict[str, Text] = field(default_factory=dict)
 
-    def hands(self, topic: str, to: "Role", when: Text) -> None:
+    def send_to(self, topic: str, to: "Role", when: Text) -> None:
         self.publishes[topic] = when
         to.triggers.append(topic)
 
 
 def pattern_named(written: str) -> str:
-    """Its number, its name, or its name in full, such as `supervisor-worker`."""
+    """Resolve a pattern's number, name or long name, such as `supervisor-worker`."""
     first = next(iter(re.findall(r"[a-z]+|\d+", written.lower())), "")
     numbered = {str(n): name for n, name in enumerate(PATTERNS, 1)}
     name = numbered.get(first) or _OTHER_NAMES.get(first, first)
@@ -90,50 +80,50 @@ def wired(
     done: str,
     language: Language = "en",
 ) -> list[Role]:
+    """Parse the roles, and connect them by topics as the pattern says."""
     pattern = PATTERNS[pattern_name]
     if len(written_roles) < pattern.least:
         raise UsageError(words.TOO_FEW_ROLES.format(pattern=pattern_name, n=pattern.least))
-    roles = _roles(written_roles, language)
+    roles = _parse_roles(written_roles, language)
     roles[0].triggers.append(START)
     if pattern_name == "supervisor":
         supervisor, *workers, editor = roles
-        supervisor.hands("work.accepted", editor, template.ALL_BACK)
+        supervisor.send_to("work.accepted", editor, template.ALL_BACK)
         for worker in workers:
-            supervisor.hands(
-                f"{worker.id}.assigned", worker, template.HAS_A_PART.format(name=worker.name)
-            )
-            worker.hands(f"{worker.id}.done", supervisor, template.WRITTEN_OUT)
+            when = template.HAS_A_PART.format(name=worker.name)
+            supervisor.send_to(f"{worker.id}.assigned", worker, when)
+            worker.send_to(f"{worker.id}.done", supervisor, template.WRITTEN_OUT)
     else:
         _chain(roles, pattern)
-    roles[-1].publishes[promise] = Text(done, done)
+    roles[-1].publishes[promise] = Text(done)
     return roles
 
 
-def _chain(roles: list[Role], pattern: Pattern) -> None:
+def _chain(roles: list[Role], pattern: TeamPattern) -> None:
     passed, failed = pattern.verdicts
     for index, role in enumerate(roles):
         judges = len(roles) - index == pattern.judge
         if judges:
-            role.hands(failed, roles[index - 1], template.FAULT_FOUND)
+            role.send_to(failed, roles[index - 1], template.FAULT_FOUND)
         if role is not roles[-1]:
             topic = passed if judges else f"{role.id}.done"
-            role.hands(topic, roles[index + 1], template.HOLDS if judges else template.WRITTEN_OUT)
+            when = template.HOLDS if judges else template.WRITTEN_OUT
+            role.send_to(topic, roles[index + 1], when)
 
 
-def _roles(written: Sequence[str], language: Language) -> list[Role]:
-    """`Name: what it does`. A name alone will do."""
+def _parse_roles(written: Sequence[str], language: Language) -> list[Role]:
+    """Parse each `Name: what it does`. A name alone is enough."""
     roles: list[Role] = []
-    for number, each in enumerate(written, 1):
-        name, _, job = each.replace("：", ":", 1).partition(":")
+    for number, text in enumerate(written, 1):
+        name, _, job = text.replace("：", ":", 1).partition(":")
         if not (name := shorten(name, 60)):
             raise UsageError(words.ROLE_NEEDS_NAME)
         latin = _IN_ENGLISH.get(name, name).lower()
         role_id = "_".join(re.findall("[a-z][a-z0-9]*", latin)) or f"hat_{number}"
         while any(role.id == role_id for role in roles):
             role_id += f"_{number}"
-        roles.append(
-            Role(role_id, name, job.strip() or template.ANY_JOB.format(name=name)[language])
-        )
+        job = job.strip() or template.ANY_JOB.format(name=name)[language]
+        roles.append(Role(role_id, name, job))
     return roles
 
 
@@ -144,6 +134,7 @@ def hand_offs(roles: Sequence[Role]) -> list[tuple[Role, str, Role]]:
 
 
 def rename(roles: Sequence[Role], names: dict[str, str]) -> None:
+    """Rename topics in place."""
     for role in roles:
         role.triggers = [names.get(topic, topic) for topic in role.triggers]
         role.publishes = {names.get(topic, topic): when for topic, when in role.publishes.items()}

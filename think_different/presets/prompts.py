@@ -1,4 +1,4 @@
-"""What a hat is asked."""
+"""Builds the model call for a hat's turn, and its form for the embedded model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -29,6 +29,8 @@ _ON_COMPLETION = (
 
 @dataclass(frozen=True, kw_only=True)
 class _HatCall(Call):
+    """The model call for one hat's turn."""
+
     collection: Collection
     hat: Hat
 
@@ -39,7 +41,7 @@ def section_of(hat: Hat) -> Section:
 
 
 def coordinator(collection: Collection) -> Hat:
-    """Takes what no hat claims, as Ralph itself does."""
+    """Build the fallback hat, which receives the events that no other does, as in Ralph."""
     triggers = (t for hat in collection.hats for t in hat.triggers if "*" not in t)
     topics = dict.fromkeys(t for t in triggers if t not in (TASK_START, TASK_RESUME))
     return Hat(
@@ -60,10 +62,11 @@ def call_for(
     received: Sequence[Event],
     latest: Mapping[Hat, str],
 ) -> Call:
+    """Build a hat's call from the events that it `received` and the `latest` work of each hat."""
     topics = collection.topics_of(hat)
     rules = "\n".join(f"- {rule}" for rule in collection.guardrails)
-    # Silence alone never ends the work, and never chooses between topics.
-    must_speak = bool(topics) and implied_topic(collection, hat) is None
+    # A reply with no event tag never ends the work, and never chooses between topics.
+    needs_event = bool(topics) and implied_topic(collection, hat) is None
     expects = Custom(
         f"{_TAG}\nTOPIC is one of: {', '.join(topics)}",
         lambda reply: "" if events.read(reply, collection.promise).events else "It has no event.",
@@ -76,15 +79,19 @@ def call_for(
         material(
             f"take one turn.\n\nYour role: {hat.title}. {hat.description}",
             hat.instructions,
-            *(_delivered(collection, event) for event in received),
+            *(_describe_event(collection, event) for event in received),
             _PUBLISHING,
-            *(_offer(collection, topic) for topic in topics),
+            *(_describe_topic(collection, topic) for topic in topics),
         ),
         material(
-            rules and shown("Rules for every hat", rules),
-            *(shown(f"Latest from {each.title}", work) for each, work in latest.items() if work),
+            shown("Rules for every hat", rules),
+            *(
+                shown(f"Latest from {author.title}", work)
+                for author, work in latest.items()
+                if work
+            ),
         ),
-        expects=expects if must_speak else None,
+        expects=expects if needs_event else None,
         collection=collection,
         hat=hat,
     )
@@ -97,7 +104,7 @@ def implied_topic(collection: Collection, hat: Hat) -> str | None:
     return implied if implied != collection.promise else None
 
 
-def _offer(collection: Collection, topic: str) -> str:
+def _describe_topic(collection: Collection, topic: str) -> str:
     if topic == collection.promise:
         meaning = _ON_COMPLETION
     else:
@@ -107,7 +114,7 @@ def _offer(collection: Collection, topic: str) -> str:
     return " ".join(filter(None, (f"The topic {topic} {meaning}", *advice)))
 
 
-def _delivered(collection: Collection, event: Event) -> str:
+def _describe_event(collection: Collection, event: Event) -> str:
     heading = f"Event {event.topic}" + (f", from {event.sender}" if event.sender else "")
     text = material(event.payload, collection.advice.get((event.topic, "on_trigger"), ""))
     return shown(heading, text) if text else f"{heading}."
@@ -127,9 +134,5 @@ def _form(collection: Collection, topics: tuple[str, ...], job: Job) -> Form:
         return (work,)
     # The topics' names alone do not tell a small model which of them approves.
     rule = f"\n(Good enough: {collection.promise}. A serious fault: {others[0]}.)" if judges else ""
-    return (
-        work,
-        f'{rule}\n<event topic="',
-        OneOf(topics) if topics[1:] else topics[0],
-        '"></event>',
-    )
+    topic = OneOf(topics) if len(topics) > 1 else topics[0]
+    return work, f'{rule}\n<event topic="', topic, '"></event>'

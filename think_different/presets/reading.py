@@ -1,30 +1,29 @@
-"""Reads a collection leniently: whatever can be run is accepted, and `check` judges the rest."""
+"""Loads a collection leniently: whatever can be run is accepted, and `check` lints the rest."""
 
 import re
 
-from think_different.locales import Text
 from think_different.locales import presets as words
 from think_different.presets.collection import LOOP_COMPLETE, TASK_START, Collection, Hat
 from think_different.presets.document import Node, PresetError, parse, put
 from think_different.text import shorten
 
-MOST_HATS = 100
-MOST_TOPICS = 1000
-_LONGEST_TOPIC = 200
-_OUR_TAGS = ("answer", "think", "thinking", "event", "coordinator", "thinkingcontract")
+_MAX_HATS = 100
+_MAX_TOPICS = 1000
+_MAX_TOPIC_LENGTH = 200
+_RESERVED_TAGS = ("answer", "think", "thinking", "event", "coordinator", "thinkingcontract")
 
 
 class _Fields:
-    """A mapping whose keys ignore case, and which notes those that were never asked for."""
+    """A typed reader of a YAML mapping. Keys ignore case, and unread ones are remembered."""
 
     def __init__(self, name: str, node: Node | None) -> None:
-        self._left: dict[str, Node] = {}
+        self._unread: dict[str, Node] = {}
         for key, value in _mapping(name, node).items():
-            put(self._left, key.strip().lower(), value)
-        self.lines = {key: value.line for key, value in self._left.items()}
+            put(self._unread, key.strip().lower(), value)
+        self.lines = {key: value.line for key, value in self._unread.items()}
 
     def take(self, key: str) -> Node | None:
-        node = self._left.pop(key, None)
+        node = self._unread.pop(key, None)
         return node if node and node.value is not None else None
 
     def text(self, key: str) -> str:
@@ -32,16 +31,17 @@ class _Fields:
         return _text(key, node) if node else ""
 
     def texts(self, key: str) -> tuple[str, ...]:
-        node = self.take(key)
-        items = node.value if node and isinstance(node.value, list) else [node] if node else []
-        texts = (_text(key, each) for each in items if each.value is not None)
+        if not (node := self.take(key)):
+            return ()
+        items = node.value if isinstance(node.value, list) else [node]
+        texts = (_text(key, item) for item in items if item.value is not None)
         return tuple(dict.fromkeys(filter(None, texts)))
 
     def topics(self, key: str) -> tuple[str, ...]:
-        return tuple(self._topic(key, each) for each in self.texts(key))
+        return tuple(self._valid_topic(key, text) for text in self.texts(key))
 
     def topic(self, key: str) -> str | None:
-        return self._topic(key, self.text(key)) or None
+        return self._valid_topic(key, self.text(key)) or None
 
     def count(self, key: str, least: int = 1) -> int | None:
         if not (text := self.text(key)):
@@ -51,17 +51,18 @@ class _Fields:
         return int(text)
 
     def unused(self, prefix: str = "") -> list[str]:
-        return [prefix + shorten(key, 40) for key in self._left]
+        return [prefix + shorten(key, 40) for key in self._unread]
 
-    def _topic(self, key: str, topic: str) -> str:
-        if len(topic) > _LONGEST_TOPIC or re.search(r'["<>\n]', topic):
+    def _valid_topic(self, key: str, topic: str) -> str:
+        if len(topic) > _MAX_TOPIC_LENGTH or re.search(r'["<>\n]', topic):
             raise PresetError(self.lines[key], words.BAD_TOPIC.format(topic=shorten(topic, 40)))
         return topic
 
 
 def read(source: str) -> Collection:
     top = _Fields("a preset", parse(source))
-    loop, core = _Fields("event_loop", top.take("event_loop")), _Fields("core", top.take("core"))
+    loop = _Fields("event_loop", top.take("event_loop"))
+    core = _Fields("core", top.take("core"))
     unused: list[str] = []
     hats = _hats(top.take("hats"), unused)
     return Collection(
@@ -86,16 +87,17 @@ def _hats(node: Node | None, unused: list[str]) -> tuple[Hat, ...]:
     written = _mapping("hats", node)
     if not node or not written:
         raise PresetError(node.line if node else 1, words.NO_HATS)
-    if len(written) > MOST_HATS:
-        raise PresetError(node.line, words.TOO_MANY_HATS.format(n=len(written), limit=MOST_HATS))
+    if len(written) > _MAX_HATS:
+        raise PresetError(node.line, words.TOO_MANY_HATS.format(n=len(written), limit=_MAX_HATS))
     hats: list[Hat] = []
     for hat_id, body in written.items():
-        fields, hat_id = _Fields(shorten(hat_id, 40), body), shorten(hat_id, 80)
+        fields = _Fields(shorten(hat_id, 40), body)
+        hat_id = shorten(hat_id, 80)
         instructions = (fields.text("instructions"), *fields.texts("extra_instructions"))
         hats.append(
             Hat(
                 id=hat_id,
-                tag=_tag(hat_id, hats),
+                tag=_unique_tag(hat_id, hats),
                 name=shorten(fields.text("name"), 60),
                 description=fields.text("description"),
                 instructions="\n\n".join(filter(None, instructions)),
@@ -109,14 +111,14 @@ def _hats(node: Node | None, unused: list[str]) -> tuple[Hat, ...]:
             )
         )
         unused += fields.unused("hats.*.")
-    if sum(len(hat.triggers) + len(hat.publishes) for hat in hats) > MOST_TOPICS:
-        raise PresetError(node.line, words.TOO_MANY_TOPICS.format(limit=MOST_TOPICS))
+    if sum(len(hat.triggers) + len(hat.publishes) for hat in hats) > _MAX_TOPICS:
+        raise PresetError(node.line, words.TOO_MANY_TOPICS.format(limit=_MAX_TOPICS))
     return tuple(hats)
 
 
-def _tag(hat_id: str, earlier: list[Hat]) -> str:
-    """Markers are ASCII, and are read without regard to case or separators."""
-    taken = {*_OUR_TAGS, *(hat.tag.replace("_", "") for hat in earlier)}
+def _unique_tag(hat_id: str, earlier: list[Hat]) -> str:
+    """Make a marker name for a hat: ASCII, and unique whatever its case and separators."""
+    taken = {*_RESERVED_TAGS, *(hat.tag.replace("_", "") for hat in earlier)}
     tag = "_".join(re.findall("[a-z0-9]+", hat_id.lower()[:30])) or "hat"
     while tag.replace("_", "") in taken:
         tag += f"_{len(earlier) + 1}"
@@ -134,7 +136,7 @@ def _advice(node: Node | None, unused: list[str]) -> dict[tuple[str, str], str]:
 
 
 def _summary(source: str) -> str:
-    """The format has no field for it, so it is the comment that opens the file."""
+    """Return the comment that opens the file, since the format has no field for a summary."""
     for line in source[:4000].splitlines():
         if line.strip(" -") and not line.lstrip().startswith("#"):
             break
@@ -147,15 +149,11 @@ def _mapping(name: str, node: Node | None) -> dict[str, Node]:
     if node is None or node.value is None:
         return {}
     if not isinstance(node.value, dict):
-        raise _wrong(name, node, words.A_MAPPING)
+        raise PresetError(node.line, words.WRONG_KIND.format(key=name, kind=words.A_MAPPING))
     return node.value
 
 
 def _text(key: str, node: Node) -> str:
     if not isinstance(node.value, str):
-        raise _wrong(key, node, words.A_TEXT)
+        raise PresetError(node.line, words.WRONG_KIND.format(key=key, kind=words.A_TEXT))
     return node.value.strip()
-
-
-def _wrong(key: str, node: Node, kind: Text) -> PresetError:
-    return PresetError(node.line, words.WRONG_KIND.format(key=key, kind=kind))

@@ -12,24 +12,24 @@ from think_different.session import listings
 
 
 @dataclass(frozen=True, slots=True)
-class Completion:
-    """`word` replaces the `typed` end of the argument."""
+class WordCompletion:
+    """A suggested `word`, which replaces the `typed` end of the argument."""
 
     word: str
     typed: str
     meaning: Text
 
 
-def complete(argument: str) -> list[Completion]:
+def complete(argument: str) -> list[WordCompletion]:
     if len(argument) > 80 or "\n" in argument:
         return []
     *before, typed = naming.narrow(argument).split(" ")
-    offered = _after([word for word in before if word])
-    return [Completion(w, typed, listings.describe(w)) for w in offered if _begins(w, typed)]
+    offered = _next_words([word for word in before if word])
+    return [WordCompletion(w, typed, listings.describe(w)) for w in offered if _matches(w, typed)]
 
 
-def _after(words: list[str]) -> Iterable[str]:
-    names = [*(each.id for each in catalog.available()), "auto", "random"]
+def _next_words(words: list[str]) -> Iterable[str]:
+    names = [*(paradigm.id for paradigm in catalog.available()), "auto", "random"]
     match words:
         case []:
             topics = ("seat", "steer", "threshold", "list", "status", "config", "help")
@@ -43,7 +43,8 @@ def _after(words: list[str]) -> Iterable[str]:
     return []
 
 
-def _begins(word: str, typed: str) -> bool:
+def _matches(word: str, typed: str) -> bool:
+    """Whether the word, or its paradigm's Chinese title, starts with what was typed."""
     paradigm = paradigms.find(word)
     names = (word, paradigm.title.zh) if paradigm else (word,)
     return any(name.startswith(typed) for name in names)

@@ -27,13 +27,16 @@ _FOLLOW_UP_WORD = (
     r"举个?例子?|好的?|嗯|行|可以|谢谢|请|吧|呢|吗|啊|呀"
 )
 _FOLLOW_UP = rf"(?:(?:{_FOLLOW_UP_WORD})(?![a-z])\W*+){{1,8}}"
-_LONGEST_FOLLOW_UP = 60
-_CLEAR_CUE = 25
+_MAX_FOLLOW_UP_LENGTH = 60
+_MIN_CUE_WEIGHT = 25
 
 
 @dataclass(frozen=True, slots=True)
 class Pick:
-    """`scores` are the classifier's, by id, and sum to 1. They rank; they are not calibrated."""
+    """The paradigm that `auto` chose, and why.
+
+    `scores` are the classifier's, by id, and sum to 1. They rank; they are not calibrated.
+    """
 
     paradigm: str
     scores: dict[str, float]
@@ -60,14 +63,14 @@ def pick(prompt: str, *, last: str | None = None) -> Pick:
 
 def is_follow_up(prompt: str) -> bool:
     """Whether the prompt only asks for more of the same, as "go on" does."""
-    if len(prompt) > _LONGEST_FOLLOW_UP:
+    if len(prompt) > _MAX_FOLLOW_UP_LENGTH:
         return False
     return re.fullmatch(_FOLLOW_UP, prompt.strip().casefold()) is not None
 
 
 def draw(seed: int, drawn: int) -> str:
-    """The next of a shuffled round of all the paradigms, never the same twice running."""
-    names = [each.id for each in paradigms.built_in()]
+    """Return the next paradigm of a shuffled round of them all, never the same twice in a row."""
+    names = [paradigm.id for paradigm in paradigms.built_in()]
     round_, position = divmod(drawn, len(names))
     earlier, order = (
         random.Random(f"{seed}:{n}").sample(names, len(names)) for n in (round_ - 1, round_)
@@ -79,13 +82,13 @@ def draw(seed: int, drawn: int) -> str:
 
 @cache
 def _model() -> tuple[float, list[str], "array[int]"]:
-    """A line with the scale and the labels, then a signed byte a label for each bucket."""
+    """Load the classifier: a line with the scale and labels, then a byte per label and bucket."""
     header, _, body = WEIGHTS.read_bytes().partition(b"\n")
     scale, *labels = header.decode().split()
     return float(scale), labels, array("b", body)
 
 
-def _row(feature: str) -> "array[int]":
+def _weights_of(feature: str) -> "array[int]":
     _, labels, weights = _model()
     start = bucket(feature) * len(labels)
     return weights[start : start + len(labels)]
@@ -93,19 +96,21 @@ def _row(feature: str) -> "array[int]":
 
 def _scores(prompt: str) -> dict[str, float]:
     scale, labels, _ = _model()
-    rows = [_row(feature) for feature in features(prompt)]
+    rows = [_weights_of(feature) for feature in features(prompt)]
     margins = [sum(column) * scale / math.sqrt(len(rows)) for column in zip(*rows, strict=True)]
     odds = [math.exp(margin - max(margins)) for margin in margins]
-    return {label: each / sum(odds) for label, each in zip(labels, odds, strict=True)}
+    return {label: weight / sum(odds) for label, weight in zip(labels, odds, strict=True)}
 
 
 def _cues(prompt: str, label: str) -> list[str]:
     """The two phrases that weighed most for the label."""
     column = _model()[1].index(label)
     readable = (p for p in phrases(tokens(prompt)) if len(p) > 2 and not re.search(r"[^\w' ]|0", p))
-    ranked = sorted(((_row(phrase)[column], phrase) for phrase in readable), reverse=True)
+    ranked = sorted(((_weights_of(phrase)[column], phrase) for phrase in readable), reverse=True)
     cues: list[str] = []
     for weight, phrase in ranked[:6]:
-        if weight >= _CLEAR_CUE and not any(set(phrase.split()) & set(cue.split()) for cue in cues):
+        if weight >= _MIN_CUE_WEIGHT and not any(
+            set(phrase.split()) & set(cue.split()) for cue in cues
+        ):
             cues.append(phrase)
     return [f"“{cue if cue.isascii() else cue.replace(' ', '')}”" for cue in cues[:2]]

@@ -1,4 +1,4 @@
-"""What the classifiers see of a prompt. Training and picking share it."""
+"""Feature extraction for the prompt classifiers, shared by training and prediction."""
 
 import re
 import unicodedata
@@ -13,27 +13,28 @@ _TOKEN = re.compile(rf"[{_HAN}]|[^\W\d_{_HAN}]+(?:'[a-z]+)?|\d+|[?%$=`{{}}\n]")
 
 
 def tokens(prompt: str) -> list[str]:
-    """Words, single Chinese characters and telling marks. Every number is `0`."""
+    """Split into words, single Chinese characters and a few symbols. Every number becomes `0`."""
     text = prompt if len(prompt) <= _HEAD + _TAIL else f"{prompt[:_HEAD]} {prompt[-_TAIL:]}"
     text = unicodedata.normalize("NFKC", text)[: 2 * (_HEAD + _TAIL)].casefold().replace("’", "'")
     return ["0" if token.isdigit() else token for token in _TOKEN.findall(text.strip())]
 
 
 def phrases(words: list[str]) -> set[str]:
+    """Return the unigrams, bigrams and trigrams."""
     pairs = (f"{a} {b}" for a, b in pairwise(["^", *words, "$"]))
     triples = (" ".join(three) for three in zip(words, words[1:], words[2:], strict=False))
     return {*words, *pairs, *triples}
 
 
 def features(prompt: str) -> set[str]:
-    """Phrases, and pieces of words, which carry over to other word forms and to typos."""
+    """Return the phrases, and character 4-grams, which also match other word forms and typos."""
     words = tokens(prompt)
     padded = {f"<{word}>" for word in words if len(word) > 3}
     return phrases(words) | {f"#{word[i : i + 4]}" for word in padded for i in range(len(word) - 3)}
 
 
 def terms(prompt: str) -> set[str]:
-    """What may be a word. Chinese has no spaces, so any run of up to four characters may."""
+    """Return possible words. Chinese has no spaces, so any run of up to four characters is one."""
     words = tokens(prompt)
     starts = [start for start, word in enumerate(words) if not word.isascii()]
     return {*words, *("".join(words[i : i + length]) for i in starts for length in (2, 3, 4))}

@@ -21,7 +21,8 @@ KINDS: tuple[Light, ...] = ("acknowledgement", "edit", "fact")
 # A continuation, such as "yes" or "still broken", takes up earlier work, which may be hard.
 LABELS = (*KINDS, "continuation", "hard")
 
-_MOST_CHARACTERS, _MOST_TOKENS = 100, 28
+_MAX_CHARACTERS = 100
+_MAX_TOKENS = 28
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +40,12 @@ class Classifier:
 
     def scores(self, prompt: str) -> dict[str, float]:
         known = [self.vocabulary[word] for word in terms(prompt) if word in self.vocabulary]
-        by_feature, by_word = self._pooled(buckets(prompt)), self._pooled(known)
+        by_feature, by_word = self._sum_rows(buckets(prompt)), self._sum_rows(known)
         return {label: by_feature[n] + by_word[n] for n, label in enumerate(LABELS)}
 
-    def _pooled(self, rows: list[int]) -> list[float]:
-        width, factor = len(LABELS), self.scale / math.sqrt(len(rows) or 1)
+    def _sum_rows(self, rows: list[int]) -> list[float]:
+        width = len(LABELS)
+        factor = self.scale / math.sqrt(len(rows) or 1)
         return [factor * sum(self.weights[row * width + n] for row in rows) for n in range(width)]
 
 
@@ -60,9 +62,9 @@ def kind_of(prompt: str, *, follows_an_answer: bool) -> Light | None:
 
 
 def is_short(prompt: str) -> bool:
-    if len(prompt) > _MOST_CHARACTERS or "\n" in prompt.strip():
+    if len(prompt) > _MAX_CHARACTERS or "\n" in prompt.strip():
         return False
-    return len(tokens(prompt)) <= _MOST_TOKENS
+    return len(tokens(prompt)) <= _MAX_TOKENS
 
 
 def buckets(prompt: str) -> list[int]:
@@ -81,7 +83,7 @@ def log_odds(scores: Mapping[str, float], kinds: Sequence[Light]) -> float:
 
 @cache
 def _classifier() -> Classifier:
-    """The file is compressed: a line of JSON, then the weights as signed bytes."""
+    """Load the compressed file: a line of JSON, then the weights as signed bytes."""
     line, _, body = zlib.decompress(WEIGHTS.read_bytes()).partition(b"\n")
     header = json.loads(line)
     vocabulary = {word: row for row, word in enumerate(header["words"], BUCKETS)}

@@ -92,9 +92,9 @@ class Changes:
             for claim in speech.claims
             if turn in self.after.speeches
         }
-        yield from (
-            ClaimChange(hat, "withdrawn", c.id, c.text, None) for c in old if c.id in repeated_ids
-        )
+        for claim in old:
+            if claim.id in repeated_ids:
+                yield ClaimChange(hat, "withdrawn", claim.id, claim.text, None)
 
     def _conflicts(self) -> Iterator[ConflictChange]:
         old: dict[tuple[str | None, str | None], findings.Conflict] = {

@@ -44,9 +44,7 @@ class Comparisons(MeetingRenderer):
             ["---", *["---:"] * (len(table.options) + 1)],
         ]
         for criterion in table.criteria:
-            scores = (
-                _format_score(table.rating(option, criterion).score) for option in table.options
-            )
+            scores = (_format_score(table.rating(o, criterion).score) for o in table.options)
             rows.append([self._cell(criterion.name), _format_number(criterion.weight), *scores])
         totals = (Text("**{n}**").format(n=_format_total(table, o)) for o in table.options)
         rows.append([words.TOTAL, "", *totals])

@@ -84,9 +84,8 @@ class Contribution(_LenientModel):
     @property
     def unknown_fields(self) -> list[str]:
         parts = (self, *self.claims, *self.questions)
-        return sorted(
-            {name for part in parts for name in part.model_extra or ()} - _OPTIONAL_FIELDS
-        )
+        extra = {name for part in parts for name in part.model_extra or ()}
+        return sorted(extra - _OPTIONAL_FIELDS)
 
     @property
     def all_words(self) -> str:

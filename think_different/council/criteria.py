@@ -50,9 +50,8 @@ def _one_line(text: str) -> str:
 
 def split(lists: Iterable[str]) -> list[str]:
     """Split comma-separated lists into names."""
-    return [
-        part for text in lists for part in map(_one_line, regex.split(_SEPARATOR, text)) if part
-    ]
+    names = (_one_line(part) for text in lists for part in regex.split(_SEPARATOR, text))
+    return [name for name in names if name]
 
 
 def distinct(names: Iterable[str]) -> tuple[str, ...]:
@@ -118,9 +117,7 @@ def criteria_in(value: object) -> tuple[Criterion, ...]:
 
 def ratings_in(value: object) -> dict[Cell, Rating]:
     """Parse scores: `{option: {criterion: score}}`, or rows of `option`, `criterion`, `score`."""
-    return {
-        cell(str(option), str(name)): _parse_score(given) for option, name, given in _cells(value)
-    }
+    return {cell(str(option), str(name)): _rating(given) for option, name, given in _cells(value)}
 
 
 def _cells(value: object) -> Iterator[tuple[object, object, object]]:
@@ -136,7 +133,7 @@ def _cells(value: object) -> Iterator[tuple[object, object, object]]:
                 yield from ((option, name, given) for name, given in row.items())
 
 
-def _parse_score(given: object) -> Rating:
+def _rating(given: object) -> Rating:
     fields = given if isinstance(given, dict) else {"score": given}
     written = fields.get("score", "")
     why = fields.get("why") or fields.get("reason")

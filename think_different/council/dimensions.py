@@ -123,9 +123,8 @@ def _cited_dimensions(meeting: Meeting, spoken: str) -> list[str]:
             return any(map(is_on_record, proof))
         text = " ".join(key(proof).split()).strip("\"'“”[].。") if isinstance(proof, str) else ""
         cited = any(claim_id in claims for claim_id in re.findall(r"[a-z]+\d+", text))
-        return (
-            text in claims or cited or (len(text.encode()) >= _MIN_QUOTE_BYTES and text in spoken)
-        )
+        is_quoted = len(text.encode()) >= _MIN_QUOTE_BYTES and text in spoken
+        return text in claims or cited or is_quoted
 
     return [
         names[key(name)]

@@ -12,6 +12,8 @@ from think_different.locales import COMMA, Text
 from think_different.locales import council as words
 from think_different.paradigms.hat_roles import ROLES
 
+Status = Literal["open", "conceded"]
+
 
 @dataclass(frozen=True, slots=True)
 class Conflict:
@@ -21,7 +23,7 @@ class Conflict:
     hat: str
     opposes: Claim
     target_hat: str
-    status: Literal["open", "conceded"]
+    status: Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +46,8 @@ def conflicts(meeting: Meeting) -> list[Conflict]:
         for target_key in dict.fromkeys(map(key, claim.opposes)):
             target_hat, target = claims[target_key]
             conceded = concessions & {(target_hat, claim_key), (target_hat, target_key)}
-            found.append(
-                Conflict(claim, hat, target, target_hat, "conceded" if conceded else "open")
-            )
+            status: Status = "conceded" if conceded else "open"
+            found.append(Conflict(claim, hat, target, target_hat, status))
     return found
 
 
@@ -67,9 +68,7 @@ def given_up(meeting: Meeting) -> list[tuple[str, Claim]]:
 
 def matrix(meeting: Meeting) -> dict[str, dict[str, dict[str, int]]]:
     """How many conflicts of each status run from one hat to another."""
-    counts = Counter(
-        (conflict.hat, conflict.target_hat, conflict.status) for conflict in conflicts(meeting)
-    )
+    counts = Counter((c.hat, c.target_hat, c.status) for c in conflicts(meeting))
     return {
         a: {b: {s: counts[a, b, s] for s in ("open", "conceded")} for b in ROLES} for a in ROLES
     }

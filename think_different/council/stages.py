@@ -282,9 +282,8 @@ def minutes(meeting: Meeting, sees: tuple[str, ...] | None = None) -> str:
         blocks.append(shown("They answered", meeting.answered.text))
     for (hat, round_), contribution in meeting.speeches.items():
         if sees is None or _IDS.get((hat, round_)) in sees:
-            blocks.append(
-                shown(f"{HATS[hat].label.en}, round {round_}", _format_speech(contribution))
-            )
+            heading = f"{HATS[hat].label.en}, round {round_}"
+            blocks.append(shown(heading, _format_speech(contribution)))
     if sees is None and (conflicts := findings.conflicts(meeting)):
         listed = "\n".join(f"{c.claim.id} opposes {c.opposes.id}: {c.status}" for c in conflicts)
         blocks.append(shown("Conflicts, computed", listed))

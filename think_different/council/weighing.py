@@ -45,11 +45,9 @@ class Table:
     def totals(self) -> dict[str, Fraction]:
         """Weighted means, out of ten."""
         total_weight = sum(_exact(criterion.weight) for criterion in self.counted)
-        return (
-            {option: self._sum(option) / total_weight for option in self.ranked}
-            if total_weight
-            else {}
-        )
+        if not total_weight:
+            return {}
+        return {option: self._sum(option) / total_weight for option in self.ranked}
 
     @cached_property
     def leaders(self) -> list[str]:

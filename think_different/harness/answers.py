@@ -54,9 +54,8 @@ def final_result(text: str) -> str | None:
     """Return the result that a text states, or None if it is missing, hedged or ambiguous."""
     stated = re.sub(r"\*\*(?!\d)|(?<!\d)\*\*|`|\\\]", "", stated_text(text) or "")
     stated = re.sub(r"(?<!\d )\$\.?$", "", without_math_marks(stated))
-    result = (
-        re.sub(" +", " ", re.sub(_TRAILING_REASON, "", stated)).strip().rstrip(".。").strip('"“” ')
-    )
+    stated = re.sub(_TRAILING_REASON, "", stated)
+    result = re.sub(" +", " ", stated).strip().rstrip(".。").strip('"“” ')
     last_line = plain(text).rsplit("\n", 1)[-1]
     if not result or len(result) > _MAX_LENGTH or re.search(_AMBIGUOUS, result):
         return None

@@ -58,11 +58,8 @@ def moments_in(text: str) -> dict[str, Moment]:
 
 
 def _moment(found: re.Match[str]) -> Moment | None:
-    days = (
-        tuple(dict.fromkeys(filter(_exists, _possible_days(found["date"]))))
-        if found["date"]
-        else ()
-    )
+    possible = _possible_days(found["date"]) if found["date"] else []
+    days = tuple(dict.fromkeys(filter(_exists, possible)))
     times = _possible_times(found) if found["hour"] else ()
     if found["date"] and not days:
         return None

@@ -94,9 +94,8 @@ def _merge_repair(expected: Items, first: Reading, repair: Reading) -> Reading:
         items[new.label] = Item(new.label, old.text or new.text, value)
     merged = replace(first, items=tuple(items.values()), aside=first.aside or repair.aside)
     missing = _missing(expected, merged.items)
-    remaining = [
-        problem for problem in repair.unclear if problem not in _missing(expected, repair.items)
-    ]
+    missing_in_repair = _missing(expected, repair.items)
+    remaining = [problem for problem in repair.unclear if problem not in missing_in_repair]
     return replace(merged, unclear=(*missing, *remaining))
 
 
@@ -116,9 +115,8 @@ def _read_items(expected: Items, reply: str, task: str, seen: str) -> Reading:
     items = _items_by_label(entries)
 
     quoted = set(task.splitlines())
-    unquoted = "\n".join(line for line in reply.splitlines() if line not in quoted).translate(
-        HALF_WIDTH
-    )
+    unquoted = "\n".join(line for line in reply.splitlines() if line not in quoted)
+    unquoted = unquoted.translate(HALF_WIDTH)
     unknown = {block.label for block in strays if f"[{block.label}]" not in seen}
     mentions = {label: line for line in unquoted.splitlines() for label in labels_in(line, labels)}
     unlisted = sorted(mentions.keys() - {*items, expected.aside})
@@ -132,11 +130,10 @@ def _read_items(expected: Items, reply: str, task: str, seen: str) -> Reading:
     items |= {label: replace(items[label], value=None) for label in disputes}
     items |= {label: Item(label, mentions[label]) for label in unlisted}
     found = tuple(items.values())
+    prose = ["\n".join(block.lines) for block in (opening, *strays)]
     return Reading(
         found,
-        prose=_join_paragraphs(
-            [*("\n".join(block.lines) for block in (opening, *strays)), *closing]
-        ),
+        prose=_join_paragraphs(prose + closing),
         aside=_join_paragraphs(["\n".join(block.lines) for block in asides]),
         unclear=(*_missing(expected, found), *unclear)[:_MAX_PROBLEMS],
     )

@@ -42,7 +42,7 @@ def merge_groups(votes: Votes, groups: Sequence[object]) -> Votes | None:
     )
 
 
-def max_possible_votes(result: str, votes: Votes) -> int:
+def max_possible(result: str, votes: Votes) -> int:
     """Count the votes that a result would have, if all that may mean the same did."""
     return sum(len(voters) for other, voters in votes if is_same(result, other) is not False)
 
@@ -52,11 +52,10 @@ def lead(votes: Votes, *, is_settled: bool) -> int:
     if not votes:
         return 0
     (_, leading), *others = votes
-    if is_settled:
-        return len(leading) - max((len(voters) for _, voters in others), default=0)
-    return len(leading) - max(
-        (max_possible_votes(result, others) for result, _ in others), default=0
+    rivals = (
+        len(voters) if is_settled else max_possible(result, others) for result, voters in others
     )
+    return len(leading) - max(rivals, default=0)
 
 
 def _ranked(votes: Iterable[tuple[str, list[int]]]) -> Votes:

@@ -92,15 +92,13 @@ def _gives_quantity(prose: str, claim: str, wanted: Quantity, rivals: Sequence[s
         return True
     # The result is nowhere in it. That is certain only where another value plainly takes its place.
     is_short = len(claim.split()) <= _SHORT_CLAUSE_WORDS and not re.search(_ROUGHLY, claim)
-    given = (
-        [mention.quantity for mention in mentions(claim) if mention.quantity] if is_short else []
-    )
+    claimed = mentions(claim) if is_short else []
+    given = [mention.quantity for mention in claimed if mention.quantity]
     losers = [value for value in map(read_value, rivals) if isinstance(value, Quantity)]
     given += [number for number in parsed if any(number.size == loser.size for loser in losers)]
-    differs = (
-        number.is_same(wanted) is False and not _is_rounded(number, wanted) for number in given
-    )
-    return False if any(differs) else None
+    if any(number.is_same(wanted) is False and not _is_rounded(number, wanted) for number in given):
+        return False
+    return None
 
 
 def _is_rounded(given: Quantity, wanted: Quantity) -> bool:
@@ -112,9 +110,8 @@ def _gives_moment(prose: str, opening: str, wanted: Moment) -> bool | None:
     found = moments_in(prose)
     if not found or any(moment.is_same(wanted) is not False for moment in found.values()):
         return True
-    is_plain = (
-        len(found) == 1 and moments_in(opening) and len(opening.split()) <= _SHORT_CLAUSE_WORDS
-    )
+    is_short = len(opening.split()) <= _SHORT_CLAUSE_WORDS
+    is_plain = len(found) == 1 and moments_in(opening) and is_short
     return False if is_plain and not re.search(_UNPARSED_NUMBER, prose) else None
 
 

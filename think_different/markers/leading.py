@@ -4,13 +4,7 @@ from collections.abc import Iterable
 
 from think_different.markers.pieces import Span
 
-_KNOWN_TAGS = (
-    "thought",
-    "[THINK]",
-    "seed:think",
-    "◁think▷",
-    "<|begin_of_thought|> <|end_of_thought|>",
-)
+_TAGS = ("thought", "[THINK]", "seed:think", "◁think▷", "<|begin_of_thought|> <|end_of_thought|>")
 _MAX_LEADING_SPACE = 8
 
 
@@ -21,7 +15,7 @@ class LeadingReasoning:
     """
 
     def __init__(self, tags: Iterable[str] = ()) -> None:
-        self._closings = dict(map(_tag_pair, (*_KNOWN_TAGS, *tags)))
+        self._closings = dict(map(_tag_pair, (*_TAGS, *tags)))
         self._buffer = self._closing = ""
         self._in_answer = False
 

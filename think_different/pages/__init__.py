@@ -13,7 +13,7 @@ from markupsafe import Markup
 from think_different.locales import Language, Text
 from think_different.markers import inert
 
-_SIGNATURES = (b"default-src 'none'; style-src 'unsafe-inline'", b"--page: #f7f6f3; --card: #fff;")
+_SIGNATURE = (b"default-src 'none'; style-src 'unsafe-inline'", b"--page: #f7f6f3; --card: #fff;")
 _CHINESE_BOLD = re.compile(r"\*\*(?=[^*`\n]*[\u3000-\u9fff\uff00-\uffef])([^*`\s][^*`\n]*)\*\*")
 
 
@@ -40,9 +40,7 @@ def render(name: str, language: Language, **values: object) -> str:
 
 def is_page(data: bytes) -> bool:
     """Whether this is one of our pages. Every release's has this policy and these colours."""
-    return data.startswith(b"<!doctype html>") and all(
-        signature in data for signature in _SIGNATURES
-    )
+    return data.startswith(b"<!doctype html>") and all(part in data for part in _SIGNATURE)
 
 
 def _markdown(text: str) -> Markup:

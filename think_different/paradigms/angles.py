@@ -91,9 +91,7 @@ def workflow(job: Job) -> Workflow:
     names = (words.RATED.format(label=finding.label, rating=level) for finding, level in rated)
     line = gate_line(
         listing(words.RANKED, names) or words.NO_FINDINGS,
-        listing(
-            words.UNRATED_SERIOUS, (finding.label for finding in findings if finding.value is None)
-        ),
+        listing(words.UNRATED_SERIOUS, (f.label for f in findings if f.value is None)),
         evidence_summary({f.label: f.text for f in findings}, reviews) if job.can_observe else None,
         words.SELF_JUDGED,
     )

@@ -27,9 +27,7 @@ ENDED = (
 @lru_cache(maxsize=64)
 def in_full(paradigm: Paradigm, intensity: Intensity) -> str:
     """Write the whole contract for a paradigm."""
-    skeleton = "\n".join(
-        _section_template(section, move) for section, move in paradigm.moves.items()
-    )
+    skeleton = "\n".join(_template(section, move) for section, move in paradigm.moves.items())
     has_draft = any(section.id == "draft" for section in paradigm.sections)
     last = IN_USE if has_draft or intensity == "light" else REREAD
     return (
@@ -88,7 +86,7 @@ def one_reply(job: Job) -> Workflow:
     return reply.answer
 
 
-def _section_template(section: Section, move: str) -> str:
+def _template(section: Section, move: str) -> str:
     if section.emoji:
         return f"{section.emoji} {section.label}: {move}"
     return f"<{section.id}>\n{move}\n</{section.id}>"

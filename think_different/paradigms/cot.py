@@ -7,13 +7,7 @@ from think_different.harness.expected import Choice, Custom, Items, Value
 from think_different.harness.gates import listing
 from think_different.harness.requests import Output, Steps
 from think_different.harness.values import is_exact
-from think_different.harness.votes import (
-    Votes,
-    all_distinct,
-    lead,
-    max_possible_votes,
-    merge_groups,
-)
+from think_different.harness.votes import Votes, all_distinct, lead, max_possible, merge_groups
 from think_different.harness.write_ups import agrees_with, leads_with
 from think_different.locales import checks
 from think_different.locales import gates as words
@@ -125,13 +119,12 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
     only = listing(checks.ONLY_PASSING, passing)
     failed = tuple(call.id for call in calls if call.id not in passing)
     if count.is_undecided:
-        result, voters = max(votes, key=lambda entry: max_possible_votes(entry[0], votes))
+        result, voters = max(votes, key=lambda entry: max_possible(entry[0], votes))
         line = gate_line(words.LIKELIEST.format(result=result), only, _grouping_text(count))
     elif votes and len(votes[0][1]) > 1:
         voters = votes[0][1]
-        line = gate_line(
-            _winner_text(votes, len(samples)), only, _grouping_text(count), _dissent_text(votes)
-        )
+        winner = _winner_text(votes, len(samples))
+        line = gate_line(winner, only, _grouping_text(count), _dissent_text(votes))
     else:
         voters = [0]
         line = gate_line(checks.FIRST_PASSING, only)

@@ -59,11 +59,10 @@ def workflow(job: Job) -> Workflow:
     if not (defects or criticism.read.unclear):
         yield Gate("criticism", gate_line(words.DRAFT_KEPT, words.SELF_JUDGED), section=REFINEMENT)
         return draft.text
+    unrated = [defect.label for defect in defects if defect.value is None]
     line = gate_line(
         listing(words.MEND, (defect.label for defect in defects)) or words.UNRATED,
-        listing(
-            words.UNRATED_SERIOUS, (defect.label for defect in defects if defect.value is None)
-        ),
+        listing(words.UNRATED_SERIOUS, unrated),
         listing(words.MINOR, (defect.label for defect in defects if defect.value == "minor")),
         words.SELF_JUDGED if defects else None,
     )

@@ -51,12 +51,10 @@ def workflow(job: Job) -> Workflow:
     withstood = []
     if job.intensity == "deep" and (doubted := [c for c in claims if c.value != "hard"]):
         calls = [_challenge_call(claim) for claim in doubted]
-        challenged = {
-            claim.label: _with_verdict(
-                claim, Item("", output.text, output.read.value or claim.value)
-            )
-            for claim, output in zip(doubted, (yield calls), strict=True)
-        }
+        challenged = {}
+        for claim, output in zip(doubted, (yield calls), strict=True):
+            verdict = Item("", output.text, output.read.value or claim.value)
+            challenged[claim.label] = _with_verdict(claim, verdict)
         claims = [challenged.get(claim.label, claim) for claim in claims]
         after = calls[-1].id
         withstood = [claim.label for claim in challenged.values() if claim.value == "hard"]
@@ -107,9 +105,8 @@ def _classify(claims: Sequence[Item]) -> Steps[tuple[list[Item], str]]:
     call = Call("axioms", AXIOMS.label, AXIOMS, instruction, given, expects=expects, temperature=0)
     [output] = yield [call]
     verdicts = output.read.by_label
-    return [
-        _with_verdict(c, verdicts.get(c.label, Item("", ""))) for c in claims
-    ], output.read.prose
+    classified = [_with_verdict(claim, verdicts.get(claim.label, Item("", ""))) for claim in claims]
+    return classified, output.read.prose
 
 
 def _challenge_call(claim: Item) -> Call:

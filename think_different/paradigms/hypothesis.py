@@ -155,9 +155,7 @@ def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[_Cause]]:
         _with_verdict(cause, Item("", output.text, output.read.value), output)
         for cause, output in zip(causes, outputs, strict=True)
     ]
-    eliminated = (
-        c.id for c, cause in zip(calls, tested, strict=True) if cause.value == "eliminated"
-    )
+    eliminated = (call.id for call, c in zip(calls, tested, strict=True) if c.value == "eliminated")
     gate = replace(_status_gate(calls[-1].id, tested, outputs), pruned=tuple(eliminated))
     return (yield from _apply_gate(gate, tested))
 
@@ -182,15 +180,14 @@ def _status_gate(after: str, tested: Sequence[_Cause], outputs: Sequence[Output]
     def named(template: Text, *statuses: str | None) -> Text | None:
         return listing(template, (cause.label for cause in tested if cause.value in statuses))
 
+    settled = {cause.label: cause.text for cause in tested if cause.value not in ("untested", None)}
     line = gate_line(
         named(words.ELIMINATED, "eliminated") or words.NONE_ELIMINATED,
         named(words.SURVIVING, "supported"),
         named(words.UNTESTED, "untested", None),
         named(words.STATUS_UNREAD, None),
         words.ALL_FELL if all(cause.value == "eliminated" for cause in tested) else None,
-        evidence_summary(
-            {t.label: t.text for t in tested if t.value not in ("untested", None)}, outputs
-        ),
+        evidence_summary(settled, outputs),
         words.SELF_JUDGED,
     )
     judged = (Candidate(t.label, t.text, kept=t.value != "eliminated") for t in tested)

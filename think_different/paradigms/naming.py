@@ -66,11 +66,8 @@ def scan(text: str, *, opens_with_name: bool = False) -> Named:
     found: list[re.Match[str]] = []
     for match in (m for start, end in spans for m in cue.finditer(folded, start, end)):
         follows_another = bool(found) and not folded[found[-1].end() : match.start()].strip(" ,、")
-        if (
-            follows_another
-            or (opens_with_name and match.start() == 0)
-            or _refers_to_paradigm(match, text)
-        ):
+        is_opening = opens_with_name and match.start() == 0
+        if follows_another or is_opening or _refers_to_paradigm(match, text):
             found.append(match)
     task = text
     for match in reversed(found):
@@ -102,12 +99,7 @@ def _remove_cue(text: str, cue: re.Match[str]) -> str:
 
 @cache
 def _name_pattern() -> str:
-    names = (
-        n
-        for paradigm in paradigms.installed()
-        for n in paradigm.names
-        if n not in paradigm.everyday
-    )
+    names = (name for p in paradigms.installed() for name in p.names if name not in p.everyday)
     return _any_of(tuple(names))
 
 

@@ -160,9 +160,8 @@ def _score_singly(
 
 def _propose_call(job: Job) -> Call:
     count = job.by_intensity(2, 3, 4)
-    expects = _expected_items(
-        job, _BRANCHES[:count], _BRANCHES[count:], "the approach, and where it fails"
-    )
+    content = "the approach, and where it fails"
+    expects = _expected_items(job, _BRANCHES[:count], _BRANCHES[count:], content)
     return Call(
         "branch",
         Text("Branches", "分支"),

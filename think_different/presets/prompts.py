@@ -71,6 +71,7 @@ def call_for(
         f"{_TAG}\nTOPIC is one of: {', '.join(topics)}",
         lambda reply: "" if events.read(reply, collection.promise).events else "It has no event.",
     )
+    work = [shown(f"Latest from {author.title}", text) for author, text in latest.items()]
     section = section_of(hat)
     return _HatCall(
         call_id,
@@ -83,14 +84,7 @@ def call_for(
             _PUBLISHING,
             *(_describe_topic(collection, topic) for topic in topics),
         ),
-        material(
-            shown("Rules for every hat", rules),
-            *(
-                shown(f"Latest from {author.title}", work)
-                for author, work in latest.items()
-                if work
-            ),
-        ),
+        material(shown("Rules for every hat", rules), *work),
         expects=expects if needs_event else None,
         collection=collection,
         hat=hat,

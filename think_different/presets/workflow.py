@@ -32,7 +32,7 @@ class Loop:
         self._waiting: dict[Hat, list[Event]] = {}
         self._activations: Counter[Hat] = Counter()
         self._exhausted: list[Hat] = []
-        self._seen_topics = {collection.start}
+        self._published = {collection.start}
         self._latest: dict[Hat, str] = {}
         self._retries = 0
         self._answer: str | None = None
@@ -51,9 +51,8 @@ class Loop:
             for hat, _ in wave.values():
                 self._latest.pop(hat, None)
             for (last_id, (hat, received)), reply in zip(wave.items(), replies, strict=True):
-                yield Gate(
-                    last_id, gate_line(*self._publish(hat, received, reply.text, earlier_work))
-                )
+                decisions = self._publish(hat, received, reply.text, earlier_work)
+                yield Gate(last_id, gate_line(*decisions))
         if self._answer is not None:
             return self._answer
         yield Gate(last_id, self._stop_reason or words.NOBODY_LEFT, stops=True)
@@ -75,10 +74,9 @@ class Loop:
 
     def _may_act(self, hat: Hat) -> bool:
         """Check the limits on a hat's next turn. At one, stop or publish its `exhausted` event."""
-        if self._activations.total() >= self._collection.max_iterations:
-            self._stop_reason = words.OUT_OF_ITERATIONS.format(
-                limit=self._collection.max_iterations
-            )
+        limit = self._collection.max_iterations
+        if self._activations.total() >= limit:
+            self._stop_reason = words.OUT_OF_ITERATIONS.format(limit=limit)
             return False
         if hat.max_activations is None or self._activations[hat] < hat.max_activations:
             return True
@@ -117,12 +115,12 @@ class Loop:
             elif event.topic != collection.promise:
                 self._retries = 0
                 if hat is not self._coordinator:
-                    self._seen_topics.add(event.topic)
+                    self._published.add(event.topic)
                 yield self._send(event)
             elif event is not published[-1]:
                 yield words.PROMISE_NOT_LAST.format(promise=event.topic)
             elif missing := [
-                topic for topic in collection.required if topic not in self._seen_topics
+                topic for topic in collection.required if topic not in self._published
             ]:
                 note = f"The work cannot end until these are published: {', '.join(missing)}."
                 why = words.TOO_EARLY.format(promise=event.topic, topics=COMMA.join(missing))

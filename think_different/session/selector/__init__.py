@@ -109,8 +109,7 @@ def _cues(prompt: str, label: str) -> list[str]:
     ranked = sorted(((_weights_of(phrase)[column], phrase) for phrase in readable), reverse=True)
     cues: list[str] = []
     for weight, phrase in ranked[:6]:
-        if weight >= _MIN_CUE_WEIGHT and not any(
-            set(phrase.split()) & set(cue.split()) for cue in cues
-        ):
+        overlaps = any(set(phrase.split()) & set(cue.split()) for cue in cues)
+        if weight >= _MIN_CUE_WEIGHT and not overlaps:
             cues.append(phrase)
     return [f"“{cue if cue.isascii() else cue.replace(' ', '')}”" for cue in cues[:2]]

@@ -132,7 +132,9 @@ class Session(Conversation):
         lasting = self.state.settings
         once = replace(self.state, settings=_checked(lasting.give(options)))
         if is_command(once, text):
-            guarded = lasting.fix(config.ONLY_AS_ARGUMENT, **self.options.select(["seats", "steer"]))
+            guarded = lasting.fix(
+                config.ONLY_AS_ARGUMENT, **self.options.select(["seats", "steer"])
+            )
             command = advance(replace(self.state, settings=guarded), text)
             if command.refused and command.notice:
                 raise UsageError(command.notice)
@@ -141,7 +143,9 @@ class Session(Conversation):
         else:
             outcome = prompt(once, text)
         paths = once.options.files if options.get("files") else ()
-        return self.accept(replace(outcome, state=replace(outcome.state, settings=lasting)), "", paths)
+        return self.accept(
+            replace(outcome, state=replace(outcome.state, settings=lasting)), "", paths
+        )
 
     async def _answer_message(self, line: Line, text: str) -> Result:
         if line.outcome.turn:

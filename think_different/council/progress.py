@@ -30,7 +30,11 @@ def as_data(folder: Folder) -> dict[str, Any]:
         "spoken": [{"hat": hat, "round": round_} for hat, round_ in meeting.speeches],
         "questions": meeting.for_the_person,
         "next": [
-            {"hat": s.hat, "round": s.round, "prompt": step_prompt(job, stages.call(meeting, s), (), ())}
+            {
+                "hat": s.hat,
+                "round": s.round,
+                "prompt": step_prompt(job, stages.call(meeting, s), (), ()),
+            }
             for s in ready
         ],
     }

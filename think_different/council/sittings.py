@@ -30,7 +30,9 @@ def create(where: str | None, question: str, language: Language, added: addition
     added.records_for(Meeting(question))
     if where and not Folder.exists(Path(where)):
         outputs.files_in(Path(where))
-    folder = Folder.create(Path(where) if where else None, question, language_of(question, language))
+    folder = Folder.create(
+        Path(where) if where else None, question, language_of(question, language)
+    )
     add(folder, added)
     return folder
 

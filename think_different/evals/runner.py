@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from think_different.errors import ModelError
 from think_different.evals import grading, scoring
@@ -14,7 +14,6 @@ from think_different.evals.trials import OutOfBudgetError, Trial, Trials
 from think_different.harness.requests import Verdict
 from think_different.locales import evals as words
 from think_different.locales import harness
-from think_different.paradigms import catalog
 from think_different.workspace.checks import Checker
 
 # A wrong key or address fails every call, and should not cost a whole set's retries.

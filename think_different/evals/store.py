@@ -9,10 +9,10 @@ from pathlib import Path
 from pydantic_core import to_json
 
 from think_different.config.options import KEPT, OPTIONS
-from think_different.models.router import public_address
 from think_different.errors import ThinkError
 from think_different.harness.journal import Checked, Ended, Received, RunHeader, end_of
 from think_different.harness.requests import Check
+from think_different.models.router import public_address
 from think_different.runs import formats, runner, storage
 from think_different.runs.journals import JournalFile
 from think_different.workspace.checks import Checker

@@ -87,7 +87,9 @@ class Trials:
             any(record.reply.finish == "cut" for record in run.paid),
         )
 
-    def _paths(self, run: runner.Run, item_id: str, sample: int, checker: Checker | None) -> list[Path]:
+    def _paths(
+        self, run: runner.Run, item_id: str, sample: int, checker: Checker | None
+    ) -> list[Path]:
         """Where a trial is stored. Whatever changes what is asked, or of whom, changes that."""
         header, options = run.header, run.options
         digests = [*map(run.digest, run.engine.ready)]

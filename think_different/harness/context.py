@@ -100,7 +100,9 @@ class Context:
         header = self._header
         files = prompts.format_files(self._unsent_files())
         attempts = header.options.attempts if header.is_checked else 0
-        return Job(header.task, header.options, header.workflow_input, files, attempts, header.access)
+        return Job(
+            header.task, header.options, header.workflow_input, files, attempts, header.access
+        )
 
     def _unsent_files(self) -> list[Attachment]:
         """A file is not sent again if its latest copy in the conversation is unchanged."""

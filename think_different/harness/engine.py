@@ -159,7 +159,9 @@ class Engine:
 
     @property
     def gates(self) -> list[Gate]:
-        return [gate for entry in self.entries if isinstance(entry, Decision) for gate in entry.gates]
+        return [
+            gate for entry in self.entries if isinstance(entry, Decision) for gate in entry.gates
+        ]
 
     @property
     def ready(self) -> dict[str, AnyRequest]:

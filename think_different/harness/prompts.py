@@ -42,7 +42,9 @@ def shared_opening(job: Job) -> str:
 def step_prompt(
     job: Job, call: Call, tool_results: Iterable[Attachment], user_notes: Sequence[str]
 ) -> str:
-    results = format_attachments("Tools were used on this task, and returned what follows.", tool_results)
+    results = format_attachments(
+        "Tools were used on this task, and returned what follows.", tool_results
+    )
     material = f"{call.material}\n\n" if call.material else ""
     look = f"{_HOW_TO_LOOK[job.access]} {_QUOTE}\n\n" if call.uses_tools and job.can_observe else ""
     steered = "\n".join([_STEERED, *user_notes, "\n"]) if user_notes else ""

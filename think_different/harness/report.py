@@ -85,7 +85,11 @@ def stand_in_answer(engine: Engine, shown: Sequence[Piece], language: Language) 
 
 
 def result_of(
-    engine: Engine, header: RunHeader, paid: Sequence[Received], run_id: str | None, stop: Stop | None
+    engine: Engine,
+    header: RunHeader,
+    paid: Sequence[Received],
+    run_id: str | None,
+    stop: Stop | None,
 ) -> Result:
     options, language = header.options, header.options.language
     pieces = Transcript(engine, language).poll(final=True)

@@ -84,7 +84,9 @@ def for_gate(asked: Steering, gate: Gate, earlier: Steering | None = None) -> St
         names = COMMA.join(option.label for option in options)
         raise UsageError(words.NO_SUCH_LABEL.format(label=shorten(label, 40), names=names))
 
-    asked = replace(asked, keep=(*map(gate_label, asked.keep),), drop=(*map(gate_label, asked.drop),))
+    asked = replace(
+        asked, keep=(*map(gate_label, asked.keep),), drop=(*map(gate_label, asked.drop),)
+    )
     if both := {*asked.keep} & {*asked.drop}:
         raise UsageError(words.BOTH.format(label=min(both)))
     steering = earlier.then(asked)

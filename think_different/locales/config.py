@@ -76,7 +76,8 @@ NO_SCORE_GATE = Text(
     "{name} 不适用于 {paradigm}，它没有分数闸门。tot 有。",
 )
 ONLY_FOR_SESSION = Text(
-    "{name} holds for a whole Session, not for one turn.", "{name} 作用于整个 Session，而非单独一轮。"
+    "{name} holds for a whole Session, not for one turn.",
+    "{name} 作用于整个 Session，而非单独一轮。",
 )
 SESSION_IS_BUSY = Text(
     "This Session is still answering. Wait for that turn, or use another Session.",

@@ -27,7 +27,10 @@ def upgrade_journal_line(line: Any) -> Any:
             is_checked = bool(options.get("attempts"))
             if not is_checked:
                 options.pop("attempts", None)
-            renamed = {"workflow_input": line.get("given", ""), "is_steered": line.get("steer", False)}
+            renamed = {
+                "workflow_input": line.get("given", ""),
+                "is_steered": line.get("steer", False),
+            }
             return line | renamed | {"options": options, "is_checked": is_checked}
         case {"type": "reply", "reply": dict(reply)}:
             reply.setdefault("tool_results", reply.get("saw", ()))

@@ -12,7 +12,6 @@ _LINES: storage.Lines[str] = storage.Lines(str, 1)
 _CHATS_RECALLED = 200
 
 
-
 def add(chat_id: str, line: str) -> None:
     """Losing a line is no reason to stop, so a fault passes in silence."""
     with suppress(ThinkError):

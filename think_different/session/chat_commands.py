@@ -50,7 +50,9 @@ def find(typed: str, known: Mapping[str, Command]) -> tuple[Command, str] | None
     if f"/{name}" in (*words.COMMANDS, "/exit") or os.path.lexists(typed.split()[0]):
         return None
     names = [command[1:] for command in words.COMMANDS]
-    shuffled = [e for e in names if sorted(e) == sorted(name) or name in _OTHER_CHATS_NAMES.get(e, ())]
+    shuffled = [
+        e for e in names if sorted(e) == sorted(name) or name in _OTHER_CHATS_NAMES.get(e, ())
+    ]
     if close := shuffled or difflib.get_close_matches(name, names, n=1, cutoff=0.7):
         raise UsageError(words.MISTYPED.format(name=name, meant=close[0]))
     if name in COMMAND_WORDS or any(name == paradigm.id for paradigm in paradigms.installed()):

@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING
 from think_different import paradigms
 from think_different.config import THRESHOLD
 from think_different.config.options import CONFIG_KEYS, Options
-from think_different.locales import COMMA, LINES, Language, Text, config, presets, seats, steering, terminal
+from think_different.locales import (
+    COMMA,
+    LINES,
+    Language,
+    Text,
+    config,
+    presets,
+    seats,
+    steering,
+    terminal,
+)
 from think_different.locales import session as words
 from think_different.paradigms import catalog
 from think_different.settings import Settings

@@ -13,7 +13,9 @@ _PRIOR_THINKING = (
     "<prior_thinking>\nThis was worked out for the message above, without tools. Build on it, and "
     "use your tools for whatever it could not know or do.\n\n{conclusion}\n</prior_thinking>"
 )
-MEND_WITH_TOOLS = "If the mend is a change to the project, make it with your tools before you reply."
+MEND_WITH_TOOLS = (
+    "If the mend is a change to the project, make it with your tools before you reply."
+)
 
 
 def contracts(turns: Iterable[Turn | None], *, after_marked: bool = False) -> Iterator[str]:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-
 from think_different.config import LOCAL, MODEL_VARIABLE, TIMEOUT, Mode, NamedModel
 from think_different.config.options import OPTIONS, Options, in_groups
 from think_different.errors import UsageError
@@ -123,7 +122,9 @@ class Settings:
         """Refuse those of `names` that were given without the option that they depend on."""
         for name in names if needed not in self.given else ():
             if self.given.get(name, OPTIONS[name].default) != OPTIONS[name].default:
-                raise UsageError(words.NEEDS.format(name=self.label(name), other=self.label(needed)))
+                raise UsageError(
+                    words.NEEDS.format(name=self.label(name), other=self.label(needed))
+                )
 
     def only_given_model(self) -> Self:
         """Drop the config's model, which was chosen for chats. The calling agent takes its place."""
@@ -208,7 +209,9 @@ class Settings:
         moved = self._without_config_seats()._set(place, "flag")
         is_default = self.options.mode == self.default_mode and "mode" not in self.configured
         is_asked_for = "mode" in self.given or _asks_for_workflow(self.given) or self.options.steer
-        return moved._set({"mode": moved.default_mode}) if is_default and not is_asked_for else moved
+        return (
+            moved._set({"mode": moved.default_mode}) if is_default and not is_asked_for else moved
+        )
 
     def _validated(self, values: Mapping[str, object], *, as_typed: bool = False) -> dict[str, Any]:
         layer = {}

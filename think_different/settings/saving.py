@@ -22,7 +22,7 @@ def own_file() -> Path:
 
 
 def save(name: str, written: str | None) -> tuple[str, object, list[str]]:
-    """Set `KEY` or `KEY.PART…`, or with None remove it. 
+    """Set `KEY` or `KEY.PART…`, or with None remove it.
 
     Returns the key, the value, and the other keys that were removed with it.
     """

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from think_different.settings import Settings
 from think_different.errors import UsageError
 from think_different.locales import review as words
 from think_different.review import extra
 from think_different.review.runs import start_debate, start_review
-from think_different.text import within_limit
 from think_different.runs.runner import steps
-from think_different.tools.calls import Arguments, ToolHandler, RunStatus, by_steps, compact
+from think_different.settings import Settings
+from think_different.text import within_limit
+from think_different.tools.calls import Arguments, RunStatus, ToolHandler, by_steps, compact
 from think_different.tools.think import Tool
 
 if TYPE_CHECKING:

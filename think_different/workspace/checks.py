@@ -4,9 +4,9 @@ import asyncio
 import inspect
 import os
 import traceback
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
 from think_different.config import values
@@ -56,7 +56,9 @@ class Checker:
         # A named model's key may be in a variable of any name.
         keys = tuple(filter(None, (model.api_key_env for model in options.models.values())))
         limits = (options.attempts, options.check_timeout)
-        return cls(options.check, *limits, keys, passed=options.check_env, sandboxed=options.sandbox)
+        return cls(
+            options.check, *limits, keys, passed=options.check_env, sandboxed=options.sandbox
+        )
 
     @property
     def status(self) -> Text:

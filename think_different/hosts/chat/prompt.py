@@ -16,13 +16,13 @@ from prompt_toolkit.styles import Style
 from rich.cells import cell_len, set_cell_size
 
 from think_different import commands
-from think_different.session.conversation import Conversation
 from think_different.locales import chat as words
 from think_different.locales import checks
 from think_different.markers import inert
 from think_different.paradigms import naming
 from think_different.runs import typed_lines
 from think_different.session import completion, listings
+from think_different.session.conversation import Conversation
 from think_different.session.state import State
 from think_different.text import valid_unicode
 from think_different.workspace import mentions
@@ -73,7 +73,9 @@ class Prompt:
         state, keys = self._conversation.state, KeyBindings()
         keys.add("escape", eager=True)(lambda event: event.app.exit(result=None))
         width = self._session.output.get_size().columns - 11
-        rows = listings.columns([(name, listings.describe(name)[state.options.language]) for name in names])
+        rows = listings.columns(
+            [(name, listings.describe(name)[state.options.language]) for name in names]
+        )
         picker = ChoiceInput(
             message=words.PICKER[state.options.language],
             options=[

@@ -9,8 +9,7 @@ import click
 
 from think_different import __version__
 from think_different.errors import UsageError
-from think_different.locales.config import NOT_WITH
-from think_different.hosts.cli import evals, hosts, install, flags, review, tools
+from think_different.hosts.cli import evals, flags, hosts, install, review, tools
 from think_different.hosts.cli.chats import chats
 from think_different.hosts.cli.council import council
 from think_different.hosts.cli.inspect import list_paradigms, show_config
@@ -21,6 +20,7 @@ from think_different.hosts.cli.serve import serve
 from think_different.hosts.cli.setup import settings_with_model, setup
 from think_different.hosts.cli.skill import skill
 from think_different.hosts.cli.step import step
+from think_different.locales.config import NOT_WITH
 
 
 @click.group(

@@ -223,7 +223,9 @@ class _Setup:
         if len(listed) == 1:
             given["model"] = listed.pop()
         # A budget flag is for all the runs together, so no single run is given it.
-        limits = {name: given.pop(name) for name in budget.LIMITS if has_one_budget and name in given}
+        limits = {
+            name: given.pop(name) for name in budget.LIMITS if has_one_budget and name in given
+        }
         self.settings = flags.settings() if listed else settings_with_model()
         written = arms.listed(names or [given.get("paradigm", "")])
         self.arms: list[Arm] = arms.parse(written, listed, self.settings)
@@ -235,7 +237,9 @@ class _Setup:
         )
         self._row = self._bar.add_task("")
         whole = self.settings.give(limits).options.select([*limits, "concurrency"])
-        self.trials: Trials = trials.Trials(budget.SharedBudget(self._on_status, **whole), fresh=fresh)
+        self.trials: Trials = trials.Trials(
+            budget.SharedBudget(self._on_status, **whole), fresh=fresh
+        )
         self.judge: Judge | None = None
         if judge is not None:
             self.judge = judging.Judge(judge, self.arms[0].state.settings, self.trials)
@@ -249,7 +253,9 @@ class _Setup:
     def name_the_sandbox(self, grader: "Checker | None" = None) -> None:
         from think_different.workspace import sandbox
 
-        if any(check and check.sandboxed for check in (grader, *(arm.checker for arm in self.arms))):
+        if any(
+            check and check.sandboxed for check in (grader, *(arm.checker for arm in self.arms))
+        ):
             flags.say(checks.GRADERS_IN_SANDBOX.format(name=sandbox.backend().NAME))
 
     def with_progress(self, work: Callable[[Callable[[], None]], Awaitable[T]], total: int) -> T:

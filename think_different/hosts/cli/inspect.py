@@ -72,7 +72,9 @@ def _save(name: str, written: str | None) -> None:
     key, value, removed = saving.save(name, written)
     origin = saving.outranked_by(key)
     if flags.wants_json():
-        print_json({"key": key, "path": str(path), "origin": origin or str(path), "removed": removed})
+        print_json(
+            {"key": key, "path": str(path), "origin": origin or str(path), "removed": removed}
+        )
         return
     print_text(
         (words.REMOVED if value is None else words.SAVED).format(key=key, path=path)[language]

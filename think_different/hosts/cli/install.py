@@ -46,9 +46,7 @@ def _locate_pi(context: click.Context, _: click.Parameter, is_asked: bool) -> No
     "--toolset", type=click.Choice(["review"], False), help="Add the six-hats review tools."
 )
 @_shared
-def install(
-    host: str, scope: str, toolset: str | None, dry_run: bool, uninstall: bool
-) -> None:
+def install(host: str, scope: str, toolset: str | None, dry_run: bool, uninstall: bool) -> None:
     """Add the tools, the skill and the hats' subagents to an agent."""
     hosts = _HOSTS if host == "all" else [host]
     _install(hosts, scope, toolset, dry_run, uninstall)

@@ -12,7 +12,6 @@ from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import SPACE, Language, checks
 from think_different.locales import terminal as words
-from think_different.markers import inert
 from think_different.session import listings
 from think_different.text import holds_all, shorten, within_limit
 

@@ -13,7 +13,6 @@ from think_different.errors import ThinkError, UsageError
 from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import steps as words
-from think_different.markers import inert
 from think_different.text import read_text
 
 if TYPE_CHECKING:

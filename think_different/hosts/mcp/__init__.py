@@ -2,8 +2,8 @@
 
 import sys
 
-from think_different.settings import Settings
 from think_different.hosts.mcp.greeting import greet, listed
+from think_different.settings import Settings
 from think_different.tools import think
 
 LONGEST_WAIT = 50.0

@@ -14,7 +14,6 @@ from think_different.models.router import ModelRouter, OpenModels
 from think_different.runs import runner
 from think_different.tools import calls
 
-
 Report = Callable[[float, float | None, str | None], Awaitable[None]]
 
 

@@ -11,12 +11,12 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from think_different.settings import Settings
 from think_different.errors import ThinkError
 from think_different.hosts.mcp import prompts, review_prompts
 from think_different.hosts.mcp.background import Background
 from think_different.hosts.mcp.greeting import IDENTITY, Greeted, Json
 from think_different.runs.runner import Run
+from think_different.settings import Settings
 from think_different.tools import calls, review
 from think_different.tools.calls import RunStatus
 
@@ -96,7 +96,9 @@ class Handlers:
 
     async def list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
         more = review_prompts.listed() if self._reviews else []
-        return types.ListPromptsResult(prompts=prompts.listed(self._settings.options.language) + more)
+        return types.ListPromptsResult(
+            prompts=prompts.listed(self._settings.options.language) + more
+        )
 
     async def get_prompt(
         self, context: Context, params: types.GetPromptRequestParams
@@ -106,8 +108,12 @@ class Handlers:
             if self._reviews and params.name in review_prompts.PROMPTS:
                 text = review_prompts.text_of(params.name, arguments)
             else:
-                text = prompts.text_of(params.name, arguments.get("task", ""), self._settings.options)
+                text = prompts.text_of(
+                    params.name, arguments.get("task", ""), self._settings.options
+                )
         except ThinkError as error:
-            raise MCPError(types.INVALID_PARAMS, error.text[self._settings.options.language]) from error
+            raise MCPError(
+                types.INVALID_PARAMS, error.text[self._settings.options.language]
+            ) from error
         message = types.PromptMessage(role="user", content=types.TextContent(text=text))
         return types.GetPromptResult(messages=[message])

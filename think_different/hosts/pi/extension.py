@@ -250,13 +250,17 @@ class Extension:
         check = turn.options.check if own_turn else None
         options = turn.options.changed(seats=found, system=context.system, check=check)
         files = [*attached.files, *context.pictures]
-        run = runner.start(replace(turn, options=options), context.history, files=files, access="tools")
+        run = runner.start(
+            replace(turn, options=options), context.history, files=files, access="tools"
+        )
         model = PiModel(self._pi, await self._pi.ask("model"), own_turn=own_turn)
         return Workflow(run, model, self._pi, call)
 
     async def _finish(self, workflow: Workflow, message: Json) -> Json:
         seen = context_of(await self._pi.ask("transcript"), own_turn=True).seen
-        workflow.model.answer(message, [r for r in seen if r not in workflow.run.recorder.tool_results])
+        workflow.model.answer(
+            message, [r for r in seen if r not in workflow.run.recorder.tool_results]
+        )
         if (again := await workflow.for_agent()) and isinstance(retry := again.call, Retry):
             return {
                 "thinking": workflow.not_yet_shown(workflow.thinking),
@@ -276,7 +280,12 @@ class Extension:
                 **result.model_dump(
                     mode="json", include={"paradigm", "markers", "status", "run", "usage", "check"}
                 ),
-                "raw": [{"type": "text", "text": workflow.run.context.exchange(workflow.run.engine)[1].content}],
+                "raw": [
+                    {
+                        "type": "text",
+                        "text": workflow.run.context.exchange(workflow.run.engine)[1].content,
+                    }
+                ],
             },
         }
 
@@ -300,7 +309,9 @@ class Extension:
 
     def _notify(self, text: Text, level: str, *, output: bool = False) -> None:
         """In print mode, only `output` goes to standard output."""
-        self._pi.tell("notify", text=inert(text[self._state.options.language]), level=level, output=output)
+        self._pi.tell(
+            "notify", text=inert(text[self._state.options.language]), level=level, output=output
+        )
 
     def _untag(self, task: str, tag: Json) -> Turn:
         """Rebuild a turn. Its preset or its plugin may have gone since."""

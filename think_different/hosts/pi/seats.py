@@ -15,7 +15,9 @@ async def in_pi(
     def find(name: str) -> str | None:
         named = options.models.get(name.casefold())
         wanted = (named.model if named else name).casefold()
-        whole = [model for model in known if model.casefold() in (wanted, wanted.replace(":", "/", 1))]
+        whole = [
+            model for model in known if model.casefold() in (wanted, wanted.replace(":", "/", 1))
+        ]
         by_id = [model for model in known if model.casefold().partition("/")[2] == wanted]
         return whole[0] if whole else by_id[0] if len(by_id) == 1 else None
 

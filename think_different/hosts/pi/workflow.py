@@ -68,7 +68,9 @@ class Workflow(Listener):
             self.thinking += event.text
         if isinstance(event, StepChanged):
             self._steps[event.id] = event
-            self._pi.tell("progress", lines=[*map(self._line, self._steps.values())], call=self._call)
+            self._pi.tell(
+                "progress", lines=[*map(self._line, self._steps.values())], call=self._call
+            )
 
     def _line(self, step: StepChanged) -> str:
         status = words.STATUSES[step.status][self.run.options.language]

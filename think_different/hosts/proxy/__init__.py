@@ -11,11 +11,11 @@ from typing import Any
 
 import uvicorn
 
-from think_different.settings import Settings
 from think_different.errors import ThinkError, UsageError
 from think_different.hosts.proxy.app import application
 from think_different.hosts.proxy.guard import Guard
 from think_different.locales import proxy as words
+from think_different.settings import Settings
 
 _MOST_FILES, _MOST_FILES_ON_MACOS, _SPARE_FILES = 2**20, 10240, 32
 

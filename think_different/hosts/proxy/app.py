@@ -75,7 +75,9 @@ class _Routes:
         self._backend: Forwarding | OwnModel
         if named.base_url:
             settings = settings.refuse(seats.NOT_BY_PROXY, ["seats"])
-            settings = settings.change(model=self._default_model, effort=named.effort or options.effort)
+            settings = settings.change(
+                model=self._default_model, effort=named.effort or options.effort
+            )
             # A named server has a key of its own, or none.
             is_named = str(options.model).casefold() in options.models
             upstream = Upstream(named, passes_keys=passes_keys and not is_named)

@@ -64,9 +64,7 @@ class Forwarding:
         has_tools = asked.body.get("tools") and asked.body.get("tool_choice") != "none"
         outbox, completion = workflow.Outbox(), CompletionWriter(asked.body)
         model = StepModel(self._upstream, asked, headers, run.options.reasoning_tags, outbox.room)
-        return workflow.respond(
-            run, model, completion, outbox, hand_over if has_tools else None
-        )
+        return workflow.respond(run, model, completion, outbox, hand_over if has_tools else None)
 
 
 class OwnModel:
@@ -77,9 +75,7 @@ class OwnModel:
         self._name = ModelRouter(options, opened=self._opened).name
 
     async def models(self, headers: Headers) -> list[Json]:
-        return [
-            {"id": self._name, "object": "model", "created": 0, "owned_by": "think-different"}
-        ]
+        return [{"id": self._name, "object": "model", "created": 0, "owned_by": "think-different"}]
 
     def embeddings(self, body: Json, headers: Headers) -> ResponseStream:
         raise HttpError.of(404, words.NEEDS_UPSTREAM)
@@ -92,9 +88,7 @@ class OwnModel:
         turn = asked.turn.without_paradigm() if asked.wants_json else asked.turn
         run = runner.start(replace(turn, task=valid_unicode(turn.task)), history)
         model = ModelRouter(run.options, opened=self._opened)
-        return workflow.respond(
-            run, model, CompletionWriter(asked.body), workflow.Outbox()
-        )
+        return workflow.respond(run, model, CompletionWriter(asked.body), workflow.Outbox())
 
 
 def _with_defaults(asked: ClientRequest, options: Options) -> ClientRequest:

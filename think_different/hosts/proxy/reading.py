@@ -13,7 +13,15 @@ from think_different.locales import proxy as words
 from think_different.models.chat import Json
 from think_different.paradigms import catalog, naming
 from think_different.session import listings
-from think_different.session.state import Outcome, State, advance, after_auto_prompts, is_command, prompt, with_modifiers
+from think_different.session.state import (
+    Outcome,
+    State,
+    advance,
+    after_auto_prompts,
+    is_command,
+    prompt,
+    with_modifiers,
+)
 from think_different.settings import Settings, Turn
 from think_different.text import valid_unicode
 
@@ -49,7 +57,8 @@ class ClientRequest:
     @property
     def in_tool_loop(self) -> bool:
         return any(
-            message.get("role") in ("assistant", "tool") for message in self.body["messages"][self.at :]
+            message.get("role") in ("assistant", "tool")
+            for message in self.body["messages"][self.at :]
         )
 
     @property
@@ -72,7 +81,12 @@ class _Replay:
     def play(self, text: str) -> tuple[bool, str | None]:
         """Whether the message starts a turn, and the task that replaces it if it is a command."""
         state = self._outcome.state
-        if state.options.paradigm == "auto" and state.last and not state.waiting and _is_prompt(text):
+        if (
+            state.options.paradigm == "auto"
+            and state.last
+            and not state.waiting
+            and _is_prompt(text)
+        ):
             self._put_off.append(text)
             return True, None
         self._outcome, task = _line(self.outcome().state, text)
@@ -127,7 +141,9 @@ def read(body: Json, settings: Settings) -> ClientRequest:
 
 def _is_housekeeping(messages: list[Json]) -> bool:
     """Whether the client asks for itself: for the chat's title, its tags or what to ask next."""
-    asking = [message for message in messages if message.get("role") in ("system", "developer", "user")]
+    asking = [
+        message for message in messages if message.get("role") in ("system", "developer", "user")
+    ]
     has_replies = len(asking) < len(messages)
     texts = map(text_of, asking[-1:] if has_replies else asking[:3])
     return any(_HOUSEKEEPING.search(naming.edges(text)) for text in texts)

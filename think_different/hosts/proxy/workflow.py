@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 from think_different.errors import ContextOverflowError, ModelError, ThinkError, UsageError
 from think_different.harness.events import Chunk, Event, Result
-from think_different.harness.model import Finish, Model
 from think_different.harness.listener import Listener
-from think_different.runs import runner
+from think_different.harness.model import Finish, Model
 from think_different.hosts.proxy import echoes, wire
 from think_different.hosts.proxy.relay import ChunkEditor
 from think_different.hosts.proxy.wire import (
@@ -21,6 +20,7 @@ from think_different.hosts.proxy.wire import (
 from think_different.locales import Text
 from think_different.models import chat
 from think_different.models.chat import Json
+from think_different.runs import runner
 
 HandOver = Callable[[Result, ChunkEditor], ResponseStream]
 """Gives a finished run's conclusion to a call that has the client's tools."""
@@ -91,10 +91,14 @@ async def respond(
     used = wire.usage(result.usage.input_tokens, result.usage.output_tokens)
     is_refused = "refused" in finishes
     if hand_over and not is_refused:
-        unsent = "\n\n".join(filter(None, (result.thinking, result.answer))) + echoes.END_OF_WORKFLOW
+        unsent = (
+            "\n\n".join(filter(None, (result.thinking, result.answer))) + echoes.END_OF_WORKFLOW
+        )
         if last:
             yield completion.chunk({structure: echoes.END_OF_WORKFLOW})
-        continuation = _Continuation(completion.id, used, structure, "" if last else unsent, result.answer)
+        continuation = _Continuation(
+            completion.id, used, structure, "" if last else unsent, result.answer
+        )
         async with aclosing(hand_over(result, continuation)) as rest:
             async for piece in rest:
                 if isinstance(piece, bytes) or not last:

@@ -41,7 +41,14 @@ class LivePrinter(Printer):
     Unless it `asks`, it leaves a workflow's questions open.
     """
 
-    def __init__(self, console: Console, options: Options, piped: PlainPrinter | None = None, *, asks: bool = True) -> None:
+    def __init__(
+        self,
+        console: Console,
+        options: Options,
+        piped: PlainPrinter | None = None,
+        *,
+        asks: bool = True,
+    ) -> None:
         super().__init__(options)
         self._console = console
         self._piped = piped

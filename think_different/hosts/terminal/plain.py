@@ -3,11 +3,10 @@
 import sys
 import threading
 import time
-from collections.abc import Sequence
-from typing import Protocol, TextIO
+from typing import TextIO
 
-from think_different.harness.events import Chunk, Error, Event, Notice, Result, Usage
 from think_different.config.options import Options
+from think_different.harness.events import Chunk, Error, Event, Notice, Result
 from think_different.harness.listener import Listener
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import COMMA, Language, Text
@@ -64,7 +63,9 @@ class PlainPrinter(Printer):
             if warning := format_warning(event, self.options.language):
                 self._say(warning)
             if event.usage.calls:
-                self._say(closing_line(event, self.options.language, time.monotonic() - self._began))
+                self._say(
+                    closing_line(event, self.options.language, time.monotonic() - self._began)
+                )
 
     def status(self, text: Text, fraction: float | None) -> None:
         if fraction is None:

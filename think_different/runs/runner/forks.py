@@ -7,7 +7,17 @@ from think_different.config.options import Options, in_groups
 from think_different.errors import UsageError
 from think_different.harness import steering
 from think_different.harness.engine import Decision, Slot
-from think_different.harness.journal import FORMAT, Checked, LogFile, Received, Record, RunHeader, Steered, end_of, log_file_of
+from think_different.harness.journal import (
+    FORMAT,
+    Checked,
+    LogFile,
+    Received,
+    Record,
+    RunHeader,
+    Steered,
+    end_of,
+    log_file_of,
+)
 from think_different.harness.run import Run
 from think_different.harness.steering import Steering
 from think_different.locales import COMMA, Text
@@ -137,12 +147,18 @@ def _decision(entries: Sequence[object], asked: Steering, step: Slot | None) -> 
     options = {gate.id: steering.options_after(gate.steering, gate.gate) for gate in gates}
     for label in labels:
         if not any(steering.find(label, at_gate) for at_gate in options.values()):
-            names = COMMA.join(dict.fromkeys(c.label for at_gate in options.values() for c in at_gate))
+            names = COMMA.join(
+                dict.fromkeys(c.label for at_gate in options.values() for c in at_gate)
+            )
             raise UsageError(words.NO_SUCH_LABEL.format(label=shorten(label, 40), names=names))
     holding = [g for g in gates if all(steering.find(label, options[g.id]) for label in labels)]
     if not holding:
         raise UsageError(words.NOT_ONE_GATE.format(names=COMMA.join(labels)))
-    changed = [g for g in holding if steering.options_after(_steering_at(g, asked), g.gate) != options[g.id]]
+    changed = [
+        g
+        for g in holding
+        if steering.options_after(_steering_at(g, asked), g.gate) != options[g.id]
+    ]
     if not (changed or asked.notes):
         raise UsageError(words.NO_CHANGE)
     later = [gate for gate in changed if step and gate in entries[entries.index(step) :]]

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from pydantic import Field
 
 from think_different.errors import UsageError
 from think_different.harness.attachments import Attachment
 from think_different.harness.events import FrozenModel, Result
-from think_different.harness.journal import Received
 from think_different.harness.model import Reply
 from think_different.harness.requests import Check
 from think_different.harness.run import Run

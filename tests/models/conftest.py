@@ -3,12 +3,12 @@ from contextlib import contextmanager
 import pytest
 
 from tests.server import Server
-from think_different.models import faults
+from think_different.models import policy
 
 
 @pytest.fixture
 def hosted(monkeypatch):
-    monkeypatch.setattr(faults, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(policy, "FIRST_WAIT_SECONDS", 0.001)
 
     @contextmanager
     def serve(scripted):

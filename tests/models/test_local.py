@@ -1,6 +1,7 @@
 """Names, a missing extra, and the real 360M model."""
 
 import asyncio
+import json
 import sys
 from pathlib import Path
 
@@ -58,6 +59,8 @@ def test_a_missing_extra_is_found_at_first_use(monkeypatch):
     model = LocalModel("local", quiet)
     with pytest.raises(ModelError, match=r'pip install "\.\[local\]".*--model'):
         asyncio.run(model.complete(ask("Hello"), quiet))
+    with pytest.raises(ModelError, match="not installed"):
+        asyncio.run(model.check())
 
 
 @pytest.mark.live
@@ -81,6 +84,14 @@ def test_calls_run_side_by_side():
     assert (story.finish, story.output_tokens) == ("cut", 5)
     assert risk.text.startswith("The biggest risk is that ")
     assert risk.text.endswith(".")
+
+
+@pytest.mark.live
+def test_a_reply_follows_a_schema():
+    city = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+    request = ask("What is the capital of France?", schema=city)
+    reply = asyncio.run(LocalModel(SMALL, quiet).complete(request, quiet))
+    assert "Paris" in json.loads(reply.text)["city"]
 
 
 @pytest.mark.live

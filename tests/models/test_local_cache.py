@@ -15,6 +15,7 @@ from think_different.errors import ContextOverflowError, ModelError
 from think_different.harness.model import Message, Request
 from think_different.harness.requests import Call, Job
 from think_different.locales import Text
+from think_different.models import Capabilities
 from think_different.models.local.blanks import OneOf
 from think_different.models.local.cache import gguf_path
 from think_different.models.local.model import LocalModel
@@ -261,6 +262,36 @@ def test_a_converted_model_runs_in_silence(hub, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_schema_becomes_a_grammar_and_replaces_the_form(hub):
+    schema = {
+        "type": "object",
+        "properties": {"pick": {"$ref": "#/$defs/Pick"}},
+        "required": ["pick"],
+        "$defs": {"Pick": {"enum": ["a", "b"]}},
+    }
+    reply = complete(NAME, "Pick.", schema=schema, **filling(("Words",)))
+    assert json.loads(reply.text)["pick"] in ("a", "b")
+    assert json.loads(complete(NAME, "Pick.", schema={"enum": [1, 2]}).text) in (1, 2)
+
+
+def test_a_schema_that_makes_no_grammar_is_dropped(hub, capfd):
+    reply = complete(NAME, "Pick.", schema={"type": "nonsense"}, max_tokens=4, temperature=0)
+    assert reply.text == complete(NAME, "Pick.", max_tokens=4, temperature=0).text
+    assert capfd.readouterr() == ("", "")
+
+
+def test_checking_and_warming_download_nothing_and_loading_tells_the_context(hub):
+    model = LocalModel(NAME, quiet)
+    model.warm()
+    asyncio.run(model.check())
+    assert hub.downloads == []
+    assert model.capabilities == Capabilities(images=False, schema=True, context_tokens=8192)
+    asyncio.run(model.load())
+    assert model.capabilities.context_tokens == 512
+    with pytest.raises(ModelError, match="no model file"):
+        asyncio.run(LocalModel("local:absent.gguf", quiet).check())
+
+
 def test_long_calls_take_turns_with_the_context(hub):
     hub.files = tiny_repository(max_position_embeddings=8192)
     model, form = LocalModel(NAME, quiet), (OneOf(("yes",)),)
@@ -286,4 +317,4 @@ def test_a_missing_libgomp_is_named(monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(ModelError, match="libgomp1"):
         patch.setattr(importlib, "import_module", fail)
-        LocalModel("local", quiet).warm()
+        asyncio.run(LocalModel("local", quiet).check())

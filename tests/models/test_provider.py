@@ -13,7 +13,7 @@ from tests.server import Raw, Refuse, Say, Server, event
 from think_different.config import NamedModel
 from think_different.errors import ContextOverflowError, ModelError, UsageError
 from think_different.harness.model import Delta, Message, Request
-from think_different.models import faults, open_model, open_named
+from think_different.models import open_model, open_named, policy
 from think_different.models.counting import was_clipped
 
 HELLO = (Message("user", "Hello there."),)
@@ -22,7 +22,7 @@ OLD = "Unsupported parameter: '{}' is not supported with this model."
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(faults, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(policy, "FIRST_WAIT_SECONDS", 0.001)
 
 
 def ask(model, messages=HELLO, on_delta=lambda _: None, **settings):

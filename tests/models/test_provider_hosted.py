@@ -182,7 +182,7 @@ def test_so_is_openai_under_its_address(address, store, monkeypatch):
         sent.append(body)
         raise ModelError(Text("not sent"))
 
-    monkeypatch.setattr(server_module.Server, "_send", refuse_instead_of_sending)
+    monkeypatch.setattr(server_module.ServerClient, "_send", refuse_instead_of_sending)
     with pytest.raises(ModelError, match="not sent"):
         ask(open_model("gpt-4o", address))
     assert sent[0].get("store") is store

@@ -22,6 +22,10 @@ MALFORMED_URL = Text(
     "--base-url is not an http or https URL. Write it like http://localhost:11434/v1.",
     "--base-url 不是有效的 http 或 https 地址。请写成 http://localhost:11434/v1 这样的形式。",
 )
+OBJECT_IS_GONE = Text(
+    "{model} was a model object that a Python program passed in. Name a model with --model.",
+    "{model} 是 Python 程序传入的模型对象。请用 --model 指定一个模型。",
+)
 
 MISSING_KEY = Text(
     "{model} needs a key. Set the {variable} environment variable.",
@@ -98,6 +102,10 @@ IMAGE_REFUSED = Text(
     "{model} refused an image (HTTP {status}). It may read none, or only smaller ones.",
     "{model} 拒绝了图片（HTTP {status}）。它可能不支持图片，或只接受更小的图片。",
 )
+NO_IMAGES = Text(
+    "{model} cannot read images. Choose a model that can, with --model.",
+    "{model} 无法读取图片，请用 --model 选择支持图片的模型。",
+)
 NOT_A_CHAT_STREAM = Text(
     "{model} did not answer with a Chat Completions stream. "
     "Check --base-url, which usually ends in /v1.",
@@ -114,6 +122,10 @@ CONTEXT_OVERFLOW = Text(
 )
 MODEL_AT = Text("{name} at {url}", "{name}（{url}）")
 WITH_DETAIL = Text("{message} Detail: {detail}", "{message}详情：{detail}")
+EFFORT_REFUSED = Text(
+    "{model} refused the effort setting, and is called without it.",
+    "{model} 不接受推理强度设置，将不带该设置调用。",
+)
 RETRYING = Text(
     "{model} is busy or failing. Trying again in {seconds:.1f} s.",
     "{model} 繁忙或出错，{seconds:.1f} 秒后重试。",

@@ -1,4 +1,4 @@
-"""The Chat Completions format, as the many servers that speak it really write it."""
+"""Reading and writing the Chat Completions format, allowing for each server's dialect."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from think_different.harness.model import Delta, Finish, Message
 Json = dict[str, Any]
 
 _EVENT_END = re.compile(rb"\n\r?\n")
-_FINISHES: dict[Finish, str] = {
+_FINISH_PATTERNS: dict[Finish, str] = {
     "cut": "length|max_.*tokens",
     "refused": "filter|refus|safety|sensitive|recitation|prohibited|blocklist|guardrail",
     "broken": "error|abort|cancel|resource|timeout|fail",
@@ -22,6 +22,7 @@ def encoded(data: object) -> bytes:
 
 
 def parsed(text: bytes) -> Json:
+    """Parse a JSON object. Anything else gives an empty one."""
     try:
         data = json.loads(text)
     except (ValueError, RecursionError):
@@ -30,17 +31,19 @@ def parsed(text: bytes) -> Json:
 
 
 async def events(pieces: AsyncIterator[bytes]) -> AsyncIterator[list[bytes]]:
-    """Whole server-sent events, byte for byte, as many at once as have come. A cut one is left."""
-    held = bytearray()
+    """Split a stream into batches of server-sent events, byte for byte. Drops a cut last one."""
+    buffer = bytearray()
     async for piece in pieces:
-        searched, start, whole = max(len(held) - 2, 0), 0, []
-        held += piece
-        for ending in _EVENT_END.finditer(bytes(held) if b"\n" in piece else b"", searched):
-            whole.append(bytes(held[start : ending.end()]))
-            start = ending.end()
-        del held[:start]
-        yield whole
-    if is_done(rest := bytes(held)) or data_of(rest):
+        search_from = max(len(buffer) - 2, 0)
+        buffer += piece
+        batch, start = [], 0
+        if b"\n" in piece:
+            for ending in _EVENT_END.finditer(bytes(buffer), search_from):
+                batch.append(bytes(buffer[start : ending.end()]))
+                start = ending.end()
+        del buffer[:start]
+        yield batch
+    if is_done(rest := bytes(buffer)) or data_of(rest):
         yield [rest.rstrip() + b"\n\n"]
 
 
@@ -49,12 +52,13 @@ def is_done(raw: bytes) -> bool:
 
 
 def data_of(raw: bytes) -> Json:
-    """Empty for a comment, and for whatever is not a JSON object."""
+    """An event's data. It is empty for a comment, and for whatever is not a JSON object."""
     return parsed(b"\n".join(line[5:] for line in raw.splitlines() if line.startswith(b"data:")))
 
 
 def objects(value: object) -> list[Json]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+    """The objects in a JSON array. Any other value has none."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def an_object(value: object) -> Json:
@@ -71,41 +75,42 @@ def part_of(choice: Json) -> Json:
 
 
 def deltas_of(part: Json) -> list[Delta]:
-    """Reasoning has two field names, and `content` may be a list of typed parts."""
-    found = [Delta("reasoning", _words(part.get("reasoning_content") or part.get("reasoning")))]
+    """A message's reasoning and text. Reasoning has two field names, or is a typed block."""
+    deltas = [Delta("reasoning", _text_in(part.get("reasoning_content") or part.get("reasoning")))]
     content = part.get("content")
-    for each in objects(content) if isinstance(content, list) else [{"text": content}]:
-        thought = each.get("thinking") or each.get("reasoning")
-        is_thought = thought or each.get("type") in ("thinking", "reasoning")
-        found.append(
-            Delta("reasoning" if is_thought else "text", _words(thought or each.get("text")))
-        )
-    return [each for each in found if each.text]
+    blocks = objects(content) if isinstance(content, list) else [{"text": content}]
+    for block in blocks:
+        thought = block.get("thinking") or block.get("reasoning")
+        is_thought = thought or block.get("type") in ("thinking", "reasoning")
+        text = _text_in(thought or block.get("text"))
+        deltas.append(Delta("reasoning" if is_thought else "text", text))
+    return [delta for delta in deltas if delta.text]
 
 
 def finish_of(reason: object) -> Finish:
-    """A reason that is no kind of trouble, such as `eos`, is a plain stop."""
-    found = (finish for finish, kin in _FINISHES.items() if re.search(kin, str(reason).lower()))
-    return next(found, "stop")
+    """Classify a server's finish reason. One that names no trouble, such as `eos`, is a stop."""
+    for finish, pattern in _FINISH_PATTERNS.items():
+        if re.search(pattern, str(reason).lower()):
+            return finish
+    return "stop"
 
 
 def error_in(data: Json) -> object:
-    """What a body says went wrong, though its status may have been 200."""
+    """The error that a body reports, if any. Its status may have been 200."""
     is_error = data.get("object") == "error" or data.get("type") == "error"
-    says_only = "choices" not in data and (data.get("message") or data.get("detail"))
-    return data.get("error") or (data if is_error or isinstance(says_only, str) else None)
+    message = data.get("message") or data.get("detail")
+    is_bare_message = "choices" not in data and isinstance(message, str)
+    return data.get("error") or (data if is_error or is_bare_message else None)
 
 
 def message_of(message: Message) -> Json:
-    images = [
-        {"type": "image_url", "image_url": {"url": f"data:{each.media_type};base64,{each.data}"}}
-        for each in message.images
-    ]
-    parts = [*images, {"type": "text", "text": message.content}]
-    return {"role": message.role, "content": parts if images else message.content}
+    urls = [f"data:{image.media_type};base64,{image.data}" for image in message.images]
+    parts: list[Json] = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    parts.append({"type": "text", "text": message.content})
+    return {"role": message.role, "content": parts if urls else message.content}
 
 
-def _words(value: object) -> str:
-    return (
-        value if isinstance(value, str) else "".join(_words(p.get("text")) for p in objects(value))
-    )
+def _text_in(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return "".join(_text_in(block.get("text")) for block in objects(value))

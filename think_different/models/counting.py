@@ -1,41 +1,43 @@
-"""A call's token counts, and what they give away."""
+"""Token counts: estimating them, and telling from them that a server truncated a prompt."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 
-from think_different.harness.model import Delta, Finish, Reply, Request
+from think_different.harness.model import Delta, Finish, Reply
 
 BYTES_PER_TOKEN = 4
 _CONTEXT_STEP = 256
 
 
-def reply_of(
+def build_reply(
     deltas: Sequence[Delta],
     finish: Finish,
     prompts: Iterable[str],
-    read: int,
-    written: int,
-    cached: int,
+    input_tokens: int,
+    output_tokens: int,
+    cached_tokens: int,
 ) -> Reply:
-    """A count that the server left out is estimated, so that budgets still apply."""
+    """Join deltas into a reply, estimating any missing count so that budgets still apply."""
     text = "".join(delta.text for delta in deltas if delta.kind == "text")
     reasoning = "".join(delta.text for delta in deltas if delta.kind == "reasoning")
     # The count of a broken stream is the one sent at its start.
-    if not written or finish == "broken":
-        written = max(written, estimate((text, reasoning)))
-    return Reply(text, reasoning, finish, read or estimate(prompts), written, cached_tokens=cached)
+    if not output_tokens or finish == "broken":
+        output_tokens = max(output_tokens, estimate((text, reasoning)))
+    input_tokens = input_tokens or estimate(prompts)
+    return Reply(text, reasoning, finish, input_tokens, output_tokens, cached_tokens=cached_tokens)
 
 
 def estimate(contents: Iterable[str]) -> int:
-    """By bytes, so that Chinese, at about a token a character, is not counted far too low."""
+    """Estimate tokens. By bytes, so that Chinese, at a token a character, is not undercounted."""
     size = sum(len(content.encode(errors="replace")) for content in contents)
-    return -(-size // BYTES_PER_TOKEN)
+    return math.ceil(size / BYTES_PER_TOKEN)
 
 
 def was_clipped(prompts: Sequence[str], read: int, is_ollama: bool) -> bool:
-    """Whether the server read only a part of the prompt, as Ollama does without a word.
+    """Whether the server read only a part of the prompt, judging by the tokens it `read`.
 
-    It drops old messages, and then cuts what is left to exactly its context.
+    Ollama silently drops old messages, and then cuts what is left to exactly its context.
     """
     is_full = read >= _CONTEXT_STEP - 1 and (read + 1) % _CONTEXT_STEP < 2
     if not (read and (is_ollama or is_full)):
@@ -50,11 +52,6 @@ def was_clipped(prompts: Sequence[str], read: int, is_ollama: bool) -> bool:
 
 
 def _fewest_tokens(prompt: str) -> float:
-    """No tokenizer joins two words, or a word with the punctuation that ends it."""
+    """A lower bound: no tokenizer joins two words, or a word and the punctuation after it."""
     pieces = re.findall(r"[A-Za-z]+(?:'[a-z]+)?|\d+|(?<=[A-Za-z])[.,;:!?](?=\s)", prompt)
     return len(pieces) + 0.45 * len(re.findall(r"[\u4e00-\u9fff]", prompt))
-
-
-def temperature_for(model: str, request: Request) -> float | None:
-    """Gemini 3's guide says that a temperature below its default of 1 can make it loop."""
-    return None if re.search(r"gemini-[3-9]", model.lower()) else request.temperature

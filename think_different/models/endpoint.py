@@ -12,8 +12,8 @@ from think_different.locales import models as texts
 KEY_VARIABLE = "THINK_DIFFERENT_API_KEY"
 
 
-def key_in(variable: str) -> str:
-    key = os.environ.get(variable, "").strip()
+def read_key(variable: str | None) -> str:
+    key = os.environ.get(variable, "").strip() if variable else ""
     if not (key.isascii() and key.isprintable()):
         raise ModelError(texts.MALFORMED_KEY.format(variable=variable))
     return key
@@ -21,7 +21,7 @@ def key_in(variable: str) -> str:
 
 @dataclass(frozen=True)
 class Endpoint:
-    """`url` is safe to show: the login and the query are kept apart."""
+    """A server's address. `url` is safe to show, as the login and the query are kept apart."""
 
     url: str
     login: tuple[str, str] | None = field(repr=False)
@@ -52,9 +52,9 @@ class Endpoint:
         host = f".{urlsplit(self.url).hostname}"
         return host.endswith((".api.openai.com", ".openai.azure.com"))
 
-    def authorization(self, variable: str | None = KEY_VARIABLE) -> str | None:
+    def authorization(self, variable: str | None) -> str | None:
         """The header's value: the key if there is one, else the address's login."""
-        if variable and (key := key_in(variable)):
+        if key := read_key(variable):
             return f"Bearer {key}"
         return f"Basic {self._encoded_login()}" if self.login else None
 

@@ -1,57 +1,53 @@
-"""What went wrong with a call: whether to try again, and a message that holds no secret."""
+"""Failed calls: what kind of fault each is, and a message for the user that holds no secret."""
 
-import asyncio
 import os
-import random
 import re
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Literal
 
 from think_different.errors import ContextOverflowError, ImageRefusedError, ModelError
 from think_different.locales import COMMA, Text
 from think_different.locales import models as texts
-from think_different.models import OnStatus
 from think_different.models.endpoint import Endpoint
 from think_different.models.overflow import OVERFLOW
 
-RETRIES = 2
-FIRST_WAIT_SECONDS = 0.5
-# A limit by the minute may ask for the whole minute.
-LONGEST_WAIT_SECONDS = 65.0
 LONGEST_DETAIL = 300
 MASK = "***"
 
-_VALUE_OUT_OF_RANGE = re.compile(r"too (large|high)|at most|less than|exceed|range", re.IGNORECASE)
 # Servers echo keys shortened or starred too, which a search for the exact key would miss.
 _LOOKS_SECRET = re.compile(r"\bsk-[\w*.-]+|[\w-]*\*{3,}[\w-]*|(?<=://)[^/\s]+(?=@)")
 _IMAGES = re.compile(r"(?i)(?<![a-z])(?:images?|vision|multi-?modal)(?![a-z])")
 _PROXY_VARIABLES = ("all_proxy", "http_proxy", "https_proxy")
 
-Kind = Literal[
-    "status", "reported", "busy", "unreachable", "stalled", "dropped", "unreadable", "full"
+FaultKind = Literal[
+    "status",  # an HTTP error status
+    "reported",  # an error inside a response with status 200
+    "busy",  # the same, saying that the server is overloaded
+    "unsupported",  # the client library would not send the request
+    "unreachable",
+    "stalled",
+    "dropped",
+    "unreadable",
+    "out_of_files",  # this process can open no more sockets
 ]
 
 
 @dataclass(eq=False)
 class CallError(Exception):
-    """A call's fault, whichever client met it. One that is `reported` came with the status 200.
+    """A failed attempt at a call, from either client. `detail` is unmasked, and may hold a key."""
 
-    `said` is the server's body or the client's words. With `full` we have no file left to open.
-    """
-
-    kind: Kind
-    said: object = field(default="", repr=False)
+    kind: FaultKind
+    detail: object = field(default="", repr=False)
     status: int = 0
     retry_after: float | None = None
     is_overflow: bool = False
     is_quota: bool = False
+    follows_output: bool = False
 
     def __post_init__(self) -> None:
-        self.is_overflow |= bool(OVERFLOW.search(str(self.said)))
-        self.is_quota |= self.status == 402 or "insufficient_quota" in str(self.said)
+        self.is_overflow |= bool(OVERFLOW.search(str(self.detail)))
+        self.is_quota |= self.status == 402 or "insufficient_quota" in str(self.detail)
 
     @property
     def is_cut_off(self) -> bool:
@@ -60,33 +56,25 @@ class CallError(Exception):
     @property
     def is_about_images(self) -> bool:
         is_refusal = self.status in (400, 404, 413, 415, 422, 500) and not self.is_overflow
-        return is_refusal and bool(_IMAGES.search(str(self.said)))
+        return is_refusal and bool(_IMAGES.search(str(self.detail)))
 
     @property
     def is_transient(self) -> bool:
         # A drop is typically of a kept-alive connection that the server had already closed.
-        passes = self.status in (408, 429) or self.status >= 500 or self.kind in ("dropped", "busy")
-        return passes and not (self.is_overflow or self.is_quota or self.is_about_images)
-
-    def refuses(self, parameter: str) -> bool:
-        """Whether the server turned the request down for carrying this parameter."""
-        if self.status not in (400, 422) or self.is_overflow:
-            return False
-        # Renaming a cap that is merely too high could lose it: some servers ignore the other name.
-        if parameter == "max_tokens" and _VALUE_OUT_OF_RANGE.search(str(self.said)):
-            return False
-        # Servers refuse a schema in too many words to list, and a repair can do without one.
-        return parameter in str(self.said) or parameter == "response_format"
+        may_pass = (
+            self.status in (408, 429) or self.status >= 500 or self.kind in ("dropped", "busy")
+        )
+        return may_pass and not (self.is_overflow or self.is_quota or self.is_about_images)
 
 
 @dataclass(frozen=True)
 class Target:
-    """What is being called, as far as a message needs to know."""
+    """The model being called: how a message names it, and which secrets to mask there."""
 
     name: str
     key_variables: tuple[str, ...] = ()
     endpoint: Endpoint | None = None
-    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    secrets: Sequence[str] = field(default=(), repr=False)
 
     @property
     def label(self) -> Text | str:
@@ -98,8 +86,7 @@ class Target:
         return [key for name in self.key_variables if (key := os.environ.get(name, "").strip())]
 
     def mask(self, text: str) -> str:
-        secrets = self.keys() + (self.endpoint.secrets() if self.endpoint else [])
-        secrets += [word for _, value in self.headers for word in value.split()[-1:]]
+        secrets = [*self.keys(), *self.secrets, *(self.endpoint.secrets() if self.endpoint else ())]
         for secret in sorted(filter(None, secrets), key=len, reverse=True):
             # A short placeholder key, such as "x", is also a part of ordinary words.
             pattern = (
@@ -110,37 +97,13 @@ class Target:
         return _LOOKS_SECRET.sub(MASK, text[: 4 * LONGEST_DETAIL])
 
 
-@dataclass(slots=True)
-class Patience:
-    """The retries of one call."""
-
-    target: Target
-    on_status: OnStatus
-    longest_wait: float = LONGEST_WAIT_SECONDS
-    _retries: int = 0
-
-    async def waits_out(self, fault: CallError) -> bool:
-        """Wait if the fault may pass, and return whether to call again."""
-        backoff = FIRST_WAIT_SECONDS * 2**self._retries * random.uniform(0.75, 1.25)
-        wait = fault.retry_after or backoff
-        if self._retries == RETRIES or wait > self.longest_wait or not fault.is_transient:
-            return False
-        self._retries += 1
-        self.on_status(texts.RETRYING.format(model=self.target.label, seconds=wait), None)
-        await asyncio.sleep(wait)
-        return True
-
-
-def seconds_in(retry_after: str) -> float | None:
-    """Read a `Retry-After`, which is seconds or a date."""
-    if re.fullmatch(r"\d{1,9}(?:\.\d+)?", retry_after.strip()):
-        return float(retry_after)
-    with suppress(ValueError, TypeError):
-        return max((parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds(), 0)
-    return None
+def header_secrets(headers: Iterable[tuple[str, str]]) -> list[str]:
+    """The last word of each header's value, such as the token after `Bearer`."""
+    return [word for _, value in headers for word in value.split()[-1:]]
 
 
 def setup_error(error: Exception, target: Target, *, needs_key: bool) -> ModelError:
+    """The error to show when a client could not be built."""
     proxies = [name for name in os.environ if name.lower() in _PROXY_VARIABLES]
     if proxies and re.search(r"(?i)socks|proxy", str(error)):
         return ModelError(texts.BAD_PROXY.format(model=target.label, names=COMMA.join(proxies)))
@@ -152,20 +115,20 @@ def setup_error(error: Exception, target: Target, *, needs_key: bool) -> ModelEr
     return ModelError(_with_detail(texts.NOT_SET_UP.format(model=target.label), error, target))
 
 
-def explained(fault: CallError, target: Target) -> ModelError:
-    message = _cause(fault, target).format(
+def to_model_error(fault: CallError, target: Target) -> ModelError:
+    message = _message_template(fault, target).format(
         model=target.label,
         status=fault.status,
         seconds=fault.retry_after,
         variable=next(iter(target.key_variables), texts.PROVIDER_CREDENTIAL),
     )
-    text = _with_detail(message, fault.said, target)
+    text = _with_detail(message, fault.detail, target)
     if fault.is_overflow:
         return ContextOverflowError(text)
     return ImageRefusedError(text) if fault.is_about_images else ModelError(text)
 
 
-def _cause(fault: CallError, target: Target) -> Text:
+def _message_template(fault: CallError, target: Target) -> Text:
     status = fault.status
     if fault.is_overflow:
         return texts.CONTEXT_OVERFLOW
@@ -183,7 +146,7 @@ def _cause(fault: CallError, target: Target) -> Text:
         return texts.RATE_LIMITED_FOR if fault.retry_after else texts.RATE_LIMITED
     if status >= 500:
         return texts.SERVER_FAILED
-    if fault.kind in ("unreachable", "full"):
+    if fault.kind in ("unreachable", "out_of_files"):
         return texts.UNREACHABLE
     if status == 408 or fault.kind == "stalled":
         return texts.STALLED
@@ -194,23 +157,23 @@ def _cause(fault: CallError, target: Target) -> Text:
     return texts.NOT_A_CHAT_STREAM if target.endpoint else texts.UNREADABLE
 
 
-def _with_detail(message: Text, said: object, target: Target) -> Text:
+def _with_detail(message: Text, detail: object, target: Target) -> Text:
     # Masked before it is shortened, or the start of a key could survive.
-    complaint = target.mask(words_of(said))
-    detail = " ".join("".join(c if c.isprintable() else " " for c in complaint).split())
-    if not detail or detail.startswith("<"):
+    masked = target.mask(words_of(detail))
+    line = " ".join("".join(c if c.isprintable() else " " for c in masked).split())
+    if not line or line.startswith("<"):
         return message
-    if len(detail) > LONGEST_DETAIL:
-        detail = detail[:LONGEST_DETAIL] + "…"
-    return texts.WITH_DETAIL.format(message=message, detail=detail)
+    if len(line) > LONGEST_DETAIL:
+        line = line[:LONGEST_DETAIL] + "…"
+    return texts.WITH_DETAIL.format(message=message, detail=line)
 
 
-def words_of(said: object) -> str:
+def words_of(detail: object) -> str:
     """The server's own sentence if it sent one, else that of the first exception in the chain."""
-    while isinstance(said, dict) and (
-        inner := said.get("message") or said.get("error") or said.get("detail")
+    while isinstance(detail, dict) and (
+        inner := detail.get("message") or detail.get("error") or detail.get("detail")
     ):
-        said = inner
-    while isinstance(said, BaseException) and said.__cause__ and str(said.__cause__):
-        said = said.__cause__
-    return str(said or "")
+        detail = inner
+    while isinstance(detail, BaseException) and detail.__cause__ and str(detail.__cause__):
+        detail = detail.__cause__
+    return str(detail or "")

@@ -1,4 +1,4 @@
-"""Finds the models that a person already has. It sends no prompt, and reads no key's value out."""
+"""Discovers the models that a user already has, by key variables and a running Ollama."""
 
 import os
 from contextlib import suppress
@@ -19,11 +19,13 @@ _HOSTED = {
 }
 _OLLAMA_PORT = 11434
 _OLLAMA_SECONDS = 1
-_MOST_OF_OLLAMAS = 5
+_MAX_OLLAMA_MODELS = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Offer:
+    """A model that `setup` can suggest."""
+
     model: str
     about: Text
     base_url: str | None = None
@@ -33,23 +35,26 @@ EMBEDDED = tuple(Offer(name, about) for name, about in words.EMBEDDED.items())
 
 
 def found() -> list[Offer]:
-    keyed = {model: name for name, model in _HOSTED.items() if os.environ.get(name, "").strip()}
-    return [*(Offer(m, words.HAS_KEY.format(variable=v)) for m, v in keyed.items()), *_in_ollama()]
+    offers = {
+        model: Offer(model, words.HAS_KEY.format(variable=variable))
+        for variable, model in _HOSTED.items()
+        if os.environ.get(variable, "").strip()
+    }
+    return [*offers.values(), *_ollama_offers()]
 
 
-def _in_ollama() -> list[Offer]:
+def _ollama_offers() -> list[Offer]:
     import httpx2
 
-    written = os.environ.get("OLLAMA_HOST", "").strip() or "127.0.0.1"
+    address = os.environ.get("OLLAMA_HOST", "").strip() or "127.0.0.1"
     with suppress(httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError, TypeError):
-        url = httpx2.URL(written if "://" in written else f"http://{written}")
+        url = httpx2.URL(address if "://" in address else f"http://{address}")
         host = "127.0.0.1" if url.host in ("", "0.0.0.0") else url.host
-        url = url.copy_with(
-            host=host, port=url.port or (None if "://" in written else _OLLAMA_PORT)
-        )
+        default_port = None if "://" in address else _OLLAMA_PORT
+        url = url.copy_with(host=host, port=url.port or default_port)
         reply = httpx2.get(url.join("/api/tags"), timeout=_OLLAMA_SECONDS, trust_env=False)
         # One that is marked remote runs in Ollama's cloud.
-        names = [str(each["name"]) for each in reply.json()["models"] if "remote_host" not in each]
-        chatting = [name for name in names if "embed" not in name][:_MOST_OF_OLLAMAS]
-        return [Offer(name, words.IN_OLLAMA, str(url.join("/v1"))) for name in chatting]
+        names = [str(tag["name"]) for tag in reply.json()["models"] if "remote_host" not in tag]
+        chat_models = [name for name in names if "embed" not in name][:_MAX_OLLAMA_MODELS]
+        return [Offer(name, words.IN_OLLAMA, str(url.join("/v1"))) for name in chat_models]
     return []

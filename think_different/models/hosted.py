@@ -1,161 +1,253 @@
-"""One streamed call to a hosted provider, through pydantic-ai. Slow to import."""
+"""The client for pydantic-ai's models: a hosted provider, or a caller's object. Slow to import."""
 
 import asyncio
+import json
+import re
 from base64 import b64decode
-from collections.abc import Callable, Iterable, Set
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Set
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, cast
 
 from pydantic_ai import exceptions
 from pydantic_ai import messages as wire
-from pydantic_ai.direct import model_request_stream
-from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.direct import model_request, model_request_stream
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.models.fallback import FallbackModel
+from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 
+from think_different.config import NamedModel
 from think_different.harness.model import Delta, Finish, Message, Reply, Request
-from think_different.models import OnStatus, chat, counting, faults
-from think_different.models.connection import Connection
-from think_different.models.faults import CallError, Patience
-from think_different.models.schema import as_lines, schema_for
+from think_different.models import Capabilities, chat, counting, faults
+from think_different.models.connection import connect
+from think_different.models.faults import CallError, Target
+from think_different.models.policy import RetryPolicy, temperature_for
+from think_different.models.schema import ReplySchema
+
+# pydantic-ai's settings for the policy's optional parameters.
+_OPTIONAL_SETTINGS = {"temperature": "temperature", "reasoning_effort": "thinking"}
+_ANTHROPIC_WITHOUT_TEMPERATURE = "2026-10-21"  # the first such version of its API
+_DICT_FIELD = re.compile(r'"additionalProperties": (?:true|\{)')
 
 
-@dataclass
-class _Attempt:
-    """What one request produced, up to the fault that ended it, if any."""
+class HostedClient:
+    """Calls a pydantic-ai model. A caller's own object is never changed or closed."""
 
-    deltas: list[Delta] = field(default_factory=list)
-    response: wire.ModelResponse | None = None
-    fault: CallError | None = None
-    is_refused: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Hosted:
-    """`refused` holds the parameters that this model has turned down, and grows as it does."""
-
-    connection: Connection
-    on_status: OnStatus
-    refused: set[tuple[str, str]]
-
-    async def call(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        connection, target = self.connection, self.connection.target
-        patience = Patience(target, self.on_status)
-        while True:
-            # Fixed for this attempt, since calls in flight learn of the same refusal one by one.
-            optional = _optional_parameters(connection, request) - {p for _, p in self.refused}
-            # JSON is not shown as it comes: the harness shows the lines that are made from it.
-            is_json = "response_format" in optional
-            attempt = await _stream(connection, request, optional, None if is_json else on_delta)
-            fault = attempt.fault
-            if fault is None or (attempt.deltas and fault.is_cut_off):
-                reply = _reply(request, attempt)
-                return replace(reply, text=as_lines(reply.text, request)) if is_json else reply
-            # What has been shown cannot be taken back, so only a silent attempt is repeated.
-            if attempt.deltas:
-                break
-            if named := {(target.name, each) for each in optional if fault.refuses(each)}:
-                self.refused.update(named)
-            elif not await patience.waits_out(fault):
-                break
-        # Not chained: the client's exception may quote a key.
-        raise faults.explained(fault, target) from None
+    def __init__(self, named: NamedModel, policy: RetryPolicy) -> None:
+        self._named = named
+        self._policy = policy
+        if named.instance is None:
+            self._model, self.target = connect(named)
+        else:
+            self._model = cast(Model, named.instance)
+            clients = [getattr(member, "client", None) for member in _members(self._model)]
+            keys = [getattr(client, "api_key", None) for client in clients]
+            self.target = Target(named.model, secrets=[key for key in keys if isinstance(key, str)])
+        self._members = members = _members(self._model)
+        profiles = [member.profile for member in members]
+        # A profile claims images unless the model is known to read none.
+        may_read_images = any(profile.get("supports_image_input", True) for profile in profiles)
+        self.capabilities = Capabilities(
+            images=None if may_read_images else False,
+            schema=all(profile.get("supports_json_schema_output") for profile in profiles),
+            context_tokens=self._model.context_window,
+        )
+        # Without a provider the model is Python code, such as a `FunctionModel`.
+        self._has_provider = named.instance is None or all(member.provider for member in members)
+        self._can_stream = all(getattr(member, "stream_function", True) for member in members)
 
     async def aclose(self) -> None:
-        # A provider closes its pool when its last user leaves.
-        async with self.connection.model:
-            pass
+        if self._named.instance is None:
+            # A provider closes its pool when its last user leaves.
+            async with self._model:
+                pass
+
+    async def call(
+        self, request: Request, schema: ReplySchema | None, on_delta: Callable[[Delta], None]
+    ) -> Reply:
+        settings = self._settings(request)
+        output = self._output_object(schema) if schema else None
+        optional = {name for name, setting in _OPTIONAL_SETTINGS.items() if setting in settings}
+        if output:
+            optional.add("response_format")
+
+        async def attempt(left_out: Set[str]) -> Reply:
+            dropped = {_OPTIONAL_SETTINGS.get(name) for name in left_out}
+            kept = {key: value for key, value in settings.items() if key not in dropped}
+            parameters = ModelRequestParameters()
+            if output and "response_format" not in left_out:
+                parameters = ModelRequestParameters(output_mode="native", output_object=output)
+            return await self._attempt(request, kept, parameters, on_delta)
+
+        return await self._policy.call(attempt, self.target, optional)
+
+    def _settings(self, request: Request) -> dict[str, Any]:
+        """Our defaults yield to the model's own settings, and those yield to the user's options."""
+        settings: dict[str, Any] = {}
+        if self._has_provider:
+            # What follows a shared block is never sent again, so it is not worth caching.
+            cache = {"messages": False} if request.shared else True
+            settings = {"cache": cache, "framing_announcement": "never", "max_retries": 0}
+        # Otherwise OpenAI keeps each prompt, with its files. Other servers may refuse the field.
+        if any(member.system in ("openai", "azure") for member in self._members):
+            settings["openai_store"] = False
+        temperature = temperature_for(self.target.name, request)
+        if temperature is not None and all(_takes_temperature(m, request) for m in self._members):
+            settings["temperature"] = temperature
+        for model in (self._model, *self._members):
+            for key in (*(model.settings or ()), *model.unsupported_settings):
+                settings.pop(key, None)
+        options = {
+            "max_tokens": request.max_tokens,
+            "thinking": request.effort,
+            "extra_headers": dict(self._named.headers) or None,
+        }
+        return settings | {key: value for key, value in options.items() if value is not None}
+
+    def _output_object(self, schema: ReplySchema) -> OutputObjectDefinition | None:
+        # Anthropic has only a strict mode, which would force every dict field to be empty.
+        strict_only = any(member.system == "anthropic" for member in self._members)
+        has_dict_field = _DICT_FIELD.search(json.dumps(schema.json_schema))
+        if not schema.is_object or (strict_only and has_dict_field):
+            return None
+        strict = schema.is_repair or strict_only
+        return OutputObjectDefinition(schema.json_schema, schema.name, strict=strict)
+
+    async def _attempt(
+        self,
+        request: Request,
+        settings: dict[str, Any],
+        parameters: ModelRequestParameters,
+        on_delta: Callable[[Delta], None],
+    ) -> Reply:
+        history = _history(request, marks_cache="cache" in settings)
+        output = _ResponseAccumulator(on_delta)
+        fault = None
+        try:
+            await self._send(output, history, cast(ModelSettings, settings), parameters)
+        except Exception as error:  # a malformed reply can raise anything inside an SDK
+            if output.listener_failed:
+                raise
+            if isinstance(error, exceptions.ContentFilterError):
+                return output.reply(request, "refused")
+            fault = _to_call_error(error)
+        reason = output.finish_reason()
+        if fault is None and (reason or not self._has_provider):
+            return output.reply(request, chat.finish_of(reason))
+        # A provider's stream that ends early may just name no reason.
+        fault = fault or CallError("dropped")
+        if output.deltas and fault.is_cut_off:
+            return output.reply(request, chat.finish_of(reason or "error"))
+        fault.follows_output = bool(output.deltas)
+        raise fault
+
+    async def _send(
+        self,
+        output: "_ResponseAccumulator",
+        history: list[wire.ModelMessage],
+        settings: ModelSettings,
+        parameters: ModelRequestParameters,
+    ) -> None:
+        options: dict[str, Any] = {
+            "model_settings": settings,
+            "model_request_parameters": parameters,
+            "instrument": False,
+        }
+        loop = asyncio.get_running_loop()
+        async with asyncio.timeout(self._named.timeout) as stall:
+            if self._can_stream:
+                stream = None
+                try:
+                    async with model_request_stream(self._model, history, **options) as stream:
+                        async for event in stream:
+                            output.add(event)
+                            stall.reschedule(loop.time() + self._named.timeout)
+                    return
+                except NotImplementedError:  # what a model with no `request_stream` raises
+                    if stream:
+                        raise
+                finally:
+                    if stream:
+                        output.response = stream.get()
+            output.response = await model_request(self._model, history, **options)
+            for index, part in enumerate(output.response.parts):
+                output.add(wire.PartStartEvent(index=index, part=part))
 
 
-def _optional_parameters(connection: Connection, request: Request) -> set[str]:
-    can_enforce = connection.model.profile.get("supports_json_schema_output", False)
-    wanted = {
-        "temperature": counting.temperature_for(connection.target.name, request) is not None,
-        "response_format": can_enforce and schema_for(request) is not None,
-    }
-    return {parameter for parameter, is_wanted in wanted.items() if is_wanted}
+class _ResponseAccumulator:
+    """What one attempt has received. It passes each piece on to a listener."""
+
+    def __init__(self, on_delta: Callable[[Delta], None]) -> None:
+        self._on_delta = on_delta
+        self.deltas: list[Delta] = []
+        self.response = wire.ModelResponse([])
+        self.listener_failed = False
+
+    def add(self, event: wire.ModelResponseStreamEvent) -> None:
+        if (delta := _delta(event)) and delta.text:
+            self.deltas.append(delta)
+            try:
+                self._on_delta(delta)
+            except Exception:
+                self.listener_failed = True
+                raise
+
+    def finish_reason(self) -> str:
+        """A reason that the library does not know, such as `eos`, is only in the details."""
+        details = self.response.provider_details or {}
+        reasons = [self.response.finish_reason, details.get("finish_reason")]
+        if details.get("refusal"):
+            reasons.append("refusal")
+        return " ".join(str(reason) for reason in reasons if reason)
+
+    def reply(self, request: Request, finish: Finish) -> Reply:
+        usage = self.response.usage
+        prompts = (message.content for message in request.messages)
+        counts = usage.input_tokens, usage.output_tokens, usage.cache_read_tokens
+        reply = counting.build_reply(self.deltas, finish, prompts, *counts)
+        if usage.input_tokens and usage.output_tokens and finish != "broken":
+            with suppress(LookupError, ValueError):  # the model has no listed price
+                return replace(reply, cost=float(self.response.cost().total_price))
+        return reply
 
 
-def _settings(connection: Connection, request: Request, optional: Set[str]) -> ModelSettings:
-    settings = connection.settings.copy()
-    if request.temperature is not None and "temperature" in optional:
-        settings["temperature"] = request.temperature
-    if request.max_tokens is not None:
-        settings["max_tokens"] = request.max_tokens
-    if request.effort:
-        settings["thinking"] = request.effort
-    if request.shared:
-        # What follows the shared block is never sent again, so it is not worth writing.
-        settings["cache"] = {"messages": False}
-    return settings
+def _members(model: Model) -> list[Model]:
+    """The models that do the work, inside any wrappers and fallbacks."""
+    if isinstance(model, WrapperModel):
+        return _members(model.wrapped)
+    if isinstance(model, FallbackModel):
+        return [member for candidate in model.models for member in _members(candidate)]
+    return [model]
 
 
-async def _stream(
-    connection: Connection,
-    request: Request,
-    optional: Set[str],
-    on_delta: Callable[[Delta], None] | None,
-) -> _Attempt:
-    attempt = _Attempt()
-    loop = asyncio.get_running_loop()
-    settings = _settings(connection, request, optional)
-    history = _history(request.messages)
-    if request.shared:
-        prompt, cut = request.messages[-1].content, request.shared
-        blocks: list[wire.UserContent] = [
-            *_images(request.messages[-1]),
-            prompt[:cut],
-            wire.CachePoint(),
-            prompt[cut:],
-        ]
+def _takes_temperature(model: Model, request: Request) -> bool:
+    """False where the library would drop a temperature with a warning."""
+    profile = model.profile
+    if profile.get("openai_supports_reasoning"):
+        return not (request.effort or profile.get("thinking_enabled_by_default"))
+    headers = getattr(getattr(model, "client", None), "default_headers", {})
+    return str(headers.get("anthropic-version", "")) < _ANTHROPIC_WITHOUT_TEMPERATURE
+
+
+def _history(request: Request, *, marks_cache: bool) -> list[wire.ModelMessage]:
+    history = [_message(message) for message in request.messages]
+    if request.shared and marks_cache:
+        last = request.messages[-1]
+        shared, rest = last.content[: request.shared], last.content[request.shared :]
+        blocks: list[wire.UserContent] = [*_images(last), shared, wire.CachePoint(), rest]
         history[-1] = wire.ModelRequest([wire.UserPromptPart(blocks)])
-    parameters = ModelRequestParameters()
-    if "response_format" in optional:
-        shape = OutputObjectDefinition(schema_for(request) or {}, "repair", strict=True)
-        parameters = ModelRequestParameters(output_mode="native", output_object=shape)
-    stream = None
-    in_listener = False
-    try:
-        async with (
-            asyncio.timeout(connection.timeout) as stall,
-            model_request_stream(
-                connection.model,
-                history,
-                model_settings=settings,
-                model_request_parameters=parameters,
-                instrument=False,
-            ) as stream,
-        ):
-            async for event in stream:
-                if (delta := _delta(event)) and delta.text:
-                    attempt.deltas.append(delta)
-                    in_listener = True
-                    if on_delta:
-                        on_delta(delta)
-                    in_listener = False
-                stall.reschedule(loop.time() + connection.timeout)
-    except Exception as error:  # a malformed reply can raise anything inside an SDK
-        if in_listener:
-            raise
-        attempt.is_refused = isinstance(error, exceptions.ContentFilterError)
-        attempt.fault = None if attempt.is_refused else _fault_of(error)
-    attempt.response = stream.get() if stream else None
-    # A stream that ends early may just name no reason.
-    if not (attempt.fault or attempt.is_refused or _reason(attempt.response)):
-        attempt.fault = CallError("dropped")
-    return attempt
-
-
-def _history(messages: Iterable[Message]) -> list[wire.ModelMessage]:
-    history: list[wire.ModelMessage] = []
-    for message in messages:
-        if message.role == "assistant":
-            history.append(wire.ModelResponse([wire.TextPart(message.content)]))
-        elif message.role == "system":
-            history.append(wire.ModelRequest([wire.SystemPromptPart(message.content)]))
-        else:
-            content = [*_images(message), message.content] if message.images else message.content
-            history.append(wire.ModelRequest([wire.UserPromptPart(content)]))
     return history
+
+
+def _message(message: Message) -> wire.ModelMessage:
+    if message.role == "assistant":
+        return wire.ModelResponse([wire.TextPart(message.content)])
+    if message.role == "system":
+        return wire.ModelRequest([wire.SystemPromptPart(message.content)])
+    content = [*_images(message), message.content] if message.images else message.content
+    return wire.ModelRequest([wire.UserPromptPart(content)])
 
 
 def _images(message: Message) -> list[wire.UserContent]:
@@ -175,25 +267,12 @@ def _delta(event: wire.ModelResponseStreamEvent) -> Delta | None:
     return None
 
 
-def _fault_of(error: Exception) -> CallError:
-    kind: faults.Kind = "unreadable"
+def _to_call_error(error: Exception) -> CallError:
+    if isinstance(error, exceptions.FallbackExceptionGroup):
+        return _to_call_error(error.exceptions[-1])
     status = error.status_code if isinstance(error, exceptions.ModelHTTPError) else 0
-    passing = exceptions.ModelRateLimitError | exceptions.ModelServerError
-    is_api = isinstance(error, exceptions.ModelAPIError)
-    if is_api and getattr(error, "in_stream", False):
-        kind = (
-            "busy" if isinstance(error, passing | exceptions.ModelUnavailableError) else "reported"
-        )
-    elif status:
-        kind = "status"
-    elif isinstance(error, exceptions.ModelConnectionError) and error.phase == "connect":
-        kind = "unreachable"
-    elif isinstance(error, TimeoutError | exceptions.ModelTimeoutError):
-        kind = "stalled"
-    elif isinstance(error, exceptions.ModelConnectionError):
-        kind = "dropped"
     return CallError(
-        kind,
+        _fault_kind(error),
         getattr(error, "body", None) or ("" if status else faults.words_of(error)),
         status,
         getattr(error, "retry_after", None),
@@ -202,25 +281,20 @@ def _fault_of(error: Exception) -> CallError:
     )
 
 
-def _reason(response: wire.ModelResponse | None) -> str:
-    """A reason that the library does not know, such as `eos`, is only in the details."""
-    details = (response and response.provider_details) or {}
-    reasons = (response and response.finish_reason, details.get("finish_reason"))
-    return " ".join(map(str, filter(None, [*reasons, "refusal" * bool(details.get("refusal"))])))
-
-
-def _reply(request: Request, attempt: _Attempt) -> Reply:
-    reason, response = _reason(attempt.response), attempt.response or wire.ModelResponse([])
-    finish: Finish = "refused" if attempt.is_refused else chat.finish_of(reason or "error")
-    used, prompts = response.usage, (message.content for message in request.messages)
-    counts = used.input_tokens, used.output_tokens, used.cache_read_tokens
-    reply = counting.reply_of(attempt.deltas, finish, prompts, *counts)
-    is_measured = used.input_tokens and used.output_tokens and finish != "broken"
-    return replace(reply, cost=_cost(response) if is_measured else None)
-
-
-def _cost(response: wire.ModelResponse) -> float | None:
-    try:
-        return float(response.cost().total_price)
-    except (LookupError, ValueError):
-        return None
+def _fault_kind(error: Exception) -> faults.FaultKind:
+    if isinstance(error, exceptions.ModelAPIError) and getattr(error, "in_stream", False):
+        busy = exceptions.ModelRateLimitError | exceptions.ModelServerError
+        is_busy = isinstance(error, busy | exceptions.ModelUnavailableError)
+        return "busy" if is_busy else "reported"
+    match error:
+        case exceptions.ModelHTTPError():
+            return "status"
+        case exceptions.ModelConnectionError(phase="connect"):
+            return "unreachable"
+        case TimeoutError() | exceptions.ModelTimeoutError():
+            return "stalled"
+        case exceptions.ModelConnectionError():
+            return "dropped"
+        case exceptions.UserError() | exceptions.ModelRequestRejectedError() | ValueError():
+            return "unsupported"
+    return "unreadable"

@@ -5,9 +5,12 @@ It speaks raw JSON, so that the proxy loses no field, and a reply in any server'
 
 import errno
 import ipaddress
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence, Set
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from functools import cache
 from itertools import groupby
 
@@ -15,11 +18,12 @@ import httpx2
 
 from think_different.config import NamedModel
 from think_different.harness.model import Delta, Reply, Request
-from think_different.models import OnStatus, chat, counting, faults
+from think_different.models import Capabilities, chat, counting, faults
 from think_different.models.chat import Json
 from think_different.models.endpoint import Endpoint
-from think_different.models.faults import CallError, Patience, Target
-from think_different.models.schema import as_lines, schema_for
+from think_different.models.faults import CallError, Target
+from think_different.models.policy import OPTIONAL_PARAMETERS, RetryPolicy, temperature_for
+from think_different.models.schema import ReplySchema
 
 CONNECT_SECONDS = 10.0
 # A listener spends far more on a delta than on its text, so a backlog this long is joined.
@@ -31,17 +35,18 @@ Headers = Sequence[tuple[bytes, bytes]]
 _tls_context = cache(httpx2.create_ssl_context)
 
 
-class Server:
-    """Connections for one event loop. `refused` grows as a model turns parameters down."""
+class ServerClient:
+    """A connection pool to one Chat Completions server, for one event loop."""
 
-    def __init__(
-        self, named: NamedModel, on_status: OnStatus, refused: set[tuple[str, str]] | None = None
-    ) -> None:
+    capabilities = Capabilities()
+
+    def __init__(self, named: NamedModel, policy: RetryPolicy) -> None:
         self._endpoint = endpoint = Endpoint.parse(named.base_url or "")
         variables = (named.api_key_env or "api_key_env",)
-        self.target = Target(named.model, variables, endpoint, named.headers)
-        self.key = endpoint.authorization(named.api_key_env)
-        self._on_status, self._refused = on_status, set() if refused is None else refused
+        self.target = Target(named.model, variables, endpoint, faults.header_secrets(named.headers))
+        self.authorization = endpoint.authorization(named.api_key_env)
+        self._headers = named.headers
+        self._policy = policy
         self._timeout = httpx2.Timeout(named.timeout, connect=CONNECT_SECONDS, pool=None)
         try:
             self._pool = httpx2.AsyncClient(
@@ -55,109 +60,84 @@ class Server:
     async def aclose(self) -> None:
         await self._pool.aclose()
 
-    async def call(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        schema = schema_for(request)
-        shape = {"name": "repair", "schema": schema, "strict": True}
-        optional = {
-            "max_tokens": request.max_tokens,
-            "temperature": counting.temperature_for(self.target.name, request),
-            "response_format": schema and {"type": "json_schema", "json_schema": shape},
-        }
-        body: Json = {
+    async def call(
+        self, request: Request, schema: ReplySchema | None, on_delta: Callable[[Delta], None]
+    ) -> Reply:
+        fields: Json = {
             "model": self.target.name,
-            "messages": [*map(chat.message_of, request.messages)],
+            "messages": [chat.message_of(message) for message in request.messages],
+            "max_tokens": request.max_tokens,
+            "temperature": temperature_for(self.target.name, request),
+            "reasoning_effort": request.effort,
         }
-        body |= {key: value for key, value in optional.items() if value is not None}
-        body |= {"reasoning_effort": request.effort} if request.effort else {}
-        try:
-            # JSON is not shown as it comes: the harness shows the lines that are made from it.
-            reply = await self.complete(body, optional, (lambda _: None) if schema else on_delta)
-        except CallError as fault:
-            error = faults.explained(fault, self.target)
-        else:
-            return replace(reply, text=as_lines(reply.text, request)) if schema else reply
-        # Raised apart from the fault, which may quote a key.
-        raise error
+        # OpenAI takes only an object at the top of a schema.
+        if schema and (schema.is_object or not self._endpoint.is_openai):
+            spec = {"name": schema.name, "schema": schema.json_schema, "strict": schema.is_repair}
+            fields["response_format"] = {"type": "json_schema", "json_schema": spec}
+        body = {key: value for key, value in fields.items() if value is not None}
+        return await self.complete(body, on_delta)
 
     async def complete(
         self,
         body: Json,
-        optional: Iterable[str],
         on_delta: Callable[[Delta], None],
         headers: Headers = (),
         pace: Callable[[], Awaitable[object]] | None = None,
     ) -> Reply:
-        """Stream one reply. What was shown cannot be taken back, so only a silent try is repeated.
-
-        `pace` is awaited before each read, so that a slow listener holds the server back.
-        """
+        """Stream one reply. `pace` is awaited between reads, to let a slow listener catch up."""
         body = body | {"stream": True, "stream_options": {"include_usage": True}}
-        patience = Patience(self.target, self._on_status)
-        while True:
-            heard = _Heard()
+
+        async def attempt(left_out: Set[str]) -> Reply:
+            stream = StreamAccumulator()
+            response = await self._send("chat/completions", self._prepare(body, left_out), headers)
             try:
-                async with self.open(
-                    body, (*optional, "stream_options"), headers, patience
-                ) as response:
+                async with _reading(response):
                     async for batch in read(response):
-                        for delta in heard.take(data for _, data in batch):
+                        for delta in stream.add(data for _, data in batch):
                             on_delta(delta)
-                        await pace() if pace else None
+                        if pace:
+                            await pace()
             except CallError as fault:
-                if not (heard.deltas and fault.is_cut_off):
-                    if (
-                        heard.deltas
-                        or fault.kind == "status"
-                        or not await patience.waits_out(fault)
-                    ):
-                        raise
-                    continue
-                heard.reason = heard.reason or "error"
-            return heard.reply(body["messages"])
+                fault.follows_output = bool(stream.deltas)
+                if not (stream.deltas and fault.is_cut_off):
+                    raise
+                stream.finish_reason = stream.finish_reason or "error"
+            return stream.reply(body["messages"])
+
+        return await self._policy.call(attempt, self._target_of(body), _optional_in(body))
 
     @asynccontextmanager
     async def open(
-        self,
-        body: Json | None,
-        optional: Iterable[str] = (),
-        headers: Headers = (),
-        patience: Patience | None = None,
-        route: str = "chat/completions",
+        self, route: str, body: Json | None, headers: Headers, longest_wait: float
     ) -> AsyncIterator[httpx2.Response]:
-        """Send until it is accepted, without the `optional` parameters that the model refuses.
+        """Send a proxy client's request, and yield the response unread."""
 
-        Leaving the block closes the call.
-        """
-        if body and self._endpoint.is_openai:
+        async def attempt(left_out: Set[str]) -> httpx2.Response:
+            return await self._send(route, self._prepare(body, left_out) if body else body, headers)
+
+        # The client depends on its own response format, so that is never left out.
+        optional = _optional_in(body or {}) - {"response_format"}
+        target = self._target_of(body or {})
+        response = await self._policy.call(attempt, target, optional, longest_wait)
+        async with _reading(response):
+            yield response
+
+    def _prepare(self, body: Json, left_out: Set[str]) -> Json:
+        if self._endpoint.is_openai:
             # Otherwise it may keep each prompt, with its files.
             body = {"store": False} | body
-        model, optional = str((body or {}).get("model")), {*optional}
-        patience = patience or Patience(self.target, self._on_status)
-        while True:
-            # Fixed for this try, since calls in flight learn of the same refusal one by one.
-            left_out = {name for name in optional if (model, name) in self._refused}
-            sent = body and _without(body, left_out)
-            try:
-                response = await self._send(route, sent, headers)
-                break
-            except CallError as fault:
-                tried = (name for name in optional - left_out if sent and _has(sent, name))
-                if named := {(model, name) for name in tried if fault.refuses(name)}:
-                    self._refused |= named
-                elif not await patience.waits_out(fault):
-                    raise
-        try:
-            yield response
-        except httpx2.HTTPError as error:
-            raise _fault_of(error) from None
-        finally:
-            await response.aclose()
+        return _without(body, left_out) if left_out else body
+
+    def _target_of(self, body: Json) -> Target:
+        """Behind the proxy, each request names its own model."""
+        return replace(self.target, name=str(body.get("model")))
 
     async def _send(self, route: str, body: Json | None, headers: Headers) -> httpx2.Response:
         sent = httpx2.Headers(_OWN_HEADERS | {"content-type": "application/json"})
         sent.update(httpx2.Headers([*headers]))
-        sent.update({"authorization": self.key} if self.key else {})
-        sent.update(dict(self.target.headers))
+        if self.authorization:
+            sent["authorization"] = self.authorization
+        sent.update(dict(self._headers))
         request = httpx2.Request(
             "GET" if body is None else "POST",
             f"{self._endpoint.url}/{route}",
@@ -169,13 +149,11 @@ class Server:
         try:
             response = await self._pool.send(request, stream=True)
             if not response.is_success:
-                try:
+                async with _reading(response):
                     await response.aread()
-                finally:
-                    await response.aclose()
                 raise StatusError(response)
         except httpx2.HTTPError as error:
-            raise _fault_of(error) from None
+            raise _to_call_error(error) from None
         return response
 
 
@@ -183,14 +161,25 @@ class StatusError(CallError):
     """An error response, which the proxy passes on whole."""
 
     def __init__(self, response: httpx2.Response) -> None:
-        wait = faults.seconds_in(response.headers.get("retry-after", ""))
-        said = chat.parsed(response.content) or response.text
-        super().__init__("status", said, response.status_code, wait)
+        wait = _parse_retry_after(response.headers.get("retry-after", ""))
+        detail = chat.parsed(response.content) or response.text
+        super().__init__("status", detail, response.status_code, wait)
         self.response = response
 
 
+@asynccontextmanager
+async def _reading(response: httpx2.Response) -> AsyncIterator[None]:
+    """Close a response on leaving, and turn a network error while reading it into a `CallError`."""
+    try:
+        yield
+    except httpx2.HTTPError as error:
+        raise _to_call_error(error) from None
+    finally:
+        await response.aclose()
+
+
 async def read(response: httpx2.Response) -> AsyncIterator[list[tuple[bytes, Json]]]:
-    """Yield the events as they came and as data. A whole completion is one, with no bytes.
+    """Yield batches of events, each as its bytes and its data. A JSON body is one, with no bytes.
 
     A stream that stops before a finish reason or `[DONE]` was dropped.
     """
@@ -203,10 +192,9 @@ async def read(response: httpx2.Response) -> AsyncIterator[list[tuple[bytes, Jso
     async for raws in chat.events(response.aiter_bytes()):
         batch = [(raw, chat.data_of(raw)) for raw in raws]
         for raw, data in batch:
-            reasons = [each.get("finish_reason") for each in chat.choices(data)]
-            has_ended |= bool(
-                any(reasons) or chat.error_in(data) or (not data and chat.is_done(raw))
-            )
+            reasons = [choice.get("finish_reason") for choice in chat.choices(data)]
+            if any(reasons) or chat.error_in(data) or (not data and chat.is_done(raw)):
+                has_ended = True
             is_readable |= bool(data)
             is_garbled |= not data and raw.lstrip().startswith(b"data:")
         yield batch
@@ -214,82 +202,95 @@ async def read(response: httpx2.Response) -> AsyncIterator[list[tuple[bytes, Jso
         raise CallError("unreadable" if is_garbled and not is_readable else "dropped")
 
 
-class _Heard:
+class StreamAccumulator:
+    """Collects a stream's chunks into a `Reply`."""
+
     def __init__(self) -> None:
         self.deltas: list[Delta] = []
-        self.reason: object = None
-        self._refusal, self._is_ollama, self._is_a_reply = "", False, False
+        self.finish_reason: object = None
+        self._refusal = ""
         self._usage: Json = {}
+        self._is_ollama = False
+        self._has_choice = False
 
-    def take(self, batch: Iterable[Json]) -> Iterator[Delta]:
-        fresh, fault = list[Delta](), None
-        for data in batch:
-            if fault := chat.error_in(data):
+    def add(self, chunks: Iterable[Json]) -> Iterator[Delta]:
+        """Yield the chunks' deltas, and then raise any error that they report."""
+        deltas: list[Delta] = []
+        error = None
+        for chunk in chunks:
+            if error := chat.error_in(chunk):
                 break
-            self._usage = chat.an_object(data.get("usage")) or self._usage
-            self._is_ollama |= data.get("system_fingerprint") == "fp_ollama"
-            for choice in chat.choices(data)[:1]:
-                self._is_a_reply, part = True, chat.part_of(choice)
-                self.reason = choice.get("finish_reason") or self.reason
+            self._usage = chat.an_object(chunk.get("usage")) or self._usage
+            self._is_ollama |= chunk.get("system_fingerprint") == "fp_ollama"
+            if choices := chat.choices(chunk):
+                self._has_choice = True
+                self.finish_reason = choices[0].get("finish_reason") or self.finish_reason
+                part = chat.part_of(choices[0])
                 self._refusal += str(part.get("refusal") or "")
-                fresh += chat.deltas_of(part)
-        if len(fresh) > _BACKLOG:
-            runs = groupby(fresh, lambda delta: delta.kind)
-            fresh = [Delta(kind, "".join(each.text for each in run)) for kind, run in runs]
-        self.deltas += fresh
-        yield from fresh
-        if fault:
-            code = str(chat.an_object(fault).get("code"))
-            raise CallError("busy" if code in ("429", "502", "503", "529") else "reported", fault)
+                deltas += chat.deltas_of(part)
+        if len(deltas) > _BACKLOG:
+            runs = groupby(deltas, lambda delta: delta.kind)
+            deltas = [Delta(kind, "".join(delta.text for delta in run)) for kind, run in runs]
+        self.deltas += deltas
+        yield from deltas
+        if error:
+            code = str(chat.an_object(error).get("code"))
+            raise CallError("busy" if code in ("429", "502", "503", "529") else "reported", error)
 
     def reply(self, messages: list[Json]) -> Reply:
-        if not self._is_a_reply:
+        if not self._has_choice:
             raise CallError("unreadable")
-        finish = "refused" if self._refusal else chat.finish_of(self.reason)
+        finish = "refused" if self._refusal else chat.finish_of(self.finish_reason)
         prompts = [
             delta.text
-            for each in messages
-            for delta in chat.deltas_of({"content": each.get("content")})
+            for message in messages
+            for delta in chat.deltas_of({"content": message.get("content")})
         ]
-        details = chat.an_object(self._usage.get("prompt_tokens_details"))
-        counts = (
-            self._usage.get("prompt_tokens"),
-            self._usage.get("completion_tokens"),
-            details.get("cached_tokens"),
-        )
-        read, written, cached = (n if isinstance(n, int) else 0 for n in counts)
-        if finish in ("stop", "cut") and counting.was_clipped(prompts, read, self._is_ollama):
+        usage = self._usage
+        cached = chat.an_object(usage.get("prompt_tokens_details")).get("cached_tokens")
+        reported = (usage.get("prompt_tokens"), usage.get("completion_tokens"), cached)
+        counts = [count if isinstance(count, int) else 0 for count in reported]
+        if finish in ("stop", "cut") and counting.was_clipped(prompts, counts[0], self._is_ollama):
             finish = "clipped"
         deltas = [*self.deltas, Delta("text", self._refusal)]
-        return counting.reply_of(deltas, finish, prompts, read, written, cached)
+        return counting.build_reply(deltas, finish, prompts, *counts)
 
 
-def _has(body: Json, name: str) -> bool:
-    return name in body or any(name in each for each in chat.objects(body.get("messages")))
+def _optional_in(body: Json) -> set[str]:
+    """The optional parameters in a body. `reasoning_content` is a field of its messages."""
+    return set(body).union(*chat.objects(body.get("messages"))) & OPTIONAL_PARAMETERS.keys()
 
 
-def _without(body: Json, names: set[str]) -> Json:
-    """A refused `max_tokens` goes by its newer name. Another may be a field of the messages."""
-    if not names:
-        return body
+def _without(body: Json, names: Set[str]) -> Json:
+    """A body without some parameters. A refused `max_tokens` goes by its newer name instead."""
     kept = {key: value for key, value in body.items() if key not in names}
     if "max_tokens" in names and "max_tokens" in body:
         kept["max_completion_tokens"] = body["max_tokens"]
     messages = [
-        {k: v for k, v in m.items() if k not in names} for m in chat.objects(body.get("messages"))
+        {key: value for key, value in message.items() if key not in names}
+        for message in chat.objects(body.get("messages"))
     ]
     return kept | {"messages": messages}
 
 
-def _fault_of(error: httpx2.HTTPError) -> CallError:
+def _parse_retry_after(header: str) -> float | None:
+    """The seconds to wait, from a number or a date."""
+    if re.fullmatch(r"\d{1,9}(?:\.\d+)?", header.strip()):
+        return float(header)
+    with suppress(ValueError, TypeError):
+        return max((parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds(), 0)
+    return None
+
+
+def _to_call_error(error: httpx2.HTTPError) -> CallError:
     cause: BaseException | None = error
     while cause and getattr(cause, "errno", None) not in (errno.EMFILE, errno.ENFILE):
         cause = cause.__cause__ or cause.__context__
     if cause:
-        return CallError("full", str(cause))
+        return CallError("out_of_files", str(cause))
     if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
         return CallError("unreachable", faults.words_of(error))
-    kind: faults.Kind = "stalled" if isinstance(error, httpx2.TimeoutException) else "dropped"
+    kind: faults.FaultKind = "stalled" if isinstance(error, httpx2.TimeoutException) else "dropped"
     return CallError(kind, faults.words_of(error))
 
 

@@ -12,14 +12,15 @@ OnDelta = Callable[[Delta], None]
 async def untagged(
     call: Callable[[OnDelta], Awaitable[Reply]], on_delta: OnDelta, tags: Iterable[str]
 ) -> Reply:
+    """Make a call, moving a leading `<think>` block or the like from text to reasoning."""
     stream = LeadingReasoning(tags)
 
     def pass_on(delta: Delta, final: bool = False) -> None:
         if delta.kind == "reasoning":
-            return on_delta(delta)
+            on_delta(delta)
+            return
         for span in stream.feed(delta.text, final=final):
             on_delta(Delta("reasoning" if span.region == "reasoning" else "text", span.text))
-        return None
 
     reply = await call(pass_on)
     pass_on(Delta("text", ""), final=True)

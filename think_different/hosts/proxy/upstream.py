@@ -1,9 +1,10 @@
-"""The server behind the proxy, as a client's request reaches it."""
+"""The server behind the proxy, and a workflow's calls to it on a client's behalf."""
 
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import httpx2
 
@@ -14,50 +15,51 @@ from think_different.hosts.proxy import wire
 from think_different.hosts.proxy.reading import Asked
 from think_different.hosts.proxy.wire import Head, HttpError
 from think_different.locales import proxy as words
-from think_different.models import counting, faults
+from think_different.models import faults
 from think_different.models.chat import Json
-from think_different.models.faults import CallError, Patience
-from think_different.models.server import Headers, Server, StatusError
+from think_different.models.faults import CallError
+from think_different.models.policy import RetryPolicy, temperature_for
+from think_different.models.server import Headers, ServerClient, StatusError
 from think_different.models.tagged import untagged
 
-_HOP = rb"connection|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*"
-_HOP += rb"|content-(length|encoding)"
+_HOP_BY_HOP = rb"connection|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*"
+_HOP_BY_HOP += rb"|content-(length|encoding)"
 _NOT_SENT = re.compile(
-    _HOP + rb"|host|expect|accept.*|content-type|cookie|origin|referer|(x-)?forwarded.*"
+    _HOP_BY_HOP + rb"|host|expect|accept.*|content-type|cookie|origin|referer|(x-)?forwarded.*"
     rb"|x-api-key|anthropic-.*"
 )
-_NOT_RETURNED = re.compile(_HOP + rb"|date|server|set-cookie|access-control-.*")
+_NOT_RETURNED = re.compile(_HOP_BY_HOP + rb"|date|server|set-cookie|access-control-.*")
 # These shape the client's one reply, and would spoil a step's.
 _NOT_FOR_STEPS = {"tools", "tool_choice", "parallel_tool_calls", "functions", "function_call"}
 _NOT_FOR_STEPS |= {"n", "stop", "seed", "logprobs", "top_logprobs", "prediction"}
-# A request does without these if the upstream refuses them.
-_OPTIONAL = ("stream_options", "max_tokens", "temperature", "reasoning_effort", "reasoning_content")
 # With no workflow's calls to lose, a longer wait is the client's to choose.
 _LONGEST_WAIT_TO_RELAY = 3.0
 
 
 class Upstream:
-    def __init__(self, named: NamedModel, *, passes_keys: bool) -> None:
-        """A client's key goes on only when it is no access token, and we have no key of our own."""
-        self.server = Server(named, models.ignore)
-        self._passes_keys = passes_keys and not self.server.key
+    """The server that the proxy forwards to, with its faults turned into HTTP responses."""
 
-    def passed_on(self, headers: Headers) -> Headers:
-        given = {name: value for name, value in headers if not _NOT_SENT.fullmatch(name)}
-        if key := dict(headers).get(b"x-api-key"):
-            given.setdefault(b"authorization", b"Bearer " + key)
-        return [each for each in given.items() if self._passes_keys or each[0] != b"authorization"]
+    def __init__(self, named: NamedModel, *, passes_keys: bool) -> None:
+        self.server = ServerClient(named, RetryPolicy(models.ignore))
+        # A client's key is forwarded only if it is not our access token, and we have no key.
+        self._passes_keys = passes_keys and not self.server.authorization
+
+    def forwarded_headers(self, headers: Headers) -> Headers:
+        kept = {name: value for name, value in headers if not _NOT_SENT.fullmatch(name)}
+        if not self._passes_keys:
+            kept.pop(b"authorization", None)
+        elif key := dict(headers).get(b"x-api-key"):
+            kept.setdefault(b"authorization", b"Bearer " + key)
+        return list(kept.items())
 
     @asynccontextmanager
     async def open(
         self, route: str, headers: Headers, body: Json | None = None
     ) -> AsyncIterator[httpx2.Response]:
-        """Leaving the block closes the call. An error response is raised, whole."""
-        patience = Patience(self.server.target, models.ignore, _LONGEST_WAIT_TO_RELAY)
+        """Forward a request and yield its response. An error response is raised, whole."""
+        headers = self.forwarded_headers(headers)
         with self.faults_as_responses():
-            async with self.server.open(
-                body, _OPTIONAL, self.passed_on(headers), patience, route
-            ) as response:
+            async with self.server.open(route, body, headers, _LONGEST_WAIT_TO_RELAY) as response:
                 yield response
 
     @contextmanager
@@ -65,55 +67,59 @@ class Upstream:
         try:
             yield
         except StatusError as fault:
-            response, said = fault.response, faults.words_of(fault.said)[:500]
-            refusal = words.REFUSED.format(status=fault.status, body=said)
-            raise HttpError(refusal, head_of(response), response.content) from None
+            detail = faults.words_of(fault.detail)[:500]
+            refusal = words.REFUSED.format(status=fault.status, body=detail)
+            raise HttpError(refusal, head_of(fault.response), fault.response.content) from None
         except CallError as fault:
-            if fault.kind == "full":
+            if fault.kind == "out_of_files":
                 raise HttpError.busy() from None
-            cause = self.server.target.mask(faults.words_of(fault.said)) or fault.kind
-            status = 504 if fault.kind == "stalled" else 400 if fault.is_overflow else 502
+            cause = self.server.target.mask(faults.words_of(fault.detail)) or fault.kind
+            status = 400 if fault.is_overflow else 502
+            if fault.kind == "stalled":
+                status = 504
             raise HttpError.of(status, words.FAILED.format(cause=cause)) from None
 
 
 def head_of(response: httpx2.Response) -> Head:
+    """The status and the headers of an upstream response that go back to the client."""
     lowered = ((name.lower(), value) for name, value in response.headers.raw)
     return Head(response.status_code, [h for h in lowered if not _NOT_RETURNED.fullmatch(h[0])])
 
 
 @dataclass(frozen=True, slots=True)
 class StepModel:
-    """Makes a step's call as the client's own request, with the step's prompt at its end."""
+    """A `Model` that resends the client's request, with a step's prompt as its user message."""
 
     upstream: Upstream
     asked: Asked
     headers: Headers
     tags: Iterable[str]
     pace: Callable[[], Awaitable[object]]
-    name: str = "upstream"
+
+    @property
+    def name(self) -> str:
+        return str(self.asked.body.get("model") or self.upstream.server.target.name)
 
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        server, headers = self.upstream.server, self.upstream.passed_on(self.headers)
         body = self._body(request)
+        headers = self.upstream.forwarded_headers(self.headers)
+        call = partial(self.upstream.server.complete, body, headers=headers, pace=self.pace)
         with self.upstream.faults_as_responses():
-            reply = await untagged(
-                lambda heard: server.complete(body, _OPTIONAL, heard, headers, self.pace),
-                on_delta,
-                self.tags,
-            )
+            reply = await untagged(call, on_delta, self.tags)
         if reply.finish == "broken":
             raise HttpError.of(502, words.BROKE_OFF)
         return reply
 
     async def aclose(self) -> None:
-        """The connections are the proxy's."""
+        """Do nothing: the connections belong to the proxy."""
 
     def _body(self, request: Request) -> Json:
         body = {key: value for key, value in self.asked.body.items() if key not in _NOT_FOR_STEPS}
-        messages, at = list(body["messages"]), self.asked.at
+        messages = list(body["messages"])
+        at = self.asked.at
         messages[at] = wire.with_text(messages[at], request.messages[-1].content)
         if request.max_tokens and not {"max_tokens", "max_completion_tokens"} & body.keys():
             body["max_tokens"] = request.max_tokens
-        if (temperature := counting.temperature_for(str(body.get("model")), request)) is not None:
+        if (temperature := temperature_for(self.name, request)) is not None:
             body["temperature"] = temperature
         return body | {"messages": messages}

@@ -28,6 +28,8 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class OneOf:
+    """Exactly one of some fixed options."""
+
     options: tuple[str, ...]
 
 

@@ -1,4 +1,4 @@
-"""Where a model's GGUF file is. A file gets its final name only once it is whole."""
+"""The cache of GGUF files on disk. A file gets its final name only once it is whole."""
 
 import os
 from contextlib import suppress
@@ -13,7 +13,7 @@ from think_different.models.local.extra import require_extra
 from think_different.models.local.names import HubModel, parse_name
 
 # Names the file that `local:REPO` stands for, so that finding it again needs no network.
-_CHOICE = "choice.txt"
+_CHOICE_FILE = "choice.txt"
 
 
 def gguf_path(name: str, on_status: OnStatus) -> Path:
@@ -46,13 +46,14 @@ def _folder(model: HubModel) -> Path:
 
 def _cached(model: HubModel, folder: Path) -> Path | None:
     try:
-        path = folder / (model.file or (folder / _CHOICE).read_text("utf-8"))
+        path = folder / (model.file or (folder / _CHOICE_FILE).read_text("utf-8"))
     except FileNotFoundError:
         return None
     return path if path.is_file() else None
 
 
 def _fetch_once(model: HubModel, folder: Path, on_status: OnStatus) -> Path:
+    """Fetch under a lock, so that processes which start together download only once."""
     require_extra()
     from filelock import FileLock, Timeout
 
@@ -70,9 +71,9 @@ def _fetch_once(model: HubModel, folder: Path, on_status: OnStatus) -> Path:
             return path
         file = fetch(model, folder, on_status)
         if model.file is None:
-            draft = folder / f"{_CHOICE}.part"
+            draft = folder / f"{_CHOICE_FILE}.part"
             draft.write_text(file, "utf-8")
-            draft.replace(folder / _CHOICE)
+            draft.replace(folder / _CHOICE_FILE)
         return folder / file
     finally:
         lock.release()

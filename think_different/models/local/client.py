@@ -1,4 +1,4 @@
-"""One call's requests to the runtime."""
+"""The HTTP client for the embedded llama.cpp server."""
 
 import json
 import secrets
@@ -14,10 +14,12 @@ from think_different.locales import local as strings
 from think_different.models.local.runtime import Runtime
 
 # No real text averages longer tokens, so a prompt beyond this is refused without tokenizing it.
-_MOST_CHARACTERS_A_TOKEN = 16
+_MAX_CHARACTERS_PER_TOKEN = 16
 
 
-class Client:
+class RuntimeClient:
+    """The requests of one call to the embedded server, with a count of their output tokens."""
+
     def __init__(self, http: httpx2.AsyncClient, context: int) -> None:
         self._http = http
         self._context = context
@@ -34,15 +36,16 @@ class Client:
     async def prompt(self, messages: Sequence[Message]) -> list[int]:
         """The chat as tokens, in which only the template can write a special token."""
         contents = [message.content for message in messages]
-        if sum(map(len, contents)) > self._context * _MOST_CHARACTERS_A_TOKEN:
+        if sum(map(len, contents)) > self._context * _MAX_CHARACTERS_PER_TOKEN:
             raise self.overflow()
         joined = "\n".join(contents)
         if await self.tokenize(joined, special=True) == await self.tokenize(joined):
             return await self.tokenize(await self._render(messages), special=True, first=True)
+        # A message spells a special token: render placeholders, and tokenize each text apart.
         mark = secrets.token_hex(16)
-        stand_ins = [Message(m.role, f"{mark}{i}{mark}") for i, m in enumerate(messages)]
+        placeholders = [Message(m.role, f"{mark}{i}{mark}") for i, m in enumerate(messages)]
         tokens: list[int] = []
-        for position, part in enumerate((await self._render(stand_ins)).split(mark)):
+        for position, part in enumerate((await self._render(placeholders)).split(mark)):
             if position % 2:
                 tokens += await self.tokenize(contents[int(part)])
             else:
@@ -55,13 +58,13 @@ class Client:
         counted = self.output_tokens
         async with self._http.stream("POST", "/completion", content=_encode(body)) as response:
             if response.is_error:
-                self._checked(await response.aread())
+                self._parse_or_raise(await response.aread())
             # Split as bytes: `aiter_lines` would also break at a U+2028 inside the reply.
             unfinished = b""
             async for chunk in response.aiter_bytes():
                 *lines, unfinished = (unfinished + chunk).split(b"\n")
                 for line in (line for line in lines if line.startswith(b"data: ")):
-                    event = self._checked(line.removeprefix(b"data: "))
+                    event = self._parse_or_raise(line.removeprefix(b"data: "))
                     self.output_tokens = counted + event["tokens_predicted"]
                     self.was_cut = event.get("stop_type") == "limit"
                     if event["content"]:
@@ -76,9 +79,9 @@ class Client:
         return str((await self._post("/apply-template", body))["prompt"])
 
     async def _post(self, route: str, body: object) -> Any:
-        return self._checked((await self._http.post(route, content=_encode(body))).content)
+        return self._parse_or_raise((await self._http.post(route, content=_encode(body))).content)
 
-    def _checked(self, payload: bytes) -> Any:
+    def _parse_or_raise(self, payload: bytes) -> Any:
         answer = json.loads(payload)
         if error := answer.get("error"):
             if error.get("type") == "exceed_context_size_error":
@@ -93,11 +96,11 @@ def _encode(body: object) -> bytes:
 
 
 @asynccontextmanager
-async def connect(runtime: Runtime) -> AsyncIterator[Client]:
+async def connect(runtime: Runtime) -> AsyncIterator[RuntimeClient]:
     # The server may close a connection after a stream, so none is used twice.
     limits = httpx2.Limits(max_keepalive_connections=0)
     try:
         async with httpx2.AsyncClient(**runtime.connection, limits=limits) as http:
-            yield Client(http, runtime.context)
+            yield RuntimeClient(http, runtime.context)
     except httpx2.HTTPError as error:
         raise ModelError(strings.FAILED.format(reason=repr(error))) from error

@@ -1,4 +1,4 @@
-"""SmolLM and Granite safetensors to GGUF, one tensor at a time and without torch."""
+"""Converts SmolLM and Granite safetensors to GGUF, one tensor at a time and without torch."""
 
 import json
 import math
@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import gguf
 import numpy as np
@@ -20,17 +20,19 @@ _TOKENIZERS = {
     "smollm3": (["Split", "ByteLevel"], "llama-bpe"),
     "granite": (["ByteLevel"], "refact"),
 }
-_STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
-_UNREADABLE = (AttributeError, LookupError, TypeError, ValueError, gguf.QuantError)
+_NUMPY_DTYPES = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
+_MALFORMED_INPUT = (AttributeError, LookupError, TypeError, ValueError, gguf.QuantError)
 _MAX_HEADER_BYTES = 100_000_000
 
 
 class UnsupportedError(Exception):
-    """The argument names the part of the model that the converter cannot handle."""
+    """A model that the converter cannot handle. The message names the part at fault."""
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class ModelConfig:
+    """The JSON files that describe a Hugging Face model and its tokenizer."""
+
     config: dict[str, Any]
     tokenizer: dict[str, Any]
     tokenizer_config: dict[str, Any]
@@ -38,13 +40,13 @@ class Settings:
     @classmethod
     def parse(
         cls, config: bytes, tokenizer: bytes, tokenizer_config: bytes, template: bytes = b""
-    ) -> "Settings":
+    ) -> Self:
         try:
             settings = cls(json.loads(config), json.loads(tokenizer), json.loads(tokenizer_config))
             if template:
                 settings.tokenizer_config["chat_template"] = template.decode()
             settings._check()
-        except _UNREADABLE as error:
+        except _MALFORMED_INPUT as error:
             raise UnsupportedError(repr(error)) from error
         return settings
 
@@ -60,7 +62,7 @@ class Settings:
         if self.config.get("no_rope_layer_interval", 4) != 4:
             raise UnsupportedError("no_rope_layer_interval")
         first = self.tokenizer.get("pre_tokenizer") or {}
-        splitters = [each.get("type") for each in first.get("pretokenizers", [first])]
+        splitters = [step.get("type") for step in first.get("pretokenizers", [first])]
         if splitters != _TOKENIZERS[self.config["model_type"]][0]:
             raise UnsupportedError("tokenizer.json")
         if not isinstance(self.tokenizer_config.get("chat_template"), str):
@@ -81,6 +83,8 @@ class Settings:
 
 @dataclass(frozen=True, slots=True)
 class _Tensor:
+    """A tensor's place in a safetensors file, under its GGUF name."""
+
     name: str
     shape: tuple[int, ...]
     dtype: str
@@ -89,7 +93,7 @@ class _Tensor:
 
     def read(self) -> NDArray[np.float32]:
         values = np.fromfile(
-            self.path, _STORED_AS[self.dtype], math.prod(self.shape), offset=self.offset
+            self.path, _NUMPY_DTYPES[self.dtype], math.prod(self.shape), offset=self.offset
         ).reshape(self.shape)
         if self.dtype != "BF16":
             return values.astype(np.float32)
@@ -98,7 +102,7 @@ class _Tensor:
         wide <<= 16
         return wide.view(np.float32)
 
-    def target(self, quantization: Quantization) -> gguf.GGMLQuantizationType:
+    def ggml_type(self, quantization: Quantization) -> gguf.GGMLQuantizationType:
         if len(self.shape) == 1:
             return gguf.GGMLQuantizationType.F32
         is_embedding = self.name in ("token_embd.weight", "output.weight")
@@ -108,7 +112,7 @@ class _Tensor:
 def write_gguf(
     output: Path,
     title: str,
-    settings: Settings,
+    settings: ModelConfig,
     weights: Sequence[Path],
     quantization: Quantization,
     on_progress: Callable[[float], None],
@@ -122,7 +126,7 @@ def write_gguf(
         _add_tokenizer(writer, settings)
         tensors = [tensor for path in weights for tensor in _list_tensors(path, settings)]
         _write_tensors(writer, tensors, settings, quantization, on_progress)
-    except _UNREADABLE as error:
+    except _MALFORMED_INPUT as error:
         raise UnsupportedError(repr(error)) from error
     finally:
         writer.close()
@@ -130,7 +134,7 @@ def write_gguf(
         os.fsync(written.fileno())
 
 
-def _add_dimensions(writer: gguf.GGUFWriter, settings: Settings) -> None:
+def _add_dimensions(writer: gguf.GGUFWriter, settings: ModelConfig) -> None:
     config = settings.config
     head_size = config.get("head_dim") or config["hidden_size"] // settings.heads
     writer.add_vocab_size(config["vocab_size"])
@@ -152,7 +156,7 @@ def _add_dimensions(writer: gguf.GGUFWriter, settings: Settings) -> None:
         writer.add_logit_scale(config["logits_scaling"])
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, settings: Settings) -> None:
+def _add_tokenizer(writer: gguf.GGUFWriter, settings: ModelConfig) -> None:
     model = settings.tokenizer["model"]
     size = settings.config["vocab_size"]
     tokens = [f"[PAD{number}]" for number in range(size)]
@@ -173,7 +177,7 @@ def _add_tokenizer(writer: gguf.GGUFWriter, settings: Settings) -> None:
     writer.add_chat_template(settings.tokenizer_config["chat_template"])
 
 
-def _list_tensors(path: Path, settings: Settings) -> Iterator[_Tensor]:
+def _list_tensors(path: Path, settings: ModelConfig) -> Iterator[_Tensor]:
     with path.open("rb") as file:
         header_size = int.from_bytes(file.read(8), "little")
         header = json.loads(file.read(min(header_size, _MAX_HEADER_BYTES)))
@@ -181,7 +185,7 @@ def _list_tensors(path: Path, settings: Settings) -> Iterator[_Tensor]:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, settings.config["num_hidden_layers"])
     for source_name, entry in header.items():
         name = names.get_name(source_name, try_suffixes=(".weight",))
-        if name is None or entry["dtype"] not in _STORED_AS:
+        if name is None or entry["dtype"] not in _NUMPY_DTYPES:
             raise UnsupportedError(f"{source_name} ({entry['dtype']})")
         offset = 8 + header_size + entry["data_offsets"][0]
         yield _Tensor(name, tuple(entry["shape"]), entry["dtype"], path, offset)
@@ -190,18 +194,19 @@ def _list_tensors(path: Path, settings: Settings) -> Iterator[_Tensor]:
 def _write_tensors(
     writer: gguf.GGUFWriter,
     tensors: list[_Tensor],
-    settings: Settings,
+    settings: ModelConfig,
     quantization: Quantization,
     on_progress: Callable[[float], None],
 ) -> None:
     for tensor in tensors:
-        target = tensor.target(quantization)
+        target = tensor.ggml_type(quantization)
         shape = gguf.quant_shape_to_byte_shape(tensor.shape, target)
         writer.add_tensor_info(tensor.name, shape, np.dtype(np.uint8), math.prod(shape), target)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_ti_data_to_file()
-    done, total = 0, sum(math.prod(tensor.shape) for tensor in tensors)
+    done = 0
+    total = sum(math.prod(tensor.shape) for tensor in tensors)
     on_progress(0)
     for tensor in tensors:
         values = tensor.read()
@@ -209,7 +214,7 @@ def _write_tensors(
             values = _interleave(values, settings.heads)
         elif tensor.name.endswith("attn_k.weight"):
             values = _interleave(values, settings.kv_heads)
-        writer.write_tensor_data(gguf.quantize(values, tensor.target(quantization)))
+        writer.write_tensor_data(gguf.quantize(values, tensor.ggml_type(quantization)))
         done += values.size
         on_progress(done / total)
 

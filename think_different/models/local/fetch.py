@@ -13,10 +13,11 @@ from think_different.models.local import convert
 from think_different.models.local.hub import Repository, download, hub_errors
 from think_different.models.local.names import HubModel, is_gguf_name
 
-_PREFERRED = ("q4_k_m", "q4_0.", "q4_0-", "q4", "q5", "q6", "q8")
+# Quantizations, as file names spell them.
+_BEST_FIRST = ("q4_k_m", "q4_0.", "q4_0-", "q4", "q5", "q6", "q8")
 _SHARD = re.compile(r"-\d{5}-of-(\d{5})(?=\.gguf$)")
 _WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
-_SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_CONFIG_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 # Below about a billion 16-bit weights, four bits cost too much quality and save little.
 _SMALL_MODEL_BYTES = 2_000_000_000
 
@@ -27,7 +28,7 @@ def fetch(model: HubModel, folder: Path, on_status: OnStatus) -> str:
     staging.mkdir(exist_ok=True)
     with hub_errors(model.repo):
         repo = Repository(model.repo)
-        if file := choose_gguf(model, repo.files):
+        if file := _choose_gguf(model, repo.files):
             file = _fetch_gguf(repo, file, staging, on_status)
         else:
             file = _fetch_and_convert(repo, staging, on_status)
@@ -35,12 +36,12 @@ def fetch(model: HubModel, folder: Path, on_status: OnStatus) -> str:
     return file
 
 
-def choose_gguf(model: HubModel, files: list[str]) -> str | None:
+def _choose_gguf(model: HubModel, files: list[str]) -> str | None:
     # An mmproj file is a vision adapter, not a model.
     ggufs = [file for file in files if is_gguf_name(file) and "mmproj" not in file.lower()]
     if model.file is None:
-        preferred = (file for mark in _PREFERRED for file in ggufs if mark in file.lower())
-        return next(preferred, ggufs[0] if ggufs else None)
+        preferred = [file for kind in _BEST_FIRST for file in ggufs if kind in file.lower()]
+        return next(iter(preferred or ggufs), None)
     if model.file not in ggufs:
         offered = COMMA.join(ggufs) if ggufs else strings.NONE
         raise ModelError(
@@ -53,7 +54,7 @@ def _fetch_gguf(repo: Repository, file: str, staging: Path, on_status: OnStatus)
     folder = staging.parent
     shards = [name for name in repo.files if _unsharded(name) == _unsharded(file)]
     missing = [name for name in shards if not (folder / name).is_file()]
-    sources = _obtain(repo, missing, staging, on_status)
+    sources = _get_files(repo, missing, staging, on_status)
     # The first shard stands for the model, so it appears last.
     for name, source in reversed(sources.items()):
         if source.parent != staging:
@@ -72,16 +73,16 @@ def _fetch_and_convert(repo: Repository, staging: Path, on_status: OnStatus) -> 
     try:
         if not weights:
             raise convert.UnsupportedError("no model.safetensors")
-        if absent := [name for name in _SETTINGS if name not in repo.files]:
+        if absent := [name for name in _CONFIG_FILES if name not in repo.files]:
             raise convert.UnsupportedError(f"no {absent[0]}")
         # Checked first, so that a refusal does not cost gigabytes.
-        names = [*_SETTINGS, *{"chat_template.jinja"}.intersection(repo.files)]
-        settings = convert.Settings.parse(*map(repo.read, names))
-        sources = list(_obtain(repo, weights, staging, on_status, output_share=0.55).values())
+        names = [*_CONFIG_FILES, *{"chat_template.jinja"}.intersection(repo.files)]
+        settings = convert.ModelConfig.parse(*map(repo.read, names))
+        sources = [*_get_files(repo, weights, staging, on_status, output_share=0.55).values()]
         is_small = sum(path.stat().st_size for path in sources) < _SMALL_MODEL_BYTES
         quantization: convert.Quantization = "Q8_0" if is_small else "Q4_0"
         title = repo.name.partition("/")[2]
-        report = _progress(strings.CONVERTING.format(repo=repo.name), on_status)
+        report = _progress_reporter(strings.CONVERTING.format(repo=repo.name), on_status)
         draft = staging / "converted"
         try:
             convert.write_gguf(draft, title, settings, sources, quantization, report)
@@ -95,11 +96,11 @@ def _fetch_and_convert(repo: Repository, staging: Path, on_status: OnStatus) -> 
     return file
 
 
-def _obtain(
+def _get_files(
     repo: Repository, names: list[str], staging: Path, on_status: OnStatus, output_share: float = 0
 ) -> dict[str, Path]:
     """Find or download files, leaving room for an output that is `output_share` of their size."""
-    paths = {name: path for name in names if (path := repo.users_copy(name))}
+    paths = {name: path for name in names if (path := repo.cached_copy(name))}
     files = [repo.describe(name) for name in names if name not in paths]
     total = sum(file.size for file in files)
 
@@ -107,22 +108,25 @@ def _obtain(
         return sum(file.bytes_in(staging) for file in files)
 
     folder = staging.parent
-    needed, free = total * (1 + output_share) - received(), shutil.disk_usage(staging).free
+    needed = total * (1 + output_share) - received()
+    free = shutil.disk_usage(staging).free
     if needed > free:
-        sizes = {"needed": _size(needed), "free": _size(free)}
+        sizes = {"needed": _format_size(needed), "free": _format_size(free)}
         raise ModelError(strings.NO_SPACE.format(repo=repo.name, folder=folder, **sizes))
     if left := total - received():
-        notice = strings.WILL_DOWNLOAD.format(repo=repo.name, size=_size(left), folder=folder)
+        notice = strings.WILL_DOWNLOAD.format(
+            repo=repo.name, size=_format_size(left), folder=folder
+        )
         on_status(notice, None)
-    report = _progress(strings.DOWNLOADING.format(repo=repo.name), on_status)
+    report = _progress_reporter(strings.DOWNLOADING.format(repo=repo.name), on_status)
     for file in files:
         paths[file.name] = download(file, staging, lambda: report(received() / total))
         report(received() / total)
     return {name: paths[name] for name in names}
 
 
-def _progress(text: Text, on_status: OnStatus) -> Callable[[float], None]:
-    """A reporter that speaks once a percent."""
+def _progress_reporter(text: Text, on_status: OnStatus) -> Callable[[float], None]:
+    """A callback that reports a fraction only when its whole percentage changes."""
     last = -1
 
     def report(fraction: float) -> None:
@@ -134,5 +138,5 @@ def _progress(text: Text, on_status: OnStatus) -> Callable[[float], None]:
     return report
 
 
-def _size(count: float) -> str:
+def _format_size(count: float) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"

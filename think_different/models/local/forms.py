@@ -6,8 +6,8 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
-from think_different.models.local.blanks import Form, OneOf, Passage, Phrase, Sentences
-from think_different.models.local.passage import PassageReader
+from think_different.models.local.blanks import Blank, Form, OneOf, Passage, Phrase, Sentences
+from think_different.models.local.passage import PassageFilter
 from think_different.models.local.prose import (
     LIST_MARKER,
     repeats,
@@ -22,25 +22,26 @@ _RUN_ON_TOKENS = 80
 _SHORTEST_PASSAGE = 16
 _ATTEMPTS = 3
 _INLINE_LIST = re.compile(r":\s+(?:\d{1,2}[.)]|[-*•])\s.*")
-_MARKUP = re.compile(r"[\[|<]")
+_LINE_END_OR_MARKUP = re.compile(r"[\n\[|<]")
 
 
 @dataclass(frozen=True, slots=True)
 class Sampling:
+    """The settings for generating one blank."""
+
     tokens: int
-    grammar: str
-    """In GBNF, llama.cpp's notation."""
+    grammar: str  # in GBNF, llama.cpp's notation
     temperature: float
     avoid_repeats: bool = False
 
 
-Continue = Callable[[str, Sampling], AsyncGenerator[str, None]]
+Generate = Callable[[str, Sampling], AsyncGenerator[str, None]]
 """Streams what the model writes after the reply so far, a token a piece."""
 
 
 def form_tokens(form: Form) -> int:
     """The most context that the filled form takes."""
-    return sum(map(_tokens, form))
+    return sum(map(_max_tokens, form))
 
 
 def shrink(form: Form, room: int) -> Form:
@@ -57,7 +58,7 @@ def shrink(form: Form, room: int) -> Form:
     )
 
 
-def _tokens(part: str | Sentences | Phrase | Passage | OneOf) -> int:
+def _max_tokens(part: str | Blank) -> int:
     match part:
         case str():
             return len(part.encode(errors="replace"))
@@ -68,12 +69,16 @@ def _tokens(part: str | Sentences | Phrase | Passage | OneOf) -> int:
         case Passage():
             return part.tokens + _RUN_ON_TOKENS
         case OneOf():
-            return max(map(_tokens, part.options)) + 2
+            return max(map(_max_tokens, part.options)) + 2
 
 
 class FormFiller:
-    def __init__(self, model: Continue, on_text: Callable[[str], None], temperature: float) -> None:
-        self._model = model
+    """Writes one reply from a form, passing each piece of it to `on_text`."""
+
+    def __init__(
+        self, generate: Generate, on_text: Callable[[str], None], temperature: float
+    ) -> None:
+        self._generate = generate
         self._on_text = on_text
         self._temperature = temperature
         self._reply = ""
@@ -84,13 +89,13 @@ class FormFiller:
                 case str():
                     self._write(part)
                 case Sentences():
-                    await self._sentences(part)
+                    await self._fill_sentences(part)
                 case Phrase():
-                    await self._phrase()
+                    await self._fill_phrase()
                 case Passage():
-                    await self._passage(part)
+                    await self._fill_passage(part)
                 case OneOf():
-                    await self._one_of(part)
+                    await self._fill_one_of(part)
 
     def _write(self, text: str) -> None:
         if text:
@@ -102,13 +107,14 @@ class FormFiller:
         spaced = prefill.endswith(" ")
         lead = '" " ' if spaced else ""
         sampling = replace(sampling, grammar=f"root ::= {lead}{sampling.grammar}")
-        async with aclosing(self._model(prefill.removesuffix(" "), sampling)) as pieces:
+        async with aclosing(self._generate(prefill.removesuffix(" "), sampling)) as pieces:
             async for piece in pieces:
                 yield piece.removeprefix(" ") if spaced else piece
                 spaced = False
 
-    async def _sentences(self, blank: Sentences) -> None:
-        written, fragment = 0, ""
+    async def _fill_sentences(self, blank: Sentences) -> None:
+        written = 0
+        fragment = ""
         for attempt in range(_ATTEMPTS + blank.least - 1):
             sampling = Sampling(
                 _SENTENCE_TOKENS * (blank.most - written),
@@ -122,26 +128,28 @@ class FormFiller:
                 async for sentence, is_whole in sentences:
                     if not is_whole:
                         fragment = fragment or sentence
-                    elif not repeats(sentence, self._reply):
+                    elif repeats(sentence, self._reply):
+                        break
+                    else:
                         self._write(f" {sentence}" if written else sentence)
                         written += 1
                         if written == blank.most:
                             return
-                    else:
-                        break
             if written >= max(blank.least, 1):
                 return
         if not written:
-            salvaged = _close(fragment)
+            salvaged = _as_sentence(fragment)
             self._write(salvaged if salvaged and not repeats(salvaged, self._reply) else "…")
 
-    async def _phrase(self) -> None:
+    async def _fill_phrase(self) -> None:
         grammar = r"[^ \t\r\n.\[|<`] [^\r\n\[|<]* [\n]?"
-        text, count = "", 0
+        text = ""
+        count = 0
         sampling = Sampling(_PHRASE_TOKENS, grammar, self._temperature)
         async with aclosing(self._continue(self._reply, sampling)) as pieces:
             async for piece in pieces:
-                text, count = text + piece, count + 1
+                text += piece
+                count += 1
                 if "\n" in text or _phrase_end(text) is not None:
                     break
             else:
@@ -150,21 +158,22 @@ class FormFiller:
         line = text.partition("\n")[0]
         self._write(line[: _phrase_end(line)].strip().rstrip(".,;: ") or "…")
 
-    async def _passage(self, blank: Passage) -> None:
-        reader, count = PassageReader(), 0
-        sampling = Sampling(_tokens(blank), r"[^ \t\r\n<] .*", self._temperature)
+    async def _fill_passage(self, blank: Passage) -> None:
+        passage = PassageFilter()
+        count = 0
+        sampling = Sampling(_max_tokens(blank), r"[^ \t\r\n<] .*", self._temperature)
         async with aclosing(self._continue(unlabelled(self._reply), sampling)) as pieces:
             async for piece in pieces:
                 count += 1
-                self._write(reader.feed(piece, enough=count >= blank.tokens))
-                if reader.done:
+                self._write(passage.feed(piece, enough=count >= blank.tokens))
+                if passage.done:
                     break
-        self._write(reader.finish(cut=count >= sampling.tokens))
+        self._write(passage.finish(cut=count >= sampling.tokens))
 
-    async def _one_of(self, blank: OneOf) -> None:
+    async def _fill_one_of(self, blank: OneOf) -> None:
         # The model may go on after an option. If it had to end its turn, "1" would lose to "10".
         choices = " | ".join(json.dumps(option, ensure_ascii=False) for option in blank.options)
-        sampling = Sampling(_tokens(blank), f"({choices}) ([^0-9A-Za-z] .*)?", temperature=0)
+        sampling = Sampling(_max_tokens(blank), f"({choices}) ([^0-9A-Za-z] .*)?", temperature=0)
         text = ""
         async with aclosing(self._continue(self._reply, sampling)) as pieces:
             async for piece in pieces:
@@ -187,12 +196,14 @@ async def _read_sentences(
     pieces: AsyncGenerator[str, None],
 ) -> AsyncGenerator[tuple[str, bool], None]:
     """Each sentence of the first line, and last any fragment, with whether it is whole."""
-    text, taken, finished = "", 0, False
+    text = ""
+    taken = 0
+    finished = False
     async with aclosing(pieces):
         while not finished:
             piece = await anext(pieces, "\n")
             text += piece
-            line, *beyond = re.split(rf"\n|{_MARKUP.pattern}", text, maxsplit=1)
+            line, *beyond = _LINE_END_OR_MARKUP.split(text, maxsplit=1)
             line, lists = _INLINE_LIST.subn(":", LIST_MARKER.sub("", line))
             finished = bool(beyond or lists)
             sentences, rest = split_sentences(line, finished=finished)
@@ -204,7 +215,7 @@ async def _read_sentences(
         yield rest, False
 
 
-def _close(fragment: str) -> str:
+def _as_sentence(fragment: str) -> str:
     """Make a sentence of a run-on or a lead-in, dropping the clause that it broke off in."""
     clauses = re.split(r"[,;:](?=\s|$)(?!.*[,;:](?:\s|$))", fragment)[0].rstrip(" .-")
     return f"{clauses}." if any(map(str.isalnum, clauses)) else ""

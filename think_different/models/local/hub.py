@@ -25,13 +25,15 @@ _TIMEOUT_SECONDS = 30
 
 @dataclass(frozen=True, slots=True)
 class RemoteFile:
+    """A file on the hub, which may be partly downloaded."""
+
     name: str
     url: str
     size: int
     etag: str
 
     def path_in(self, folder: Path) -> Path:
-        """Named after the content, so that a download never resumes into another version."""
+        """The download's path. It depends on the ETag, so that no other version is resumed."""
         return folder / hashlib.sha256(f"{self.name} {self.etag}".encode()).hexdigest()[:16]
 
     def bytes_in(self, folder: Path) -> int:
@@ -76,7 +78,7 @@ class Repository:
         metadata = hub.get_hf_file_metadata(url, timeout=_TIMEOUT_SECONDS)
         return RemoteFile(file, url, metadata.size or 0, metadata.etag or "")
 
-    def users_copy(self, file: str) -> Path | None:
+    def cached_copy(self, file: str) -> Path | None:
         """The file in the user's own Hugging Face cache, which is only ever read."""
         found = hub.try_to_load_from_cache(self.name, file, revision=self._revision)
         return Path(found) if isinstance(found, str) else None

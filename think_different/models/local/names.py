@@ -14,6 +14,8 @@ _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::(.*))?", re.ASCII)
 
 @dataclass(frozen=True, slots=True)
 class HubModel:
+    """A Hugging Face repository, and one GGUF file of it if the name gives one."""
+
     repo: str
     file: str | None = None
 
@@ -33,8 +35,10 @@ def is_gguf_name(file: str) -> bool:
 
 def parse_name(name: str) -> HubModel | Path:
     target = name.removeprefix("local:")
-    if name == "local" or target.lower() in _SHORT_NAMES:
-        return _SHORT_NAMES.get(target.lower(), DEFAULT)
+    if name == "local":
+        return DEFAULT
+    if short := _SHORT_NAMES.get(target.lower()):
+        return short
     on_hub = _HUB_NAME.fullmatch(target)
     if on_hub and on_hub[2] is not None:
         if is_gguf_name(on_hub[2]):

@@ -12,8 +12,8 @@ _LOOP_IN_PROSE = 3
 _LOOP_IN_CODE = 8
 
 
-class PassageReader:
-    """Reads unit by unit, a unit being a sentence or a line, and holds back possible repeats."""
+class PassageFilter:
+    """A filter that stops a passage once it loops. It compares units: sentences or lines."""
 
     def __init__(self) -> None:
         self.done = False
@@ -28,7 +28,7 @@ class PassageReader:
         self._text += piece
         safe = self._released
         while not self.done and (end := self._unit_end()) is not None:
-            unit = _normal(self._text[self._unit_start : end])
+            unit = _normalized(self._text[self._unit_start : end])
             in_code = self._in_code(self._unit_start)
             self._unit_start = end
             if not unit:
@@ -40,7 +40,7 @@ class PassageReader:
             looping = self._repeats >= (_LOOP_IN_CODE if in_code else _LOOP_IN_PROSE)
             self.done = looping or (enough and not self._repeats and not unit.endswith(":"))
         if not self.done:
-            unit = _normal(self._text[self._unit_start :])
+            unit = _normalized(self._text[self._unit_start :])
             stutter = _STUTTER.search(unit[-500:])
             self.done = stutter is not None and len(stutter[0]) >= _STUTTER_CHARACTERS
             is_new = not any(seen.startswith(unit) for seen in self._seen)
@@ -74,5 +74,5 @@ class PassageReader:
         return text
 
 
-def _normal(unit: str) -> str:
+def _normalized(unit: str) -> str:
     return LIST_MARKER.sub("", unit).strip()

@@ -1,9 +1,10 @@
-"""Prose for a small model: where its sentences end as they arrive, and notes without labels."""
+"""Text helpers for a small model: splitting streamed sentences, and stripping item labels."""
 
 import re
 
 _CLOSERS = "\"'”’)*_`"
 _TERMINATOR = re.compile(rf"[.!?…]+[{_CLOSERS}]*(?=\s|$)")
+# Abbreviations that never, or only sometimes, end a sentence.
 _NEVER_LAST = re.compile(r"\b(?:e\.g|i\.e|vs|cf|approx|Mrs?|Ms|Dr|Prof|St|Fig|No|Eq)$")
 _SOMETIMES_LAST = re.compile(r"(?:\b(?:etc|Inc|Ltd|Co|al|[A-Za-z]\.[A-Za-z])|\.\.)$")
 _LIST_NUMBER = re.compile(r"(?:^|:\s)[\s*#]*(?:Step )?\d{1,2}$")
@@ -17,7 +18,7 @@ def unlabelled(notes: str) -> str:
 
 
 def sentence_end(text: str, *, finished: bool) -> int | None:
-    """Where the first sentence of a line ends. Until `finished`, that takes what follows it."""
+    """Where a line's first sentence ends. In an unfinished line, more text must follow the end."""
     for mark in _TERMINATOR.finditer(text):
         before, after = text[: mark.start()], text[mark.end() :]
         if not after and not finished:

@@ -1,4 +1,4 @@
-"""llama.cpp's server, loaded once a file in this process."""
+"""llama.cpp's server, run inside this process: one for each model file."""
 
 import atexit
 import os
@@ -23,9 +23,10 @@ _loaded: dict[Path, "Runtime"] = {}
 
 
 class Runtime:
-    """The server is called over its loopback port, not through its Python methods.
+    """A llama.cpp server with one model loaded.
 
-    Only there can it tokenize, and a closed connection stops a call even while its prompt is read.
+    It is called over its loopback port, not through its Python methods: only there can it tokenize,
+    and a closed connection stops a call even while its prompt is read.
     """
 
     def __init__(self, path: Path) -> None:
@@ -48,9 +49,9 @@ class Runtime:
         }
         with httpx2.Client(**self.connection) as client:
             properties = client.get("/props").json()
-            facts = client.get("/v1/models").json()["data"][0]["meta"]
+            metadata = client.get("/v1/models").json()["data"][0]["meta"]
         self.context: int = min(CONTEXT_TOKENS, properties["default_generation_settings"]["n_ctx"])
-        self.parameters: int = facts["n_params"]
+        self.parameters: int = metadata["n_params"]
         self.is_smollm = "smollm" in f"{path.name} {properties['chat_template']}".lower()
         self.slots = Slots(SLOTS, CONTEXT_TOKENS)
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 # A shorter match is only the chat template's opening, not worth another slot's cached prompt.
 _USEFUL_PREFIX = 32
@@ -13,18 +14,20 @@ _POLL_SECONDS = 0.02
 
 @dataclass(slots=True)
 class _Slot:
+    """One of the server's parallel sequences, with the prompt that it last cached."""
+
     number: int
     prompt: list[int] = field(default_factory=list)
     reserved: int = 0
 
-    def shared_with(self, prompt: list[int]) -> int:
-        pairs = enumerate(zip(self.prompt, prompt, strict=False))
-        length = next((i for i, (a, b) in pairs if a != b), min(len(self.prompt), len(prompt)))
+    def cached_prefix(self, prompt: list[int]) -> int:
+        pairs = zip(self.prompt, prompt, strict=False)
+        length = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
         return length if length >= _USEFUL_PREFIX else 0
 
 
 class Slots:
-    """llama.cpp fails every running call when the context fills, so a call waits for its room."""
+    """A pool of slots. A call waits for room, as a full context fails every running call."""
 
     def __init__(self, count: int, context: int) -> None:
         self._slots = [_Slot(number) for number in range(count)]  # least recently used first
@@ -47,7 +50,7 @@ class Slots:
             free = [slot for slot in self._slots if not slot.reserved]
             if not free or tokens + sum(slot.reserved for slot in self._slots) > self._context:
                 return None
-            slot = max(free, key=lambda slot: slot.shared_with(prompt))
+            slot = max(free, key=lambda slot: slot.cached_prefix(prompt))
             slot.prompt, slot.reserved = prompt, tokens
             self._slots.remove(slot)
             self._slots.append(slot)

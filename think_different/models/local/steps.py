@@ -57,14 +57,16 @@ _ANSWER_CUE = "Using these notes, reply to the task above in full."
 
 
 def notes_for(call: Call) -> str:
-    """Choose what goes with a cue. Shown its failed answer, a small model writes it out again."""
+    """The earlier steps' text, to go with a cue."""
     if isinstance(call, Retry):
+        # Shown its failed answer, a small model writes it out again.
         return f"Take care: an earlier answer failed with this.\n{call.failure}"
     return call.material if call.expects else unlabelled(call.material)
 
 
 @singledispatch
 def help_for(call: Call, job: Job) -> Help:
+    """The form and the cue for a step."""
     step = call.id.partition(".")[0]
     if call.role == "whole":
         return (), None
@@ -74,20 +76,21 @@ def help_for(call: Call, job: Job) -> Help:
         return (Passage(job.words(300)),), ""
     if step in ("reason", "sample"):
         working = ("Let's think step by step.\n", Passage(job.words(320)))
-        answer: Form = ("\n<answer>\n", Passage(job.words(300)), "\n</answer>") * (
-            call.role != "step"
-        )
-        return (*working, "\nSo the final answer is ", Phrase(), ".", *answer), ""
+        form: Form = (*working, "\nSo the final answer is ", Phrase(), ".")
+        if call.role != "step":
+            form += ("\n<answer>\n", Passage(job.words(300)), "\n</answer>")
+        return form, ""
     if step == "group" and isinstance(call.expects, Items):
         # The results are written for it, so that it has only to choose their groups.
         results = re.findall(r"(?m)^\[Result_\d\] .*", call.material)
         if results:
-            return lines(*((each, *_value(" | ", call.expects.field)) for each in results)), None
+            group = _value_form(" | ", call.expects.field)
+            return lines(*((result, *group) for result in results)), None
     openings = OPENINGS.get(call.id) or OPENINGS.get(step, ("",))
-    thinking = _thinking(call, _next_steps(call) if step == "explore" else openings)
+    thinking = _thinking_form(call, _explore_openings(call) if step == "explore" else openings)
     if call.role == "step":
         return thinking, None
-    answer = (Passage(job.words(300)),)
+    answer: Form = (Passage(job.words(300)),)
     cue = "Rewrite the draft without these defects." if step == "refinement" else _ANSWER_CUE
     # Asked afresh, a small model solves it again and often lands somewhere else.
     if step == "answer" and (result := final_result(call.material)):
@@ -103,22 +106,21 @@ def help_for(call: Call, job: Job) -> Help:
     return (*thinking, "\n<answer>\n", *answer, "\n</answer>"), cue
 
 
-def _thinking(call: Call, openings: tuple[str, ...]) -> Form:
+def _thinking_form(call: Call, openings: tuple[str, ...]) -> Form:
     expects = call.expects
     if isinstance(expects, Items):
         count = len(expects.labels) if expects.every else len(openings)
         pairs = zip((*expects.labels, *expects.spare)[:count], cycle(openings))
-        blank = (
-            Phrase() if call.id in ("questions", "choose") else Sentences(1, 2 if count < 3 else 1)
-        )
-        ending = _value(" | ", expects.field)
+        sentences = Sentences(1, 2 if count < 3 else 1)
+        blank = Phrase() if call.id in ("questions", "choose") else sentences
+        ending = _value_form(" | ", expects.field)
         return lines(*((f"[{label}] {opening}", blank, *ending) for label, opening in pairs))
-    spaced = (f"{' ' * (n > 0)}{opening}" for n, opening in enumerate(openings))
+    spaced = [*openings[:1], *(f" {opening}" for opening in openings[1:])]
     prose = tuple(part for opening in spaced for part in (opening, Sentences(1, 2)) if part)
-    return prose + _value("\n", expects.field if isinstance(expects, Value) else None)
+    return prose + _value_form("\n", expects.field if isinstance(expects, Value) else None)
 
 
-def _value(separator: str, field: Field | None) -> Form:
+def _value_form(separator: str, field: Field | None) -> Form:
     match field:
         case Score():
             return (f"{separator}{field.name}: ", OneOf(tuple(map(str, range(1, 11)))), "/10")
@@ -129,7 +131,7 @@ def _value(separator: str, field: Field | None) -> Form:
     return ()
 
 
-def _next_steps(call: Call) -> tuple[str, ...]:
+def _explore_openings(call: Call) -> tuple[str, ...]:
     """Open each line with its parent's gist, or a small model loses track of which it is under."""
     assert isinstance(call.expects, Items)
     ends = r"[,.;:(\n]| (?:such as|like|which|that|where|and then|so|to|by) |$"

@@ -9,8 +9,8 @@ import platformdirs
 from think_different.errors import ModelError
 from think_different.locales import local as strings
 from think_different.models import OnStatus
-from think_different.models.local.extra import require_extra
 from think_different.models.local.names import HubModel, parse_name
+from think_different.models.local.runtime import require_extra
 
 # Names the file that `local:REPO` stands for, so that finding it again needs no network.
 _CHOICE_FILE = "choice.txt"

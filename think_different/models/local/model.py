@@ -18,10 +18,9 @@ from think_different.locales import local as strings
 from think_different.models import Capabilities, OnStatus
 from think_different.models.local.blanks import Form
 from think_different.models.local.cache import gguf_path
-from think_different.models.local.extra import import_llama
 from think_different.models.local.forms import FormFiller, Sampling, form_tokens, shrink
 from think_different.models.local.names import DEFAULT, parse_name
-from think_different.models.local.runtime import CONTEXT_TOKENS, Runtime, load
+from think_different.models.local.runtime import CONTEXT_TOKENS, Runtime, import_llama, load
 from think_different.models.local.steps import help_for, notes_for
 
 if TYPE_CHECKING:

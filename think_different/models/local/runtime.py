@@ -1,6 +1,7 @@
 """llama.cpp's server, run inside this process: one for each model file."""
 
 import atexit
+import importlib.util
 import os
 import secrets
 import threading
@@ -9,7 +10,6 @@ from typing import Any
 
 from think_different.errors import ModelError
 from think_different.locales import local as strings
-from think_different.models.local.extra import import_llama
 from think_different.models.local.slots import Slots
 
 CONTEXT_TOKENS = 8192
@@ -17,9 +17,28 @@ SLOTS = 4
 # A batch cannot be interrupted, so its size bounds the wait after a cancellation.
 _BATCH_TOKENS = 64
 _NO_LOGS = -1
+_EXTRA_MODULES = ("xllamacpp", "gguf", "huggingface_hub", "numpy", "httpx2")
 
 _loading = threading.Lock()
 _loaded: dict[Path, "Runtime"] = {}
+
+
+def require_extra() -> None:
+    """Raise unless the `local` extra is installed."""
+    if not all(importlib.util.find_spec(module) for module in _EXTRA_MODULES):
+        raise ModelError(strings.MISSING_EXTRA)
+
+
+def import_llama() -> Any:
+    require_extra()
+    # Read when OpenMP loads. Spinning threads decode three times slower on a busy computer.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    try:
+        return importlib.import_module("xllamacpp")
+    except ImportError as error:
+        if "libgomp" in str(error):
+            raise ModelError(strings.MISSING_LIBGOMP) from error
+        raise ModelError(strings.BROKEN_RUNTIME.format(reason=error)) from error
 
 
 class Runtime:

@@ -14,7 +14,6 @@ from think_different.errors import UsageError
 from think_different.harness.model import Model
 from think_different.locales import Text
 from think_different.locales import models as texts
-from think_different.models.endpoint import KEY_VARIABLE, Endpoint
 
 OBJECT_PREFIX = "pydantic-ai"
 # Ollama's `mistral:7b` is not a request for the hosted Mistral.
@@ -64,11 +63,15 @@ def ignore(status: Text, fraction: float | None) -> None:
 def open_model(
     name: str, base_url: str | None = None, *, on_status: OnStatus = ignore
 ) -> LazyModel:
+    from think_different.models.endpoint import KEY_VARIABLE
+
     return open_named(NamedModel(name, base_url, KEY_VARIABLE if base_url else None), on_status)
 
 
 def open_named(named: NamedModel, on_status: OnStatus = ignore) -> LazyModel:
     """Check the name and address, or raise `UsageError`. Nothing loads until the first call."""
+    from think_different.models.endpoint import KEY_VARIABLE
+
     variable = named.api_key_env
     if variable and variable != KEY_VARIABLE and not os.environ.get(variable, "").strip():
         raise UsageError(texts.MISSING_KEY.format(model=named.model, variable=variable))
@@ -92,6 +95,7 @@ def _open_object(named: NamedModel, on_status: OnStatus) -> LazyModel:
 
 
 def _open_server(named: NamedModel, on_status: OnStatus) -> LazyModel:
+    from think_different.models.endpoint import Endpoint
     from think_different.models.provider import ProviderModel, server_client
 
     if named.model.strip() in ("", LOCAL):

@@ -90,7 +90,7 @@ def test_a_lower_gate_counts_lesser_findings():
 
 def test_the_base_is_read_only_for_a_serious_finding_on_another_line(monkeypatch):
     branch({"app.py": SAFE}, {"app.py": SAFE + "eval(input())\n"})
-    monkeypatch.setattr(git_change.GitChange, "_earlier", lambda *_: pytest.fail("It was read."))
+    monkeypatch.setattr(git_change.GitChange, "_old_source", lambda *_: pytest.fail("It was read."))
     change = git_change.since("main")
     [file] = analysis.analyse([change.source(change.edits[0], whole=False)])
     assert [each.line for each in file.findings] == [5]

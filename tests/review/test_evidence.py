@@ -42,7 +42,7 @@ def test_a_providers_key_blocks_anywhere(path, line):
 
 def test_a_lowered_finding_is_still_reported_and_says_why():
     [found] = review("a.py", "from jobs import command\nimport os\nos.system(command())\n").findings
-    assert (found.severity, found.doubt) == ("medium", "untraced")
+    assert (found.severity, found.lowered) == ("medium", "untraced")
     assert found.message.en.endswith("No input is seen to reach it.")
 
 

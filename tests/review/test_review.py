@@ -101,15 +101,15 @@ def test_coverage_is_matched_by_whole_names():
         write(name, "")
     write("lcov.info", "SF:/ci/golangflag.go\nDA:1,1\nSF:/ci/pkg/util.py\nDA:1,1\nDA:2,0\n")
     paths = ["flag.go", "pkg/util.py", "other/util.py"]
-    assert coverage.shares(Path("lcov.info"), paths) == {"pkg/util.py": 0.5}
+    assert coverage.line_coverage(Path("lcov.info"), paths) == {"pkg/util.py": 0.5}
     lines = '<lines><line number="1" hits="2"/></lines>'
     write(
         "c.xml",
         f'<coverage><source>other</source><class filename="util.py">{lines}</class></coverage>',
     )
-    assert coverage.shares(Path("c.xml"), paths) == {"other/util.py": 1.0}
+    assert coverage.line_coverage(Path("c.xml"), paths) == {"other/util.py": 1.0}
     write("d.xml", Path("c.xml").read_text().replace(">other<", ">/ci/build/other<"))
-    assert coverage.shares(Path("d.xml"), paths) == {"other/util.py": 1.0}
+    assert coverage.line_coverage(Path("d.xml"), paths) == {"other/util.py": 1.0}
 
 
 def test_the_hooks_take_many_files_and_bloat_is_a_veto():

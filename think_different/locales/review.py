@@ -1,4 +1,4 @@
-"""`review`, `ponytail` and `debate`. The rules have a module of their own."""
+"""The messages of `review`, `ponytail` and `debate`. Those of the rules are in `review_rules`."""
 
 from think_different.locales import Text
 
@@ -107,7 +107,7 @@ NO_CODE = Text("There is no code here to review.", "这里没有可审查的代�
 UNREAD = Text("Source not read: {counts}.", "未读取的源文件：{counts}。")
 UNREAD_COUNT = Text("{n} {suffix} ({why})", "{n} 个 {suffix}（{why}）")
 PARTLY_READ = Text("Files partly read: {n}.", "{n} 个文件只读懂一部分。")
-KNOWN = Text("In the baseline: {n}.", "基线中已有 {n} 项。")
+BASELINED = Text("In the baseline: {n}.", "基线中已有 {n} 项。")
 GATE_FAILED = Text("The gate fails on: {gates}.", "未通过关卡：{gates}。")
 GATE_BLIND = Text(
     "The gate fails, since none of the source could be reviewed. {unread} review reads Python, "

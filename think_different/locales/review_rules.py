@@ -3,7 +3,7 @@
 from think_different.locales import Text
 
 INDIRECT = Text("A change to another line brings it about.", "它由其他行的改动引起。")
-DOUBTS = {
+LOWERED_REASONS = {
     "untraced": Text("No input is seen to reach it.", "未见有输入到达此处。"),
     "unconfirmed": Text(
         "Its brackets do not pair; no compiler confirmed it.", "括号不配对，但未经编译器确认。"
@@ -52,6 +52,7 @@ RULE_TITLES = {
     "single-use-interface": Text("Interface with one implementation", "只有一个实现的接口"),
     "reinvented-function": Text("Standard function rewritten", "重写的标准函数"),
 }
+# Each rule's message, then its remedy.
 RULE_TEXTS = {
     "syntax-error": (
         Text(

@@ -1,1 +1,1 @@
-"""Hats on code: measured facts first, and a model's views only on top of them."""
+"""Code review: rules measure the code, and a model may then discuss what they found."""

@@ -1,4 +1,4 @@
-"""Runs every check on some sources. It reads no other file, but for a changed one's base."""
+"""Runs every check on some sources, and collects their metrics and findings."""
 
 import hashlib
 import os
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from think_different.review import effects, evidence, waivers
+from think_different.review import evidence
 from think_different.review.checks import (
     bloat,
     clarity,
@@ -25,38 +25,39 @@ from think_different.review.metrics import Metrics, measure
 from think_different.review.rules import BLOAT, SECURITY, SEVERITIES, UNPARSED, Finding
 from think_different.review.sources import Source
 from think_different.review.values import Values
+from think_different.review.waivers import Waivers, is_waived, read_waivers
 from think_different.workspace import secrets as scanner
 
-MOST_COGNITIVE = 25
+MAX_COMPLEXITY = 25
 # In a smaller file, one needless function would be most of the code.
-_FEWEST_LINES = 20
-_SAME_STRING = 6
-_OF_BLOCKS = ("unbounded-recursion", "check-then-use")
-_WORTH_PROCESSES = 200_000
+_MIN_LINES = 20
+_SAME_STRING_LINES = 6
+_BLOCK_RULES = ("unbounded-recursion", "check-then-use")
+_PARALLEL_CHARACTERS = 200_000
 
 
 @dataclass(slots=True)
-class File:
-    """The text of `source` is masked. `known` counts the findings that a baseline took out.
+class ReviewedFile:
+    """One file's metrics and findings. The text of its `source` has secrets masked.
 
-    `new_waivers` holds the lines of the waiver comments that a change wrote, and `has_new_mark`
-    says that it marked the file as generated or minified.
+    `waived` and `baselined` count the findings that comments and the baseline took out.
+    `new_waivers` holds the lines of the waiver comments that a change wrote.
     """
 
     source: Source
     metrics: Metrics | None = None
     findings: list[Finding] = field(default_factory=list)
-    silenced: waivers.Waivers = field(default_factory=set)
+    waivers: Waivers = field(default_factory=set)
     waived: int = 0
-    known: int = 0
+    baselined: int = 0
     kind: Kind = "source"
     partly_read: bool = False
-    types: bloat.Types = field(default_factory=bloat.Types)
+    types: bloat.DeclaredTypes = field(default_factory=bloat.DeclaredTypes)
     new_waivers: list[int] = field(default_factory=list)
-    has_new_mark: bool = False
+    newly_marked_generated: bool = False
 
     @property
-    def reducible(self) -> int:
+    def bloat_lines(self) -> int:
         spans = (range(f.line, f.end_line + 1) for f in self.findings if f.rule in BLOAT)
         lines = self.source.text.split("\n")
         return sum(bool(lines[n - 1].strip()) for n in {n for span in spans for n in span})
@@ -65,142 +66,170 @@ class File:
     def bloat(self) -> int:
         """The share of the lines that over-engineering takes up, out of 100."""
         lines = sum(bool(line.strip()) for line in self.source.text.split("\n"))
-        return round(100 * self.reducible / max(lines, _FEWEST_LINES))
+        return round(100 * self.bloat_lines / max(lines, _MIN_LINES))
 
 
 def analyse(
     sources: Sequence[Source],
     *,
     in_parallel: bool = False,
-    most_cognitive: int = MOST_COGNITIVE,
+    max_complexity: int = MAX_COMPLEXITY,
     is_serious: Callable[[Finding], bool] = lambda finding: finding.blocks,
-) -> list[File]:
-    """Of a change's findings on other lines, only the serious ones are looked for in its base."""
-    # A base cannot be sent to another process.
-    alone = [replace(each, base=None) for each in sources]
-    examine = partial(_examine, most_cognitive=most_cognitive)
-    python = [each.text for each in sources if each.language == "python" and not each.skipped]
-    from_ruff = iter(ruff.run(python))
-    reports = [next(from_ruff) if s.language == "python" and not s.skipped else [] for s in sources]
-    large = len(sources) > 1 and sum(len(each.text) for each in sources) > _WORTH_PROCESSES
-    if in_parallel and large and (cores := os.cpu_count() or 1) > 1:
-        from concurrent.futures import ProcessPoolExecutor
-
-        with ProcessPoolExecutor(min(cores, 8)) as pool:
-            files = list(pool.map(examine, alone, reports))
-    else:
-        files = list(map(examine, alone, reports))
+) -> list[ReviewedFile]:
+    """Of a changed file, keep the findings on changed lines and the serious ones that it caused."""
+    files = _analyse_files(sources, in_parallel, max_complexity)
     interfaces = bloat.single_use_interfaces([file.types for file in files])
-    for source, file, more in zip(sources, files, interfaces, strict=True):
-        found = _once_each([*file.findings, *(() if file.kind in NOT_WRITTEN_HERE else more)])
-        kept = [each for each in found if not waivers.covers(file.silenced, each)]
-        file.waived = sum(_concerns(each, source) for each in {*found} - {*kept})
+    for source, file, single_use in zip(sources, files, interfaces, strict=True):
+        if file.kind not in NOT_WRITTEN_HERE:
+            file.findings += single_use
+        found = _deduplicated(file.findings)
+        kept = [finding for finding in found if not is_waived(finding, file.waivers)]
+        file.waived = sum(_is_in_scope(finding, source) for finding in {*found} - {*kept})
         # Bloat may depend on other files, and the base is read alone.
-        others = (f for f in kept if not _concerns(f, source) and f.rule not in BLOAT)
-        caused = _caused(list(filter(is_serious, others)), source, most_cognitive)
-        kept = list({(each.line, each.rule): each for each in (*kept, *caused)}.values())
-        file.findings = [each for each in _fingerprinted(kept, source) if _concerns(each, source)]
+        elsewhere = (f for f in kept if not _is_in_scope(f, source) and f.rule not in BLOAT)
+        indirect = _caused_by_change(list(filter(is_serious, elsewhere)), source, max_complexity)
+        kept = list({(f.line, f.rule): f for f in (*kept, *indirect)}.values())
+        file.findings = [f for f in _fingerprinted(kept, source) if _is_in_scope(f, source)]
     return files
 
 
-def _caused(suspects: list[Finding], source: Source, most_cognitive: int) -> list[Finding]:
-    if not (suspects and source.base):
+def _analyse_files(
+    sources: Sequence[Source], in_parallel: bool, max_complexity: int
+) -> list[ReviewedFile]:
+    # A base cannot be sent to another process.
+    sources = [replace(source, base=None) for source in sources]
+    python = {n: s.text for n, s in enumerate(sources) if s.language == "python" and not s.skipped}
+    from_ruff = dict(zip(python, ruff.run(list(python.values())), strict=True))
+    diagnostics = [from_ruff.get(n, []) for n in range(len(sources))]
+    analyse_file = partial(_analyse_file, max_complexity=max_complexity)
+    is_large = sum(len(source.text) for source in sources) > _PARALLEL_CHARACTERS
+    if in_parallel and is_large and len(sources) > 1 and (cores := os.cpu_count() or 1) > 1:
+        from concurrent.futures import ProcessPoolExecutor
+
+        with ProcessPoolExecutor(min(cores, 8)) as pool:
+            return list(pool.map(analyse_file, sources, diagnostics))
+    return list(map(analyse_file, sources, diagnostics))
+
+
+def _caused_by_change(
+    findings: list[Finding], source: Source, max_complexity: int
+) -> list[Finding]:
+    """The findings on unchanged lines that the base lacked, or had at a lower severity.
+
+    They are paired by line, not by code, so that mending one call cannot excuse a copy of it.
+    """
+    if not (findings and source.base):
         return []
-    [before] = analyse([effects.earlier(source, source.base)], most_cognitive=most_cognitive)
-    return effects.new_among(suspects, source, source.base, before.findings)
+    old = replace(source.base.read(), path=source.path, place=source.place, kind=source.kind)
+    [before] = analyse([replace(old, changed=None, base=None)], max_complexity=max_complexity)
+    ranks = {(f.line, f.rule): SEVERITIES.index(f.severity) for f in before.findings}
+    added = [line for line in source.changed or () if line == int(line)]
+    removed = sorted(source.base.removed)
+
+    def is_new(finding: Finding) -> bool:
+        old_line = finding.line - sum(line < finding.line for line in added)
+        for line in removed:
+            if line <= old_line:
+                old_line += 1
+        old_rank = ranks.get((old_line, finding.rule), len(SEVERITIES))
+        return SEVERITIES.index(finding.severity) < old_rank
+
+    return [replace(finding, is_indirect=True) for finding in findings if is_new(finding)]
 
 
-def _once_each(findings: Iterable[Finding]) -> list[Finding]:
-    """A rule speaks once a line, and once for the many lines that build one string."""
+def _deduplicated(findings: Iterable[Finding]) -> list[Finding]:
+    """Keep one finding per rule and line, and one for all the lines that build one string."""
     found: dict[tuple[int, str], Finding] = {}
     built_at: dict[str, int] = {}
-    for each in sorted(findings, key=lambda finding: finding.line):
-        if each.rule == "concat-in-loop":
-            before, built_at[each.subject] = built_at.get(each.subject), each.line
-            if before and each.line - before <= _SAME_STRING:
+    for finding in sorted(findings, key=lambda f: f.line):
+        if finding.rule == "concat-in-loop":
+            before = built_at.get(finding.subject)
+            built_at[finding.subject] = finding.line
+            if before and finding.line - before <= _SAME_STRING_LINES:
                 continue
-        rivals = (each, found.get((each.line, each.rule), each))
-        found[each.line, each.rule] = min(rivals, key=lambda f: SEVERITIES.index(f.severity))
+        rivals = (finding, found.get((finding.line, finding.rule), finding))
+        found[finding.line, finding.rule] = min(rivals, key=lambda f: SEVERITIES.index(f.severity))
     return [found[key] for key in sorted(found)]
 
 
-def _examine(source: Source, reports: list[ruff.Report], most_cognitive: int) -> File:
+def _analyse_file(
+    source: Source, diagnostics: list[ruff.Diagnostic], max_complexity: int
+) -> ReviewedFile:
     if source.skipped or not source.language:
-        return _only_keys(source)
+        return _search_for_keys(source)
     try:
         code = Code(source.text, source.language)
         metrics = measure(code, source.language)
     except (TooDeepError, RecursionError):
-        return _only_keys(replace(source, skipped="oversized"))
-    values, hidden = Values(code), scanner.find(source.text, is_code=True)
+        return _search_for_keys(replace(source, skipped="oversized"))
+    values = Values(code)
+    found_secrets = scanner.find(source.text, is_code=True)
+    findings = []
+    if not source.fragment:
+        findings += syntax.check(code, source.language, ruff.syntax_error_line(diagnostics))
+    elif source.unread:
+        findings.append(Finding("partly-read", source.unread, source.unread))
+    if diagnostics:
+        findings += ruff.findings(diagnostics, values)
+    findings += secrets.findings(source.text, found_secrets)
+    for module in (sql, injection, hazards, quadratic, clarity, bloat):
+        findings += module.check(values)
+    for function in metrics.functions:
+        if function.cognitive > max_complexity:
+            score = str(function.cognitive)
+            findings.append(Finding("complex-function", function.line, function.end_line, score))
+
     place = source.place or source.path
     marked = None if source.kind else kind_by_text(place, source.text)
+    # A "generated" header that the change itself adds does not count.
     stated = source.kind or (None if source.was_plain else marked)
     kind = stated or kind_by_path(place, source.text)
-    if source.fragment:
-        findings = [Finding("partly-read", line, line) for line in filter(None, [source.unread])]
-    else:
-        findings = syntax.check(code, source.language, ruff.broken_line(reports))
-    findings += [
-        *(ruff.findings(reports, values) if reports else ()),
-        *secrets.findings(source.text, hidden),
-        *(
-            f
-            for each in (sql, injection, hazards, quadratic, clarity, bloat)
-            for f in each.check(values)
-        ),
-        *(
-            Finding("complex-function", each.line, each.end_line, str(each.cognitive))
-            for each in metrics.functions
-            if each.cognitive > most_cognitive
-        ),
-    ]
     findings = list(evidence.weigh(findings, code, kind, is_by_path=not stated))
-    if hidden:
-        findings = [replace(each, subject=scanner.mask(each.subject)) for each in findings]
-        metrics = replace(metrics, imports=[scanner.mask(each) for each in metrics.imports])
-    masked = replace(source, text=scanner.mask(source.text, hidden))
-    partly = any(each.rule in UNPARSED for each in findings)
-    silenced, comments = waivers.read(code)
+    if found_secrets:
+        findings = [replace(f, subject=scanner.mask(f.subject)) for f in findings]
+        metrics = replace(metrics, imports=[scanner.mask(name) for name in metrics.imports])
+    waivers, comments = read_waivers(code)
     changed = source.changed
-    return File(
-        masked,
+    return ReviewedFile(
+        replace(source, text=scanner.mask(source.text, found_secrets)),
         metrics,
         findings,
-        silenced,
+        waivers,
         kind=kind,
-        partly_read=partly,
-        types=bloat.types_of(code),
+        partly_read=any(finding.rule in UNPARSED for finding in findings),
+        types=bloat.declared_types(code),
         new_waivers=[c.start for c in comments if changed is None or changed.intersection(c)],
-        has_new_mark=source.was_plain and marked is not None and kind not in NOT_WRITTEN_HERE,
+        newly_marked_generated=source.was_plain and bool(marked) and kind not in NOT_WRITTEN_HERE,
     )
 
 
-def _only_keys(source: Source) -> File:
-    """A file that is not parsed. Its text is dropped, since other secrets stand beside a key."""
+def _search_for_keys(source: Source) -> ReviewedFile:
+    """For a file that is not parsed. Its text is dropped, as other secrets may be near a key."""
     keys = list(secrets.findings(source.text, secrets.keys(source.text)))
     if not keys:
-        return File(replace(source, text=""))
+        return ReviewedFile(replace(source, text=""))
     kind = source.kind or kind_by_path(source.place or source.path, "")
-    weighed = [evidence.for_kind(each, kind) for each in keys]
-    return File(replace(source, text=""), findings=weighed, kind=kind)
+    weighed = [evidence.lower_for_kind(key, kind) for key in keys]
+    return ReviewedFile(replace(source, text=""), findings=weighed, kind=kind)
 
 
 def _fingerprinted(findings: list[Finding], source: Source) -> list[Finding]:
-    """By rule, file and code, so that moving or indenting it changes nothing.
+    """Hash each by its rule, file and code, so that moving or indenting it changes nothing.
 
     Identical ones are numbered, those that a diff touches last, so a new copy is never the old one.
     """
-    lines, seen, marked = source.text.split("\n"), Counter[str](), []
-    for each in sorted(findings, key=lambda finding: _concerns(finding, source)):
-        is_statement = each.rule in SECURITY and each.rule not in _OF_BLOCKS
-        own = lines[each.line - 1 : each.end_line if is_statement else each.line]
-        written = "".join(_as_utf_8(line, source.encoding) for line in own)
-        key = "\0".join((each.rule, source.place or source.path, "".join(written.split())))
+    lines = source.text.split("\n")
+    seen = Counter[str]()
+    marked = []
+    for finding in sorted(findings, key=lambda f: _is_in_scope(f, source)):
+        is_statement = finding.rule in SECURITY and finding.rule not in _BLOCK_RULES
+        own = lines[finding.line - 1 : finding.end_line if is_statement else finding.line]
+        code = "".join(_as_utf_8(line, source.encoding) for line in own)
+        key = "\0".join((finding.rule, source.place or source.path, "".join(code.split())))
         digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:16]
         seen[digest] += 1
-        marked.append(replace(each, fingerprint=f"{digest}:{seen[digest]}"))
-    return sorted(marked, key=lambda each: (each.line, each.rule))
+        marked.append(replace(finding, fingerprint=f"{digest}:{seen[digest]}"))
+    return sorted(marked, key=lambda finding: (finding.line, finding.rule))
 
 
 def _as_utf_8(line: str, encoding: str) -> str:
@@ -210,7 +239,8 @@ def _as_utf_8(line: str, encoding: str) -> str:
     return line.encode(encoding, "replace").decode(errors="replace")
 
 
-def _concerns(finding: Finding, source: Source) -> bool:
+def _is_in_scope(finding: Finding, source: Source) -> bool:
+    """Whether a finding counts: all do in a whole file, and in a change those that it touches."""
     if finding.rule == "syntax-error" or finding.is_indirect:
         return True
     return source.changed is None or any(

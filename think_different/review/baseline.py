@@ -6,78 +6,79 @@ from typing import Any
 
 from think_different.errors import UsageError
 from think_different.locales import review as words
-from think_different.review import stored
-from think_different.review.analysis import MOST_COGNITIVE, File
+from think_different.review import disk
+from think_different.review.analysis import MAX_COMPLEXITY, ReviewedFile
 from think_different.review.policy import Policy
 from think_different.text import text_of
 from think_different.workspace.outputs import OutputFile
 
-USUAL = ".think-different-baseline.json"
+DEFAULT_NAME = ".think-different-baseline.json"
 _VERSION = 1
 _FIELDS = {"path": str, "rule": str, "fingerprint": str, "lowered": bool}
 
 Entry = dict[str, Any]
 
 
-def subtract(path: Path, data: bytes, files: list[File]) -> None:
-    """One that was accepted for want of evidence is new once there is some.
+def subtract(path: Path, data: bytes, files: list[ReviewedFile]) -> None:
+    """Take the accepted findings out, but for one that was accepted as lowered and no longer is.
 
-    An indirect one was not in the base, so an entry that fits it is stale or a twin's.
+    An indirect finding was not in the base, so an entry that fits it is stale or a copy's.
     """
-    was_lowered = {each["fingerprint"]: each["lowered"] for each in _entries(path, data)}
+    was_lowered = {entry["fingerprint"]: entry["lowered"] for entry in _entries(path, data)}
     for file in files:
         new = [
-            each
-            for each in file.findings
-            if each.is_indirect
-            or each.fingerprint not in was_lowered
-            or (was_lowered[each.fingerprint] and not each.doubt)
+            finding
+            for finding in file.findings
+            if finding.is_indirect
+            or finding.fingerprint not in was_lowered
+            or (was_lowered[finding.fingerprint] and not finding.lowered)
         ]
-        file.known, file.findings = len(file.findings) - len(new), new
+        file.baselined = len(file.findings) - len(new)
+        file.findings = new
 
 
-def write(path: Path, files: list[File], root: Path, policy: Policy) -> int:
+def write(path: Path, files: list[ReviewedFile], root: Path, policy: Policy) -> int:
     """Accept these findings. An earlier entry goes if it was looked for, or its file is gone."""
-    read = {file.source.place: file for file in files}
-    data = stored.on_disk(path) if path.is_file() else None
+    reviewed = {file.source.place: file for file in files}
+    data = disk.read_bytes(path) if path.is_file() else None
     earlier = _entries(path, data) if data else []
     output = OutputFile(path, is_ours=lambda data: True)  # `_entries` refused any other.
     entries = {
         entry["fingerprint"]: entry
         for entry in earlier
         if (root / entry["path"]).exists()
-        and not _was_looked_for(entry["rule"], read.get(entry["path"]), policy)
+        and not _was_looked_for(entry["rule"], reviewed.get(entry["path"]), policy)
     }
     for file in files:
-        for each in file.findings:
-            values = (file.source.place, each.rule, each.fingerprint, bool(each.doubt))
-            entries[each.fingerprint] = dict(zip(_FIELDS, values, strict=True))
+        for finding in file.findings:
+            values = (file.source.place, finding.rule, finding.fingerprint, bool(finding.lowered))
+            entries[finding.fingerprint] = dict(zip(_FIELDS, values, strict=True))
     # One a line and in order, so that the file merges well.
-    lines = sorted(f"  {json.dumps(each, ensure_ascii=False)}" for each in entries.values())
+    lines = sorted(f"  {json.dumps(entry, ensure_ascii=False)}" for entry in entries.values())
     listed = ",\n".join(lines)
     output.write(f'{{"version": {_VERSION}, "findings": [\n{listed}\n]}}\n'.encode())
     return len(entries)
 
 
-def _was_looked_for(rule: str, file: File | None, policy: Policy) -> bool:
-    if file is None or file.partly_read or rule in policy.off_for(file.source.path):
+def _was_looked_for(rule: str, file: ReviewedFile | None, policy: Policy) -> bool:
+    if file is None or file.partly_read or rule in policy.disabled_for(file.source.path):
         return False
     if file.metrics is None:
         return rule == "secret" and file.source.skipped == "unsupported"
     if rule == "complex-function":
         # A higher limit hides a function without mending it.
         functions = file.metrics.functions
-        return not any(MOST_COGNITIVE < f.cognitive <= policy.most_cognitive for f in functions)
+        return not any(MAX_COMPLEXITY < f.cognitive <= policy.max_complexity for f in functions)
     return True
 
 
 def _entries(path: Path, saved: bytes) -> list[Entry]:
-    written = text_of(saved, path)
+    text = text_of(saved, path)
     try:
-        data = json.loads(written)
+        data = json.loads(text)
         entries: list[Entry] = data["findings"]
-        is_sound = all(type(e[key]) is kind for e in entries for key, kind in _FIELDS.items())
-        if data["version"] == _VERSION and isinstance(entries, list) and is_sound:
+        is_valid = all(type(e[key]) is kind for e in entries for key, kind in _FIELDS.items())
+        if data["version"] == _VERSION and isinstance(entries, list) and is_valid:
             return entries
     except (ValueError, LookupError, TypeError, RecursionError):
         pass

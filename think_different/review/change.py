@@ -9,21 +9,22 @@ from think_different.review.sources import Source
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
-    """One file's absolute path before and after a change. None where it does not exist."""
+class FileEdit:
+    """One file's part in a change: its absolute path before and after, or None if absent."""
 
     old: Path | None
     new: Path | None
 
 
-class Change(ABC):
-    """Its `edits` are all of them, whichever paths the review is limited to.
+class ChangeSet(ABC):
+    """The files that a change edits, with their contents before and after it.
 
-    `newly_ignored` is the source among them that the change tells git to ignore.
+    `edits` has all of them, whichever paths the review is limited to. `newly_ignored` is the
+    source among them that the change tells git to ignore.
     """
 
     has_base: bool
-    edits: list[Edit]
+    edits: list[FileEdit]
     newly_ignored: frozenset[Path] = frozenset()
 
     @cached_property
@@ -47,5 +48,5 @@ class Change(ABC):
         return True
 
     @abstractmethod
-    def source(self, edit: Edit, *, whole: bool) -> Source | None:
+    def source(self, edit: FileEdit, *, whole: bool) -> Source | None:
         """The new file, with its changed lines unless all are to be judged. None if none are."""

@@ -1,54 +1,26 @@
-"""One file's syntax tree, in terms that are the same for every language."""
+"""A parsed source file, and helpers that read its nodes in the same way in every language."""
 
-import importlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from think_different.review.rules import Finding, Reach
+from think_different.review import grammar
+from think_different.review.rules import Finding, Taint
 
-MOST_DEPTH = 1000
-
-FUNCTIONS = {
-    *("function_definition", "lambda"),
-    *("function_declaration", "function_expression", "arrow_function", "method_definition"),
-    *("generator_function_declaration", "method_declaration", "func_literal"),
-    *("function_item", "closure_expression"),
-}
-LOOPS = {
-    *("for_statement", "for_in_statement", "while_statement", "do_statement"),
-    *("for_expression", "while_expression", "loop_expression"),
-}
-COMPREHENSIONS = {
-    *("list_comprehension", "set_comprehension", "dictionary_comprehension"),
-    "generator_expression",
-}
-IFS = {"if_statement", "if_expression"}
-SWITCHES = {
-    *("match_statement", "switch_statement", "match_expression", "select_statement"),
-    *("expression_switch_statement", "type_switch_statement"),
-}
-TERNARIES = {"conditional_expression", "ternary_expression"}
-COMMENTS = {"comment", "line_comment", "block_comment"}
-STRINGS = {
-    *("string", "template_string", "concatenated_string", "string_literal"),
-    *("interpreted_string_literal", "raw_string_literal"),
-}
-BINARIES = {"binary_operator", "binary_expression", "boolean_operator"}
-CALLS = {"call", "call_expression", "new_expression", "macro_invocation"}
+MAX_DEPTH = 1000
 
 
 class TooDeepError(Exception):
-    """Nested so deeply that no person wrote it."""
+    """The syntax tree is nested more deeply than hand-written code ever is."""
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
-    """`path` is the callee as written, and `name` its last part."""
+class CallSite:
+    """A call in the source. `path` is the callee as written, and `name` its last part."""
 
     node: Node
     path: str
@@ -57,37 +29,30 @@ class Call:
     arguments: list[Node]
 
     @classmethod
-    def at(cls, node: Node) -> "Call":
+    def at(cls, node: Node) -> "CallSite":
         callee = field(node, "function", "constructor", "macro") or node
         if callee.type == "generic_function":
             callee = field(callee, "function") or callee
         path = "".join(text(callee)[-200:].split()).replace("?.", ".")
-        listed = field(node, "arguments") or node.named_children[-1]
-        is_list = listed.type in ("argument_list", "arguments", "token_tree")
+        arguments = field(node, "arguments") or node.named_children[-1]
+        is_list = arguments.type in ("argument_list", "arguments", "token_tree")
         receiver = field(callee, "object", "operand", "value", "path")
         name = re.split(r"[.:]", path)[-1]
-        return cls(node, path, name, receiver, children(listed) if is_list else [listed])
-
-
-@cache
-def parser(language: str) -> Parser:
-    typed = language in ("typescript", "tsx")
-    module = importlib.import_module(f"tree_sitter_{'typescript' if typed else language}")
-    return Parser(Language(getattr(module, f"language_{language}" if typed else "language")()))
+        return cls(node, path, name, receiver, children(arguments) if is_list else [arguments])
 
 
 class Code:
-    """`family` is the language, with TypeScript and TSX counted as JavaScript."""
+    """A file's syntax tree, indexed by node type. Its `family` counts TypeScript as JavaScript."""
 
     def __init__(self, source: str, language: str) -> None:
         self.source = source
         self.family = "javascript" if language in ("typescript", "tsx") else language
-        self.root = parser(language).parse(source.encode()).root_node
+        self.root = grammar.parse(source, language)
         self._by_type: dict[str, list[Node]] = defaultdict(list)
         # tree-sitter finds a parent by walking down from the root.
         self._parents: dict[int, Node] = {}
         level = [self.root]
-        for _ in range(MOST_DEPTH):
+        for _ in range(MAX_DEPTH):
             below = []
             for node in level:
                 for child in node.named_children:
@@ -99,12 +64,12 @@ class Code:
         raise TooDeepError
 
     def nodes(self, *types: str) -> list[Node]:
-        found = (node for kind in types for node in self._by_type.get(kind, ()))
+        found = (node for node_type in types for node in self._by_type.get(node_type, ()))
         return sorted(found, key=lambda node: node.start_byte)
 
     @cached_property
-    def calls(self) -> list[Call]:
-        return [Call.at(node) for node in self.nodes(*CALLS)]
+    def calls(self) -> list[CallSite]:
+        return [CallSite.at(node) for node in self.nodes(*grammar.CALLS)]
 
     def parent(self, node: Node) -> Node:
         return self._parents.get(node.id, self.root)
@@ -114,7 +79,10 @@ class Code:
             yield (node := above)
 
     def scope(self, node: Node) -> Node:
-        return next((each for each in self.ancestors(node) if each.type in FUNCTIONS), self.root)
+        """The function that holds a node, or else the root."""
+        return next(
+            (outer for outer in self.ancestors(node) if outer.type in grammar.FUNCTIONS), self.root
+        )
 
     def name_of(self, function: Node) -> str:
         """A function's own name, or that of the variable that holds it."""
@@ -128,11 +96,16 @@ def text(node: Node | None) -> str:
 
 
 def field(node: Node, *names: str) -> Node | None:
+    """The child under the first of these field names that the node has."""
     return next(filter(None, map(node.child_by_field_name, names)), None)
 
 
 def children(node: Node | None) -> list[Node]:
-    return [each for each in node.named_children if each.type not in COMMENTS] if node else []
+    return (
+        [child for child in node.named_children if child.type not in grammar.COMMENTS]
+        if node
+        else []
+    )
 
 
 def within(node: Node, outer: Node | None) -> bool:
@@ -144,11 +117,11 @@ def statements(function: Node) -> list[Node]:
     body = field(function, "body")
     if body is None or body.type not in ("block", "statement_block"):
         return [body] if body else []
-    found = children(body)
-    if len(found) == 1 and found[0].type == "statement_list":
-        return children(found[0])
-    return [each for each in found if [c.type for c in each.children] != ["string"]]
+    inner = children(body)
+    if len(inner) == 1 and inner[0].type == "statement_list":
+        return children(inner[0])
+    return [statement for statement in inner if [c.type for c in statement.children] != ["string"]]
 
 
-def found(rule: str, node: Node, subject: str = "", reach: Reach | None = None) -> Finding:
-    return Finding(rule, node.start_point[0] + 1, node.end_point[0] + 1, subject[-60:], reach)
+def finding_at(rule: str, node: Node, subject: str = "", taint: Taint | None = None) -> Finding:
+    return Finding(rule, node.start_point[0] + 1, node.end_point[0] + 1, subject[-60:], taint)

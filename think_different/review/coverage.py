@@ -11,22 +11,29 @@ from think_different.errors import UsageError
 from think_different.locales import review as words
 from think_different.text import read_file
 
-_USUAL = ("coverage.xml", "cobertura.xml", "lcov.info", "coverage.lcov", "coverage/lcov.info")
+_REPORT_NAMES = (
+    "coverage.xml",
+    "cobertura.xml",
+    "lcov.info",
+    "coverage.lcov",
+    "coverage/lcov.info",
+)
 _SIZE_LIMIT = 64 * 2**20
 
 Hits = dict[str, dict[str, bool]]
+"""For each file in a report, whether each of its lines was run."""
 
 
-def usual_report() -> Path | None:
-    places = (folder / name for folder in (Path(), project_root()) for name in _USUAL)
+def find_report() -> Path | None:
+    places = (folder / name for folder in (Path(), project_root()) for name in _REPORT_NAMES)
     return next((path for path in places if path.is_file()), None)
 
 
-def shares(report: Path, paths: Iterable[str]) -> dict[str, float]:
-    """A file is matched by whole parts of its path, and only if one entry fits."""
+def line_coverage(report: Path, paths: Iterable[str]) -> dict[str, float]:
+    """Each file's share of covered lines, if exactly one entry of the report matches its path."""
     text = read_file(report, _SIZE_LIMIT).strip()
     roots, hits = _cobertura(report, text) if text.startswith("<") else ([], _lcov(report, text))
-    bases = [*(_local(report, root) for root in roots), report.parent, project_root()]
+    bases = [*(_local_folder(report, root) for root in roots), report.parent, project_root()]
     by_name: dict[str, list[str]] = defaultdict(list)
     for entry in filter(hits.get, hits):
         by_name[PurePosixPath(entry).name].append(entry)
@@ -40,8 +47,8 @@ def shares(report: Path, paths: Iterable[str]) -> dict[str, float]:
     return found
 
 
-def _local(report: Path, root: str) -> Path:
-    """A source folder of another machine is the folder here that its path ends in."""
+def _local_folder(report: Path, root: str) -> Path:
+    """Map a source folder from another machine to the local one that its path ends in."""
     parts = PurePosixPath(root.replace("\\", "/")).parts
     endings = (project_root().joinpath(*parts[n:]) for n in range(1, len(parts)))
     return next(filter(os.path.isdir, (report.parent / root, *endings)), report.parent)
@@ -51,7 +58,8 @@ def _is_entry_of(real: Path, entry: str, bases: list[Path]) -> bool:
     if here := next((base / entry for base in bases if (base / entry).is_file()), None):
         return here.resolve() == real
     # The report was made on another machine, or names a Go module's path.
-    ours, theirs = Path(os.path.relpath(real, project_root())).parts, PurePosixPath(entry).parts
+    ours = Path(os.path.relpath(real, project_root())).parts
+    theirs = PurePosixPath(entry).parts
     shared = min(len(ours), len(theirs))
     return ours[-shared:] == theirs[-shared:]
 
@@ -64,9 +72,9 @@ def _cobertura(report: Path, text: str) -> tuple[list[str], Hits]:
     except ElementTree.ParseError as error:
         raise UsageError(words.NOT_COVERAGE.format(path=report)) from error
     hits: Hits = defaultdict(dict)
-    for each in tree.iter("class"):
-        lines = hits[each.get("filename", "").replace("\\", "/")]
-        for line in each.iter("line"):
+    for element in tree.iter("class"):
+        lines = hits[element.get("filename", "").replace("\\", "/")]
+        for line in element.iter("line"):
             number = line.get("number", "")
             lines[number] = lines.get(number, False) or line.get("hits", "0") != "0"
     return [(source.text or "").strip() for source in tree.iter("source")], hits

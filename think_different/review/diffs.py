@@ -12,19 +12,19 @@ from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from think_different.errors import UsageError
 from think_different.locales import review as words
+from think_different.review import grammar
 from think_different.review.checks.secrets import may_hold_a_key
-from think_different.review.code import parser
 from think_different.review.kinds import kind_by_text
-from think_different.review.sources import TEXT_LIMIT, Base, Source, language_of
+from think_different.review.sources import TEXT_LIMIT, BaseVersion, Source, language_of
 
-_MOST_LINES = 200_000
+_MAX_LINES = 200_000
 _LEFT_OUT = "# … "
 _NO_FILE = "/dev/null"
 
 
 def by_name(diff: str) -> dict[str | None, PatchedFile]:
     """The files of a diff that git wrote, by their new names."""
-    return {names(file)[1]: file for file in _files(diff)}
+    return {names(file)[1]: file for file in _patched_files(diff)}
 
 
 def is_diff(text: str) -> bool:
@@ -38,12 +38,13 @@ def fragments(diff: str) -> list[Source]:
 
 
 def parse(diff: str) -> list[PatchedFile]:
-    """The files of a diff from anywhere. One that would be read only in part is refused."""
+    """The files of an untrusted diff. One that would be read only in part is refused."""
     if not is_diff(diff):
         raise UsageError(words.NOT_A_DIFF.format(cause="+++, @@"))
     if re.search(r"(?m)^@@@ -", diff):
         raise UsageError(words.NOT_A_DIFF.format(cause=words.MERGE_DIFF))
-    files = _files(diff := re.sub(r"\r\n" if "\n" in diff else r"\r", "\n", diff))
+    diff = diff.replace("\r\n" if "\n" in diff else "\r", "\n")
+    files = _patched_files(diff)
     # Lines past a hunk's stated length would go unread.
     written = len(re.findall(r"(?m)^\+(?!\+\+ )", diff.partition("\n@@")[2]))
     if written > sum(file.added for file in files):
@@ -51,17 +52,17 @@ def parse(diff: str) -> list[PatchedFile]:
     return files
 
 
-def numbered(file: PatchedFile, *, old: bool = False) -> dict[int, str]:
+def shown_lines(file: PatchedFile, *, old: bool = False) -> dict[int, str]:
     """The lines that a diff shows of a file's new side, or of its old one."""
     lines = (line for hunk in file for line in hunk)
     pairs = ((n.source_line_no if old else n.target_line_no, n.value) for n in lines)
     return {number: value.strip("\ufeff\r\n") for number, value in pairs if number}
 
 
-def fits(file: PatchedFile, text: str, *, old: bool = False) -> bool:
+def matches(file: PatchedFile, text: str, *, old: bool = False) -> bool:
     """Whether a text has the lines that a diff shows of that side."""
     lines = text.split("\n")
-    return all(lines[n - 1 : n] == [line] for n, line in numbered(file, old=old).items())
+    return all(lines[n - 1 : n] == [line] for n, line in shown_lines(file, old=old).items())
 
 
 def other_side(file: PatchedFile, text: str, *, old: bool) -> str:
@@ -78,24 +79,27 @@ def other_side(file: PatchedFile, text: str, *, old: bool) -> str:
 
 def fragment(name: str, file: PatchedFile) -> Source:
     """What a diff shows of one file."""
-    shown, changed = numbered(file), changed_lines(file)
+    shown = shown_lines(file)
     language = language_of(name, shown.get(1, ""))
     if file.is_binary_file:
         return Source(name, language, skipped="binary")
-    base = Base(removed_lines(file), partial(_old_fragment, name, language, file))
+    base = BaseVersion(removed_lines(file), partial(_old_fragment, name, language, file))
     if not language:
-        return Source(name, None, _if_it_holds_a_key(shown), "unsupported", changed, base=base)
-    old = "\n".join(numbered(file, old=True).values())
-    return replace(_code(name, language, file), was_plain=not kind_by_text(name, old), base=base)
+        text = _text_if_it_holds_a_key(shown)
+        return Source(name, None, text, "unsupported", changed_lines(file), base=base)
+    old = "\n".join(shown_lines(file, old=True).values())
+    source = _code_fragment(name, language, file)
+    return replace(source, was_plain=not kind_by_text(name, old), base=base)
 
 
 def _old_fragment(name: str, language: str | None, file: PatchedFile) -> Source:
     if not language:
-        return Source(name, None, _if_it_holds_a_key(numbered(file, old=True)), "unsupported")
-    return Source(name, language, _joined(_laid_out(language, file, old=True)), fragment=True)
+        text = _text_if_it_holds_a_key(shown_lines(file, old=True))
+        return Source(name, None, text, "unsupported")
+    return Source(name, language, _joined(_at_true_lines(language, file, old=True)), fragment=True)
 
 
-def _if_it_holds_a_key(shown: dict[int, str]) -> str:
+def _text_if_it_holds_a_key(shown: dict[int, str]) -> str:
     if not may_hold_a_key("\n".join(shown.values())):
         return ""
     if max(shown) > TEXT_LIMIT:
@@ -107,15 +111,16 @@ def _if_it_holds_a_key(shown: dict[int, str]) -> str:
     return "".join(pieces)
 
 
-def _laid_out(language: str, file: PatchedFile, *, old: bool = False) -> list[str]:
+def _at_true_lines(language: str, file: PatchedFile, *, old: bool = False) -> list[str]:
     """One side of the hunks at its true lines, with blank ones between."""
     lines = list[str]()
+    make_parsable = language == "python" and not file.is_added_file
     for hunk in file:
         start = hunk.source_start if old else hunk.target_start
-        if start > _MOST_LINES:
+        if start > _MAX_LINES:
             raise UsageError(words.NOT_A_DIFF.format(cause=f"@@ {'-' if old else '+'}{start}"))
         lines += [""] * (start - 1 - len(lines))
-        lines += _side(hunk, old=old, mend=language == "python" and not file.is_added_file)
+        lines += _hunk_lines(hunk, old=old, make_parsable=make_parsable)
     return lines
 
 
@@ -123,24 +128,18 @@ def _joined(lines: list[str]) -> str:
     return "\n".join(lines).removeprefix("\ufeff").replace("\r", " ") + "\n"
 
 
-def _code(name: str, language: str, file: PatchedFile) -> Source:
-    lines, changed = _laid_out(language, file), changed_lines(file)
+def _code_fragment(name: str, language: str, file: PatchedFile) -> Source:
+    lines = _at_true_lines(language, file)
+    changed = changed_lines(file)
     left_out = (n for n, line in enumerate(lines, 1) if line.startswith(_LEFT_OUT) and "(" in line)
     # A lone carriage return ends a line for a compiler, and not for a diff.
-    joined = (n for n, line in numbered(file).items() if "\r" in line)
+    joined = (n for n, line in shown_lines(file).items() if "\r" in line)
     unread = next((n for n in (*left_out, *joined) if n in changed), None)
-    return Source(
-        name,
-        language,
-        _joined(lines),
-        None,
-        changed,
-        fragment=not file.is_added_file,
-        unread=unread,
-    )
+    source = Source(name, language, _joined(lines), changed=changed, unread=unread)
+    return replace(source, fragment=not file.is_added_file)
 
 
-def _files(diff: str) -> list[PatchedFile]:
+def _patched_files(diff: str) -> list[PatchedFile]:
     try:
         return list(PatchSet(diff))
     except UnidiffParseError as error:
@@ -151,7 +150,7 @@ def names(file: PatchedFile) -> tuple[str | None, str | None]:
     """A file's old and new names, with no prefix. None where it does not exist."""
     old, new = _unquoted(file.source_file), _unquoted(file.target_file)
     # Git's prefixes are a letter each, and `diff -r` compares two folders.
-    prefixes = {each.partition("/")[0] for each in (old, new) if each != _NO_FILE}
+    prefixes = {name.partition("/")[0] for name in (old, new) if name != _NO_FILE}
     has_letters = old != new and prefixes <= set("abciow12")
     if has_letters or (old != new and len(prefixes) == 2 and _is_one_file(file, old, new)):
         old, new = (n if n == _NO_FILE else n.partition("/")[2] or n for n in (old, new))
@@ -173,6 +172,7 @@ def _unquoted(name: str) -> str:
 
 
 def changed_lines(file: PatchedFile) -> frozenset[float]:
+    """The added lines, and `n + 0.5` for a bare deletion after line `n`."""
     added = {line.target_line_no for hunk in file for line in hunk if line.is_added}
     cuts = {hunk.target_start + 0.5 for hunk in file if not hunk.target_length}
     return frozenset(filter(None, added)) | cuts
@@ -183,11 +183,11 @@ def removed_lines(file: PatchedFile) -> frozenset[int]:
     return frozenset(filter(None, removed))
 
 
-def _side(hunk: Hunk, *, old: bool, mend: bool) -> list[str]:
+def _hunk_lines(hunk: Hunk, *, old: bool, make_parsable: bool) -> list[str]:
     """ruff checks nothing in Python that does not parse, so a hunk is cut down to what does."""
     shown = hunk.source_lines() if old else hunk.target_lines()
     lines = [line.value.rstrip("\r\n") for line in shown]
-    if not mend:
+    if not make_parsable:
         return lines
     if _parses(whole := textwrap.dedent("\n".join(lines))):
         return whole.split("\n")
@@ -198,6 +198,6 @@ def _side(hunk: Hunk, *, old: bool, mend: bool) -> list[str]:
 
 
 def _parses(source: str) -> bool:
-    root = parser("python").parse(source.encode()).root_node
+    root = grammar.parse(source, "python")
     aligned = all(node.start_point[1] == 0 or node.type == "comment" for node in root.children)
     return aligned and not root.has_error and not source.rstrip().endswith(":")

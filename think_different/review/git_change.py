@@ -12,20 +12,20 @@ from unidiff.patch import PatchedFile
 
 from think_different.errors import UsageError
 from think_different.locales import review as words
-from think_different.review import diffs, sources, stored
-from think_different.review.change import Change, Edit
-from think_different.review.git import PLAIN
-from think_different.review.sources import Base, Source
+from think_different.review import diffs, disk, sources
+from think_different.review.change import ChangeSet, FileEdit
+from think_different.review.history import PLAIN_DIFF
+from think_different.review.sources import BaseVersion, Source
 from think_different.text import UTF_8
 from think_different.workspace import git, ignore_rules
 
 _LINK, _SUBMODULE = "120000", "160000"
-_MOST_LINKS = 40
+_MAX_LINKS = 40
 _INSTALLED = ("node_modules", "site-packages", ".venv")
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class _GitEntry:
     """A file in a commit or in the index. One with no `blob` is in the working folder."""
 
     mode: str
@@ -38,9 +38,9 @@ def since(ref: str) -> "GitChange":
         raise UsageError(words.TOOL_FAILED.format(tool="git", cause=ref))
     if ends := re.fullmatch(r"(.*?)(\.{2,3})(.*)", ref):
         start, tip = ends[1] or "HEAD", ends[3] or "HEAD"
-        base = start if ends[2] == ".." else _printed("merge-base", "--", start, tip)
+        base = start if ends[2] == ".." else _git_text("merge-base", "--", start, tip)
         return GitChange(_tree(base), _tree(tip))
-    return GitChange(_head() if ref == "HEAD" else _printed("merge-base", ref, "HEAD"))
+    return GitChange(_head() if ref == "HEAD" else _git_text("merge-base", ref, "HEAD"))
 
 
 def staged() -> "GitChange":
@@ -48,140 +48,149 @@ def staged() -> "GitChange":
     return GitChange(_head(), "--cached")
 
 
-def _printed(*arguments: str) -> str:
+def _git_text(*arguments: str) -> str:
     return os.fsdecode(git.run(*arguments)).rstrip("\n")
 
 
 def _tree(ref: str) -> str:
-    return _printed("rev-parse", "--verify", "--end-of-options", f"{ref}^{{tree}}")
+    return _git_text("rev-parse", "--verify", "--end-of-options", f"{ref}^{{tree}}")
 
 
 def _head() -> str:
-    """Before the first commit, that is the empty tree."""
+    """HEAD's tree, or the empty tree before the first commit."""
     with suppress(git.GitError):
         return _tree("HEAD")
-    return _printed("hash-object", "-t", "tree", os.devnull)
+    return _git_text("hash-object", "-t", "tree", os.devnull)
 
 
-class GitChange(Change):
-    """From `base` to `tip`, which is a tree, `--cached`, or None for the working folder."""
+class GitChange(ChangeSet):
+    """The change from `base` to `tip`, which is a tree, `--cached`, or None for the work tree."""
 
     has_base = True
 
     def __init__(self, base: str, tip: str | None = None) -> None:
-        self._root = Path(_printed("rev-parse", "--show-toplevel"))
-        self._base, self._ends = base, [base, tip] if tip else [base]
-        self._new: dict[Path, _Entry] = {}
+        self._root = Path(_git_text("rev-parse", "--show-toplevel"))
+        self._base = base
+        self._revisions = [base, tip] if tip else [base]
+        self._new: dict[Path, _GitEntry] = {}
         self._only_moved: set[Path] = set()
         self.edits = []
         self._add_tracked()
         if tip is None:
-            self._add_untracked(self._listed("ls-files", "-z", "-o", "--exclude-standard"))
-            hidden = self._hidden()
+            self._add_untracked(self._git_list("ls-files", "-z", "-o", "--exclude-standard"))
+            hidden = self._newly_ignored_files()
             self.newly_ignored = frozenset(self._root / name for name in hidden)
             self._add_untracked(hidden)
 
-    def _listed(self, *arguments: str) -> list[str]:
+    def _git_list(self, *arguments: str) -> list[str]:
         return os.fsdecode(git.run(*arguments, folder=self._root)).split("\0")[:-1]
 
     def _add_tracked(self) -> None:
-        shape = ("--raw", "-z", "-M", "--no-abbrev", "--ignore-submodules=dirty")
-        fields = iter(self._listed("diff", *shape, *self._ends, "--"))
+        flags = ("--raw", "-z", "-M", "--no-abbrev", "--ignore-submodules=dirty")
+        fields = iter(self._git_list("diff", *flags, *self._revisions, "--"))
         for record in fields:
             _, mode, old_blob, blob, status = record.split()
             old = self._root / next(fields)
             new = self._root / next(fields) if status[0] in "RC" else old
-            self.edits.append(Edit(None if status == "A" else old, None if status == "D" else new))
+            self.edits.append(
+                FileEdit(None if status == "A" else old, None if status == "D" else new)
+            )
             if status != "D":
-                is_stored = len(self._ends) > 1 and blob.strip("0")
-                self._new[new] = _Entry(mode, blob if is_stored else None)
+                is_stored = len(self._revisions) > 1 and blob.strip("0")
+                self._new[new] = _GitEntry(mode, blob if is_stored else None)
             if old_blob == blob:
                 self._only_moved.add(new)
 
     def _add_untracked(self, names: list[str]) -> None:
         for name in names:
             path = self._root / name
-            # Git lists a repository inside this one as a folder.
-            mode = _SUBMODULE if name.endswith("/") else _LINK if path.is_symlink() else ""
-            self._new[path] = _Entry(mode, None)
-            self.edits.append(Edit(None, path))
+            mode = _LINK if path.is_symlink() else ""
+            if name.endswith("/"):  # Git lists a repository inside this one as a folder.
+                mode = _SUBMODULE
+            self._new[path] = _GitEntry(mode, None)
+            self.edits.append(FileEdit(None, path))
 
-    def _hidden(self) -> list[str]:
+    def _newly_ignored_files(self) -> list[str]:
         """The untracked source that git ignores only since this change."""
         rules = [
-            (path.parent, _lines(self.before(path)), _lines(self.after(path)))
+            (path.parent, _ignore_lines(self.before(path)), _ignore_lines(self.after(path)))
             for path in self._new
             if path.name == ".gitignore"
         ]
 
         def is_hidden(path: Path) -> bool:
-            return any(_newly_ignores(path, *each) for each in rules)
+            return any(_newly_ignores(path, *rule) for rule in rules)
 
-        ignored = self._listed("ls-files", "-z", "-o", "-i", "--exclude-standard") if rules else []
+        ignored = (
+            self._git_list("ls-files", "-z", "-o", "-i", "--exclude-standard") if rules else []
+        )
         own = (name for name in ignored if set(name.split("/")).isdisjoint(_INSTALLED))
         return [name for name in own if sources.language_of(name) and is_hidden(self._root / name)]
 
     @cached_property
-    def _old(self) -> dict[str, str]:
+    def _base_files(self) -> dict[str, str]:
         """The base's files by name, each as `ls-tree` describes it."""
-        records = (each.partition("\t") for each in self._listed("ls-tree", "-rz", self._base))
+        records = (line.partition("\t") for line in self._git_list("ls-tree", "-rz", self._base))
         return {name: described for described, _, name in records}
 
-    def _old_entry(self, path: Path) -> _Entry | None:
+    def _old_entry(self, path: Path) -> _GitEntry | None:
         if not path.is_relative_to(self._root):
-            return _Entry(_LINK if path.is_symlink() else "", None)
-        if described := self._old.get(path.relative_to(self._root).as_posix()):
+            return _GitEntry(_LINK if path.is_symlink() else "", None)
+        if described := self._base_files.get(path.relative_to(self._root).as_posix()):
             mode, _, blob = described.split()
-            return _Entry(mode, blob)
+            return _GitEntry(mode, blob)
         return None
 
-    def _bytes(self, path: Path, entry: _Entry | None) -> bytes | None:
+    def _bytes(self, path: Path, entry: _GitEntry | None) -> bytes | None:
         if entry is None or entry.mode == _SUBMODULE:
             return None
         if entry.blob:
             return git.run("cat-file", "blob", entry.blob)
-        return os.fsencode(path.readlink()) if entry.mode == _LINK else stored.if_a_file(path)
+        return os.fsencode(path.readlink()) if entry.mode == _LINK else disk.read_if_file(path)
 
-    def _route(self, path: Path) -> list[Path]:
+    def _link_chain(self, path: Path) -> list[Path]:
         """Each folder and link on the way to a file, and then the file, as the base has them."""
-        route, current, links = list[Path](), Path(), 0
+        chain: list[Path] = []
+        current = Path()
+        links = 0
         waiting = list(reversed(path.absolute().parts))
-        while waiting and links < _MOST_LINKS:
-            route.append(Path(os.path.normpath(current / waiting.pop())))
-            if (entry := self._old_entry(route[-1])) and entry.mode == _LINK:
-                target = os.fsdecode(self._bytes(route[-1], entry) or b"")
+        while waiting and links < _MAX_LINKS:
+            chain.append(Path(os.path.normpath(current / waiting.pop())))
+            if (entry := self._old_entry(chain[-1])) and entry.mode == _LINK:
+                target = os.fsdecode(self._bytes(chain[-1], entry) or b"")
                 waiting += reversed(Path(target).parts)
                 links += 1
             else:
-                current = route[-1]
-        return route
+                current = chain[-1]
+        return chain
 
     def before(self, path: Path) -> bytes | None:
-        real = self._route(path)[-1]
+        real = self._link_chain(path)[-1]
         return self._bytes(real, self._old_entry(real))
 
     def after(self, path: Path) -> bytes | None:
-        edited = next((each for each in self._route(path) if each in self.touched), None)
+        edited = next((step for step in self._link_chain(path) if step in self.touched), None)
         if edited is None:
             return self.before(path)
         entry = self._new.get(edited)
         # What a new link leads to is taken from the working folder.
-        return (
-            stored.if_a_file(path) if entry and entry.mode == _LINK else self._bytes(edited, entry)
-        )
+        if entry and entry.mode == _LINK:
+            return disk.read_if_file(path)
+        return self._bytes(edited, entry)
 
     def touches(self, path: Path) -> bool:
-        return not self.touched.isdisjoint(self._route(path))
+        return not self.touched.isdisjoint(self._link_chain(path))
 
     @cached_property
     def _patches(self) -> dict[str | None, PatchedFile]:
-        shape = ("-U0", "-M", "-D", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules")
-        diff = git.run("diff", *PLAIN, *shape, *self._ends, "--", folder=self._root)
+        flags = ("-U0", "-M", "-D", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-submodules")
+        diff = git.run("diff", *PLAIN_DIFF, *flags, *self._revisions, "--", folder=self._root)
         return diffs.by_name(diff.decode(errors="surrogateescape"))
 
-    def source(self, edit: Edit, *, whole: bool) -> Source | None:
+    def source(self, edit: FileEdit, *, whole: bool) -> Source | None:
         assert edit.new
-        entry, path = self._new[edit.new], Path(os.path.relpath(edit.new))
+        entry = self._new[edit.new]
+        path = Path(os.path.relpath(edit.new))
         name = sources.name_of(path)
         if entry.mode == _SUBMODULE or (edit.new in self._only_moved and not whole):
             return None
@@ -192,10 +201,10 @@ class GitChange(Change):
         if whole or edit.old is None or not source.text:
             return source
         changed, removed = self._compare(edit.old, edit.new, source)
-        base = Base(removed, partial(self._earlier, edit.old, name))
+        base = BaseVersion(removed, partial(self._old_source, edit.old, name))
         return replace(source, changed=changed, base=base) if changed else None
 
-    def _earlier(self, old: Path, name: str) -> Source:
+    def _old_source(self, old: Path, name: str) -> Source:
         return sources.from_bytes(name, self._bytes(old, self._old_entry(old)) or b"")
 
     def _compare(
@@ -206,9 +215,9 @@ class GitChange(Change):
         Git numbers them, unless an encoding or an attribute makes it see other ones.
         """
         patch = self._patches.get(new.relative_to(self._root).as_posix())
-        if patch and source.encoding == UTF_8 and diffs.fits(patch, source.text):
+        if patch and source.encoding == UTF_8 and diffs.matches(patch, source.text):
             return diffs.changed_lines(patch), diffs.removed_lines(patch)
-        earlier = self._earlier(old, source.path)
+        earlier = self._old_source(old, source.path)
         matcher = difflib.SequenceMatcher(None, earlier.text.split("\n"), source.text.split("\n"))
         changed, removed = set[float](), set[int]()
         for action, old_start, old_end, start, end in matcher.get_opcodes():
@@ -218,8 +227,8 @@ class GitChange(Change):
         return frozenset(changed), frozenset(removed)
 
 
-def _lines(data: bytes | None) -> list[str]:
-    """Those of a `.gitignore`. Git passes over one that it cannot read."""
+def _ignore_lines(data: bytes | None) -> list[str]:
+    """The lines of a `.gitignore`, less those that git cannot read."""
     lines = (data or b"").decode("utf-8-sig", "replace").splitlines()
     return list(filter(ignore_rules.is_readable, lines))
 

@@ -11,20 +11,20 @@ from think_different.config.places import project_folders, repository_root
 from think_different.errors import UsageError
 from think_different.locales import Text
 from think_different.locales import review as words
-from think_different.review import git
-from think_different.review.change import Change
+from think_different.review import history
+from think_different.review.change import ChangeSet
 from think_different.review.sources import Source
 
 
 @dataclass(frozen=True, slots=True)
-class Given:
-    """Files and folders to read whole, or a change and the paths that it is limited to.
+class Target:
+    """What to review: files and folders, or a change and the paths that it is limited to.
 
     `is_missing` says that a change was expected and none came, which may well be a mistake.
     """
 
     paths: Sequence[Path] = ()
-    change: Change | None = None
+    change: ChangeSet | None = None
     notice: Text | None = None
     is_missing: bool = False
 
@@ -54,48 +54,47 @@ def _has_piped_input() -> bool:
     return bool(sys.stdin.buffer.peek(1))
 
 
-def since(ref: str, paths: Sequence[Path]) -> Given:
+def from_ref(ref: str, paths: Sequence[Path]) -> Target:
     from think_different.review import git_change
 
     change = git_change.since(ref)
     if change.edits:
-        return Given(paths, change)
+        return Target(paths, change)
     # A branch may truly equal its base. A clean checkout always equals HEAD.
-    notice = words.NO_CHANGE.format(ref=ref, better=git.likely_base())
-    return Given(notice=notice, is_missing=ref in ("HEAD", "@"))
+    notice = words.NO_CHANGE.format(ref=ref, better=history.likely_base())
+    return Target(notice=notice, is_missing=ref in ("HEAD", "@"))
 
 
-def staged(paths: Sequence[Path]) -> Given:
-    """pre-commit also runs its hooks with nothing staged: on a range, or on all files."""
+def from_index(paths: Sequence[Path]) -> Target:
+    """The staged change. pre-commit also runs hooks with none: on a range, or on all files."""
     from think_different.review import git_change
 
     named = bool(paths) and all(path.is_file() for path in paths)
     in_git = repository_root() is not None
     ends = [os.environ.get(f"PRE_COMMIT_{end}_REF", "") for end in ("FROM", "TO")]
     if named and all(ends):
-        return since("...".join(ends), paths)
+        return from_ref("...".join(ends), paths)
     if (in_git or not named) and (change := git_change.staged()).edits:
-        return Given(paths, change)
-    return Given(paths, notice=words.READ_WHOLE) if named else Given(notice=words.NOTHING_STAGED)
+        return Target(paths, change)
+    return Target(paths, notice=words.READ_WHOLE) if named else Target(notice=words.NOTHING_STAGED)
 
 
-def diff(name: str, paths: Sequence[Path]) -> Given:
+def from_diff(name: str, paths: Sequence[Path]) -> Target:
     """The diff in the named file, or on standard input for `-`."""
     from think_different.review import piped_change
 
-    if not (written := piped_change.read(name)).strip():
-        return Given(notice=words.EMPTY_DIFF, is_missing=True)
-    return Given(paths, piped_change.PipedChange(written))
+    if not (diff := piped_change.read(name)).strip():
+        return Target(notice=words.EMPTY_DIFF, is_missing=True)
+    return Target(paths, piped_change.PipedChange(diff))
 
 
-def start_of(paths: Sequence[Path]) -> Path:
-    """The folder that holds all that was named."""
-    folders = [each.resolve() if each.is_dir() else each.resolve().parent for each in paths]
+def common_folder(paths: Sequence[Path]) -> Path:
+    folders = [path.resolve() if path.is_dir() else path.resolve().parent for path in paths]
     return Path(os.path.commonpath(folders)) if folders else Path.cwd()
 
 
-def root_of(start: Path, configured: Path | None) -> Path:
-    """The project's top folder, from which a file's kind and its fingerprints are reckoned."""
+def project_root_of(start: Path, configured: Path | None) -> Path:
+    """The project's top folder, to which the paths in kinds and fingerprints are relative."""
     if root := repository_root(start):
         return root
     if configured or start.is_relative_to(Path.cwd()):
@@ -105,7 +104,7 @@ def root_of(start: Path, configured: Path | None) -> Path:
     return next(marked, start.parent)
 
 
-def placed(source: Source, root: Path) -> Source:
+def with_project_path(source: Source, root: Path) -> Source:
     real = Path(os.path.realpath(source.path))
     place = real.relative_to(root).as_posix() if real.is_relative_to(root) else source.path
     return replace(source, place=place)

@@ -1,4 +1,4 @@
-"""What a file is for, which decides how much a finding in it weighs."""
+"""Classifies a file as source, test, example and so on, which decides what blocks in it."""
 
 import re
 from typing import Literal, get_args
@@ -49,18 +49,21 @@ _HAS_TESTS = (
 
 
 def kind_by_text(place: str, text: str) -> Kind | None:
+    """Generated or minified, if the text shows it, or else None."""
     if re.search(_SAYS_GENERATED, "\n".join(text[:2000].split("\n")[:10])):
         return "generated"
     if place.endswith("js"):
-        packed = (n for n in text.split("\n") if len(n) > _MINIFIED_LINE and n.count(";") > 5)
+        packed = (
+            line for line in text.split("\n") if len(line) > _MINIFIED_LINE and line.count(";") > 5
+        )
         if sum(map(len, packed)) > len(text) / 2:
             return "minified"
     return None
 
 
 def kind_by_path(place: str, text: str) -> Kind:
-    """`place` is the path inside the project: the folders above that say nothing."""
-    fits = (kind for kind, each in _BY_PATH.items() if re.search(rf"(?i)(?:^|/)(?:{each})$", place))
+    """`place` is the path inside the project, since the folders above it mean nothing."""
+    fits = (k for k, path in _BY_PATH.items() if re.search(rf"(?i)(?:^|/)(?:{path})$", place))
     kind: Kind = next(fits, "source")
     may_be_a_test = kind not in (*NOT_WRITTEN_HERE, "fixture") and re.search(_MAY_BE_A_TEST, place)
     return "test" if may_be_a_test and re.search(_HAS_TESTS, text) else kind

@@ -1,4 +1,4 @@
-"""The white hat's measurements of one file."""
+"""Measures a file's size, symbols, imports, complexity and maintainability."""
 
 import math
 import re
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import lizard
 
+from think_different.review import grammar
 from think_different.review.code import Code, children, field, text
 
 _SUFFIXES = {"python": "py", "javascript": "js", "typescript": "ts", "rust": "rs"}
@@ -15,11 +16,12 @@ _SYMBOLS = (
     *("method_declaration", "type_spec", "function_item", "struct_item", "enum_item", "trait_item"),
     *("arrow_function", "abstract_class_declaration"),
 )
-_IMPORTS = ("import_statement", "import_from_statement", "import_spec", "use_declaration")
 
 
 @dataclass(frozen=True, slots=True)
-class Function:
+class FunctionMetrics:
+    """A function's position, and its cyclomatic and cognitive complexity."""
+
     name: str
     line: int
     end_line: int
@@ -29,12 +31,12 @@ class Function:
 
 @dataclass(frozen=True, slots=True)
 class Metrics:
-    """`lines` leaves out comments and blank lines."""
+    """A file's measurements. `lines` leaves out comments and blank lines."""
 
     lines: int
     symbols: list[str]
     imports: list[str]
-    functions: list[Function]
+    functions: list[FunctionMetrics]
     maintainability: int | None
 
 
@@ -42,7 +44,9 @@ def measure(code: Code, language: str) -> Metrics:
     analyser = lizard.FileAnalyzer(lizard.get_extensions(["cognitive"]))
     file = analyser.analyze_source_code(f"a.{_SUFFIXES.get(language, language)}", code.source)
     functions = [
-        Function(f.name, f.start_line, f.end_line, f.cyclomatic_complexity, f.cognitive_complexity)
+        FunctionMetrics(
+            f.name, f.start_line, f.end_line, f.cyclomatic_complexity, f.cognitive_complexity
+        )
         for f in sorted(file.function_list, key=lambda f: f.start_line)
     ]
     symbols = [name for node in code.nodes(*_SYMBOLS) if (name := code.name_of(node))]
@@ -52,18 +56,18 @@ def measure(code: Code, language: str) -> Metrics:
 
 def _imports(code: Code) -> list[str]:
     names = []
-    for node in code.nodes(*_IMPORTS):
+    for node in code.nodes(*grammar.IMPORTS):
         source = field(node, "module_name", "source", "path", "argument")
-        names += [source] if source else [field(each, "name") or each for each in children(node)]
+        names += [source] if source else [field(name, "name") or name for name in children(node)]
     names += [call.arguments[0] for call in code.calls if call.path == "require" and call.arguments]
-    return list(dict.fromkeys(" ".join(text(each).split()).strip("\"'`") for each in names))
+    return list(dict.fromkeys(" ".join(text(name).split()).strip("\"'`") for name in names))
 
 
-def _maintainability(source: str, lines: int, functions: list[Function]) -> int:
+def _maintainability(source: str, lines: int, functions: list[FunctionMetrics]) -> int:
     """Oman and Hagemeister's index on a scale of 100, from the averages for a function."""
     count = len(functions) or 1
     tokens = re.findall(r"\w+|\S", source)
     volume = len(tokens) * math.log2(len(set(tokens)) + 1) / count
-    cyclomatic = sum(each.cyclomatic for each in functions) / count
+    cyclomatic = sum(function.cyclomatic for function in functions) / count
     index = 171 - 5.2 * math.log1p(volume) - 0.23 * cyclomatic - 16.2 * math.log(lines / count)
     return round(min(max(index / 1.71, 0), 100))

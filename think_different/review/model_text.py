@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from think_different.locales import COMMA, Text
 from think_different.locales import review as words
 from think_different.markers import HATS, inert
-from think_different.review.analysis import File
+from think_different.review.analysis import ReviewedFile
 from think_different.review.report import Report
 from think_different.review.rules import RULES, SEVERITIES, Finding
 from think_different.text import shorten
 
-_MOST_FILES = 12
+_MAX_FILES = 12
 
 
 def as_text(report: Report) -> str:
-    sections: dict[str, list[str]] = {"white": [inline(fact.en) for fact in facts(report)]}
+    sections: dict[str, list[str]] = {"white": [one_line(fact.en) for fact in facts(report)]}
     sections |= {"black": [], "yellow": [], "red": []}
     findings = sorted(report.findings(), key=lambda pair: SEVERITIES.index(pair[1].severity))
     lines = {file.source.path: file.source.text.split("\n") for file, _ in findings}
@@ -35,43 +35,42 @@ def _describe(finding: Finding, path: str, lines: list[str]) -> list[str]:
     tags = filter(None, (finding.rule, f"CWE-{rule.cwe}" if rule.cwe else None, rule.owasp))
     code = shorten("".join(lines[finding.line - 1 : finding.line]), 96)
     return [
-        f"{inline(path)}:{finding.line}  {finding.severity}  {inline(finding.message.en)}",
+        f"{one_line(path)}:{finding.line}  {finding.severity}  {one_line(finding.message.en)}",
         f"    {inert(code)}",
         f"    {' · '.join(tags)}",
     ]
 
 
 def facts(report: Report) -> Iterator[Text]:
+    """The white hat's lines: each file's measurements, the hotspots, and what was skipped."""
     reviewed = sorted(
         (f for f in report.files if f.metrics), key=lambda f: (f.kind != "source", -len(f.findings))
     )
-    for file in reviewed[:_MOST_FILES]:
-        yield _measures(report, file)
-    if len(reviewed) > _MOST_FILES:
-        yield words.MORE_FILES.format(n=len(reviewed) - _MOST_FILES)
+    for file in reviewed[:_MAX_FILES]:
+        yield _measurements(report, file)
+    if len(reviewed) > _MAX_FILES:
+        yield words.MORE_FILES.format(n=len(reviewed) - _MAX_FILES)
     if hotspots := report.hotspots():
         yield words.HOTSPOTS.format(paths=COMMA.join(hotspots))
     skipped = [file.source for file in report.files if file.source.skipped]
-    others = [each for each in skipped if not each.language][_MOST_FILES:]
-    unlisted = {each.path for each in others}
-    for each in skipped:
-        if each.skipped and each.path not in unlisted:
-            yield words.SKIPPED.format(path=each.path, why=words.SKIPS[each.skipped])
-    if others:
-        yield words.MORE_SKIPPED.format(n=len(others))
+    not_code = [source.path for source in skipped if not source.language]
+    unlisted = set(not_code[_MAX_FILES:])
+    for source in skipped:
+        if source.skipped and source.path not in unlisted:
+            yield words.SKIPPED.format(path=source.path, why=words.SKIPS[source.skipped])
+    if unlisted:
+        yield words.MORE_SKIPPED.format(n=len(not_code) - _MAX_FILES)
 
 
-def _measures(report: Report, file: File) -> Text:
+def _measurements(report: Report, file: ReviewedFile) -> Text:
     assert file.metrics
-    path, metrics = file.source.path, file.metrics
-    parts = [
-        words.SIZE.format(
-            lines=metrics.lines, symbols=len(metrics.symbols), imports=len(metrics.imports)
-        )
-    ]
+    path = file.source.path
+    metrics = file.metrics
+    symbols, imports = len(metrics.symbols), len(metrics.imports)
+    parts = [words.SIZE.format(lines=metrics.lines, symbols=symbols, imports=imports)]
     if metrics.maintainability is not None:
         parts.append(words.MAINTAINABILITY.format(index=metrics.maintainability))
-    if worst := max(metrics.functions, key=lambda each: each.cognitive, default=None):
+    if worst := max(metrics.functions, key=lambda function: function.cognitive, default=None):
         parts.append(words.MOST_COMPLEX.format(f=worst))
     if churn := report.churn.get(path):
         parts.append(words.CHURN.format(commits=churn.commits, lines=churn.lines))
@@ -80,5 +79,5 @@ def _measures(report: Report, file: File) -> Text:
     return Text(" · ", " · ").join([path, *parts])
 
 
-def inline(text: str) -> str:
+def one_line(text: str) -> str:
     return inert(text).replace("\n", " ")

@@ -1,4 +1,4 @@
-"""A model's diff is offered only when it applies, parses and adds no finding."""
+"""Checks a model's patch, which is offered only if it applies, parses and adds no finding."""
 
 import difflib
 import re
@@ -10,7 +10,7 @@ from think_different.errors import ThinkError
 from think_different.harness.requests import Verdict
 from think_different.locales import COMMA, Language
 from think_different.locales import review as words
-from think_different.review.analysis import File, analyse
+from think_different.review.analysis import ReviewedFile, analyse
 from think_different.review.rules import RULES
 from think_different.review.sources import Source
 from think_different.review.waivers import ANY_WAIVER
@@ -23,7 +23,7 @@ _HEADER = r"(?m)^--- .*\n\+\+\+ (.*)\n"
 
 
 class RefusedError(ThinkError):
-    """Why a patch is not offered."""
+    """A patch failed its check. The message says why."""
 
 
 def take_out(reply: str) -> tuple[str, str]:
@@ -44,9 +44,7 @@ def judge(sources: Sequence[Source], language: Language, diff: str) -> Verdict:
 
 def verified(diff: str, sources: Sequence[Source]) -> str:
     """The diff written afresh, since models miscount lines. It is applied in memory only."""
-    whole = {
-        source.path: replace(source, changed=None) for source in sources if not source.fragment
-    }
+    whole = {s.path: replace(s, changed=None) for s in sources if not s.fragment}
     after: dict[str, Source] = {}
     _, *parts = re.split(_HEADER, diff)
     for name, hunks in zip(parts[::2], parts[1::2], strict=True):
@@ -62,14 +60,16 @@ def verified(diff: str, sources: Sequence[Source]) -> str:
     if not pairs:
         raise RefusedError(words.CHANGES_NOTHING)
     for old, new in pairs:
-        _adds_nothing(old, new)
-    return "".join(_written(old, new) for old, new in pairs)
+        _refuse_if_worse(old, new)
+    return "".join(_unified_diff(old, new) for old, new in pairs)
 
 
 def _applied(source: Source, hunks: str) -> str:
+    """Apply hunks by their content. A line number only chooses among equal matches."""
     lines = source.text.split("\n")
     trimmed = [line.rstrip() for line in lines]
-    position, result = 0, list[str]()
+    result: list[str] = []
+    position = 0
     for hint, body in _hunks(hunks):
         old = [line[1:].rstrip() for line in body if line[0] != "+"]
         places = [n for n in range(position, len(lines)) if trimmed[n : n + len(old)] == old]
@@ -79,8 +79,12 @@ def _applied(source: Source, hunks: str) -> str:
         result += lines[position:start]
         position = start
         for line in body:
-            result += [line[1:]] if line[0] == "+" else [lines[position]] if line[0] == " " else []
-            position += line[0] != "+"
+            if line[0] == "+":
+                result.append(line[1:])
+                continue
+            if line[0] == " ":
+                result.append(lines[position])
+            position += 1
     return "\n".join(result + lines[position:])
 
 
@@ -91,29 +95,31 @@ def _hunks(text: str) -> Iterator[tuple[int, list[str]]]:
         yield int(hint or 0), [line for line in lines if line[0] in " +-"]
 
 
-def _adds_nothing(old: Source, new: Source) -> None:
+def _refuse_if_worse(old: Source, new: Source) -> None:
     [before], [after] = analyse([old]), analyse([new])
-    broken = any(each.rule == "syntax-error" for each in after.findings)
+    broken = any(finding.rule == "syntax-error" for finding in after.findings)
     if not after.metrics or broken or after.partly_read > before.partly_read:
         raise RefusedError(words.DOES_NOT_PARSE.format(path=new.path))
-    added = list(dict.fromkeys(rule for rule, _ in _counted(after) - _counted(before)))
-    silences = [len(re.findall(ANY_WAIVER, each.text)) for each in (old, new)]
-    if added or silences[1] > silences[0]:
+    added = list(
+        dict.fromkeys(rule for rule, _ in _finding_counts(after) - _finding_counts(before))
+    )
+    if added or len(re.findall(ANY_WAIVER, new.text)) > len(re.findall(ANY_WAIVER, old.text)):
         raise RefusedError(words.ADDS_FINDINGS.format(rules=COMMA.join(added or ["waiver"])))
 
 
-def _counted(file: File) -> Counter[tuple[str, str]]:
+def _finding_counts(file: ReviewedFile) -> Counter[tuple[str, str]]:
     """`exec` in the place of `eval` is a new finding; a lower complexity is not."""
     return Counter(
         (f.rule, f.subject if RULES[f.rule].severity == "critical" else "") for f in file.findings
     )
 
 
-def _written(old: Source, new: Source) -> str:
-    """A masked line cannot be shown, and the diff would not apply with the mask in it."""
+def _unified_diff(old: Source, new: Source) -> str:
+    """Context is cut back to leave out masked lines, with which the diff would not apply."""
     ending = "\r\n" if old.crlf else "\n"
-    saved = ("\ufeff" * old.bom + each.text.replace("\n", ending) for each in (old, new))
-    sides = [re.findall(r"[^\n]*\n|[^\n]+", each) for each in saved]
+    bom = "\ufeff" if old.bom else ""
+    saved = (bom + source.text.replace("\n", ending) for source in (old, new))
+    sides = [re.findall(r"[^\n]*\n|[^\n]+", text) for text in saved]
     names = [f"{side}/{old.path.lstrip('/')}" for side in "ab"]
     for context in (3, 2, 1):
         lines = difflib.unified_diff(sides[0], sides[1], names[0], names[1], n=context)

@@ -13,14 +13,14 @@ from think_different.config.places import repository_root
 from think_different.errors import UsageError
 from think_different.locales import harness
 from think_different.locales import review as words
-from think_different.review import diffs, settings, sources, stored
-from think_different.review.change import Change, Edit
+from think_different.review import diffs, disk, settings, sources
+from think_different.review.change import ChangeSet, FileEdit
 from think_different.review.policy import KEYS
-from think_different.review.sources import Base, Source
+from think_different.review.sources import BaseVersion, Source
 from think_different.text import decode
 
 _LIMIT = 32 * 2**20
-_MOST_LINES = 1_000_000
+_MAX_LINES = 1_000_000
 _EDITS_A_SETTING = rf"(?im)^[-+][ \t]*(?:{'|'.join(KEYS).replace('-', '.')})[ \t]*="
 
 
@@ -31,8 +31,8 @@ def read(name: str) -> str:
             data = file.read(_LIMIT + 1)
     except OSError as error:
         raise UsageError(harness.CANNOT_READ.format(path=name, cause=error.strerror)) from error
-    if len(data) > _LIMIT or max(data.count(b"\n"), data.count(b"\r")) > _MOST_LINES:
-        raise UsageError(words.DIFF_TOO_LARGE.format(size=_LIMIT // 2**20, lines=_MOST_LINES))
+    if len(data) > _LIMIT or max(data.count(b"\n"), data.count(b"\r")) > _MAX_LINES:
+        raise UsageError(words.DIFF_TOO_LARGE.format(size=_LIMIT // 2**20, lines=_MAX_LINES))
     parts = [data] if sources.is_wide(data) else re.split(rb"(?m)^(?=diff )", data)
     return "".join(_decoded(part, harness.THE_INPUT if name == "-" else name) for part in parts)
 
@@ -45,59 +45,62 @@ def _decoded(data: bytes, name: object) -> str:
     return decoded.as_saved.removeprefix("\ufeff")
 
 
-class PipedChange(Change):
-    """The files at hand may be those before the diff, those after it, or neither."""
+class PipedChange(ChangeSet):
+    """A change given as a diff. The files on disk may be from before it, after it, or neither."""
 
     has_base = False
 
     def __init__(self, diff: str) -> None:
-        configured = (path.parent for path in settings.nearby(Path.cwd()) if path.is_file())
+        configured = (
+            path.parent for path in settings.candidate_paths(Path.cwd()) if path.is_file()
+        )
         self._root = repository_root() or next(configured, Path.cwd())
-        self._files: dict[Edit, PatchedFile] = {}
+        self._files: dict[FileEdit, PatchedFile] = {}
         self.edits = []
         for file in diffs.parse(diff):
             old, new = diffs.names(file)
             folder = self._folder_of(new or old or "", file)
             paths = (Path(os.path.normpath(folder / n)) if n else None for n in (old, new))
-            edit = Edit(*paths)
+            edit = FileEdit(*paths)
             self.edits.append(edit)
             self._files[edit] = file
 
     def _folder_of(self, name: str, file: PatchedFile) -> Path:
         """A diff's names start at the project's root, or at the working folder."""
-        folders = [
-            each for each in dict.fromkeys((Path.cwd(), self._root)) if os.path.lexists(each / name)
-        ]
+        folders = [f for f in dict.fromkeys((Path.cwd(), self._root)) if os.path.lexists(f / name)]
         if len(folders) > 1:
-            folders = [each for each in folders if diffs.fits(file, self._text(each / name) or "")]
+            folders = [f for f in folders if diffs.matches(file, self._text(f / name) or "")]
         if folders:
             return folders[0]
         return self._root if str(file.patch_info).startswith("diff --git") else Path.cwd()
 
-    def _is_at_hand(self, path: Path | None) -> bool:
+    def _is_in_project(self, path: Path | None) -> bool:
         """A diff may name any path, and only the project's files are opened."""
         return bool(path and os.path.isfile(path) and path.resolve().is_relative_to(self._root))  # noqa: PTH113
 
     def _text(self, path: Path | None) -> str | None:
-        data = stored.on_disk(path) if path and self._is_at_hand(path) else None
+        data = disk.read_bytes(path) if path and self._is_in_project(path) else None
         decoded = None if data is None else decode(data)
         return decoded.text if decoded else None
 
-    def _edits_of(self, path: Path) -> list[Edit]:
+    def _edits_of(self, path: Path) -> list[FileEdit]:
         real = Path(os.path.realpath(path))
-        ways = {real, path.absolute(), *path.absolute().parents}
-        return [edit for edit in self.edits if edit.old in ways or edit.new in ways]
+        spellings = {real, path.absolute(), *path.absolute().parents}
+        return [edit for edit in self.edits if edit.old in spellings or edit.new in spellings]
 
-    def _sides(self, path: Path) -> tuple[str | None, str | None] | None:
-        """A touched file's text before and after, if the diff and the files at hand tell."""
+    def _versions(self, path: Path) -> tuple[str | None, str | None] | None:
+        """A touched file's text before and after, if the diff and the files on disk tell."""
         edit, *others = self._edits_of(path)
         file = self._files[edit]
-        if others or file.is_binary_file or (texts := self._texts(edit, file)) is None:
+        if others or file.is_binary_file or (texts := self._reconstruct(edit, file)) is None:
             return None
-        ways = (path.absolute(), Path(os.path.realpath(path)))
-        return texts[0] if edit.old in ways else None, texts[1] if edit.new in ways else None
+        spellings = (path.absolute(), Path(os.path.realpath(path)))
+        return texts[0] if edit.old in spellings else None, texts[
+            1
+        ] if edit.new in spellings else None
 
-    def _texts(self, edit: Edit, file: PatchedFile) -> tuple[str, str] | None:
+    def _reconstruct(self, edit: FileEdit, file: PatchedFile) -> tuple[str, str] | None:
+        """A file's old and new text, from the diff and whichever of the two is on disk."""
         if not (len(file) or (edit.old and edit.new)):
             return None
         new = self._text(edit.new) if edit.new else ""
@@ -105,76 +108,77 @@ class PipedChange(Change):
         # A side that shows no lines fits any text, so the one that shows more is tried first.
         for is_old in (True, False) if file.removed > file.added else (False, True):
             text = old if is_old else new
-            if text is not None and diffs.fits(file, text, old=is_old):
+            if text is not None and diffs.matches(file, text, old=is_old):
                 other = diffs.other_side(file, text, old=is_old)
                 return (text, other) if is_old else (other, text)
         return None
 
-    def _side(self, path: Path, index: int) -> bytes | None:
+    def _version(self, path: Path, index: int) -> bytes | None:
         if not self.touches(path):
-            return stored.if_a_file(path)
-        text = sides[index] if (sides := self._sides(path)) else None
+            return disk.read_if_file(path)
+        text = versions[index] if (versions := self._versions(path)) else None
         return None if text is None else text.encode()
 
     def before(self, path: Path) -> bytes | None:
-        return self._side(path, 0)
+        return self._version(path, 0)
 
     def after(self, path: Path) -> bytes | None:
-        return self._side(path, 1)
+        return self._version(path, 1)
 
     def touches(self, path: Path) -> bool:
         return bool(self._edits_of(path))
 
     def is_known(self, path: Path) -> bool:
-        if not self.touches(path) or self._sides(path):
+        if not self.touches(path) or self._versions(path):
             return True
-        # Most edits to a pyproject.toml are to other tables, whether or not it is at hand.
+        # Most edits to a pyproject.toml are to other tables, whether or not it is on disk.
         shown = "".join(str(self._files[edit]) for edit in self._edits_of(path))
         may_be_ours = re.search(settings.MENTION, shown + (self._text(path) or ""))
         is_foreign = "\n@@" in shown and not (may_be_ours or re.search(_EDITS_A_SETTING, shown))
-        return path.name == settings.SHARED and is_foreign
+        return path.name == settings.PYPROJECT and is_foreign
 
-    def source(self, edit: Edit, *, whole: bool) -> Source | None:
-        """The file itself tells more than a hunk, if the diff leads to it or starts from it."""
+    def source(self, edit: FileEdit, *, whole: bool) -> Source | None:
+        """The whole file if the one on disk matches either side of the diff, or else its hunks."""
         assert edit.new
-        file, path = self._files[edit], Path(os.path.relpath(edit.new))
+        file = self._files[edit]
+        path = Path(os.path.relpath(edit.new))
         if not (len(file) or file.is_binary_file or whole):
             return None
         fragment = diffs.fragment(sources.name_of(path), file)
-        if " 120000\n" in str(file.patch_info):
-            return sources.from_link(fragment.path, diffs.numbered(file).get(1, ""))
-        # With no lines to compare, nothing shows that the source at hand is the new one.
+        if " 120000\n" in str(file.patch_info):  # git's mode for a symbolic link
+            return sources.from_link(fragment.path, diffs.shown_lines(file).get(1, ""))
+        # With no lines to compare, nothing shows that the source on disk is the new one.
         if file.is_binary_file and fragment.language:
             return fragment
-        if self._is_at_hand(edit.new):
+        if self._is_in_project(edit.new):
             source = sources.from_file(path)
             if whole or file.is_binary_file:
-                if diffs.fits(file, source.text):
+                if diffs.matches(file, source.text):
                     return source
-            elif source.text and (patched := _with_both_sides(source, file)):
+            elif source.text and (patched := _with_base(source, file)):
                 return patched
         if whole and fragment.language:
             return Source(fragment.path, fragment.language, skipped="unreadable")
         return fragment
 
 
-def _with_both_sides(at_hand: Source, file: PatchedFile) -> Source | None:
-    """The new file with its base, if the one at hand is either of them."""
-    is_new = diffs.fits(file, at_hand.text)
+def _with_base(on_disk: Source, file: PatchedFile) -> Source | None:
+    """The new file with its base, if the one on disk is either of them."""
+    is_new = diffs.matches(file, on_disk.text)
     # A side that shows no lines fits any text, as the new side of a bare deletion does.
-    if _starts_from(at_hand, file) and (file.removed > file.added or not is_new):
-        old, new = at_hand.text, diffs.other_side(file, at_hand.text, old=True)
+    if _starts_from(on_disk, file) and (file.removed > file.added or not is_new):
+        old, new = on_disk.text, diffs.other_side(file, on_disk.text, old=True)
         # A diff that misnumbers its lines, or hides one behind a carriage return, is not applied.
-        if "\r" in new or len(new) > sources.SIZE_LIMIT or not diffs.fits(file, new):
+        if "\r" in new or len(new) > sources.SIZE_LIMIT or not diffs.matches(file, new):
             return None
     elif is_new:
-        old, new = diffs.other_side(file, at_hand.text, old=False), at_hand.text
+        old, new = diffs.other_side(file, on_disk.text, old=False), on_disk.text
     else:
         return None
-    base = Base(diffs.removed_lines(file), lambda: replace(at_hand, text=old))
-    return replace(at_hand, text=new, changed=diffs.changed_lines(file), base=base)
+    base = BaseVersion(diffs.removed_lines(file), lambda: replace(on_disk, text=old))
+    return replace(on_disk, text=new, changed=diffs.changed_lines(file), base=base)
 
 
 def _starts_from(source: Source, file: PatchedFile) -> bool:
     is_anchored = all(hunk.source_length for hunk in file)
-    return is_anchored and not source.skipped and diffs.fits(file, source.text, old=True)
+    return is_anchored and not source.skipped and diffs.matches(file, source.text, old=True)

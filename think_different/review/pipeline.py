@@ -13,16 +13,15 @@ from think_different.review import (
     analysis,
     baseline,
     coverage,
-    git,
+    disk,
+    history,
     inputs,
     settings,
     sources,
-    stored,
-    terms,
+    tampering,
 )
-from think_different.review.analysis import File
-from think_different.review.change import Change
-from think_different.review.inputs import Given
+from think_different.review.change import ChangeSet
+from think_different.review.inputs import Target
 from think_different.review.policy import Policy
 from think_different.review.report import Report
 from think_different.review.sources import Source
@@ -80,125 +79,129 @@ def _is_code(name: str) -> bool:
     return Path(name).is_dir() or (bool(sources.language_of(name)) and Path(name).exists())
 
 
-def _target(paths: Sequence[Path], options: ReviewOptions) -> Given:
+def _target(paths: Sequence[Path], options: ReviewOptions) -> Target:
     if options.write_baseline is not None and not (paths or options.diff):
         paths = (Path(),)
     paths, ref, diff = inputs.locate_diff(paths, options.ref, options.diff, options.staged)
     if options.write_baseline is not None and (ref or diff or options.staged):
         raise UsageError(words.BASELINE_OF_A_DIFF)
     if diff:
-        return inputs.diff(diff, paths)
+        return inputs.from_diff(diff, paths)
     if ref:
-        return inputs.since(ref, paths)
+        return inputs.from_ref(ref, paths)
     if options.staged:
-        return inputs.staged(paths)
+        return inputs.from_index(paths)
     if not paths:
         raise UsageError(words.NEEDS_PATHS)
-    return Given(paths)
+    return Target(paths)
 
 
 def _with_history(report: Report, coverage_file: Path | None) -> Report:
     """Add churn and coverage. A bad coverage report is an error only if it was named."""
     paths = [file.source.path for file in report.files if file.metrics]
-    report = replace(report, churn=git.churn(paths))
+    report = replace(report, churn=history.churn(paths))
     try:
-        path = coverage_file or coverage.usual_report()
-        return replace(report, coverage=coverage.shares(path, paths)) if path else report
+        path = coverage_file or coverage.find_report()
+        return replace(report, coverage=coverage.line_coverage(path, paths)) if path else report
     except UsageError as error:
         if coverage_file:
             raise
         return replace(report, coverage_warning=error.text)
 
 
-def _judge(given: Given, options: ReviewOptions) -> Report:
-    change = given.change
-    start = inputs.start_of(() if change else given.paths)
-    policy = _policy(change, options.config, start)
+def _judge(target: Target, options: ReviewOptions) -> Report:
+    change = target.change
+    start = inputs.common_folder(() if change else target.paths)
+    policy = _load_policy(change, options.config, start)
     policy.update(options.as_settings())
-    root = inputs.root_of(start, policy.folder)
+    root = inputs.project_root_of(start, policy.folder)
     placed = [
-        replace(inputs.placed(each, root), kind=policy.kind_for(each.path))
-        for each in _sources(given, options, policy, root)
+        replace(inputs.with_project_path(source, root), kind=policy.kind_for(source.path))
+        for source in _sources(target, options, policy, root)
     ]
     files = analysis.analyse(
-        placed, in_parallel=True, most_cognitive=policy.most_cognitive, is_serious=policy.is_serious
+        placed, in_parallel=True, max_complexity=policy.max_complexity, is_serious=policy.is_serious
     )
     for file in files:
         policy.apply(file)
     named = options.write_baseline or options.baseline or policy.baseline
-    accepted, notice = Path(named or root / baseline.USUAL), given.notice
+    baseline_file = Path(named or root / baseline.DEFAULT_NAME)
+    notice = target.notice
     if options.write_baseline is not None:
-        count = baseline.write(accepted, files, root, policy)
-        notice = words.BASELINE_WRITTEN.format(n=count, path=os.path.relpath(accepted))
+        count = baseline.write(baseline_file, files, root, policy)
+        notice = words.BASELINE_WRITTEN.format(n=count, path=os.path.relpath(baseline_file))
     if not options.no_baseline:
-        is_required = bool(named) or options.baseline is not None
-        _subtract(
-            accepted, files, change, is_flagged=bool(options.baseline), is_required=is_required
-        )
+        if change and not options.baseline:
+            data = change.before(baseline_file)
+        else:
+            data = tampering.read_named_file(change, baseline_file)
+        is_required = named or options.baseline is not None
+        if data is not None:
+            baseline.subtract(baseline_file, data, files)
+        elif is_required and not (
+            change and (change.touches(baseline_file) or baseline_file.exists())
+        ):
+            raise UsageError(words.NO_BASELINE.format(path=baseline_file))
     report = Report(
         files,
         policy.threshold,
         is_diff=change is not None,
         notice=notice,
         gates=tuple(policy.gates),
-        obstacle=words.NOTHING_TO_JUDGE if given.is_missing else None,
+        obstacle=words.NOTHING_TO_JUDGE if target.is_missing else None,
     )
-    return _with_terms(report, change, options, accepted) if change else report
+    return _with_tampering(report, change, options, baseline_file) if change else report
 
 
-def _policy(change: Change | None, config: Path | None, start: Path) -> Policy:
-    data = terms.named_file(change, config) if config else None
+def _load_policy(change: ChangeSet | None, config: Path | None, start: Path) -> Policy:
+    data = tampering.read_named_file(change, config) if config else None
     if config and data is None and not (change and change.touches(config)):
         raise UsageError(words.NO_CONFIG.format(path=config))
     try:
         if config and data is not None:
-            return settings.named(config, data)
-        return settings.find(start, change.before if change else stored.if_a_file)
+            return settings.policy_from(config, data)
+        return settings.find_policy(start, change.before if change else disk.read_if_file)
     except UsageError as error:
-        # The file at hand may be mended already.
+        # The file on disk may be mended already, so say which version was read.
         if change and change.has_base:
             raise UsageError(SPACE.join([error.text, words.READ_FROM_THE_BASE])) from error
         raise
 
 
-def _sources(given: Given, options: ReviewOptions, policy: Policy, root: Path) -> Iterable[Source]:
+def _sources(
+    target: Target, options: ReviewOptions, policy: Policy, root: Path
+) -> Iterable[Source]:
     def is_wanted(path: Path) -> bool:
         name = path.as_posix()
         return not (excludes(options.exclude, name) or policy.excludes(name))
 
-    if given.change is None:
-        return map(sources.from_file, filter(is_wanted, sources.gather(given.paths)))
-    limits = [path.resolve() for path in given.paths]
+    if target.change is None:
+        return map(sources.from_file, filter(is_wanted, sources.gather(target.paths)))
+    limits = [path.resolve() for path in target.paths]
     edits = [
         edit
-        for edit in given.change.edits
+        for edit in target.change.edits
         if edit.new
         and (not limits or any(map(edit.new.is_relative_to, limits)))
         and is_wanted(Path(os.path.relpath(edit.new)))
     ]
-    return terms.sources(given.change, edits, policy, root)
+    return tampering.changed_sources(target.change, edits, policy, root)
 
 
-def _subtract(
-    path: Path, files: list[File], change: Change | None, *, is_flagged: bool, is_required: bool
-) -> None:
-    data = change.before(path) if change and not is_flagged else terms.named_file(change, path)
-    if data is not None:
-        baseline.subtract(path, data, files)
-    elif is_required and not (change and (change.touches(path) or path.exists())):
-        raise UsageError(words.NO_BASELINE.format(path=path))
-
-
-def _with_terms(report: Report, change: Change, options: ReviewOptions, accepted: Path) -> Report:
-    """Add what the change does to the terms of its own review."""
-    found = [] if options.config else settings.nearby(Path.cwd())
+def _with_tampering(
+    report: Report, change: ChangeSet, options: ReviewOptions, baseline_file: Path
+) -> Report:
+    """Name the settings and baselines that a change alters. With no base, the gate fails."""
+    found = [] if options.config else settings.candidate_paths(Path.cwd())
     flagged = [options.config] if options.config else []
-    if not options.no_baseline:
-        (flagged if options.baseline else found).append(accepted)
-    altered = terms.altered(change, [*found, *flagged])
-    notes = [words.ALTERS_SETTINGS.format(paths=_listed(altered))] if altered else []
-    if differing := terms.not_as_in_the_base(change, found):
-        notes.append(words.NOT_AS_IN_THE_BASE.format(paths=_listed(differing)))
+    if not options.no_baseline and options.baseline:
+        flagged.append(baseline_file)
+    elif not options.no_baseline:
+        found.append(baseline_file)
+    altered = tampering.altered_settings(change, [*found, *flagged])
+    notes = [words.ALTERS_SETTINGS.format(paths=_relative_paths(altered))] if altered else []
+    if differing := tampering.differing_from_base(change, found):
+        notes.append(words.NOT_AS_IN_THE_BASE.format(paths=_relative_paths(differing)))
     if hidden := [f for f in report.files if Path(f.source.path).resolve() in change.newly_ignored]:
         notes.append(words.NEWLY_IGNORED.format(n=len(hidden)))
     names = tuple(map(os.path.relpath, altered))
@@ -206,10 +209,15 @@ def _with_terms(report: Report, change: Change, options: ReviewOptions, accepted
     if change.has_base or not altered:
         return report
     # The gate may be the very thing that the change took out.
-    is_lost = any(terms.may_have_had_a_gate(change, path) for path in altered)
-    gates = report.gates or (("high",) if is_lost and not options.fail_on else ())
-    return replace(report, gates=gates, obstacle=words.NO_BASE.format(paths=_listed(altered)))
+    gates = report.gates
+    if not (gates or options.fail_on) and any(
+        tampering.may_have_had_a_gate(change, path) for path in altered
+    ):
+        gates = ("high",)
+    return replace(
+        report, gates=gates, obstacle=words.NO_BASE.format(paths=_relative_paths(altered))
+    )
 
 
-def _listed(paths: Iterable[Path]) -> Text:
+def _relative_paths(paths: Iterable[Path]) -> Text:
     return COMMA.join(map(os.path.relpath, paths))

@@ -9,27 +9,27 @@ from typing import Any, Literal
 from think_different.locales import COMMA, SPACE, Language, Text
 from think_different.locales import review as words
 from think_different.locales.harness import READ_AS
-from think_different.review.analysis import File
-from think_different.review.git import Churn
+from think_different.review.analysis import ReviewedFile
+from think_different.review.history import Churn
 from think_different.review.rules import BLOAT, RULES, SEVERITIES, UNPARSED, Finding
 from think_different.text import UTF_8
 
 THRESHOLD = 25
-_MOST_HOTSPOTS = 5
-_MOST_NAMED = 3
+_MAX_HOTSPOTS = 5
+_MAX_NAMED = 3
 
 Verdict = Literal["approve", "caution", "incomplete", "reject"]
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """`is_diff` lets a change that touches no code pass.
+    """The result of a review: its files and findings, and the verdict that follows from them.
 
-    `altered` names the settings and baselines that the change alters. `obstacle` is why no gate
-    can pass, whatever the findings.
+    `altered` names the settings and baselines that a change alters. `obstacle` is why no gate can
+    pass, whatever the findings.
     """
 
-    files: list[File]
+    files: list[ReviewedFile]
     threshold: float = THRESHOLD
     churn: dict[str, Churn] = field(default_factory=dict)
     coverage: dict[str, float] = field(default_factory=dict)
@@ -40,29 +40,30 @@ class Report:
     obstacle: Text | None = None
     coverage_warning: Text | None = None
 
-    def findings(self) -> Iterator[tuple[File, Finding]]:
+    def findings(self) -> Iterator[tuple[ReviewedFile, Finding]]:
         return ((file, finding) for file in self.files for finding in file.findings)
 
     def drop_red_hat_findings(self) -> None:
         for file in self.files:
-            file.findings = [each for each in file.findings if each.hat != "red"]
+            file.findings = [f for f in file.findings if f.hat != "red"]
 
     def keep_only_bloat_findings(self) -> None:
         for file in self.files:
-            file.findings = [each for each in file.findings if each.rule in (*BLOAT, *UNPARSED)]
+            file.findings = [f for f in file.findings if f.rule in (*BLOAT, *UNPARSED)]
 
     @property
     def bloat(self) -> int:
-        """The worst file's, so that clean files beside it hide nothing. A stub is no bloat."""
+        """The worst source file's score, so that clean files beside it hide nothing."""
         own = [file for file in self.files if file.kind == "source" and file.metrics]
         return max((file.bloat for file in own or self.files), default=0)
 
     @property
-    def unread(self) -> list[File]:
+    def unread(self) -> list[ReviewedFile]:
+        """The skipped files that are source code, in any language."""
         return [file for file in self.files if file.source.skipped and file.source.is_code]
 
     @property
-    def unjudged(self) -> list[File]:
+    def unjudged(self) -> list[ReviewedFile]:
         """The files that are, or may be, in a language of ours, and that the rules did not see."""
         return [
             file
@@ -73,7 +74,7 @@ class Report:
         ]
 
     @property
-    def is_blind(self) -> bool:
+    def read_nothing(self) -> bool:
         """There was source, and none of it was read."""
         return bool(self.unread) and not any(file.source.text.strip() for file in self.files)
 
@@ -85,9 +86,9 @@ class Report:
         tripped = list(filter(self.trips, self.gates))
         reasons = [words.GATE_FAILED.format(gates=COMMA.join(tripped))] if tripped else []
         if unjudged := self.unjudged:
-            reasons.append(words.GATE_UNREAD.format(files=_some(map(_why_unread, unjudged))))
-        elif self.is_blind:
-            reasons.append(words.GATE_BLIND.format(unread=self._unread()))
+            reasons.append(words.GATE_UNREAD.format(files=_first_few(map(_why_unread, unjudged))))
+        elif self.read_nothing:
+            reasons.append(words.GATE_BLIND.format(unread=self._unread_summary()))
         if self.obstacle:
             reasons.append(words.GATE_CANNOT_PASS.format(why=self.obstacle))
         return SPACE.join(reasons) if reasons else None
@@ -101,10 +102,10 @@ class Report:
     def verdict(self) -> Verdict:
         if self.trips("high") or self.trips("bloat"):
             return "reject"
-        read, unread = sum(bool(file.metrics) for file in self.files), self.unread
+        read = sum(bool(file.metrics) for file in self.files)
         # A shell script among many modules leaves a review whole. A Java project does not.
-        mostly_unread = self.is_blind or len(unread) > read
-        in_part = self.unjudged or self.obstacle or self._partly_read()
+        mostly_unread = self.read_nothing or len(self.unread) > read
+        in_part = self.unjudged or self.obstacle or self._count_partly_read()
         if mostly_unread or in_part or not (self.is_diff or read):
             return "incomplete"
         return "caution" if self.trips("medium") else "approve"
@@ -113,64 +114,67 @@ class Report:
     def reason(self) -> Text:
         severities = [finding.severity for _, finding in self.findings()]
         counts = [
-            words.COUNT.format(n=severities.count(each), severity=words.SEVERITIES[each])
-            for each in SEVERITIES
-            if each in severities
+            words.COUNT.format(n=severities.count(level), severity=words.SEVERITIES[level])
+            for level in SEVERITIES
+            if level in severities
         ]
         skipped = sum(bool(file.source.skipped) for file in self.files)
-        waived = sum(file.waived for file in self.files)
-        known, partly = sum(file.known for file in self.files), self._partly_read()
+        baselined = sum(file.baselined for file in self.files)
         files = words.FILES.format(n=len(self.files) - skipped, skipped=skipped)
-        if skipped == len(self.files) and not (counts or known):
+        if skipped == len(self.files) and not (counts or baselined):
             nothing = words.NO_CODE_CHANGED if self.is_diff else words.NO_CODE
             if self.notice and not (self.files or self.is_diff):
                 return self.notice
-            return SPACE.join([self._unread() if self.unread else nothing, files, *self._notes()])
-        veto = words.VETO if self.trips("bloat") else words.BLOAT
-        parts = (
-            words.FOUND.format(counts=COMMA.join(counts)) if counts else words.NOTHING_FOUND,
-            waived and words.WAIVED.format(n=waived),
-            known and words.KNOWN.format(n=known),
-            veto.format(score=self.bloat, threshold=f"{self.threshold:g}"),
-            files,
-            partly and words.PARTLY_READ.format(n=partly),
-            self.unread and self._unread(),
-            *self._notes(),
-        )
-        return SPACE.join(part for part in parts if isinstance(part, Text))
+            return SPACE.join(
+                [self._unread_summary() if self.unread else nothing, files, *self._notes()]
+            )
+        parts = [words.FOUND.format(counts=COMMA.join(counts)) if counts else words.NOTHING_FOUND]
+        if waived := sum(file.waived for file in self.files):
+            parts.append(words.WAIVED.format(n=waived))
+        if baselined:
+            parts.append(words.BASELINED.format(n=baselined))
+        bloat = words.VETO if self.trips("bloat") else words.BLOAT
+        parts += [bloat.format(score=self.bloat, threshold=f"{self.threshold:g}"), files]
+        if partly_read := self._count_partly_read():
+            parts.append(words.PARTLY_READ.format(n=partly_read))
+        if self.unread:
+            parts.append(self._unread_summary())
+        return SPACE.join([*parts, *self._notes()])
 
     def _notes(self) -> Iterator[Text]:
-        """What a reader must know of the terms on which the files were judged."""
+        """Caveats about how the files were read and judged."""
         if self.notice:
             yield self.notice
         if waivers := self._new_waivers():
-            yield words.ADDS_WAIVERS.format(places=_some(waivers))
-        if marked := [file.source.path for file in self.files if file.has_new_mark]:
-            yield words.NEW_MARK.format(paths=_some(marked))
+            yield words.ADDS_WAIVERS.format(places=_first_few(waivers))
+        if marked := [file.source.path for file in self.files if file.newly_marked_generated]:
+            yield words.NEW_MARK.format(paths=_first_few(marked))
         sources = [file.source for file in self.files]
-        if large := [each.path for each in sources if each.skipped == "unsearched"]:
-            yield words.UNSEARCHED.format(paths=_some(large))
-        guessed = [each for each in sources if each.encoding != UTF_8]
-        for each in guessed[:_MOST_NAMED]:
-            yield READ_AS.format(name=each.path, encoding=each.encoding)
-        if len(guessed) > _MOST_NAMED:
-            yield words.MORE_ENCODINGS.format(n=len(guessed) - _MOST_NAMED)
+        if large := [source.path for source in sources if source.skipped == "unsearched"]:
+            yield words.UNSEARCHED.format(paths=_first_few(large))
+        guessed = [source for source in sources if source.encoding != UTF_8]
+        for source in guessed[:_MAX_NAMED]:
+            yield READ_AS.format(name=source.path, encoding=source.encoding)
+        if len(guessed) > _MAX_NAMED:
+            yield words.MORE_ENCODINGS.format(n=len(guessed) - _MAX_NAMED)
 
     def _new_waivers(self) -> list[str]:
         changed = self.files if self.is_diff else []
         return [f"{file.source.path}:{line}" for file in changed for line in file.new_waivers]
 
-    def _partly_read(self) -> int:
-        return sum(each.rule in UNPARSED and not each.blocks for _, each in self.findings())
+    def _count_partly_read(self) -> int:
+        return sum(f.rule in UNPARSED and not f.blocks for _, f in self.findings())
 
-    def _unread(self) -> Text:
+    def _unread_summary(self) -> Text:
         sources = (file.source for file in self.unread)
         sorts = Counter((Path(s.path).suffix.lower() or s.language, s.skipped) for s in sources)
-        counts = (
+        counts: list[Text | str] = [
             words.UNREAD_COUNT.format(n=n, suffix=suffix, why=words.SKIPS[str(why)])
-            for (suffix, why), n in sorts.most_common(3)
-        )
-        return words.UNREAD.format(counts=COMMA.join([*counts, *["…"] * (len(sorts) > 3)]))
+            for (suffix, why), n in sorts.most_common(_MAX_NAMED)
+        ]
+        if len(sorts) > _MAX_NAMED:
+            counts.append("…")
+        return words.UNREAD.format(counts=COMMA.join(counts))
 
     def hotspots(self) -> list[str]:
         """Files that are both often changed and complex: commits times cyclomatic complexity."""
@@ -179,7 +183,7 @@ class Report:
             for file in self.files
             if file.metrics and (churn := self.churn.get(file.source.path)) and churn.commits > 1
         }
-        return sorted(filter(heat.get, heat), key=lambda path: -heat[path])[:_MOST_HOTSPOTS]
+        return sorted(filter(heat.get, heat), key=lambda path: -heat[path])[:_MAX_HOTSPOTS]
 
     def as_json(self, language: Language) -> dict[str, Any]:
         return {
@@ -187,23 +191,23 @@ class Report:
             "reason": self.reason[language],
             "bloat_score": self.bloat,
             "threshold": self.threshold,
-            "findings": [_finding(file, each, language) for file, each in self.findings()],
-            "files": [self._file(file) for file in self.files],
+            "findings": [_finding_json(file, f, language) for file, f in self.findings()],
+            "files": [self._file_json(file) for file in self.files],
             "hotspots": self.hotspots(),
-            "baselined": sum(file.known for file in self.files),
+            "baselined": sum(file.baselined for file in self.files),
             "altered_settings": list(self.altered),
             "added_waivers": self._new_waivers(),
-            "gate_failure": (failure := self.gate_failure) and failure[language],
+            "gate_failure": failure[language] if (failure := self.gate_failure) else None,
         }
 
     def as_audit_json(self, language: Language) -> dict[str, Any]:
         return self.as_json(language) | {
             "lines_analyzed": sum(file.metrics.lines for file in self.files if file.metrics),
-            "estimated_lines_reducible": sum(file.reducible for file in self.files),
+            "estimated_lines_reducible": sum(file.bloat_lines for file in self.files),
             "is_acceptable": self.verdict == "approve",
         }
 
-    def _file(self, file: File) -> dict[str, Any]:
+    def _file_json(self, file: ReviewedFile) -> dict[str, Any]:
         path = file.source.path
         if file.metrics is None:
             return {"path": path, "status": "skipped", "reason": file.source.skipped}
@@ -216,26 +220,26 @@ class Report:
             "kind": file.kind,
             "partly_read": file.partly_read,
             **asdict(file.metrics),
-            "churn": churn and asdict(churn) | {"authors": len(churn.authors)},
+            "churn": asdict(churn) | {"authors": len(churn.authors)} if churn else None,
             "coverage": self.coverage.get(path),
             "bloat_score": file.bloat,
         }
 
 
-def _some(items: Iterable[Text | str]) -> Text:
+def _first_few(items: Iterable[Text | str]) -> Text:
     listed = list(items)
-    if len(listed) > _MOST_NAMED:
-        listed[_MOST_NAMED:] = [words.MORE_PLACES.format(n=len(listed) - _MOST_NAMED)]
+    if len(listed) > _MAX_NAMED:
+        listed[_MAX_NAMED:] = [words.MORE_PLACES.format(n=len(listed) - _MAX_NAMED)]
     return COMMA.join(listed)
 
 
-def _why_unread(file: File) -> Text:
+def _why_unread(file: ReviewedFile) -> Text:
     source = file.source
     why = words.SKIPS[source.skipped] if source.skipped else words.HUNK_UNREAD
     return words.WITH_CAUSE.format(path=source.path, why=why)
 
 
-def _finding(file: File, finding: Finding, language: Language) -> dict[str, Any]:
+def _finding_json(file: ReviewedFile, finding: Finding, language: Language) -> dict[str, Any]:
     rule = RULES[finding.rule]
     return {
         "hat": finding.hat,
@@ -246,8 +250,8 @@ def _finding(file: File, finding: Finding, language: Language) -> dict[str, Any]
         "end_line": finding.end_line,
         "message": finding.message[language],
         "remedy": finding.remedy[language],
-        "cwe": rule.cwe and f"CWE-{rule.cwe}",
+        "cwe": f"CWE-{rule.cwe}" if rule.cwe else None,
         "owasp": rule.owasp,
-        "lowered": finding.doubt or None,
+        "lowered": finding.lowered or None,
         "fingerprint": finding.fingerprint,
     }

@@ -1,11 +1,11 @@
-"""Every rule: whose hat it is, how severe, and its usual remedy."""
+"""The review rules, and the findings that they produce."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal
 
 from think_different.locales import SPACE, Text
-from think_different.locales.review_rules import DOUBTS, INDIRECT, RULE_TEXTS
+from think_different.locales.review_rules import INDIRECT, LOWERED_REASONS, RULE_TEXTS
 
 Severity = Literal["critical", "high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low")
@@ -21,6 +21,8 @@ _INTEGRITY = "A08:2021 Software and Data Integrity Failures"
 
 @dataclass(frozen=True, slots=True)
 class Rule:
+    """A kind of defect: the hat that reports it, its default severity, and its classification."""
+
     hat: str
     severity: Severity
     cwe: int | None = None
@@ -70,46 +72,43 @@ GROUPS = {
 }
 
 
-class Reach(IntEnum):
-    """Whose text can be in a value, from the most trusted to the least.
+class Taint(IntEnum):
+    """Where the text in a value may come from, from the most trusted source to the least."""
 
-    `GIVEN` is by a caller, the environment or a file, `TYPED` by whoever runs the program, and
-    `OUTSIDE` by a request or the network.
-    """
-
-    FIXED = 0
+    SAFE = 0  # a constant, a number, or escaped text
     UNKNOWN = 1
-    GIVEN = 2
-    TYPED = 3
-    OUTSIDE = 4
+    CALLER = 2  # an argument, the environment or a file
+    COMMAND_LINE = 3
+    REMOTE = 4  # a request or the network
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`subject` is a name or a figure for the message, never a piece of a string.
+    """One violation of a rule, at some lines of a file.
 
-    `reach` is that of a sink's input, and `doubt` the reason for a severity below the rule's.
-    `is_indirect` says that a change brought it about without touching its lines.
+    `subject` is a name or a figure for the message, never part of a string, which may be secret.
+    `lowered` is the reason for a severity below the rule's, as a key of `LOWERED_REASONS`.
+    `is_indirect` says that a change caused it without touching its lines.
     """
 
     rule: str
     line: int
     end_line: int
     subject: str = ""
-    reach: Reach | None = None
+    taint: Taint | None = None
     offset: int | None = None
-    rated: Severity | None = None
-    doubt: str = ""
+    severity_override: Severity | None = None
+    lowered: str = ""
     fingerprint: str = ""
     is_indirect: bool = False
 
-    def lower(self, severity: Severity, doubt: str = "") -> "Finding":
+    def lower(self, severity: Severity, reason: str = "") -> "Finding":
         if SEVERITIES.index(severity) <= SEVERITIES.index(self.severity):
             return self
-        return replace(self, rated=severity, doubt=doubt)
+        return replace(self, severity_override=severity, lowered=reason)
 
     def trips(self, gate: str) -> bool:
-        """For a gate that is a severity, a rule or a group."""
+        """Whether it fails a `--fail-on` gate, which is a severity, a rule or a group."""
         if gate in SEVERITIES:
             return SEVERITIES.index(self.severity) <= SEVERITIES.index(gate)
         return self.rule in GROUPS.get(gate, (gate,))
@@ -124,13 +123,16 @@ class Finding:
 
     @property
     def severity(self) -> Severity:
-        return self.rated or RULES[self.rule].severity
+        return self.severity_override or RULES[self.rule].severity
 
     @property
     def message(self) -> Text:
-        said = RULE_TEXTS[self.rule][0].format(subject=self.subject)
-        said = SPACE.join([said, INDIRECT]) if self.is_indirect else said
-        return SPACE.join([said, DOUBTS[self.doubt]]) if self.doubt else said
+        sentences = [RULE_TEXTS[self.rule][0].format(subject=self.subject)]
+        if self.is_indirect:
+            sentences.append(INDIRECT)
+        if self.lowered:
+            sentences.append(LOWERED_REASONS[self.lowered])
+        return SPACE.join(sentences)
 
     @property
     def remedy(self) -> Text:

@@ -10,7 +10,7 @@ from think_different.config.places import project_root
 from think_different.locales import SPACE, Language
 from think_different.locales import review as words
 from think_different.locales.review_rules import RULE_TITLES
-from think_different.review.analysis import File
+from think_different.review.analysis import ReviewedFile
 from think_different.review.report import Report
 from think_different.review.rules import RULES, SECURITY, Finding
 
@@ -24,20 +24,22 @@ _SCORES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0"}
 def as_sarif(report: Report, language: Language) -> dict[str, Any]:
     root = project_root()
 
-    def place(file: File) -> dict[str, Any]:
+    def location(file: ReviewedFile) -> dict[str, Any]:
         real = Path(file.source.path).resolve()
         inside = real.is_relative_to(root)
         uri = quote(real.relative_to(root).as_posix()) if inside else real.as_uri()
         return {"artifactLocation": {"uri": uri}}
 
-    rules = dict(sorted({_id(each): each for _, each in report.findings()}.items()))
+    rules = dict(sorted({_rule_id(finding): finding for _, finding in report.findings()}.items()))
     results = [
         {
-            "ruleId": _id(finding),
-            "ruleIndex": list(rules).index(_id(finding)),
+            "ruleId": _rule_id(finding),
+            "ruleIndex": list(rules).index(_rule_id(finding)),
             "level": _LEVELS[finding.severity],
             "message": {"text": finding.message[language]},
-            "locations": [{"physicalLocation": place(file) | {"region": _region(file, finding)}}],
+            "locations": [
+                {"physicalLocation": location(file) | {"region": _region(file, finding)}}
+            ],
             "partialFingerprints": {_FINGERPRINT: finding.fingerprint},
         }
         for file, finding in report.findings()
@@ -45,16 +47,16 @@ def as_sarif(report: Report, language: Language) -> dict[str, Any]:
     skipped = [
         {
             "message": {"text": f"skipped: {file.source.skipped}"},
-            "locations": [{"physicalLocation": place(file)}],
+            "locations": [{"physicalLocation": location(file)}],
         }
         for file in report.unread
     ]
     driver = {
         "name": "think-different",
         "version": version("think-different"),
-        "rules": [_rule(each, language) for each in rules.values()],
+        "rules": [_rule_descriptor(finding, language) for finding in rules.values()],
     }
-    is_whole = not (report.is_blind or report.unjudged)
+    is_whole = not (report.read_nothing or report.unjudged)
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": is_whole, "toolExecutionNotifications": skipped}],
@@ -66,18 +68,17 @@ def as_sarif(report: Report, language: Language) -> dict[str, Any]:
 
 def is_our_report(data: bytes) -> bool:
     """Whether we wrote this whole report. It raises on one that is not SARIF."""
-    return {run["tool"]["driver"]["name"] for run in json.loads(data)["runs"]} == {
-        "think-different"
-    }
+    tools = {run["tool"]["driver"]["name"] for run in json.loads(data)["runs"]}
+    return tools == {"think-different"}
 
 
-def _id(finding: Finding) -> str:
+def _rule_id(finding: Finding) -> str:
     """GitHub takes a security alert's severity from its rule, so a lowered one needs its own."""
-    is_lowered = finding.doubt and finding.rule in SECURITY
+    is_lowered = finding.lowered and finding.rule in SECURITY
     return f"{finding.rule}/{finding.severity}" if is_lowered else finding.rule
 
 
-def _region(file: File, finding: Finding) -> dict[str, int]:
+def _region(file: ReviewedFile, finding: Finding) -> dict[str, int]:
     if file.source.skipped:
         return {"startLine": finding.line, "endLine": finding.end_line}
     lines = file.source.text.split("\n", finding.end_line)
@@ -86,24 +87,23 @@ def _region(file: File, finding: Finding) -> dict[str, int]:
     return {"startLine": finding.line, "endLine": finding.end_line, **columns}
 
 
-def _rule(finding: Finding, language: Language) -> dict[str, Any]:
-    rule, title, level = RULES[finding.rule], RULE_TITLES[finding.rule], _LEVELS[finding.severity]
-    is_security = finding.rule in SECURITY
-    cwe = rule.cwe and f"external/cwe/cwe-{rule.cwe}"
-    tags = (is_security and "security", f"{rule.hat}-hat", cwe, rule.owasp)
-    rating = (
-        {"security-severity": _SCORES[finding.severity]}
-        if is_security
-        else {"problem.severity": "recommendation" if level == "note" else level}
-    )
+def _rule_descriptor(finding: Finding, language: Language) -> dict[str, Any]:
+    rule = RULES[finding.rule]
+    title = RULE_TITLES[finding.rule]
+    level = _LEVELS[finding.severity]
+    tags = [f"{rule.hat}-hat", f"external/cwe/cwe-{rule.cwe}" if rule.cwe else None, rule.owasp]
+    if finding.rule in SECURITY:
+        tags.insert(0, "security")
+        rating = {"security-severity": _SCORES[finding.severity]}
+    else:
+        rating = {"problem.severity": "recommendation" if level == "note" else level}
+    description = words.TITLED.format(title=title, text=finding.remedy)
     waiver = words.HOW_TO_WAIVE.format(rule=finding.rule)
     return {
-        "id": _id(finding),
+        "id": _rule_id(finding),
         "name": finding.rule,
         "shortDescription": {"text": title[language]},
-        "fullDescription": {
-            "text": words.TITLED.format(title=title, text=finding.remedy)[language]
-        },
+        "fullDescription": {"text": description[language]},
         "help": {
             "text": finding.remedy[language],
             "markdown": SPACE.join([finding.remedy, waiver])[language],
@@ -111,7 +111,7 @@ def _rule(finding: Finding, language: Language) -> dict[str, Any]:
         "defaultConfiguration": {"level": level},
         "properties": {
             "tags": [tag for tag in tags if tag],
-            "precision": "low" if finding.doubt else "medium",
+            "precision": "low" if finding.lowered else "medium",
             **rating,
         },
     }

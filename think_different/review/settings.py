@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,10 @@ from think_different.errors import UsageError
 from think_different.locales import harness
 from think_different.locales import review as words
 from think_different.review.policy import Policy
-from think_different.review.stored import Reader
 from think_different.text import decode, fold, text_of
 
-SHARED = "pyproject.toml"
-FILES = (".think-different-review.toml", "think-different-review.toml", SHARED)
+PYPROJECT = "pyproject.toml"
+FILES = (".think-different-review.toml", "think-different-review.toml", PYPROJECT)
 MENTION = r"(?i)think.different\W*review|tool\W*think"
 _LIMIT = 2**20
 # tomllib takes quadratic time and memory on the parts of a key.
@@ -24,52 +24,46 @@ _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+
 Table = dict[str, Any]
 
 
-def nearby(start: Path) -> list[Path]:
+def candidate_paths(start: Path) -> list[Path]:
     """Where settings for this folder may be, the nearest first."""
     return [folder / name for folder in project_folders(start) for name in FILES]
 
 
-def find(start: Path, read: Reader) -> Policy:
+def find_policy(start: Path, read: Callable[[Path], bytes | None]) -> Policy:
     """The settings of every file from the project's root down to `start`. The nearest wins."""
     policy = Policy()
-    for path in reversed(nearby(start)):
-        if (data := read(path)) is not None and (table := _announced(path, data)) is not None:
+    for path in reversed(candidate_paths(start)):
+        if (data := read(path)) is not None and (table := table_in(path, data)) is not None:
+            text_of(data, os.path.relpath(path))  # It warns if the encoding had to be guessed.
             policy.folder = path.parent
             _update(policy, path, table)
     return policy
 
 
-def named(path: Path, data: bytes) -> Policy:
-    """The settings of one file. Wherever it is kept, it means the working folder's paths."""
+def policy_from(path: Path, data: bytes) -> Policy:
+    """The settings of one file, whose paths start at the working folder wherever it is kept."""
     policy = Policy()
-    _update(policy, path, _table(path, _parsed(path, text_of(data, path))) or {})
+    _update(policy, path, _review_table(path, _parse_toml(path, text_of(data, path))) or {})
     return policy
 
 
 def table_in(path: Path, data: bytes | None) -> Table | None:
-    """What a file says of reviews, or None if it says nothing."""
+    """A file's table of review settings, or None if it has none."""
     if data is None:
         return None
     try:
         if (decoded := decode(data)) is None:
             raise UsageError(harness.NOT_TEXT.format(name=path))
-        return _table(path, _parsed(path, decoded.text))
+        return _review_table(path, _parse_toml(path, decoded.text))
     except UsageError:
         # What is wrong with a project's other settings is no reason to refuse a review.
         is_ours = re.search(MENTION.encode(), data.replace(b"\0", b""))
-        if path.name == SHARED and not is_ours:
+        if path.name == PYPROJECT and not is_ours:
             return None
         raise
 
 
-def _announced(path: Path, data: bytes) -> Table | None:
-    """The table, with a warning if its file's encoding had to be guessed."""
-    if (table := table_in(path, data)) is not None:
-        text_of(data, os.path.relpath(path))
-    return table
-
-
-def _parsed(path: Path, text: str) -> Table:
+def _parse_toml(path: Path, text: str) -> Table:
     if len(text) > _LIMIT:
         raise UsageError(harness.FILE_TOO_LARGE.format(path=path, limit=_LIMIT // 2**20))
     too_deep = UsageError(words.IN_FILE.format(path=path, cause=words.NESTED_TOO_DEEPLY))
@@ -83,10 +77,10 @@ def _parsed(path: Path, text: str) -> Table:
         raise UsageError(words.IN_FILE.format(path=path, cause=error)) from error
 
 
-def _table(path: Path, table: Table) -> Table | None:
+def _review_table(path: Path, table: Table) -> Table | None:
     for key in ("tool", "think-different", "review"):
         inner = next((v for k, v in table.items() if fold(k) == key and type(v) is dict), None)
-        if inner is None and path.name == SHARED:
+        if inner is None and path.name == PYPROJECT:
             return None
         table = table if inner is None else inner
     return table

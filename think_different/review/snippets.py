@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from think_different.errors import UsageError
 from think_different.locales import review as words
-from think_different.review import analysis, diffs, sources
-from think_different.review.code import parser
+from think_different.review import analysis, diffs, grammar, sources
 from think_different.review.report import Report
 from think_different.workspace.secrets import mask
 
@@ -18,7 +17,7 @@ _LIKE_PROSE = r"(?:[^\W\d_]+,? ){3}[^\W\d_]|[一-鿿]{4}|^[^=(){}\[\];]*$"
 
 
 class NotCodeError(UsageError):
-    """A path or prose, on which a verdict would mislead."""
+    """The text is a path or prose, on which a verdict would mislead."""
 
 
 def review(text: str, filename: str = "", is_diff: bool | None = None) -> Report:
@@ -29,43 +28,41 @@ def review(text: str, filename: str = "", is_diff: bool | None = None) -> Report
         raise NotCodeError(words.ONLY_A_PATH.format(path=mask(lines[0])[:200]))
     suffix, errors = _best_grammar(text)
     if errors and re.search(_FENCED, text):
-        suffix, errors = _best_grammar(text := _only_fenced(text))
+        text = _only_fenced(text)
+        suffix, errors = _best_grammar(text)
     source = sources.from_bytes(filename or f"code{suffix}", text.encode())
     if len(text.split()) < 2 and re.fullmatch(r"\s*\w*\s*", text):
         raise NotCodeError(words.ONLY_PROSE)
-    if (
-        source.language
-        and (errors or not re.search(r"[=(#/]|^[\0-\x7f]*$", text))
-        and _is_prose(text)
-    ):
+    may_be_prose = errors or not re.search(r"[=(#/]|^[\0-\x7f]*$", text)
+    if source.language and may_be_prose and _is_prose(text):
         raise NotCodeError(words.ONLY_PROSE)
     [file] = analysis.analyse([source])
     # Java is not broken JavaScript, though that grammar may fit it best.
     if not filename and suffix != ".py":
-        file.findings = [
-            replace(each, rule="partly-read", rated=None, doubt="")
-            if each.rule == "syntax-error"
-            else each
-            for each in file.findings
-        ]
+        for index, finding in enumerate(file.findings):
+            if finding.rule == "syntax-error":
+                unparsed = replace(finding, rule="partly-read", severity_override=None, lowered="")
+                file.findings[index] = unparsed
     return Report([file])
 
 
 def _best_grammar(text: str) -> tuple[str, int]:
-    """The suffix whose grammar stumbles least, and how often it does."""
+    """The suffix whose grammar finds the fewest errors, and their number."""
 
     def errors(suffix: str) -> int:
-        root = parser(sources.LANGUAGES[suffix]).parse(text[:20_000].encode()).root_node
+        root = grammar.parse(text[:20_000], sources.LANGUAGES[suffix])
         return max(len(re.findall(r"\((?:ERROR|MISSING)", str(root))), 1) if root.has_error else 0
 
     first = (".js",) if re.search(r"(?m);$", text) else ()
-    return min(((each, errors(each)) for each in (*first, *_SUFFIXES)), key=lambda pair: pair[1])
+    return min(
+        ((suffix, errors(suffix)) for suffix in (*first, *_SUFFIXES)), key=lambda pair: pair[1]
+    )
 
 
 def _only_fenced(text: str) -> str:
-    """Lines keep their numbers."""
+    """The code in Markdown fences. Other lines are left blank, so that it keeps its numbers."""
     parts = re.split(_FENCED, text)
-    outside = ("\n" * (each.count("\n") + 1) for each in parts[::2])
+    outside = ("\n" * (prose.count("\n") + 1) for prose in parts[::2])
     return "".join(gap + code for gap, code in zip(outside, parts[1::2], strict=False))
 
 

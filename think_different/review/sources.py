@@ -41,8 +41,8 @@ Skip = Literal["binary", "oversized", "unreadable", "unsupported", "link", "unse
 
 
 @dataclass(frozen=True, slots=True)
-class Base:
-    """A file before a change: the lines that were taken out, and a way to read it if need be."""
+class BaseVersion:
+    """A file before a change: the lines that were removed, and a function that reads it."""
 
     removed: frozenset[int]
     read: Callable[[], "Source"]
@@ -50,28 +50,22 @@ class Base:
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """`changed` holds a diff's new lines, and a deletion as the half-line where it was.
-
-    A `fragment` is what a diff shows of a file, and is not expected to parse; `unread` is a line of
-    it that had to be left out. `place` is the path inside the project, and `kind` what the project
-    says that the file is. `was_plain` says that before the change, its text did not mark it as
-    generated or minified. A text that is `skipped` is kept only if it may hold a key.
-    """
+    """A file's text, as it is given to the checks. Journals store these fields."""
 
     path: str
     language: str | None
-    text: str = ""
+    text: str = ""  # kept for a skipped file only if it may hold a key
     skipped: Skip | None = None
-    changed: frozenset[float] | None = None
+    changed: frozenset[float] | None = None  # a diff's new lines; n + 0.5 for a deletion after n
     crlf: bool = False
-    fragment: bool = False
+    fragment: bool = False  # only a diff's hunks, which are not expected to parse
     bom: bool = False
-    unread: int | None = None
-    place: str = ""
-    kind: Kind | None = None
+    unread: int | None = None  # a changed line of a fragment that had to be left out
+    place: str = ""  # the path inside the project
+    kind: Kind | None = None  # as the project's settings give it
     encoding: str = UTF_8
-    was_plain: bool = False
-    base: Base | None = None
+    was_plain: bool = False  # not marked as generated or minified before the change
+    base: BaseVersion | None = None
 
     @property
     def is_code(self) -> bool:
@@ -124,7 +118,8 @@ def from_bytes(path: str, data: bytes) -> Source:
         return Source(path, language, kept, "oversized" if language else "unsupported")
     if (decoded := decode(data)) is None:
         return Source(path, language, skipped="binary")
-    crlf, bom = b"\r\n" in data, data.startswith(codecs.BOM_UTF8)
+    crlf = b"\r\n" in data
+    bom = data.startswith(codecs.BOM_UTF8)
     return Source(path, language, decoded.text, crlf=crlf, bom=bom, encoding=decoded.encoding)
 
 
@@ -141,7 +136,7 @@ def from_file(path: Path) -> Source:
 
 
 def from_link(path: str, target: str) -> Source | None:
-    """A link to source is judged at its target. One to `notes.txt` makes source of a text."""
+    """A link to source is judged at its target. One from `a.py` to `a.txt` could hide code."""
     language = language_of(path)
     return Source(path, language, skipped="link") if language and not language_of(target) else None
 
@@ -151,9 +146,9 @@ def name_of(path: Path) -> str:
 
 
 def gather(paths: Iterable[Path]) -> list[Path]:
-    """A file that is named is taken even if it is ignored."""
+    """List the files under these paths. One that is named is taken even if git ignores it."""
     files: dict[Path, Path] = {}
     for path in paths:
-        for each in listing.files_in(path) if path.is_dir() else [path]:
-            files.setdefault(Path(os.path.realpath(each)), each)
+        for file in listing.files_in(path) if path.is_dir() else [path]:
+            files.setdefault(Path(os.path.realpath(file)), file)
     return list(files.values())

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from think_different.review.code import COMMENTS, Code, text
+from think_different.review import grammar
+from think_different.review.code import Code, text
 from think_different.review.rules import RULES, SECURITY, Finding
 
 _OURS = r"think-different:\s*ignore[\s\[(=:]+([\w-]+(?:\s*,\s*[\w-]+)*)"
@@ -38,18 +39,21 @@ _LINTERS = {
 }
 
 Waivers = set[tuple[int, str]]
+"""Pairs of a line and a rule that is waived there."""
 
 
-def read(code: Code) -> tuple[Waivers, list[range]]:
+def read_waivers(code: Code) -> tuple[Waivers, list[range]]:
     """What is waived, and the lines of each comment that does it.
 
     A comment waives rules on its own line or, if it stands alone, on the next.
     """
     waived, comments = set(), []
     lines = code.source.split("\n")
-    for comment in code.nodes(*COMMENTS):
+    for comment in code.nodes(*grammar.COMMENTS):
         written = text(comment)
-        if re.search(ANY_WAIVER, written) and (rules := RULES.keys() & _named(written.lower())):
+        if re.search(ANY_WAIVER, written) and (
+            rules := RULES.keys() & _rules_named_in(written.lower())
+        ):
             row, column = comment.start_point
             own = range(row + 1, row + 2 + written.rstrip().count("\n"))
             alone = not lines[row].encode()[:column].strip()
@@ -58,27 +62,27 @@ def read(code: Code) -> tuple[Waivers, list[range]]:
     return waived, comments
 
 
-def covers(waivers: Waivers, finding: Finding) -> bool:
+def is_waived(finding: Finding, waivers: Waivers) -> bool:
     """A formatter moves a comment to any line of a long call, so all of them count."""
     is_statement = finding.rule in SECURITY and finding.rule != "unbounded-recursion"
     last = finding.end_line if is_statement else finding.line
     return any((line, finding.rule) in waivers for line in range(finding.line, last + 1))
 
 
-def _named(comment: str) -> Iterator[str]:
+def _rules_named_in(comment: str) -> Iterator[str]:
     if ours := re.search(_OURS, comment):
         yield from map(str.strip, ours[1].split(","))
     if nosec := re.search(_NOSEC, comment):
         listed = re.match(r"(?:[\s:,(\[]*[bg]\d{3}\b)+", nosec[1])
-        yield from _by_code(listed[0]) if listed else SECURITY
+        yield from _rules_for_codes(listed[0]) if listed else SECURITY
     # A blanket `noqa` was written for some other complaint.
     if noqa := re.search(r"#\s*noqa:([\w, ]*)", comment):
-        yield from _by_code(" ".join(f"b{n}" for n in re.findall(r"\bs(\d{3})\b", noqa[1])))
+        yield from _rules_for_codes(" ".join(f"b{n}" for n in re.findall(r"\bs(\d{3})\b", noqa[1])))
     if nolint := re.search(_NOLINT, comment):
         for name in map(str.strip, (nolint[1] or "all").split(",")):
             yield from _LINTERS.get(name, (name,))
 
 
-def _by_code(listed: str) -> Iterator[str]:
+def _rules_for_codes(listed: str) -> Iterator[str]:
     codes = set(re.findall(r"[BG]\d{3}", listed.upper()))
     return (rule for rule, own in _CODES.items() if codes.intersection(own.split()))

@@ -1,1 +1,1 @@
-"""Each module here finds one family of faults in a `Code`, in every language."""
+"""Each module here finds one family of defects in a parsed file, in every language."""

@@ -1,28 +1,36 @@
-"""Code that could go: empty wrappers, a factory or interface with one use, a rewritten built-in."""
+"""Finds needless code: empty wrappers, single-use factories and interfaces, copied built-ins."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from dataclasses import field as default
 
 from tree_sitter import Node
 
-from think_different.review.code import CALLS, Call, Code, children, field, found, statements, text
+from think_different.review import grammar
+from think_different.review.code import (
+    CallSite,
+    Code,
+    children,
+    field,
+    finding_at,
+    statements,
+    text,
+)
 from think_different.review.rules import Finding
 from think_different.review.values import Values, parameter_names
 
-_NAMED = ("function_definition", "function_declaration", "function_item", "arrow_function")
+_FUNCTIONS = ("function_definition", "function_declaration", "function_item", "arrow_function")
 _CLASSES = ("class_definition", "class_declaration", "abstract_class_declaration")
+# A function's tokens, less the noise, are matched against the shapes in `_STANDARD`.
 _NOISE = {*"{}();:,&*_", *("let", "mut", "const", "var", "return", "range", "else", "number")}
 _LOOP = r"for (?P<x>\w+) (?:in|of|=) (?P<xs>\w+)(?: \. iter)?(?: \[ 1 (?:\. \. )?\])?"
-_ADDS = r"(?P<n>\w+) = 0(?: \. 0)? {loop} (?P=n) (?:\+=|= (?P=n) \+) {step} (?P=n)"
-_BEST = rf"(?P<m>\w+) = \w+ \[ 0 \] {_LOOP} if (?P=x) {{sign}}=? (?P=m) (?P=m) = (?P=x) (?P=m)"
+_ACCUMULATES = r"(?P<n>\w+) = 0(?: \. 0)? {loop} (?P=n) (?:\+=|= (?P=n) \+) {step} (?P=n)"
+_EXTREME = rf"(?P<m>\w+) = \w+ \[ 0 \] {_LOOP} if (?P=x) {{sign}}=? (?P=m) (?P=m) = (?P=x) (?P=m)"
 _STANDARD = {
-    "sum": _ADDS.format(loop=_LOOP, step="(?P=x)"),
-    "length": _ADDS.format(loop=_LOOP, step="1"),
-    "max": _BEST.format(sign=">"),
-    "min": _BEST.format(sign="<"),
+    "sum": _ACCUMULATES.format(loop=_LOOP, step="(?P=x)"),
+    "length": _ACCUMULATES.format(loop=_LOOP, step="1"),
+    "max": _EXTREME.format(sign=">"),
+    "min": _EXTREME.format(sign="<"),
     "max or min": r"if (\w+) [<>]=? (\w+) (?:\1 \2|\2 \1)",
     "abs": r"if (\w+) < 0 - \1 \1|if (\w+) >=? 0 \2 - \2",
     "contains": rf"{_LOOP} if (?:(?P=x) ===? \w+|\w+ ===? (?P=x)) true false",
@@ -33,42 +41,49 @@ _STANDARD = {
 _NOT_STANDARD = {"go": ("sum", "abs", "any", "all"), "javascript": ("sum",)}
 
 
-@dataclass(slots=True)
-class Types:
-    """A file's interfaces, and what it implements. Go does that by its sets of methods alone."""
+class DeclaredTypes:
+    """A file's interfaces, and those it implements: by name, or in Go by its method sets."""
 
-    interfaces: list[tuple[Finding, frozenset[str]]] = default(default_factory=list)
-    implemented: Counter[str] = default(default_factory=Counter)
-    method_sets: list[set[str]] = default(default_factory=list)
+    def __init__(self) -> None:
+        self.interfaces: list[tuple[Finding, frozenset[str]]] = []
+        self.implemented: Counter[str] = Counter()
+        self.method_sets: list[set[str]] = []
 
 
 def check(values: Values) -> Iterator[Finding]:
     code = values.code
-    for function in code.nodes(*_NAMED):
+    for function in code.nodes(*_FUNCTIONS):
         name = code.name_of(function)
         if not name or name.startswith("__") or code.scope(function) != code.root:
             continue
-        if standard := _rewritten(code, function):
-            yield found("reinvented-function", function, standard)
-        elif _is_free(code, function) and not _is_factory(name) and _forwards(function):
-            yield found("empty-wrapper", function, name)
-    for node in code.nodes(*_NAMED, *_CLASSES, "impl_item", "method_declaration"):
-        owner = text(
-            field(node, "receiver") or (field(node, "type") if node.type == "impl_item" else None)
-        )
-        name = "".join(re.findall(r"\w+", owner)[-1:]) or code.name_of(node)
-        if _is_factory(name) and _makes_one_thing(node) and _callers(code, node, name) <= 1:
-            yield found("single-use-factory", node, name)
+        if standard := _standard_equivalent(code, function):
+            yield finding_at("reinvented-function", function, standard)
+        elif (
+            _is_plain_function(code, function)
+            and not _is_factory(name)
+            and _only_forwards(function)
+        ):
+            yield finding_at("empty-wrapper", function, name)
+    for node in code.nodes(*_FUNCTIONS, *_CLASSES, "impl_item", "method_declaration"):
+        owner = field(node, "type" if node.type == "impl_item" else "receiver")
+        name = _last_word(owner) or code.name_of(node)
+        if _is_factory(name) and _makes_one_thing(node) and _count_callers(code, node, name) <= 1:
+            yield finding_at("single-use-factory", node, name)
 
 
-def _is_free(code: Code, function: Node) -> bool:
+def _last_word(node: Node | None) -> str:
+    words = re.findall(r"\w+", text(node))
+    return words[-1] if words else ""
+
+
+def _is_plain_function(code: Code, function: Node) -> bool:
     """A method may be there for its interface, and a decorated function for its decorator."""
     holder = code.parent(function)
     marked = function.prev_named_sibling and function.prev_named_sibling.type == "attribute_item"
     return holder.type not in ("block", "declaration_list", "decorated_definition") and not marked
 
 
-def _returned(function: Node) -> Node | None:
+def _only_expression(function: Node) -> Node | None:
     """The one expression that a function consists of."""
     body = statements(function)
     wrappers = ("return_statement", "expression_statement", "expression_list", "return_expression")
@@ -77,19 +92,20 @@ def _returned(function: Node) -> Node | None:
     return body[0] if len(body) == 1 else None
 
 
-def _forwards(function: Node) -> bool:
-    returned, listed = _returned(function), field(function, "parameters")
-    if returned is None or returned.type not in CALLS - {"macro_invocation"} or "=" in text(listed):
+def _only_forwards(function: Node) -> bool:
+    returned, parameters = _only_expression(function), field(function, "parameters")
+    if (
+        returned is None
+        or returned.type not in grammar.CALLS - {"macro_invocation"}
+        or "=" in text(parameters)
+    ):
         return False
-    names = [name for each in children(listed) for name in parameter_names(each)]
-    call = Call.at(returned)
-    passed = [text(each).strip("*.") for each in call.arguments]
+    names = [name for node in children(parameters) for name in parameter_names(node)]
+    call = CallSite.at(returned)
+    passed = [text(node).strip("*.") for node in call.arguments]
     plain = re.fullmatch(r"[\w.:]+", call.path) and call.path.split(".")[0] not in names
-    return (
-        bool(names and plain)
-        and passed == names
-        and " is " not in text(field(function, "return_type"))
-    )
+    is_type_guard = " is " in text(field(function, "return_type"))
+    return bool(names and plain) and passed == names and not is_type_guard
 
 
 def _is_factory(name: str) -> bool:
@@ -97,46 +113,41 @@ def _is_factory(name: str) -> bool:
 
 
 def _makes_one_thing(node: Node) -> bool:
-    written = text(field(node, "body"))
-    made = set(
-        re.findall(
-            r"(?:return\s+|[{>]\s*|Box::new\()(?:new\s+|&)?([A-Z]\w*)\s*(?:[({]|::)", written
-        )
-    )
-    branches = re.search(r"\b(?:if|switch|match|for)\b", written)
-    return len(made - {"Box"}) == 1 and not branches and written.count("\n") < 12
+    body = text(field(node, "body"))
+    construction = r"(?:return\s+|[{>]\s*|Box::new\()(?:new\s+|&)?([A-Z]\w*)\s*(?:[({]|::)"
+    made = set(re.findall(construction, body))
+    branches = re.search(r"\b(?:if|switch|match|for)\b", body)
+    return len(made - {"Box"}) == 1 and not branches and body.count("\n") < 12
 
 
-def _callers(code: Code, factory: Node, name: str) -> int:
+def _count_callers(code: Code, factory: Node, name: str) -> int:
     inside = range(factory.start_byte, factory.end_byte)
-    uses = (
-        c
-        for c in code.calls
-        if c.node.start_byte not in inside and re.search(rf"\b{name}\b", c.path)
+    outside = (call for call in code.calls if call.node.start_byte not in inside)
+    return len(
+        {call.node.start_point[0] for call in outside if re.search(rf"\b{name}\b", call.path)}
     )
-    return len({call.node.start_point[0] for call in uses})
 
 
-def _rewritten(code: Code, function: Node) -> str | None:
+def _standard_equivalent(code: Code, function: Node) -> str | None:
+    """The name of the standard function that this one rewrites, if any."""
     if function.end_point[0] - function.start_point[0] > 20:
         return None
-    written = " ".join(map(text, statements(function))).replace(":=", "=")
-    tokens = re.findall(r"\w+|[-+<>=!]=+|\+\+|\S", re.sub(r"(?m)(?:#|//) .*", "", written.lower()))
+    body = " ".join(map(text, statements(function))).replace(":=", "=")
+    tokens = re.findall(r"\w+|[-+<>=!]=+|\+\+|\S", re.sub(r"(?m)(?:#|//) .*", "", body.lower()))
     shape = " ".join(token for token in tokens if token not in _NOISE)
     if counted := re.search(r"for (\w+) = [01] \1 < (?:len )?(\w+)(?: \. length)? \1 \+\+", shape):
         shape = shape.replace(counted[0], f"for each in {counted[2]}")
         shape = shape.replace(f"{counted[2]} [ {counted[1]} ]", "each")
     absent = _NOT_STANDARD.get(code.family, ())
-    return next(
-        (n for n, p in _STANDARD.items() if n not in absent and re.fullmatch(p, shape)), None
-    )
+    matching = (name for name, pattern in _STANDARD.items() if re.fullmatch(pattern, shape))
+    return next((name for name in matching if name not in absent), None)
 
 
-def types_of(code: Code) -> Types:
-    types = Types()
+def declared_types(code: Code) -> DeclaredTypes:
+    types = DeclaredTypes()
 
     def declare(node: Node, methods: Sequence[str] = ()) -> None:
-        finding = found("single-use-interface", node, text(field(node, "name")))
+        finding = finding_at("single-use-interface", node, text(field(node, "name")))
         types.interfaces.append((finding, frozenset(methods)))
 
     for node in code.nodes("class_definition"):
@@ -146,46 +157,44 @@ def types_of(code: Code) -> Types:
         if {"ABC", "ABCMeta"} & {*bases} and text(node).count("abstractmethod") >= methods > 0:
             declare(node)
     for node in code.nodes("interface_declaration", "trait_item"):
-        kinds = {each.type for each in children(field(node, "body"))}
+        kinds = {member.type for member in children(field(node, "body"))}
         # Rust needs a trait to add a method to a type that it does not own.
-        if kinds & {"method_signature", "function_signature_item"} and not code.name_of(
-            node
-        ).endswith("Ext"):
+        is_extension = code.name_of(node).endswith("Ext")
+        if kinds & {"method_signature", "function_signature_item"} and not is_extension:
             declare(node)
     for node in code.nodes("implements_clause", "extends_type_clause"):
         # An interface that another extends is in use beyond its one class.
         times = 1 if node.type == "implements_clause" else 2
         types.implemented.update(re.findall(r"\w+", text(node)) * times)
     for node in code.nodes("impl_item"):
-        for name in re.findall(r"(\w+)(?:<|$)", text(field(node, "trait")))[:1]:
-            types.implemented[name] += 2 if field(node, "type_parameters") else 1
+        if trait := re.search(r"(\w+)(?:<|$)", text(field(node, "trait"))):
+            types.implemented[trait[1]] += 2 if field(node, "type_parameters") else 1
     for node in code.nodes("interface_type"):
-        names = [text(field(each, "name")) for each in children(node)]
+        names = [text(field(member, "name")) for member in children(node)]
         if names and all(names) and code.parent(node).type == "type_spec":
             declare(code.parent(node), names)
     by_receiver: dict[str, set[str]] = defaultdict(set)
     for node in code.nodes("method_declaration"):
-        receiver = "".join(re.findall(r"\w+", text(field(node, "receiver")))[-1:])
-        by_receiver[receiver].add(code.name_of(node))
+        by_receiver[_last_word(field(node, "receiver"))].add(code.name_of(node))
     types.method_sets = list(by_receiver.values())
     return types
 
 
-def single_use_interfaces(files: Sequence[Types]) -> Iterator[list[Finding]]:
+def single_use_interfaces(files: Sequence[DeclaredTypes]) -> Iterator[list[Finding]]:
     """For each file, the interfaces whose only implementation in any file is beside them."""
     implemented: Counter[str] = Counter()
-    having: dict[str, list[set[str]]] = defaultdict(list)
+    sets_with: dict[str, list[set[str]]] = defaultdict(list)
     for file in files:
         implemented.update(file.implemented)
         for methods in file.method_sets:
             for method in methods:
-                having[method].append(methods)
+                sets_with[method].append(methods)
 
-    def is_single(file: Types, name: str, methods: frozenset[str]) -> bool:
+    def is_single(file: DeclaredTypes, name: str, methods: frozenset[str]) -> bool:
         if not methods:
             return implemented[name] == file.implemented[name] == 1
-        fitting = [each for each in having[min(methods)] if methods <= each]
+        fitting = [other for other in sets_with[min(methods)] if methods <= other]
         return len(fitting) == 1 and fitting[0] in file.method_sets
 
     for file in files:
-        yield [each for each, methods in file.interfaces if is_single(file, each.subject, methods)]
+        yield [f for f, methods in file.interfaces if is_single(file, f.subject, methods)]

@@ -1,4 +1,4 @@
-"""Risks that need no outside text: disabled checks, weak cryptography, races, endless recursion."""
+"""Finds risks that need no tainted input: unsafe settings, weak crypto, races and recursion."""
 
 import re
 from collections import defaultdict
@@ -6,24 +6,19 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from think_different.review import grammar
 from think_different.review.code import (
-    BINARIES,
-    COMPREHENSIONS,
-    IFS,
-    LOOPS,
-    SWITCHES,
-    TERNARIES,
-    Call,
+    CallSite,
     Code,
     children,
     field,
-    found,
+    finding_at,
     statements,
     text,
     within,
 )
 from think_different.review.rules import Finding
-from think_different.review.values import Values, bare
+from think_different.review.values import Values, unwrap
 
 _SET_TO = r"[^\w!=]*=?[^\w!=]*"
 _NO_TLS_CHECK = (
@@ -37,7 +32,7 @@ _OPTS_OUT = (
     r"(?:verif|check|strict|unauthori[sz]ed|cert_reqs)[\w.]* (?:is|===?) (?:false|0|\S*NONE)|"
     r"(?<!not )(?<![!\w.])[\w.]*(?:insecure|unsafe|self_?signed|invalid_?cert)"
 )
-_WEAK = (
+_WEAK_CRYPTO = (
     r"(?:md5|sha1)\.(?:New|Sum)|(?:des|rc4)\.New\w*Cipher|"
     r"(?:.*::)?(?:md5::compute|(?:Md5|Sha1)::\w+)"
 )
@@ -49,7 +44,7 @@ _EXISTS = (
     r"os\.path\.(?:exists|isfile|isdir)|os\.access|(?:fs\.)?(?:existsSync|accessSync)|os\.L?[sS]tat|"
     r"(?:std::)?fs::(?:metadata|exists)"
 )
-_USES = (
+_USES_PATH = (
     r"open|os\.(?:remove|unlink|mkdir|makedirs|rename|chmod)|shutil\.rmtree|"
     r"(?:fs\.)?(?:readFile|writeFile|unlink|mkdir|open|rm)(?:Sync)?|"
     r"(?:os|ioutil)\.(?:Open|OpenFile|Create|Remove|Mkdir|ReadFile|WriteFile)|"
@@ -57,46 +52,53 @@ _USES = (
     r"(?:std::)?fs::(?:read|write)"
 )
 _PATH_METHODS = ("open", "unlink", "mkdir", "read_text", "read_bytes", "write_text", "write_bytes")
-_GUARDS = {*IFS, *SWITCHES, *TERNARIES, *LOOPS, *COMPREHENSIONS, "try_statement"}
-_LEAVES = r"\b(?:return|raise|throw|panic|assert|exit|yield|await)\b|\?[;.)]"
+_BRANCHES = grammar.IFS | grammar.SWITCHES | grammar.TERNARIES | {"try_statement"}
+_CONDITIONALS = _BRANCHES | grammar.LOOPS | grammar.COMPREHENSIONS
+_SHORT_CIRCUITS = ("and", "or", "&&", "||", "??")
+_EXITS = r"\b(?:return|raise|throw|panic|assert|exit|yield|await)\b|\?[;.)]"
 
 
 def check(values: Values) -> Iterator[Finding]:
-    yield from _settings(values)
-    yield from _calls(values.code)
-    yield from _races(values.code)
-    yield from _recursion(values)
-    yield from _getters(values.code)
+    yield from _unsafe_assignments(values)
+    yield from _unsafe_calls(values.code)
+    yield from _check_then_use(values.code)
+    yield from _unbounded_recursion(values)
+    yield from _recursive_getters(values.code)
 
 
-def _settings(values: Values) -> Iterator[Finding]:
+def _unsafe_assignments(values: Values) -> Iterator[Finding]:
     code = values.code
-    for node in (*code.nodes("pair", "keyed_element"), *(each.node for each in values.assignments)):
+    for node in (
+        *code.nodes("pair", "keyed_element"),
+        *(binding.node for binding in values.assignments),
+    ):
         if node.end_byte - node.start_byte < 200 and re.search(f"(?:{_NO_TLS_CHECK})$", text(node)):
-            yield _unverified(code, node)
+            yield _tls_finding(code, node)
     predictable = _PREDICTABLE + (r"|\brand\.\w+\(" if '"math/rand' in code.source else "")
-    for each in values.assignments:
-        if re.search(_SECRET_NAME, each.name) and re.search(predictable, text(each.value)):
-            yield found("weak-random", each.node, each.name)
+    for binding in values.assignments:
+        if re.search(_SECRET_NAME, binding.name) and re.search(predictable, text(binding.value)):
+            yield finding_at("weak-random", binding.node, binding.name)
     for node in code.nodes("return_statement"):
         name = code.name_of(code.scope(node))
         if re.search(_SECRET_NAME, name) and re.search(predictable, text(node)):
-            yield found("weak-random", node, name)
+            yield finding_at("weak-random", node, name)
 
 
-def _unverified(code: Code, node: Node) -> Finding:
-    """A client that offers `verify=False` has to carry it out somewhere."""
-    finding, inner = found("tls-unverified", node), node
-    for each in code.ancestors(node):
-        condition = text(field(each, "condition")) if each.type in (*IFS, "elif_clause") else ""
-        negated = "" if inner == field(each, "consequence") else "not "
-        if condition and re.search(_OPTS_OUT, negated + condition.strip("()")):
-            return finding.lower("medium", "optional")
-        inner = each
+def _tls_finding(code: Code, node: Node) -> Finding:
+    """Lowered in a branch such as `if not verify`, where the caller asked for it."""
+    finding = finding_at("tls-unverified", node)
+    inner = node
+    for outer in code.ancestors(node):
+        if outer.type in (*grammar.IFS, "elif_clause"):
+            condition = text(field(outer, "condition"))
+            negated = "" if inner == field(outer, "consequence") else "not "
+            if condition and re.search(_OPTS_OUT, negated + condition.strip("()")):
+                return finding.lower("medium", "optional")
+        inner = outer
     return finding
 
 
-def _calls(code: Code) -> Iterator[Finding]:
+def _unsafe_calls(code: Code) -> Iterator[Finding]:
     if code.family == "python":
         return
     for call in code.calls:
@@ -104,61 +106,60 @@ def _calls(code: Code) -> Iterator[Finding]:
         accepts_any = "danger_accept_invalid_" in call.name and first == "true"
         if accepts_any or first == "SslVerifyMode::NONE" or call.name == "InsecureIgnoreHostKey":
             # In a chain of calls, the line that matters is this call's own.
-            yield _unverified(code, field(call.node, "arguments") or call.node)
+            yield _tls_finding(code, field(call.node, "arguments") or call.node)
         weak_name = re.fullmatch(r"(?i)\W(md5|sha-?1|des[\w-]*|rc4|aes-\d+-ecb)\W", first)
         if weak_name and re.fullmatch(r"create(?:Hash|Cipher(?:iv)?)", call.name):
-            yield found("weak-crypto", call.node, weak_name[1])
-        elif re.fullmatch(_WEAK, call.path):
-            yield found("weak-crypto", call.node, call.path)
+            yield finding_at("weak-crypto", call.node, weak_name[1])
+        elif re.fullmatch(_WEAK_CRYPTO, call.path):
+            yield finding_at("weak-crypto", call.node, call.path)
         if re.fullmatch(r"http\.(?:Get|Post|PostForm|Head)", call.path):
-            yield found("no-timeout", call.node, call.path)
+            yield finding_at("no-timeout", call.node, call.path)
         sets_mode = re.fullmatch(r"(?i)chmod(?:sync)?|from_mode|set_mode", call.name)
         if sets_mode and any(re.fullmatch("0o?(?:777|666)", text(a)) for a in call.arguments):
-            yield found("unsafe-setting", call.node, call.name)
+            yield finding_at("unsafe-setting", call.node, call.name)
 
 
-def _races(code: Code) -> Iterator[Finding]:
+def _check_then_use(code: Code) -> Iterator[Finding]:
     checked: dict[tuple[int, str], Node] = {}
     for call in code.calls:
-        first = text(bare(call.arguments[0])) if call.arguments else ""
+        first = text(unwrap(call.arguments[0])) if call.arguments else ""
         if re.fullmatch(_EXISTS, call.path) or (call.name in ("exists", "is_file") and not first):
-            test = next((each for each in code.ancestors(call.node) if each.type in IFS), None)
+            test = next(
+                (outer for outer in code.ancestors(call.node) if outer.type in grammar.IFS), None
+            )
             if test and not within(call.node, field(test, "consequence")):
                 checked[code.scope(call.node).id, first or _path_of(call.receiver)] = test
             continue
         if not checked:
             continue
-        is_method = call.name in _PATH_METHODS and not re.fullmatch(_USES, call.path)
-        if not (is_method or re.fullmatch(_USES, call.path)):
+        is_method = call.name in _PATH_METHODS and not re.fullmatch(_USES_PATH, call.path)
+        if not (is_method or re.fullmatch(_USES_PATH, call.path)):
             continue
-        test = checked.pop(
-            (code.scope(call.node).id, text(call.receiver) if is_method else first), None
-        )
+        path = text(call.receiver) if is_method else first
+        test = checked.pop((code.scope(call.node).id, path), None)
         if test and _relies_on(code, call, test):
-            yield Finding(
-                "check-then-use", test.start_point[0] + 1, call.node.end_point[0] + 1, call.name
-            )
+            last_line = call.node.end_point[0] + 1
+            yield Finding("check-then-use", test.start_point[0] + 1, last_line, call.name)
 
 
 def _path_of(receiver: Node | None) -> str:
     return re.sub(r"^Path(?:::new)?\(&?(.*)\)$", r"\1", text(receiver))
 
 
-def _relies_on(code: Code, use: Call, test: Node) -> bool:
+def _relies_on(code: Code, use: CallSite, test: Node) -> bool:
     """The use is in the test's branch, or soon after its early exit, and expects no failure."""
     if re.search(r"exist_ok|missing_ok|recursive|O_EXCL|\Wwx\W", text(use.node)):
         return False
-    if any(
-        each.type == "try_statement" and not within(test, each) for each in code.ancestors(use.node)
-    ):
+    tries = (outer for outer in code.ancestors(use.node) if outer.type == "try_statement")
+    if any(not within(test, block) for block in tries):
         return False
     soon = use.node.start_point[0] - test.end_point[0] <= 3
-    return within(use.node, test) or (soon and re.search(_LEAVES, text(test)) is not None)
+    return within(use.node, test) or (soon and re.search(_EXITS, text(test)) is not None)
 
 
-def _recursion(values: Values) -> Iterator[Finding]:
+def _unbounded_recursion(values: Values) -> Iterator[Finding]:
     code = values.code
-    by_name: dict[str, list[Call]] = defaultdict(list)
+    by_name: dict[str, list[CallSite]] = defaultdict(list)
     for call in code.calls:
         by_name[call.name].append(call)
     named = ("function_definition", "function_declaration", "method_declaration", "function_item")
@@ -167,24 +168,22 @@ def _recursion(values: Values) -> Iterator[Finding]:
         calls = (call for call in by_name.get(name, ()) if within(call.node, function))
         for call in calls:
             if _calls_itself(values, function, call) and _always_runs(code, function, call.node):
-                yield found("unbounded-recursion", function, name)
+                yield finding_at("unbounded-recursion", function, name)
                 break
 
 
-def _getters(code: Code) -> Iterator[Finding]:
+def _recursive_getters(code: Code) -> Iterator[Finding]:
     """A property that returns itself recurses with no call in sight."""
     for function in code.nodes("function_definition", "method_definition"):
         holder = code.parent(function)
-        is_property = (
-            holder.type == "decorated_definition" and text(holder.children[0]) == "@property"
-        )
-        if is_property or any(each.type == "get" for each in function.children):
+        decorator = text(holder.children[0]) if holder.type == "decorated_definition" else ""
+        if decorator == "@property" or any(child.type == "get" for child in function.children):
             name, body = code.name_of(function), statements(function)
             if body and re.fullmatch(rf"return (?:self|this)\.{re.escape(name)};?", text(body[0])):
-                yield found("unbounded-recursion", function, name)
+                yield finding_at("unbounded-recursion", function, name)
 
 
-def _calls_itself(values: Values, function: Node, call: Call) -> bool:
+def _calls_itself(values: Values, function: Node, call: CallSite) -> bool:
     code = values.code
     if call.node.type not in ("call", "call_expression") or code.scope(call.node) != function:
         return False
@@ -200,12 +199,13 @@ def _calls_itself(values: Values, function: Node, call: Call) -> bool:
         own = call.path in (f"self.{call.name}", f"this.{call.name}", f"Self::{call.name}")
         return own and text(field(owner, "trait")) in ("", "Default")
     # A parameter, an import or an inner function may have taken the name.
-    mentions = len(re.findall(rf"\b{re.escape(call.name)}\b(?!\()", text(field(function, "body"))))
-    inner = re.search(
-        rf"\b(?:def|fn|function) {re.escape(call.name)}\b", text(field(function, "body"))
-    )
+    name = re.escape(call.name)
+    body = text(field(function, "body"))
+    inner = re.search(rf"\b(?:def|fn|function) {name}\b", body)
     taken = any(within(b.node, function) for b in values.bindings(call.node.children[0]))
-    rebinds = mentions and re.search(r"\b(?:import|use)\b", text(function))
+    rebinds = re.search(rf"\b{name}\b(?!\()", body) and re.search(
+        r"\b(?:import|use)\b", text(function)
+    )
     return call.path == call.name and owner.type != "trait_item" and not (inner or taken or rebinds)
 
 
@@ -213,15 +213,11 @@ def _always_runs(code: Code, function: Node, call: Node) -> bool:
     for node in code.ancestors(call):
         if node == function:
             break
-        lazy = node.type in BINARIES and text(field(node, "operator")) in (
-            "and",
-            "or",
-            "&&",
-            "||",
-            "??",
-        )
-        if lazy or node.type in _GUARDS:
+        operator = text(field(node, "operator")) if node.type in grammar.BINARIES else ""
+        if operator in _SHORT_CIRCUITS or node.type in _CONDITIONALS:
             return False
-    before = (each for each in statements(function) if each.end_byte <= call.start_byte)
-    is_lazy = re.search(r"\byield\b", text(function))
-    return not is_lazy and not any(re.search(_LEAVES, text(each)) for each in before)
+    before = (
+        statement for statement in statements(function) if statement.end_byte <= call.start_byte
+    )
+    is_generator = re.search(r"\byield\b", text(function))
+    return not is_generator and not any(re.search(_EXITS, text(statement)) for statement in before)

@@ -1,27 +1,27 @@
-"""Work inside a loop that grows with the loop."""
+"""Finds loops that take quadratic time, by shifting, searching or copying a list or a string."""
 
 import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from think_different.review.code import (
-    COMPREHENSIONS,
-    FUNCTIONS,
-    LOOPS,
-    Call,
-    Code,
-    children,
-    field,
-    found,
-    text,
-    within,
-)
+from think_different.review import grammar
+from think_different.review.code import CallSite, Code, children, field, finding_at, text, within
 from think_different.review.rules import Finding
-from think_different.review.values import LISTS, Binding, Values, bare
+from think_different.review.values import Binding, Values, unwrap
 
-_EACH = {"forEach", "map", "filter", "reduce", "flatMap", "some", "every", "for_each", "filter_map"}
-_FRONT = {
+_ITERATORS = {
+    "forEach",
+    "map",
+    "filter",
+    "reduce",
+    "flatMap",
+    "some",
+    "every",
+    "for_each",
+    "filter_map",
+}
+_FRONT_EDITS = {
     "python": r"pop\(0\)|insert\(0,",
     "javascript": r"shift\(\)|unshift\(|splice\(0,1\)",
     "rust": r"remove\(0\)|insert\(0,",
@@ -39,48 +39,48 @@ def check(values: Values) -> Iterator[Finding]:
     code = values.code
     for call in code.calls:
         if call.name in ("pop", "insert", "shift", "unshift", "splice", "remove", "append"):
-            yield from _front(values, call)
+            yield from _front_edit(values, call)
         if call.name == "reduce" and call.arguments:
-            yield from _spread(call.arguments[0])
+            yield from _spread_in_reduce(call.arguments[0])
         if call.name in _SEARCHES[code.family] and call.receiver and call.arguments:
-            is_iter = call.receiver.type == "call_expression" and call.path.endswith(
+            searched: Node | None = call.receiver
+            if call.receiver.type == "call_expression" and call.path.endswith(
                 f".iter().{call.name}"
-            )
-            yield from _search(
-                values, call.node, Call.at(call.receiver).receiver if is_iter else call.receiver
-            )
+            ):
+                searched = CallSite.at(call.receiver).receiver
+            yield from _linear_search(values, call.node, searched)
         elif re.fullmatch(r"slices\.(?:Contains|Index)(?:Func)?", call.path) and call.arguments:
-            yield from _search(values, call.node, call.arguments[0], is_list=True)
+            yield from _linear_search(values, call.node, call.arguments[0], is_list=True)
     for node in code.nodes("comparison_operator"):
         if text(field(node, "operators")) in ("in", "not in"):
-            yield from _search(values, node, children(node)[-1])
+            yield from _linear_search(values, node, children(node)[-1])
     for node in code.nodes("delete_statement"):
-        listed = field(children(node)[0], "value")
+        sequence = field(children(node)[0], "value")
+        is_first = text(node).endswith("[0]")
         if (
-            listed
-            and text(node).endswith("[0]")
-            and values.kind(listed) == "list"
-            and _loop(code, node)
+            sequence
+            and is_first
+            and values.type_of(sequence) == "list"
+            and _loop_around(code, node)
         ):
-            yield found("pop-front", node, text(listed))
+            yield finding_at("pop-front", node, text(sequence))
     for binding in values.assignments:
-        yield from _growth(values, binding)
+        yield from _repeated_copy(values, binding)
 
 
-def _loop(code: Code, node: Node) -> Node | None:
+def _loop_around(code: Code, node: Node) -> Node | None:
     """The nearest loop that repeats a node, unless it runs over a list that is written out."""
-    for above in code.ancestors(node):
-        if above.type in FUNCTIONS:
-            taker = code.parent(code.parent(above))
-            is_callback = taker.type == "call_expression" and Call.at(taker).name in _EACH
-            return above if is_callback else None
-        if above.type in LOOPS | COMPREHENSIONS:
-            source = field(
-                children(above)[1] if above.type in COMPREHENSIONS else above, "right", "value"
-            )
-            once = within(node, source) or within(node, field(above, "alternative"))
-            if not once and not (source and source.type in LISTS):
-                return above
+    for outer in code.ancestors(node):
+        if outer.type in grammar.FUNCTIONS:
+            call = code.parent(code.parent(outer))
+            is_callback = call.type == "call_expression" and CallSite.at(call).name in _ITERATORS
+            return outer if is_callback else None
+        if outer.type in grammar.LOOPS | grammar.COMPREHENSIONS:
+            clause = children(outer)[1] if outer.type in grammar.COMPREHENSIONS else outer
+            source = field(clause, "right", "value")
+            once = within(node, source) or within(node, field(outer, "alternative"))
+            if not once and not (source and source.type in grammar.LISTS):
+                return outer
     return None
 
 
@@ -91,73 +91,85 @@ def _outlives(values: Values, name: Node, loop: Node) -> bool:
     if root and root[0] in own:
         return False
     return not any(
-        within(each.node, loop) and each.operator in ("=", "in") and not _reuses(each)
-        for each in values.bindings(name)
+        within(binding.node, loop) and binding.operator in ("=", "in") and not _reuses(binding)
+        for binding in values.bindings(name)
     )
 
 
 def _reuses(binding: Binding) -> bool:
-    """A pattern for each name is slow to compile, so most are ruled out first."""
+    """Whether a variable's new value uses its old one. `in` spares compiling most patterns."""
     name, value = binding.name, text(binding.value)
     return name in value and bool(re.search(rf"(?<!\w)(?<![\w)]\.){re.escape(name)}\b", value))
 
 
-def _front(values: Values, call: Call) -> Iterator[Finding]:
-    written = call.name + "".join(text(field(call.node, "arguments"))[:200].split())
-    if not re.match(_FRONT[values.code.family], written) or call.path.startswith("sys.path"):
+def _front_edit(values: Values, call: CallSite) -> Iterator[Finding]:
+    compact = call.name + "".join(text(field(call.node, "arguments"))[:200].split())
+    if not re.match(_FRONT_EDITS[values.code.family], compact) or call.path.startswith("sys.path"):
         return
-    listed = call.receiver or (call.arguments[-1] if call.arguments else None)
-    loop = _loop(values.code, call.node)
-    if listed and loop and values.kind(listed) != "other" and _outlives(values, listed, loop):
-        yield found("pop-front", call.node, _name(listed))
+    sequence = call.receiver or (call.arguments[-1] if call.arguments else None)
+    loop = _loop_around(values.code, call.node)
+    if (
+        sequence
+        and loop
+        and values.type_of(sequence) != "other"
+        and _outlives(values, sequence, loop)
+    ):
+        yield finding_at("pop-front", call.node, _name(sequence))
 
 
-def _search(
-    values: Values, node: Node, listed: Node | None, *, is_list: bool = False
+def _linear_search(
+    values: Values, node: Node, sequence: Node | None, *, is_list: bool = False
 ) -> Iterator[Finding]:
-    if listed is None or not (loop := _loop(values.code, node)):
+    if sequence is None or not (loop := _loop_around(values.code, node)):
         return
-    kind, name = values.kind(listed), text(listed)
+    value_type, name = values.type_of(sequence), text(sequence)
     # JavaScript has no types to say so, but only a list has these methods and a plural name.
-    plural = values.code.family == "javascript" and kind is None and re.fullmatch(r"\w+[^s]s", name)
-    if not (is_list or kind == "list" or plural) or not _outlives(values, listed, loop):
+    plural = (
+        values.code.family == "javascript"
+        and value_type is None
+        and re.fullmatch(r"\w+[^s]s", name)
+    )
+    if not (is_list or value_type == "list" or plural) or not _outlives(values, sequence, loop):
         return
-    origins = values.origins(listed)
-    written_out = all(each.type in LISTS and values.is_fixed(each) for each in origins)
-    if not written_out or re.search(rf"\b{re.escape(name)}\.(?:append|push|extend)", text(loop)):
-        yield found("search-in-loop", node, _name(listed))
+    origins = values.origins(sequence)
+    is_literal = all(
+        origin.type in grammar.LISTS and values.is_trusted(origin) for origin in origins
+    )
+    if not is_literal or re.search(rf"\b{re.escape(name)}\.(?:append|push|extend)", text(loop)):
+        yield finding_at("search-in-loop", node, _name(sequence))
 
 
-def _spread(reducer: Node) -> Iterator[Finding]:
-    """`(all, x) => [...all, x]` copies all that it has, for each item."""
+def _spread_in_reduce(reducer: Node) -> Iterator[Finding]:
+    """`(all, x) => [...all, x]` copies the whole accumulator for each item."""
     total = text(next(iter(children(field(reducer, "parameters"))), None)).partition(":")[0]
     copies = rf"(?:^\(?|return )[\[{{]\s*\.\.\.{re.escape(total)}\s*,"
     if total and re.search(copies, text(field(reducer, "body"))):
-        yield found("copy-in-loop", reducer, total)
+        yield finding_at("copy-in-loop", reducer, total)
 
 
-def _growth(values: Values, binding: Binding) -> Iterator[Finding]:
+def _repeated_copy(values: Values, binding: Binding) -> Iterator[Finding]:
     target = field(binding.node, "left")
     if not target or not binding.value or binding.operator not in ("=", "+="):
         return
     if binding.operator == "=" and not _reuses(binding):
         return
-    loop, family = _loop(values.code, binding.node), values.code.family
+    loop = _loop_around(values.code, binding.node)
     if not loop or not _outlives(values, target, loop):
         return
     name, value = re.escape(binding.name), text(binding.value)
-    parts = [text(bare(each)) for each in values.pieces(bare(binding.value)) or ()]
+    parts = [text(unwrap(piece)) for piece in values.pieces(unwrap(binding.value)) or ()]
     joins = binding.name in parts and re.search(r"\+|format!|Sprintf|^f?[\"'`]", value)
-    if (binding.operator == "=" and re.match(rf"{name} \+ \[|[\[{{].*\.\.\.{name}\b", value)) or (
-        values.kind(target) == "list" and binding.operator == "=" and (joins or ".concat(" in value)
-    ):
-        yield found("copy-in-loop", binding.node, _name(target))
-    elif values.kind(target) == "string" and (joins or binding.operator == "+="):
+    value_type = values.type_of(target)
+    copies = re.match(rf"{name} \+ \[|[\[{{].*\.\.\.{name}\b", value)
+    concatenates = value_type == "list" and (joins or ".concat(" in value)
+    if binding.operator == "=" and (copies or concatenates):
+        yield finding_at("copy-in-loop", binding.node, _name(target))
+    elif value_type == "string" and (joins or binding.operator == "+="):
         # JavaScript engines mostly put the copying off, and Rust appends in place.
-        if family == "javascript":
-            yield found("concat-in-loop", binding.node, _name(target)).lower("low")
-        elif family != "rust" or re.search(r"format!|\.clone\(\)", value):
-            yield found("concat-in-loop", binding.node, _name(target))
+        if values.code.family == "javascript":
+            yield finding_at("concat-in-loop", binding.node, _name(target)).lower("low")
+        elif values.code.family != "rust" or re.search(r"format!|\.clone\(\)", value):
+            yield finding_at("concat-in-loop", binding.node, _name(target))
 
 
 def _name(node: Node) -> str:

@@ -1,10 +1,15 @@
-"""Code that does not parse: the language's fault to find, or else our own limit."""
+"""Finds syntax errors, and tells them from gaps in our grammars. The code is never run."""
 
 import re
+import shutil
+import subprocess
+import tempfile
+import warnings
 from collections.abc import Callable
+from pathlib import Path
 
-from think_different.review.checks.parsers import broken_line
-from think_different.review.code import COMMENTS, STRINGS, Code, parser, text
+from think_different.review import grammar
+from think_different.review.code import Code, text
 from think_different.review.rules import Finding
 
 Gaps = tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...]
@@ -24,14 +29,20 @@ _GAPS: dict[str, Gaps] = {
     "tsx": (*_JSX_GAPS, *_TYPESCRIPT_GAPS),
     "rust": ((r"\bsafe (?=fn |static )", ""),),
 }
+_TIMEOUT = 30
+# What a compiler takes and Node does not: JSX, Flow and decorators.
+_DIALECT = r"(?m)@flow|^\s*@\w|</\w*>|/>|[=(]\s*<\w|\bimport type\b"
+_TSC = ("tsc", "--noEmit", "--noResolve", "--jsx", "preserve", "--target", "esnext")
 
 
-def check(code: Code, language: str, from_ruff: int | None) -> list[Finding]:
+def check(code: Code, language: str, ruff_line: int | None) -> list[Finding]:
     """Python may be newer than the interpreter that runs us, so ruff must refuse it too."""
-    if not (line := from_ruff or _stumble(code, language)):
+    if not (line := ruff_line or _grammar_error_line(code, language)):
         return []
-    confirmed = broken_line(code.source, language) if from_ruff or language != "python" else None
-    line = min(from_ruff or confirmed or line, code.source.rstrip().count("\n") + 1)
+    confirmed = (
+        _official_error_line(code.source, language) if ruff_line or language != "python" else None
+    )
+    line = min(ruff_line or confirmed or line, code.source.rstrip().count("\n") + 1)
     if confirmed:
         return [Finding("syntax-error", line, line)]
     if language != "python" and _has_unpaired_brackets(code):
@@ -40,8 +51,10 @@ def check(code: Code, language: str, from_ruff: int | None) -> list[Finding]:
 
 
 def _has_unpaired_brackets(code: Code) -> bool:
-    """No new syntax explains that. Strings may be misread, so it must hold with them too."""
-    quoted = "".join(map(text, code.nodes(*STRINGS, *COMMENTS, "regex", "char_literal")))
+    """No new syntax explains these. Strings may be misread, so count with and without them."""
+    quoted = "".join(
+        map(text, code.nodes(*grammar.STRINGS, *grammar.COMMENTS, "regex", "char_literal"))
+    )
     surplus = (
         (code.source.count(a) - code.source.count(b), quoted.count(a) - quoted.count(b))
         for a, b in ("()", "[]", "{}")
@@ -49,13 +62,13 @@ def _has_unpaired_brackets(code: Code) -> bool:
     return any(in_all and in_all != in_quoted for in_all, in_quoted in surplus)
 
 
-def _stumble(code: Code, language: str) -> int | None:
+def _grammar_error_line(code: Code, language: str) -> int | None:
     if not code.root.has_error:
         return None
     source = code.source
-    for lacked, known in _GAPS.get(language, ()):
-        source = re.sub(lacked, known, source)
-    node = parser(language).parse(source.encode()).root_node
+    for unsupported, supported in _GAPS.get(language, ()):
+        source = re.sub(unsupported, supported, source)
+    node = grammar.parse(source, language)
     if not node.has_error:
         return None
     while not node.is_error and (inner := next((c for c in node.children if c.has_error), None)):
@@ -63,11 +76,65 @@ def _stumble(code: Code, language: str) -> int | None:
     return node.start_point[0] + 1
 
 
-def _without_type_arguments(written: str) -> str:
+def _without_type_arguments(tagged: str) -> str:
     """For sql<Row[]>`…`. The text may open with an earlier `<`, which stays, as do its lines."""
     depth = 0
-    for bracket in reversed(list(re.finditer(r"<|(?<!=)>", written))):
+    for bracket in reversed(list(re.finditer(r"<|(?<!=)>", tagged))):
         depth += 1 if bracket[0] == ">" else -1
         if not depth:
-            return written[: bracket.start()] + "\n" * written.count("\n", bracket.start()) + "`"
-    return written
+            return tagged[: bracket.start()] + "\n" * tagged.count("\n", bracket.start()) + "`"
+    return tagged
+
+
+def _official_error_line(source: str, language: str) -> int | None:
+    """Ask the language's own parser. None if it accepts the text, or is not installed."""
+    if language == "python":
+        return _python_error_line(source)
+    if language == "go":
+        return _run_parser(("gofmt", "-e"), "a.go", source, r"a\.go:(\d+):")
+    if language == "rust":
+        commands = (("rustfmt", "--emit=stdout", f"--edition={year}") for year in (2021, 2015))
+        lines = [_run_parser(c, "", source, r"(?s)error.*?<stdin>:(\d+):") for c in commands]
+        return lines[0] if all(lines) else None
+    if language != "javascript":
+        name = "a.tsx" if language == "tsx" else "a.ts"
+        return _run_parser(
+            _TSC, name, source, r"a\.tsx?\((\d+),\d+\): error TS1(?:[01]\d\d|7\d{3})\b"
+        )
+    if re.search(_DIALECT, source) or not grammar.parse(source, "tsx").has_error:
+        return None
+    pattern = r"(?s)a\.[cm]js:(\d+).*SyntaxError"
+    lines = [_run_parser(("node", "--check"), name, source, pattern) for name in ("a.mjs", "a.cjs")]
+    return max(filter(None, lines)) if all(lines) else None
+
+
+def _python_error_line(source: str) -> int | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(source, "a.py", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return error.lineno or 1
+    except (ValueError, RecursionError, MemoryError):
+        pass
+    return None
+
+
+def _run_parser(command: tuple[str, ...], name: str, source: str, pattern: str) -> int | None:
+    """The line that `pattern` finds in its output. An empty folder keeps project settings out."""
+    if not (program := shutil.which(command[0])):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        if name:
+            Path(folder, name).write_bytes(source.encode())
+        try:
+            done = subprocess.run(
+                [program, *command[1:], *filter(None, [name])],
+                input=b"" if name else source.encode(),
+                cwd=folder,
+                capture_output=True,
+                timeout=_TIMEOUT,
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+    match = re.search(pattern, (done.stderr + done.stdout).decode(errors="replace"))
+    return int(match[1]) if match and done.returncode else None

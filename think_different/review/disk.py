@@ -1,6 +1,5 @@
-"""Reads the bytes of a settings file or a baseline."""
+"""Reads a file as bytes, so that it can be compared with its version in git or in a diff."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from think_different.errors import UsageError
@@ -8,11 +7,9 @@ from think_different.locales import harness as words
 
 _LIMIT = 64 * 2**20
 
-Reader = Callable[[Path], bytes | None]
-"""Gives a file's bytes, or None if there is no such file."""
 
-
-def on_disk(path: Path) -> bytes | None:
+def read_bytes(path: Path) -> bytes | None:
+    """None if there is no such file."""
     try:
         with path.open("rb") as file:
             data = file.read(_LIMIT + 1)
@@ -25,6 +22,6 @@ def on_disk(path: Path) -> bytes | None:
     return data
 
 
-def if_a_file(path: Path) -> bytes | None:
+def read_if_file(path: Path) -> bytes | None:
     """For a path that nobody named, where a pipe or a device must not be opened."""
-    return on_disk(path) if path.is_file() else None
+    return read_bytes(path) if path.is_file() else None

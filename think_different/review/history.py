@@ -12,14 +12,16 @@ from think_different.config.places import repository_root
 from think_different.errors import UsageError
 from think_different.workspace import git
 
-MOST_COMMITS = 1000
+MAX_COMMITS = 1000
 # Whatever the user's settings, git is to run no other program and to print plain paths.
-PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color")
-_MOST_PATHSPECS = 200
+PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color")
+_MAX_PATHSPECS = 200
 
 
 @dataclass(slots=True)
 class Churn:
+    """How much a file has changed: its commits, lines added or deleted, and authors."""
+
     commits: int = 0
     lines: int = 0
     authors: set[bytes] = field(default_factory=set)
@@ -33,32 +35,34 @@ def likely_base() -> str:
     usual = ("origin/main", "origin/master", "main", "master")
     with suppress(UsageError):
         behind = git.run("for-each-ref", "--no-contains=HEAD", "--format=%(refname:short)").split()
-        if found := next((each for each in usual if each.encode() in behind), None):
+        if found := next((ref for ref in usual if ref.encode() in behind), None):
             return found
     return "origin/main"
 
 
 def churn(paths: Iterable[str]) -> dict[str, Churn]:
-    """Over the latest commits. A file outside a repository has none."""
+    """Each file's churn over the latest commits. A file outside a repository has none."""
     by_root: dict[Path, dict[bytes, str]] = defaultdict(dict)
     for path in paths:
         real = Path(path).resolve()
         if top := repository_root(real.parent):
             by_root[top][os.fsencode(real.relative_to(top).as_posix())] = path
-    found: dict[str, Churn] = defaultdict(Churn)
+    totals: dict[str, Churn] = defaultdict(Churn)
     for root, names in by_root.items():
-        limits = map(os.fsdecode, names) if len(names) <= _MOST_PATHSPECS else ()
-        shape = ("--numstat", "-z", "--no-renames", "--no-show-signature", "--format=%x01%aE%x00")
+        limits = map(os.fsdecode, names) if len(names) <= _MAX_PATHSPECS else ()
+        flags = ("--numstat", "-z", "--no-renames", "--no-show-signature", "--format=%x01%aE%x00")
         try:
-            log = git.run("log", *PLAIN, *shape, f"-n{MOST_COMMITS}", "--", *limits, folder=root)
+            log = git.run(
+                "log", *PLAIN_DIFF, *flags, f"-n{MAX_COMMITS}", "--", *limits, folder=root
+            )
         except UsageError:
             continue
         for commit in log.split(b"\x01"):
             author, _, rest = commit.partition(b"\0")
             for added, deleted, name in re.findall(rb"(\d+)\t(\d+)\t([^\0]+)", rest):
                 if name in names:
-                    each = found[names[name]]
-                    each.commits += 1
-                    each.lines += int(added) + int(deleted)
-                    each.authors.add(author)
-    return dict(found)
+                    total = totals[names[name]]
+                    total.commits += 1
+                    total.lines += int(added) + int(deleted)
+                    total.authors.add(author)
+    return dict(totals)

@@ -34,7 +34,7 @@ def test_a_baseline_survives_moves_and_hides_nothing_new():
     write("src/a.py", UNSAFE * 2)
     write("b.py", "text = input()\neval(text)\n")
     code, report = review(".", *HIGH)
-    assert (code, [each[:2] for each in places(report)]) == (1, [("b.py", 2), ("src/a.py", 10)])
+    assert (code, [place[:2] for place in places(report)]) == (1, [("b.py", 2), ("src/a.py", 10)])
 
 
 def test_a_baseline_holds_no_secret_and_accepts_no_other():
@@ -73,7 +73,7 @@ def test_settings_choose_rules_severities_and_paths(name, head):
         write(path, UNSAFE)
     write("race.py", RACE)
     code, report = review(".")
-    found = {each["path"]: each["severity"] for each in report["findings"]}
+    found = {f["path"]: f["severity"] for f in report["findings"]}
     assert (code, found) == (1, {"examples/a.py": "critical", "qa/a.py": "low", "race.py": "high"})
     assert cli("review", "a.py", cwd="old").returncode == 0
     assert review(".", "--fail-on", "none")[0] == review("race.py", "--ignore", "races")[0] == 0
@@ -200,20 +200,20 @@ def test_sarif_has_what_code_scanning_reads():
     write("a.py", UNSAFE * 2)
     write("tests/b.py", UNSAFE)
     rules, results = scan()
-    scores = {each["id"]: each["properties"]["security-severity"] for each in rules}
+    scores = {rule["id"]: rule["properties"]["security-severity"] for rule in rules}
     assert scores == {"code-injection": "9.5", "code-injection/low": "2.0"}
     assert all(r[k]["text"] for r in rules for k in ("shortDescription", "fullDescription", "help"))
-    assert all(rules[each["ruleIndex"]]["id"] == each["ruleId"] for each in results)
-    prints = [each["partialFingerprints"]["thinkDifferent/v1"] for each in results]
+    assert all(rules[result["ruleIndex"]]["id"] == result["ruleId"] for result in results)
+    prints = [result["partialFingerprints"]["thinkDifferent/v1"] for result in results]
     write("a.py", "x = 1\n" + UNSAFE * 2)
-    assert [[*each["partialFingerprints"].values()] for each in scan()[1]] == [[p] for p in prints]
+    assert [[*r["partialFingerprints"].values()] for r in scan()[1]] == [[p] for p in prints]
     assert len(set(prints)) == 3
 
 
 @pytest.mark.parametrize(
     ("text", "says"),
     [
-        *((each, "a path") for each in ("src/app.py", "app.py\n", r"C:\my code\a.ts", "./src")),
+        *((path, "a path") for path in ("src/app.py", "app.py\n", r"C:\my code\a.ts", "./src")),
         ("We should move the sessions to Redis, then drop the old table.", "prose"),
         ("Plan:\n- call eval(x) less often than we do\n- ship it", "prose"),
         ("Use Kafka", "prose"),

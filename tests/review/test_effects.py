@@ -63,7 +63,7 @@ def test_a_finding_that_the_base_had_does_not_block_where_it_moves(encoding):
 
 
 def twins(*guarded):
-    bodies = (f"p = sys.argv[1]\n{QUOTE * each}{SINK}".splitlines() for each in guarded)
+    bodies = (f"p = sys.argv[1]\n{QUOTE * is_guarded}{SINK}".splitlines() for is_guarded in guarded)
     functions = (f"def f{n}():\n    " + "\n    ".join(body) for n, body in enumerate(bodies))
     return "import os, sys, shlex\n" + "\n".join(functions) + "\n"
 
@@ -93,4 +93,4 @@ def test_the_base_is_read_only_for_a_serious_finding_on_another_line(monkeypatch
     monkeypatch.setattr(git_change.GitChange, "_old_source", lambda *_: pytest.fail("It was read."))
     change = git_change.since("main")
     [file] = analysis.analyse([change.source(change.edits[0], whole=False)])
-    assert [each.line for each in file.findings] == [5]
+    assert [finding.line for finding in file.findings] == [5]

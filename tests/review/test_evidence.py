@@ -20,14 +20,14 @@ def review(path, text):
 
 
 def rated(path, text):
-    return [(each.rule, each.severity) for each in review(path, text).findings]
+    return [(f.rule, f.severity) for f in review(path, text).findings]
 
 
 @pytest.mark.parametrize(
-    ("outcome", "rule", "path", "code"), CASES, ids=[" ".join(each[:3]) for each in CASES]
+    ("outcome", "rule", "path", "code"), CASES, ids=[" ".join(case[:3]) for case in CASES]
 )
 def test_only_evidence_blocks(outcome, rule, path, code):
-    blocking = {each.rule for each in review(path, code).findings if each.blocks}
+    blocking = {f.rule for f in review(path, code).findings if f.blocks}
     assert blocking == ({rule} if outcome == "blocks" else set())
 
 
@@ -54,10 +54,10 @@ def kind_of(place, text):
     ("place", "kind"),
     [
         *(
-            (each, "source")
-            for each in ("latest/a.py", "contest.py", "src/attests.js", "docker.py")
+            (path, "source")
+            for path in ("latest/a.py", "contest.py", "src/attests.js", "docker.py")
         ),
-        *((each, "test") for each in ("Tests/a.py", "a/__tests__/b.js", "load-test/a.js")),
+        *((path, "test") for path in ("Tests/a.py", "a/__tests__/b.js", "load-test/a.js")),
         ("pkg/testdata/a.go", "fixture"),
         ("examples/a.rs", "example"),
         ("scripts/build.js", "build"),
@@ -87,7 +87,7 @@ def test_a_text_gives_the_kind():
 )
 def test_valid_code_that_the_grammar_lacks_is_partly_read(path, code):
     file = review(path, f"{code}function g(a) {{ eval(a); }}\n")
-    assert file.partly_read and "syntax-error" not in [each.rule for each in file.findings]
+    assert file.partly_read and "syntax-error" not in [f.rule for f in file.findings]
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
@@ -107,8 +107,8 @@ def test_with_no_parser_to_ask_nothing_blocks(monkeypatch):
 @pytest.mark.parametrize(
     ("comment", "is_waived"),
     [
-        *((each, True) for each in ("nosec", "NOSEC: ours", "nosec B101, B605", "noqa: S605")),
-        *((each, False) for each in ("nosec B101", "noqa", "nanosec", "nosecrets", "no nosec")),
+        *((text, True) for text in ("nosec", "NOSEC: ours", "nosec B101, B605", "noqa: S605")),
+        *((text, False) for text in ("nosec B101", "noqa", "nanosec", "nosecrets", "no nosec")),
     ],
 )
 def test_nosec(comment, is_waived):
@@ -119,8 +119,8 @@ def test_nosec(comment, is_waived):
 @pytest.mark.parametrize(
     ("comment", "is_waived"),
     [
-        *((each, True) for each in ("nolint", "nolint:errcheck,gosec // ours", " #nosec G402")),
-        *((each, False) for each in ("nolint:errcheck", " #nosec G101")),
+        *((text, True) for text in ("nolint", "nolint:errcheck,gosec // ours", " #nosec G402")),
+        *((text, False) for text in ("nolint:errcheck", " #nosec G101")),
     ],
 )
 def test_nolint(comment, is_waived):

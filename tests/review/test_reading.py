@@ -147,7 +147,7 @@ def test_a_key_is_found_in_a_large_text_and_a_sample_is_none():
     write("dump.sql", "-- x\n" * 300_000 + KEY)
     write("README.md", "AKIA" + "IOSFODNN7EXAMPLE")
     write("tests/server.key", PRIVATE_KEY)
-    found = [(each["path"], each["severity"]) for each in review(".")[1]["findings"]]
+    found = [(f["path"], f["severity"]) for f in review(".")[1]["findings"]]
     assert found == [("dump.sql", "critical"), ("tests/server.key", "low")]
 
 
@@ -193,7 +193,7 @@ def test_a_pattern_with_many_stars_works():
     kept = "a" * 60 + ".py"
     write(kept, UNSAFE)
     write("a" * 60 + "b/x.py", UNSAFE)
-    assert [each["path"] for each in review(".", "--exclude", STARS)[1]["files"]] == [kept]
+    assert [file["path"] for file in review(".", "--exclude", STARS)[1]["files"]] == [kept]
     write(OWN, f'exclude = ["{STARS}"]\nkinds = {{ test = ["{STARS}"] }}\n')
     assert [path for path, _, _ in places(review(".")[1])] == [kept]
     assert not excludes(["**/a/" * 20 + "b"], "a/" * 60 + "c")
@@ -237,7 +237,7 @@ def test_a_diff_of_two_folders_is_read():
 def test_a_placeholder_passes_and_a_labelled_key_does_not(key, expected):
     for name, text in (("README.md", f"export API_KEY={key}\n"), ("a.py", f"API_KEY = '{key}'\n")):
         [file] = analysis.analyse([sources.from_bytes(name, text.encode())])
-        assert sum(each.blocks for each in file.findings) == expected
+        assert sum(f.blocks for f in file.findings) == expected
 
 
 VIDEO = b"G@\x00\x10\x00".ljust(188, b"\xff") * 50

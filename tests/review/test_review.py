@@ -47,7 +47,7 @@ def review(*arguments):
 
 
 def places(report):
-    return [(each["path"], each["line"], each["rule"]) for each in report["findings"]]
+    return [(f["path"], f["line"], f["rule"]) for f in report["findings"]]
 
 
 def test_a_folder_gates_in_every_format_and_never_shows_a_secret():
@@ -72,7 +72,7 @@ def test_what_is_skipped_is_never_approved():
     write("big.js", "// x\n" * 300_000)
     write("fine.py", "x = 1\n")
     _, report = review(".")
-    assert [each.get("reason") for each in report["files"]] == ["oversized", "binary", None]
+    assert [file.get("reason") for file in report["files"]] == ["oversized", "binary", None]
     assert (report["verdict"], review("fine.py")[1]["verdict"]) == ("incomplete", "approve")
 
 
@@ -221,8 +221,8 @@ def test_a_hunk_is_read_whole_and_needs_no_import():
 def test_the_toolset_is_offered_only_on_request():
     def names(*more):
         return [
-            each["name"]
-            for each in json.loads(cli("export-tools", "--format", "claude", *more).stdout)
+            tool["name"]
+            for tool in json.loads(cli("export-tools", "--format", "claude", *more).stdout)
         ]
 
     assert names("--toolset", "review") == names() + [t.definition.name for t in tools()]

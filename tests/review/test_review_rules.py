@@ -20,14 +20,14 @@ def review(text, suffix="py"):
 
 
 def rules(text, suffix="py"):
-    return [each.rule for each in review(text, suffix).findings]
+    return [f.rule for f in review(text, suffix).findings]
 
 
 @pytest.mark.parametrize(
     ("rule", "suffix", "defect", "twin"), TWINS, ids=[" ".join(t[:2]) for t in TWINS]
 )
 def test_a_defect_is_found_and_its_twin_is_clean(rule, suffix, defect, twin):
-    found = {each.rule: each for each in review(defect, suffix).findings}
+    found = {f.rule: f for f in review(defect, suffix).findings}
     if rule == "syntax-error" and suffix != "py":
         # How sure this is depends on the parsers that are installed.
         assert found.keys() & set(UNPARSED)
@@ -38,7 +38,7 @@ def test_a_defect_is_found_and_its_twin_is_clean(rule, suffix, defect, twin):
 
 def test_every_rule_has_words_and_a_case():
     assert RULES.keys() == RULE_TEXTS.keys() == RULE_TITLES.keys()
-    assert RULES.keys() == {each[0] for each in TWINS} | {"complex-function", "partly-read"}
+    assert RULES.keys() == {twin[0] for twin in TWINS} | {"complex-function", "partly-read"}
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_comment_waives_one_rule_on_one_line():
         "eval(c)  # think-different: ignore[secret]\n"
         "eval(d + '# think-different: ignore[code-injection]')\n"
     )
-    assert ([each.line for each in file.findings], file.waived) == ([4, 5], 2)
+    assert ([f.line for f in file.findings], file.waived) == ([4, 5], 2)
 
 
 def test_masking_keeps_lines_and_leaves_nothing():

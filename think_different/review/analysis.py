@@ -33,7 +33,7 @@ MAX_COMPLEXITY = 25
 _MIN_LINES = 20
 _SAME_STRING_LINES = 6
 _BLOCK_RULES = ("unbounded-recursion", "check-then-use")
-_PARALLEL_CHARACTERS = 200_000
+_PARALLEL_CHARACTERS = 200_000  # below this, starting processes costs more than it saves
 
 
 @dataclass(slots=True)
@@ -76,7 +76,7 @@ def analyse(
     max_complexity: int = MAX_COMPLEXITY,
     is_serious: Callable[[Finding], bool] = lambda finding: finding.blocks,
 ) -> list[ReviewedFile]:
-    """Of a changed file, keep the findings on changed lines and the serious ones that it caused."""
+    """Check each source. A change keeps the findings on its lines, and serious ones it caused."""
     files = _analyse_files(sources, in_parallel, max_complexity)
     interfaces = bloat.single_use_interfaces([file.types for file in files])
     for source, file, single_use in zip(sources, files, interfaces, strict=True):
@@ -87,7 +87,7 @@ def analyse(
         file.waived = sum(_is_in_scope(finding, source) for finding in {*found} - {*kept})
         # Bloat may depend on other files, and the base is read alone.
         elsewhere = (f for f in kept if not _is_in_scope(f, source) and f.rule not in BLOAT)
-        indirect = _caused_by_change(list(filter(is_serious, elsewhere)), source, max_complexity)
+        indirect = _indirect(list(filter(is_serious, elsewhere)), source, max_complexity)
         kept = list({(f.line, f.rule): f for f in (*kept, *indirect)}.values())
         file.findings = [f for f in _fingerprinted(kept, source) if _is_in_scope(f, source)]
     return files
@@ -111,9 +111,7 @@ def _analyse_files(
     return list(map(analyse_file, sources, diagnostics))
 
 
-def _caused_by_change(
-    findings: list[Finding], source: Source, max_complexity: int
-) -> list[Finding]:
+def _indirect(findings: list[Finding], source: Source, max_complexity: int) -> list[Finding]:
     """The findings on unchanged lines that the base lacked, or had at a lower severity.
 
     They are paired by line, not by code, so that mending one call cannot excuse a copy of it.
@@ -243,6 +241,6 @@ def _is_in_scope(finding: Finding, source: Source) -> bool:
     """Whether a finding counts: all do in a whole file, and in a change those that it touches."""
     if finding.rule == "syntax-error" or finding.is_indirect:
         return True
-    return source.changed is None or any(
-        half / 2 in source.changed for half in range(2 * finding.line, 2 * finding.end_line + 1)
-    )
+    # A deletion is recorded at the half-line between its neighbours.
+    halves = range(2 * finding.line, 2 * finding.end_line + 1)
+    return source.changed is None or any(half / 2 in source.changed for half in halves)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -78,11 +78,11 @@ class Code:
         while (above := self._parents.get(node.id)) is not None:
             yield (node := above)
 
+    def enclosing(self, node: Node, types: Container[str]) -> Node | None:
+        return next((outer for outer in self.ancestors(node) if outer.type in types), None)
+
     def scope(self, node: Node) -> Node:
-        """The function that holds a node, or else the root."""
-        return next(
-            (outer for outer in self.ancestors(node) if outer.type in grammar.FUNCTIONS), self.root
-        )
+        return self.enclosing(node, grammar.FUNCTIONS) or self.root
 
     def name_of(self, function: Node) -> str:
         """A function's own name, or that of the variable that holds it."""
@@ -101,11 +101,8 @@ def field(node: Node, *names: str) -> Node | None:
 
 
 def children(node: Node | None) -> list[Node]:
-    return (
-        [child for child in node.named_children if child.type not in grammar.COMMENTS]
-        if node
-        else []
-    )
+    named = node.named_children if node else []
+    return [child for child in named if child.type not in grammar.COMMENTS]
 
 
 def within(node: Node, outer: Node | None) -> bool:

@@ -24,12 +24,10 @@ def weigh(
             local_kind = "test"
         elif is_by_path and finding.taint == Taint.REMOTE:
             # A path can mislead: a shop's own code may be in `vendors/`.
-            local_kind = (
-                "test" if kind == "test" and _is_in_a_test_case(code, finding) else "source"
-            )
-        if finding.taint == Taint.SAFE or (
-            local_kind in NOT_WRITTEN_HERE and finding.hat != "black"
-        ):
+            is_test = kind == "test" and _is_in_a_test_case(code, finding)
+            local_kind = "test" if is_test else "source"
+        is_irrelevant = local_kind in NOT_WRITTEN_HERE and finding.hat != "black"
+        if finding.taint == Taint.SAFE or is_irrelevant:
             continue
         if _is_a_providers_key(finding) or _is_excused(finding, local_kind):
             yield lower_for_kind(finding, local_kind)

@@ -18,9 +18,7 @@ _REMOTE = (
     r"^(?:requests|httpx|axios|http)\.(?i:get|post)$|^self\.(?:headers|get_argument)$|"
     r"\.URL\.(?:Query|Path|RawQuery)$"
 )
-_COMMAND_LINE = (
-    r"(?:^|[.:])(?:argv|[sS]tdin|parse_args|env::args)$|^(?:os\.Args|input|prompt|flag\.\w+)$"
-)
+_ARGV = r"(?:^|[.:])(?:argv|[sS]tdin|parse_args|env::args)$|^(?:os\.Args|input|prompt|flag\.\w+)$"
 # Whoever runs the program chooses these, as a caller chooses an argument.
 _CALLER = (
     r"(?:^|[.:])(?:environ|[gG]etenv|process\.env|env::var|open|Open|[rR]ead_?(?:File\w*|text|bytes"
@@ -59,9 +57,9 @@ class TaintTracker:
         return self._worst(nodes, 0)
 
     def _worst(self, nodes: Iterable[Node | None], depth: int) -> Taint:
-        return max((self._of(node, depth + 1) for node in nodes if node), default=Taint.SAFE)
+        return max((self._trace(node, depth + 1) for node in nodes if node), default=Taint.SAFE)
 
-    def _of(self, node: Node, depth: int) -> Taint:
+    def _trace(self, node: Node, depth: int) -> Taint:
         node = unwrap(node)
         has_inflow = node.type in _NAMES and text(node) in self._inflows
         if node.id in self._seen or (self._values.is_trusted(node) and not has_inflow):
@@ -73,9 +71,9 @@ class TaintTracker:
         if (pieces := self._values.pieces(node)) is not None:
             return self._worst(pieces, depth)
         if node.type in grammar.CALLS:
-            return self._of_call(CallSite.at(node), depth)
+            return self._trace_call(CallSite.at(node), depth)
         if node.type in _NAMES or node.type in _MEMBERS or node.type in ("self", "this"):
-            return self._of_name(node, depth)
+            return self._trace_name(node, depth)
         if node.type == "unary_expression" and text(node)[0] in "+-!":
             return Taint.SAFE
         if node.type == "keyword_argument":
@@ -84,7 +82,7 @@ class TaintTracker:
             return self._worst([field(node, "body")], depth)
         return self._worst(children(node), depth)
 
-    def _of_call(self, call: CallSite, depth: int) -> Taint:
+    def _trace_call(self, call: CallSite, depth: int) -> Taint:
         if self._sanitisers and re.search(self._sanitisers, call.name):
             return Taint.SAFE
         by_name = _taint_of_path(call.path)
@@ -108,17 +106,16 @@ class TaintTracker:
             return Taint.UNKNOWN
         return passed
 
-    def _of_name(self, node: Node, depth: int) -> Taint:
-        name, bindings = text(node), self._reaching_bindings(node)
+    def _trace_name(self, node: Node, depth: int) -> Taint:
+        name = text(node)
+        bindings = self._reaching_bindings(node)
         by_name = _taint_of_path(name[-200:])
         is_local = node.type in _NAMES and any(binding.value for binding in bindings)
         if by_name > Taint.UNKNOWN and not is_local:
             return by_name
         inflows = [value for scope, value in self._inflows.get(name, ()) if within(node, scope)]
-        taints = [
-            self._worst(inflows, depth),
-            *(self._of_binding(binding, depth) for binding in bindings),
-        ]
+        taints = [self._worst(inflows, depth)]
+        taints += [self._trace_binding(binding, depth) for binding in bindings]
         if node.type in _MEMBERS:
             taints += [Taint.UNKNOWN, self._worst(children(node)[:1], depth)]
             if name in self._constructor_fields:
@@ -133,8 +130,9 @@ class TaintTracker:
 
     def _reaching_bindings(self, use: Node) -> list[Binding]:
         """The bindings that may hold here. One that is sure to have run hides those before it."""
-        bindings, scope = self._values.bindings(use), self._code.scope(use)
-        in_loop = any(outer.type in grammar.LOOPS for outer in self._code.ancestors(use))
+        bindings = self._values.bindings(use)
+        scope = self._code.scope(use)
+        in_loop = self._code.enclosing(use, grammar.LOOPS)
         live: list[Binding] = []
         for binding in bindings:
             if binding.node.type in grammar.ASSIGNMENTS and self._code.scope(binding.node) == scope:
@@ -151,9 +149,9 @@ class TaintTracker:
         is_statement = re.search("expression_statement|_declaration", holder.type)
         return self._code.parent(holder) if is_statement else holder
 
-    def _of_binding(self, binding: Binding, depth: int) -> Taint:
+    def _trace_binding(self, binding: Binding, depth: int) -> Taint:
         if binding.value:
-            return self._of(binding.value, depth + 1)
+            return self._trace(binding.value, depth + 1)
         if binding.operator == "in":
             return self._worst([field(binding.node, "right", "value")], depth)
         if binding.node.type in grammar.ASSIGNMENTS:
@@ -226,13 +224,8 @@ class TaintTracker:
     @cached_property
     def _constructor_fields(self) -> set[str]:
         """Fields that a constructor takes with no assignment in sight, as a dataclass does."""
-        fields = (
-            f"self.{binding.name}"
-            for binding in self._values.assignments
-            if binding.type
-            and not binding.value
-            and self._code.scope(binding.node) == self._code.root
-        )
+        declared = (b for b in self._values.assignments if b.type and not b.value)
+        fields = (f"self.{b.name}" for b in declared if self._code.scope(b.node) == self._code.root)
         marked = map(self._code.parent, self._code.nodes("accessibility_modifier"))
         return {*fields, *(f"this.{text(field(node, 'pattern'))}" for node in marked)}
 
@@ -246,6 +239,6 @@ class TaintTracker:
 def _taint_of_path(path: str) -> Taint:
     if re.search(_REMOTE, path):
         return Taint.REMOTE
-    if re.search(_COMMAND_LINE, path):
+    if re.search(_ARGV, path):
         return Taint.COMMAND_LINE
     return Taint.CALLER if re.search(_CALLER, path) else Taint.UNKNOWN

@@ -92,9 +92,8 @@ class GitChange(ChangeSet):
             _, mode, old_blob, blob, status = record.split()
             old = self._root / next(fields)
             new = self._root / next(fields) if status[0] in "RC" else old
-            self.edits.append(
-                FileEdit(None if status == "A" else old, None if status == "D" else new)
-            )
+            edit = FileEdit(None if status == "A" else old, None if status == "D" else new)
+            self.edits.append(edit)
             if status != "D":
                 is_stored = len(self._revisions) > 1 and blob.strip("0")
                 self._new[new] = _GitEntry(mode, blob if is_stored else None)
@@ -117,15 +116,12 @@ class GitChange(ChangeSet):
             for path in self._new
             if path.name == ".gitignore"
         ]
-
-        def is_hidden(path: Path) -> bool:
-            return any(_newly_ignores(path, *rule) for rule in rules)
-
-        ignored = (
-            self._git_list("ls-files", "-z", "-o", "-i", "--exclude-standard") if rules else []
-        )
+        if not rules:
+            return []
+        ignored = self._git_list("ls-files", "-z", "-o", "-i", "--exclude-standard")
         own = (name for name in ignored if set(name.split("/")).isdisjoint(_INSTALLED))
-        return [name for name in own if sources.language_of(name) and is_hidden(self._root / name)]
+        code = filter(sources.language_of, own)
+        return [n for n in code if any(_newly_ignores(self._root / n, *rule) for rule in rules)]
 
     @cached_property
     def _base_files(self) -> dict[str, str]:

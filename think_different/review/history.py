@@ -12,7 +12,7 @@ from think_different.config.places import repository_root
 from think_different.errors import UsageError
 from think_different.workspace import git
 
-MAX_COMMITS = 1000
+_LOG_LIMIT = "--max-count=1000"
 # Whatever the user's settings, git is to run no other program and to print plain paths.
 PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color")
 _MAX_PATHSPECS = 200
@@ -52,9 +52,7 @@ def churn(paths: Iterable[str]) -> dict[str, Churn]:
         limits = map(os.fsdecode, names) if len(names) <= _MAX_PATHSPECS else ()
         flags = ("--numstat", "-z", "--no-renames", "--no-show-signature", "--format=%x01%aE%x00")
         try:
-            log = git.run(
-                "log", *PLAIN_DIFF, *flags, f"-n{MAX_COMMITS}", "--", *limits, folder=root
-            )
+            log = git.run("log", *PLAIN_DIFF, *flags, _LOG_LIMIT, "--", *limits, folder=root)
         except UsageError:
             continue
         for commit in log.split(b"\x01"):

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from think_different.config.places import project_folders, repository_root
@@ -13,7 +13,6 @@ from think_different.locales import Text
 from think_different.locales import review as words
 from think_different.review import history
 from think_different.review.change import ChangeSet
-from think_different.review.sources import Source
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,19 +28,29 @@ class Target:
     is_missing: bool = False
 
 
-def locate_diff(
-    paths: Sequence[Path], ref: str | None, diff: str | None, staged: bool
-) -> tuple[Sequence[Path], str | None, str | None]:
-    """The paths, ref and diff. A diff may stand as the one path or as the ref, or be piped in."""
+def find_target(
+    paths: Sequence[Path], ref: str | None, diff: str | None, staged: bool, *, for_baseline: bool
+) -> Target:
+    """Besides `diff`, a diff may stand as the one path or as the ref, or be piped in."""
+    if for_baseline and not (paths or diff):
+        paths = [Path()]
     if len(paths) == 1 and _is_diff(str(paths[0])) and not staged and diff in (None, "-"):
-        return (), None, str(paths[0])
-    if sum(map(bool, (ref, diff, staged))) > 1:
+        diff, paths = str(paths[0]), []
+    elif sum(map(bool, (ref, diff, staged))) > 1:
         raise UsageError(words.ONE_CHANGE)
-    if ref and _is_diff(ref):
-        return paths, None, ref
-    if not (paths or ref or diff or staged) and _has_piped_input():
-        return paths, ref, "-"
-    return paths, ref, diff
+    elif ref and _is_diff(ref):
+        diff = ref
+    elif not (paths or ref or diff or staged):
+        if not _has_piped_input():
+            raise UsageError(words.NEEDS_PATHS)
+        diff = "-"
+    if for_baseline and (ref or diff or staged):
+        raise UsageError(words.BASELINE_OF_A_DIFF)
+    if diff:
+        return _from_diff(diff, paths)
+    if ref:
+        return _from_ref(ref, paths)
+    return _from_index(paths) if staged else Target(paths)
 
 
 def _is_diff(name: str) -> bool:
@@ -54,7 +63,7 @@ def _has_piped_input() -> bool:
     return bool(sys.stdin.buffer.peek(1))
 
 
-def from_ref(ref: str, paths: Sequence[Path]) -> Target:
+def _from_ref(ref: str, paths: Sequence[Path]) -> Target:
     from think_different.review import git_change
 
     change = git_change.since(ref)
@@ -65,7 +74,7 @@ def from_ref(ref: str, paths: Sequence[Path]) -> Target:
     return Target(notice=notice, is_missing=ref in ("HEAD", "@"))
 
 
-def from_index(paths: Sequence[Path]) -> Target:
+def _from_index(paths: Sequence[Path]) -> Target:
     """The staged change. pre-commit also runs hooks with none: on a range, or on all files."""
     from think_different.review import git_change
 
@@ -73,13 +82,13 @@ def from_index(paths: Sequence[Path]) -> Target:
     in_git = repository_root() is not None
     ends = [os.environ.get(f"PRE_COMMIT_{end}_REF", "") for end in ("FROM", "TO")]
     if named and all(ends):
-        return from_ref("...".join(ends), paths)
+        return _from_ref("...".join(ends), paths)
     if (in_git or not named) and (change := git_change.staged()).edits:
         return Target(paths, change)
     return Target(paths, notice=words.READ_WHOLE) if named else Target(notice=words.NOTHING_STAGED)
 
 
-def from_diff(name: str, paths: Sequence[Path]) -> Target:
+def _from_diff(name: str, paths: Sequence[Path]) -> Target:
     """The diff in the named file, or on standard input for `-`."""
     from think_different.review import piped_change
 
@@ -102,9 +111,3 @@ def project_root_of(start: Path, configured: Path | None) -> Path:
     marks = ("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml")
     marked = (f for f in project_folders(start) if any(os.path.lexists(f / m) for m in marks))
     return next(marked, start.parent)
-
-
-def with_project_path(source: Source, root: Path) -> Source:
-    real = Path(os.path.realpath(source.path))
-    place = real.relative_to(root).as_posix() if real.is_relative_to(root) else source.path
-    return replace(source, place=place)

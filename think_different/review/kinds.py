@@ -53,9 +53,8 @@ def kind_by_text(place: str, text: str) -> Kind | None:
     if re.search(_SAYS_GENERATED, "\n".join(text[:2000].split("\n")[:10])):
         return "generated"
     if place.endswith("js"):
-        packed = (
-            line for line in text.split("\n") if len(line) > _MINIFIED_LINE and line.count(";") > 5
-        )
+        long = (line for line in text.split("\n") if len(line) > _MINIFIED_LINE)
+        packed = (line for line in long if line.count(";") > 5)
         if sum(map(len, packed)) > len(text) / 2:
             return "minified"
     return None

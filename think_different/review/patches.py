@@ -100,9 +100,8 @@ def _refuse_if_worse(old: Source, new: Source) -> None:
     broken = any(finding.rule == "syntax-error" for finding in after.findings)
     if not after.metrics or broken or after.partly_read > before.partly_read:
         raise RefusedError(words.DOES_NOT_PARSE.format(path=new.path))
-    added = list(
-        dict.fromkeys(rule for rule, _ in _finding_counts(after) - _finding_counts(before))
-    )
+    new_findings = _finding_counts(after) - _finding_counts(before)
+    added = list(dict.fromkeys(rule for rule, _ in new_findings))
     if added or len(re.findall(ANY_WAIVER, new.text)) > len(re.findall(ANY_WAIVER, old.text)):
         raise RefusedError(words.ADDS_FINDINGS.format(rules=COMMA.join(added or ["waiver"])))
 

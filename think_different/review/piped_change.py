@@ -51,10 +51,8 @@ class PipedChange(ChangeSet):
     has_base = False
 
     def __init__(self, diff: str) -> None:
-        configured = (
-            path.parent for path in settings.candidate_paths(Path.cwd()) if path.is_file()
-        )
-        self._root = repository_root() or next(configured, Path.cwd())
+        found = filter(Path.is_file, settings.candidate_paths(Path.cwd()))
+        self._root = repository_root() or next((path.parent for path in found), Path.cwd())
         self._files: dict[FileEdit, PatchedFile] = {}
         self.edits = []
         for file in diffs.parse(diff):
@@ -95,9 +93,8 @@ class PipedChange(ChangeSet):
         if others or file.is_binary_file or (texts := self._reconstruct(edit, file)) is None:
             return None
         spellings = (path.absolute(), Path(os.path.realpath(path)))
-        return texts[0] if edit.old in spellings else None, texts[
-            1
-        ] if edit.new in spellings else None
+        old, new = texts
+        return old if edit.old in spellings else None, new if edit.new in spellings else None
 
     def _reconstruct(self, edit: FileEdit, file: PatchedFile) -> tuple[str, str] | None:
         """A file's old and new text, from the diff and whichever of the two is on disk."""

@@ -9,19 +9,10 @@ from typing import Any
 from think_different.errors import UsageError
 from think_different.locales import COMMA, SPACE, Text
 from think_different.locales import review as words
-from think_different.review import (
-    analysis,
-    baseline,
-    coverage,
-    disk,
-    history,
-    inputs,
-    settings,
-    sources,
-    tampering,
-)
+from think_different.review import baseline, coverage, disk, history, settings, sources, tampering
+from think_different.review.analysis import analyse
 from think_different.review.change import ChangeSet
-from think_different.review.inputs import Target
+from think_different.review.inputs import Target, common_folder, find_target, project_root_of
 from think_different.review.policy import Policy
 from think_different.review.report import Report
 from think_different.review.sources import Source
@@ -71,29 +62,14 @@ def review(paths: Sequence[Path], options: ReviewOptions) -> Report:
     if options.write_baseline and _is_code(options.write_baseline):
         paths = (Path(options.write_baseline), *paths)
         options = replace(options, write_baseline="")
-    report = _judge(_target(paths, options), options)
+    writes = options.write_baseline is not None
+    target = find_target(paths, options.ref, options.diff, options.staged, for_baseline=writes)
+    report = _build_report(target, options)
     return _with_history(report, options.coverage) if options.with_history else report
 
 
 def _is_code(name: str) -> bool:
     return Path(name).is_dir() or (bool(sources.language_of(name)) and Path(name).exists())
-
-
-def _target(paths: Sequence[Path], options: ReviewOptions) -> Target:
-    if options.write_baseline is not None and not (paths or options.diff):
-        paths = (Path(),)
-    paths, ref, diff = inputs.locate_diff(paths, options.ref, options.diff, options.staged)
-    if options.write_baseline is not None and (ref or diff or options.staged):
-        raise UsageError(words.BASELINE_OF_A_DIFF)
-    if diff:
-        return inputs.from_diff(diff, paths)
-    if ref:
-        return inputs.from_ref(ref, paths)
-    if options.staged:
-        return inputs.from_index(paths)
-    if not paths:
-        raise UsageError(words.NEEDS_PATHS)
-    return Target(paths)
 
 
 def _with_history(report: Report, coverage_file: Path | None) -> Report:
@@ -109,39 +85,38 @@ def _with_history(report: Report, coverage_file: Path | None) -> Report:
         return replace(report, coverage_warning=error.text)
 
 
-def _judge(target: Target, options: ReviewOptions) -> Report:
+def _build_report(target: Target, options: ReviewOptions) -> Report:
+    """Load the settings, analyse the sources, and take out what the baseline accepts."""
     change = target.change
-    start = inputs.common_folder(() if change else target.paths)
+    start = common_folder(() if change else target.paths)
     policy = _load_policy(change, options.config, start)
     policy.update(options.as_settings())
-    root = inputs.project_root_of(start, policy.folder)
+    root = project_root_of(start, policy.folder)
     placed = [
-        replace(inputs.with_project_path(source, root), kind=policy.kind_for(source.path))
-        for source in _sources(target, options, policy, root)
+        replace(source, place=_place(source.path, root), kind=policy.kind_for(source.path))
+        for source in _sources(target, options.exclude, policy, root)
     ]
-    files = analysis.analyse(
+    files = analyse(
         placed, in_parallel=True, max_complexity=policy.max_complexity, is_serious=policy.is_serious
     )
     for file in files:
         policy.apply(file)
     named = options.write_baseline or options.baseline or policy.baseline
-    baseline_file = Path(named or root / baseline.DEFAULT_NAME)
+    accepted = Path(named or root / baseline.DEFAULT_NAME)
     notice = target.notice
     if options.write_baseline is not None:
-        count = baseline.write(baseline_file, files, root, policy)
-        notice = words.BASELINE_WRITTEN.format(n=count, path=os.path.relpath(baseline_file))
+        count = baseline.write(accepted, files, root, policy)
+        notice = words.BASELINE_WRITTEN.format(n=count, path=os.path.relpath(accepted))
     if not options.no_baseline:
         if change and not options.baseline:
-            data = change.before(baseline_file)
+            data = change.before(accepted)
         else:
-            data = tampering.read_named_file(change, baseline_file)
+            data = tampering.read_named_file(change, accepted)
         is_required = named or options.baseline is not None
         if data is not None:
-            baseline.subtract(baseline_file, data, files)
-        elif is_required and not (
-            change and (change.touches(baseline_file) or baseline_file.exists())
-        ):
-            raise UsageError(words.NO_BASELINE.format(path=baseline_file))
+            baseline.subtract(accepted, data, files)
+        elif is_required and not (change and (change.touches(accepted) or accepted.exists())):
+            raise UsageError(words.NO_BASELINE.format(path=accepted))
     report = Report(
         files,
         policy.threshold,
@@ -150,7 +125,12 @@ def _judge(target: Target, options: ReviewOptions) -> Report:
         gates=tuple(policy.gates),
         obstacle=words.NOTHING_TO_JUDGE if target.is_missing else None,
     )
-    return _with_tampering(report, change, options, baseline_file) if change else report
+    return _with_tampering(report, change, options, accepted) if change else report
+
+
+def _place(path: str, root: Path) -> str:
+    real = Path(os.path.realpath(path))
+    return real.relative_to(root).as_posix() if real.is_relative_to(root) else path
 
 
 def _load_policy(change: ChangeSet | None, config: Path | None, start: Path) -> Policy:
@@ -168,15 +148,13 @@ def _load_policy(change: ChangeSet | None, config: Path | None, start: Path) -> 
         raise
 
 
-def _sources(
-    target: Target, options: ReviewOptions, policy: Policy, root: Path
-) -> Iterable[Source]:
+def _sources(target: Target, exclude: Sequence[str], policy: Policy, root: Path) -> list[Source]:
     def is_wanted(path: Path) -> bool:
         name = path.as_posix()
-        return not (excludes(options.exclude, name) or policy.excludes(name))
+        return not (excludes(exclude, name) or policy.excludes(name))
 
     if target.change is None:
-        return map(sources.from_file, filter(is_wanted, sources.gather(target.paths)))
+        return [sources.from_file(path) for path in sources.gather(target.paths) if is_wanted(path)]
     limits = [path.resolve() for path in target.paths]
     edits = [
         edit
@@ -185,7 +163,7 @@ def _sources(
         and (not limits or any(map(edit.new.is_relative_to, limits)))
         and is_wanted(Path(os.path.relpath(edit.new)))
     ]
-    return tampering.changed_sources(target.change, edits, policy, root)
+    return list(tampering.changed_sources(target.change, edits, policy, root))
 
 
 def _with_tampering(
@@ -209,14 +187,10 @@ def _with_tampering(
     if change.has_base or not altered:
         return report
     # The gate may be the very thing that the change took out.
-    gates = report.gates
-    if not (gates or options.fail_on) and any(
-        tampering.may_have_had_a_gate(change, path) for path in altered
-    ):
-        gates = ("high",)
-    return replace(
-        report, gates=gates, obstacle=words.NO_BASE.format(paths=_relative_paths(altered))
-    )
+    had_gate = any(tampering.may_have_had_a_gate(change, path) for path in altered)
+    if had_gate and not (report.gates or options.fail_on):
+        report = replace(report, gates=("high",))
+    return replace(report, obstacle=words.NO_BASE.format(paths=_relative_paths(altered)))
 
 
 def _relative_paths(paths: Iterable[Path]) -> Text:

@@ -6,7 +6,7 @@ import reprlib
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from think_different.errors import UsageError
 from think_different.locales import review as words
@@ -69,10 +69,7 @@ class Policy:
             self.disabled_by_path.append((PathPatterns([pattern], self.folder), _rules(names)))
         # The first that fits is taken, so those of a nearer file go in front.
         self.kinds[:0] = [
-            (
-                KINDS[KINDS.index(_valid_name(name, KINDS))],
-                PathPatterns(_strings(patterns), self.folder),
-            )
+            (cast(Kind, _valid_name(name, KINDS)), PathPatterns(_strings(patterns), self.folder))
             for name, patterns in settings.get("kinds", {}).items()
         ]
         if "fail-on" in settings:
@@ -85,10 +82,11 @@ class Policy:
             self.baseline = (self.folder or Path()) / settings["baseline"]
 
     def _set_severity(self, rules: set[str], level: str) -> None:
-        self.disabled = self.disabled | rules if level == "off" else self.disabled - rules
-        self.severities |= {
-            rule: severity for rule in rules for severity in SEVERITIES if severity == level
-        }
+        if level == "off":
+            self.disabled |= rules
+        else:
+            self.disabled -= rules
+            self.severities |= dict.fromkeys(rules, cast(Severity, level))
 
     def excludes(self, path: str) -> bool:
         return any(paths.match(path) for paths in self.exclude)

@@ -122,12 +122,11 @@ class Report:
         baselined = sum(file.baselined for file in self.files)
         files = words.FILES.format(n=len(self.files) - skipped, skipped=skipped)
         if skipped == len(self.files) and not (counts or baselined):
-            nothing = words.NO_CODE_CHANGED if self.is_diff else words.NO_CODE
             if self.notice and not (self.files or self.is_diff):
                 return self.notice
-            return SPACE.join(
-                [self._unread_summary() if self.unread else nothing, files, *self._notes()]
-            )
+            nothing = words.NO_CODE_CHANGED if self.is_diff else words.NO_CODE
+            cause = self._unread_summary() if self.unread else nothing
+            return SPACE.join([cause, files, *self._notes()])
         parts = [words.FOUND.format(counts=COMMA.join(counts)) if counts else words.NOTHING_FOUND]
         if waived := sum(file.waived for file in self.files):
             parts.append(words.WAIVED.format(n=waived))

@@ -24,7 +24,7 @@ _SCORES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0"}
 def as_sarif(report: Report, language: Language) -> dict[str, Any]:
     root = project_root()
 
-    def location(file: ReviewedFile) -> dict[str, Any]:
+    def place(file: ReviewedFile) -> dict[str, Any]:
         real = Path(file.source.path).resolve()
         inside = real.is_relative_to(root)
         uri = quote(real.relative_to(root).as_posix()) if inside else real.as_uri()
@@ -37,9 +37,7 @@ def as_sarif(report: Report, language: Language) -> dict[str, Any]:
             "ruleIndex": list(rules).index(_rule_id(finding)),
             "level": _LEVELS[finding.severity],
             "message": {"text": finding.message[language]},
-            "locations": [
-                {"physicalLocation": location(file) | {"region": _region(file, finding)}}
-            ],
+            "locations": [{"physicalLocation": place(file) | {"region": _region(file, finding)}}],
             "partialFingerprints": {_FINGERPRINT: finding.fingerprint},
         }
         for file, finding in report.findings()
@@ -47,7 +45,7 @@ def as_sarif(report: Report, language: Language) -> dict[str, Any]:
     skipped = [
         {
             "message": {"text": f"skipped: {file.source.skipped}"},
-            "locations": [{"physicalLocation": location(file)}],
+            "locations": [{"physicalLocation": place(file)}],
         }
         for file in report.unread
     ]

@@ -54,9 +54,8 @@ def _best_grammar(text: str) -> tuple[str, int]:
         return max(len(re.findall(r"\((?:ERROR|MISSING)", str(root))), 1) if root.has_error else 0
 
     first = (".js",) if re.search(r"(?m);$", text) else ()
-    return min(
-        ((suffix, errors(suffix)) for suffix in (*first, *_SUFFIXES)), key=lambda pair: pair[1]
-    )
+    counts = {suffix: errors(suffix) for suffix in (*first, *_SUFFIXES)}
+    return min(counts.items(), key=lambda pair: pair[1])
 
 
 def _only_fenced(text: str) -> str:

@@ -24,9 +24,8 @@ def read_named_file(change: ChangeSet | None, path: Path) -> bytes | None:
 
 def altered_settings(change: ChangeSet, in_use: Sequence[Path]) -> list[Path]:
     """The settings and baselines that a change alters: those in use, and any with their names."""
-    usual = (
-        path for path in change.touched if path.name in (*settings.FILES, baseline.DEFAULT_NAME)
-    )
+    names = (*settings.FILES, baseline.DEFAULT_NAME)
+    usual = (path for path in change.touched if path.name in names)
     paths = {Path(os.path.abspath(path)) for path in (*usual, *in_use)}  # noqa: PTH100
     return [
         path

@@ -31,6 +31,7 @@ _MAKES_SAFE = (
     r"\.clean$|ident(?:ifier)?$|"
     r"(?:^|\.)(?:int|float|len|number|parseint|parsefloat|itoa|formatint|tofixed|esc)$"
 )
+_PLACEHOLDER = r"""["'`][(, ]*(?:\?|%s|\$%d|\$\$\{[^}]*\}|\$\{\})[), ]*["'`]"""
 _NUMBER_TYPE = r"[:\s]*(?:u?int\d*|float\d*|number|bool(?:ean)?|[iuf](?:\d+|size))"
 _LIST_TYPE = r"[:&\s]*(?:mut |readonly )?(?:(?:list|List|Sequence|Vec|Array)\b|\[|[\w.]+\[\]$)"
 _STRING_TYPE = r"[:&\s]*(?:mut )?(?:str|string|String|bytes)$"
@@ -54,9 +55,8 @@ class Values:
 
     def __init__(self, code: Code) -> None:
         self.code = code
-        self.assignments = [
-            b for node in code.nodes(*grammar.ASSIGNMENTS) for b in _bindings_in(node)
-        ]
+        nodes = code.nodes(*grammar.ASSIGNMENTS)
+        self.assignments = [binding for node in nodes for binding in _bindings_in(node)]
         self._bindings: dict[tuple[int, str], list[Binding]] = defaultdict(list)
         self._trusted: dict[int, bool] = {}
         for binding in (*self._parameters_and_loop_variables(), *self.assignments):
@@ -66,7 +66,8 @@ class Values:
 
     def bindings(self, node: Node) -> list[Binding]:
         """The bindings of a name, in the nearest scope that has any."""
-        name, scope = text(node), node
+        name = text(node)
+        scope = node
         while scope.id != self.code.root.id:
             scope = self.code.scope(scope)
             if bound := self._bindings.get((scope.id, name)):
@@ -98,9 +99,8 @@ class Values:
             return all(self.is_trusted(part, hops - 1) for part in pieces)
         if node.type in grammar.CALLS:
             call = CallSite.at(node)
-            repeats_placeholders = call.name.lower() in ("join", "repeat") and re.search(
-                r"""["'`][(, ]*(?:\?|%s|\$%d|\$\$\{[^}]*\}|\$\{\})[), ]*["'`]""", text(node)
-            )
+            joins = call.name.lower() in ("join", "repeat")
+            repeats_placeholders = joins and re.search(_PLACEHOLDER, text(node))
             if call.name.lower() == "join" and not repeats_placeholders:
                 parts = [*filter(None, [call.receiver]), *call.arguments][-2:]
                 return all(self.is_trusted(part, hops - 1) for part in parts)
@@ -165,10 +165,7 @@ class Values:
 
     def type_of(self, node: Node) -> ValueType | None:
         """None when nothing is known, or the bindings disagree."""
-        types = {
-            _type_of(binding) for binding in self.bindings(unwrap(node)) if binding.operator == "="
-        }
-        types.discard(None)
+        types = {_type_of(b) for b in self.bindings(unwrap(node)) if b.operator == "="} - {None}
         return types.pop() if len(types) == 1 else None
 
     def _parameters_and_loop_variables(self) -> Iterator[Binding]:
@@ -237,14 +234,14 @@ def _type_of(binding: Binding) -> ValueType | None:
         return "string" if re.match(_STRING_TYPE, binding.type) else "other"
     if binding.value is None:
         return None
-    value, value_text = unwrap(binding.value), text(binding.value)[:200]
+    value = unwrap(binding.value)
+    value_text = text(binding.value)[:200]
     if value.type in grammar.STRINGS or re.match(r"String::(?:new|with_capacity)\(", value_text):
         return "string"
     makes_list = r"(?:list|sorted|Array\.from|new Array|Vec::\w+)\(|vec!|(?:make\()?\[\]\w"
     if value.type in ("list", "list_comprehension", "array") or re.match(makes_list, value_text):
         return "list"
     other = r"(?:[\w.]+\.|new )?(?:set|frozenset|dict|deque|Set|Map|\w+(?:Set|Map|Deque|[dD]ict))\b"
-    is_other = value.type in ("set", "dictionary", "integer", "number") or re.match(
-        other, value_text
-    )
-    return "other" if is_other else None
+    if value.type in ("set", "dictionary", "integer", "number") or re.match(other, value_text):
+        return "other"
+    return None

@@ -51,9 +51,9 @@ def read_waivers(code: Code) -> tuple[Waivers, list[range]]:
     lines = code.source.split("\n")
     for comment in code.nodes(*grammar.COMMENTS):
         written = text(comment)
-        if re.search(ANY_WAIVER, written) and (
-            rules := RULES.keys() & _rules_named_in(written.lower())
-        ):
+        if not re.search(ANY_WAIVER, written):
+            continue
+        if rules := RULES.keys() & _rules_named_in(written.lower()):
             row, column = comment.start_point
             own = range(row + 1, row + 2 + written.rstrip().count("\n"))
             alone = not lines[row].encode()[:column].strip()

@@ -58,11 +58,7 @@ def check(values: Values) -> Iterator[Finding]:
             continue
         if standard := _standard_equivalent(code, function):
             yield finding_at("reinvented-function", function, standard)
-        elif (
-            _is_plain_function(code, function)
-            and not _is_factory(name)
-            and _only_forwards(function)
-        ):
+        elif _is_standalone(code, function) and not _is_factory(name) and _forwards(function):
             yield finding_at("empty-wrapper", function, name)
     for node in code.nodes(*_FUNCTIONS, *_CLASSES, "impl_item", "method_declaration"):
         owner = field(node, "type" if node.type == "impl_item" else "receiver")
@@ -76,7 +72,7 @@ def _last_word(node: Node | None) -> str:
     return words[-1] if words else ""
 
 
-def _is_plain_function(code: Code, function: Node) -> bool:
+def _is_standalone(code: Code, function: Node) -> bool:
     """A method may be there for its interface, and a decorated function for its decorator."""
     holder = code.parent(function)
     marked = function.prev_named_sibling and function.prev_named_sibling.type == "attribute_item"
@@ -92,20 +88,19 @@ def _only_expression(function: Node) -> Node | None:
     return body[0] if len(body) == 1 else None
 
 
-def _only_forwards(function: Node) -> bool:
-    returned, parameters = _only_expression(function), field(function, "parameters")
-    if (
-        returned is None
-        or returned.type not in grammar.CALLS - {"macro_invocation"}
-        or "=" in text(parameters)
-    ):
+def _forwards(function: Node) -> bool:
+    """Whether a function only passes its parameters, unchanged, to another."""
+    returned = _only_expression(function)
+    if returned is None or returned.type not in grammar.CALLS - {"macro_invocation"}:
         return False
+    parameters = field(function, "parameters")
     names = [name for node in children(parameters) for name in parameter_names(node)]
     call = CallSite.at(returned)
     passed = [text(node).strip("*.") for node in call.arguments]
     plain = re.fullmatch(r"[\w.:]+", call.path) and call.path.split(".")[0] not in names
     is_type_guard = " is " in text(field(function, "return_type"))
-    return bool(names and plain) and passed == names and not is_type_guard
+    has_defaults = "=" in text(parameters)
+    return bool(names and plain) and passed == names and not (is_type_guard or has_defaults)
 
 
 def _is_factory(name: str) -> bool:
@@ -122,10 +117,8 @@ def _makes_one_thing(node: Node) -> bool:
 
 def _count_callers(code: Code, factory: Node, name: str) -> int:
     inside = range(factory.start_byte, factory.end_byte)
-    outside = (call for call in code.calls if call.node.start_byte not in inside)
-    return len(
-        {call.node.start_point[0] for call in outside if re.search(rf"\b{name}\b", call.path)}
-    )
+    uses = (call.node for call in code.calls if re.search(rf"\b{name}\b", call.path))
+    return len({node.start_point[0] for node in uses if node.start_byte not in inside})
 
 
 def _standard_equivalent(code: Code, function: Node) -> str | None:

@@ -31,10 +31,8 @@ def _deep_nesting(code: Code) -> Iterator[Finding]:
         is_else_if = node.type in grammar.IFS and (
             parent.type in grammar.IFS or (parent.type == "else_clause" and code.family != "python")
         )
-        outer = next(
-            (a for a in code.ancestors(node) if a.type in _NESTING | grammar.FUNCTIONS), code.root
-        )
-        depths[node.id] = depth = depths.get(outer.id, 0) + (not is_else_if)
+        outer = code.enclosing(node, _NESTING | grammar.FUNCTIONS) or code.root
+        depths[node.id] = depth = depths.get(outer.id, 0) + (0 if is_else_if else 1)
         if depth > MAX_NESTING:
             scope = code.scope(node).id
             if depth > depths[deepest.setdefault(scope, node).id]:
@@ -44,12 +42,8 @@ def _deep_nesting(code: Code) -> Iterator[Finding]:
 
 
 def _dense_lines(code: Code) -> Iterator[Finding]:
-    decisions = Counter(
-        node.start_point[0] + 1
-        for node in code.nodes(
-            *grammar.TERNARIES, *_NESTING, "for_in_clause", "if_clause", "lambda"
-        )
-    )
+    branches = code.nodes(*grammar.TERNARIES, *_NESTING, "for_in_clause", "if_clause", "lambda")
+    decisions = Counter(node.start_point[0] + 1 for node in branches)
     for node in code.nodes(*grammar.BINARIES):
         operator = field(node, "operator")
         if operator and operator.type in ("and", "or", "&&", "||"):

@@ -68,10 +68,8 @@ def check(values: Values) -> Iterator[Finding]:
 
 def _unsafe_assignments(values: Values) -> Iterator[Finding]:
     code = values.code
-    for node in (
-        *code.nodes("pair", "keyed_element"),
-        *(binding.node for binding in values.assignments),
-    ):
+    assignments = [binding.node for binding in values.assignments]
+    for node in code.nodes("pair", "keyed_element") + assignments:
         if node.end_byte - node.start_byte < 200 and re.search(f"(?:{_NO_TLS_CHECK})$", text(node)):
             yield _tls_finding(code, node)
     predictable = _PREDICTABLE + (r"|\brand\.\w+\(" if '"math/rand' in code.source else "")
@@ -124,9 +122,7 @@ def _check_then_use(code: Code) -> Iterator[Finding]:
     for call in code.calls:
         first = text(unwrap(call.arguments[0])) if call.arguments else ""
         if re.fullmatch(_EXISTS, call.path) or (call.name in ("exists", "is_file") and not first):
-            test = next(
-                (outer for outer in code.ancestors(call.node) if outer.type in grammar.IFS), None
-            )
+            test = code.enclosing(call.node, grammar.IFS)
             if test and not within(call.node, field(test, "consequence")):
                 checked[code.scope(call.node).id, first or _path_of(call.receiver)] = test
             continue
@@ -165,11 +161,9 @@ def _unbounded_recursion(values: Values) -> Iterator[Finding]:
     named = ("function_definition", "function_declaration", "method_declaration", "function_item")
     for function in code.nodes(*named, "method_definition", "arrow_function"):
         name = code.name_of(function)
-        calls = (call for call in by_name.get(name, ()) if within(call.node, function))
-        for call in calls:
-            if _calls_itself(values, function, call) and _always_runs(code, function, call.node):
-                yield finding_at("unbounded-recursion", function, name)
-                break
+        calls = (call for call in by_name.get(name, ()) if _calls_itself(values, function, call))
+        if any(_always_runs(code, function, call.node) for call in calls):
+            yield finding_at("unbounded-recursion", function, name)
 
 
 def _recursive_getters(code: Code) -> Iterator[Finding]:
@@ -185,9 +179,9 @@ def _recursive_getters(code: Code) -> Iterator[Finding]:
 
 def _calls_itself(values: Values, function: Node, call: CallSite) -> bool:
     code = values.code
-    if call.node.type not in ("call", "call_expression") or code.scope(call.node) != function:
+    if not within(call.node, function) or call.node.type not in ("call", "call_expression"):
         return False
-    if call.node.children[0].type == "generic_function":
+    if code.scope(call.node) != function or call.node.children[0].type == "generic_function":
         return False
     holder = code.parent(function)
     owner = code.parent(code.parent(holder) if holder.type == "decorated_definition" else holder)
@@ -203,9 +197,8 @@ def _calls_itself(values: Values, function: Node, call: CallSite) -> bool:
     body = text(field(function, "body"))
     inner = re.search(rf"\b(?:def|fn|function) {name}\b", body)
     taken = any(within(b.node, function) for b in values.bindings(call.node.children[0]))
-    rebinds = re.search(rf"\b{name}\b(?!\()", body) and re.search(
-        r"\b(?:import|use)\b", text(function)
-    )
+    is_mentioned = re.search(rf"\b{name}\b(?!\()", body)
+    rebinds = is_mentioned and re.search(r"\b(?:import|use)\b", text(function))
     return call.path == call.name and owner.type != "trait_item" and not (inner or taken or rebinds)
 
 
@@ -216,8 +209,6 @@ def _always_runs(code: Code, function: Node, call: Node) -> bool:
         operator = text(field(node, "operator")) if node.type in grammar.BINARIES else ""
         if operator in _SHORT_CIRCUITS or node.type in _CONDITIONALS:
             return False
-    before = (
-        statement for statement in statements(function) if statement.end_byte <= call.start_byte
-    )
+    before = (node for node in statements(function) if node.end_byte <= call.start_byte)
     is_generator = re.search(r"\byield\b", text(function))
-    return not is_generator and not any(re.search(_EXITS, text(statement)) for statement in before)
+    return not is_generator and not any(re.search(_EXITS, text(node)) for node in before)

@@ -10,17 +10,7 @@ from think_different.review.code import CallSite, Code, children, field, finding
 from think_different.review.rules import Finding
 from think_different.review.values import Binding, Values, unwrap
 
-_ITERATORS = {
-    "forEach",
-    "map",
-    "filter",
-    "reduce",
-    "flatMap",
-    "some",
-    "every",
-    "for_each",
-    "filter_map",
-}
+_ITERATORS = r"forEach|map|filter|reduce|flatMap|some|every|for_each|filter_map"
 _FRONT_EDITS = {
     "python": r"pop\(0\)|insert\(0,",
     "javascript": r"shift\(\)|unshift\(|splice\(0,1\)",
@@ -43,11 +33,9 @@ def check(values: Values) -> Iterator[Finding]:
         if call.name == "reduce" and call.arguments:
             yield from _spread_in_reduce(call.arguments[0])
         if call.name in _SEARCHES[code.family] and call.receiver and call.arguments:
-            searched: Node | None = call.receiver
-            if call.receiver.type == "call_expression" and call.path.endswith(
-                f".iter().{call.name}"
-            ):
-                searched = CallSite.at(call.receiver).receiver
+            is_call = call.receiver.type == "call_expression"
+            is_iter = is_call and call.path.endswith(f".iter().{call.name}")
+            searched = CallSite.at(call.receiver).receiver if is_iter else call.receiver
             yield from _linear_search(values, call.node, searched)
         elif re.fullmatch(r"slices\.(?:Contains|Index)(?:Func)?", call.path) and call.arguments:
             yield from _linear_search(values, call.node, call.arguments[0], is_list=True)
@@ -55,15 +43,10 @@ def check(values: Values) -> Iterator[Finding]:
         if text(field(node, "operators")) in ("in", "not in"):
             yield from _linear_search(values, node, children(node)[-1])
     for node in code.nodes("delete_statement"):
-        sequence = field(children(node)[0], "value")
+        target = field(children(node)[0], "value")
         is_first = text(node).endswith("[0]")
-        if (
-            sequence
-            and is_first
-            and values.type_of(sequence) == "list"
-            and _loop_around(code, node)
-        ):
-            yield finding_at("pop-front", node, text(sequence))
+        if target and is_first and values.type_of(target) == "list" and _loop_around(code, node):
+            yield finding_at("pop-front", node, text(target))
     for binding in values.assignments:
         yield from _repeated_copy(values, binding)
 
@@ -73,8 +56,8 @@ def _loop_around(code: Code, node: Node) -> Node | None:
     for outer in code.ancestors(node):
         if outer.type in grammar.FUNCTIONS:
             call = code.parent(code.parent(outer))
-            is_callback = call.type == "call_expression" and CallSite.at(call).name in _ITERATORS
-            return outer if is_callback else None
+            callee = CallSite.at(call).name if call.type == "call_expression" else ""
+            return outer if re.fullmatch(_ITERATORS, callee) else None
         if outer.type in grammar.LOOPS | grammar.COMPREHENSIONS:
             clause = children(outer)[1] if outer.type in grammar.COMPREHENSIONS else outer
             source = field(clause, "right", "value")
@@ -106,15 +89,10 @@ def _front_edit(values: Values, call: CallSite) -> Iterator[Finding]:
     compact = call.name + "".join(text(field(call.node, "arguments"))[:200].split())
     if not re.match(_FRONT_EDITS[values.code.family], compact) or call.path.startswith("sys.path"):
         return
-    sequence = call.receiver or (call.arguments[-1] if call.arguments else None)
+    target = call.receiver or (call.arguments[-1] if call.arguments else None)
     loop = _loop_around(values.code, call.node)
-    if (
-        sequence
-        and loop
-        and values.type_of(sequence) != "other"
-        and _outlives(values, sequence, loop)
-    ):
-        yield finding_at("pop-front", call.node, _name(sequence))
+    if target and loop and values.type_of(target) != "other" and _outlives(values, target, loop):
+        yield finding_at("pop-front", call.node, _name(target))
 
 
 def _linear_search(
@@ -122,19 +100,15 @@ def _linear_search(
 ) -> Iterator[Finding]:
     if sequence is None or not (loop := _loop_around(values.code, node)):
         return
-    value_type, name = values.type_of(sequence), text(sequence)
+    value_type = values.type_of(sequence)
+    name = text(sequence)
     # JavaScript has no types to say so, but only a list has these methods and a plural name.
-    plural = (
-        values.code.family == "javascript"
-        and value_type is None
-        and re.fullmatch(r"\w+[^s]s", name)
-    )
+    is_untyped = values.code.family == "javascript" and value_type is None
+    plural = is_untyped and re.fullmatch(r"\w+[^s]s", name)
     if not (is_list or value_type == "list" or plural) or not _outlives(values, sequence, loop):
         return
     origins = values.origins(sequence)
-    is_literal = all(
-        origin.type in grammar.LISTS and values.is_trusted(origin) for origin in origins
-    )
+    is_literal = all(o.type in grammar.LISTS and values.is_trusted(o) for o in origins)
     if not is_literal or re.search(rf"\b{re.escape(name)}\.(?:append|push|extend)", text(loop)):
         yield finding_at("search-in-loop", node, _name(sequence))
 

@@ -23,6 +23,7 @@ _MAY_RUN_SQL = rf"{_RUNS_SQL}|^(?:all|get|run|each|select|text|fetch\w*|read_sql
 _LOGS = r"(?i)print|^(?:log|debug|info|warn(?:ing)?)f?$|error|exception"
 _QUOTES_NAMES = r"wrap$|columni[sz]e|(?:quote|escape|format)_?(?:id|table|column|constraint|schema)"
 _SANITISERS = rf"(?i)^_*(?:{_QUOTES_NAMES}|wrap|bind|literal|param(?:eter(?:i[sz]e)?)?$|add_?param)"
+_GROUPS = ("concatenated_string", "parenthesized_expression")
 _MAX_HOLES = 50
 _HOLE = "\0"
 _FORMAT_MARK = r"%(?:\(\w+\))?[sdvrq]|\{[\w.:!?]*\}"
@@ -100,19 +101,15 @@ def _render(values: Values, node: Node, marked: list[Node]) -> str:
     if pieces is None:
         return _HOLE if node in marked else "x"
     if node.type in grammar.STRINGS and node.type != "concatenated_string":
-        inner = [
-            piece for piece in node.named_children if not piece.type.endswith(("start", "end"))
-        ]
+        inner = [part for part in node.named_children if not part.type.endswith(("start", "end"))]
         parts = (_render(values, p, marked) if p in pieces else text(p) for p in inner)
         return "".join(parts).replace("\\", "")
     is_format = "call" in node.type or node.type == "macro_invocation"
     if not pieces or not (is_format or text(field(node, "operator")) == "%"):
         return "".join(_render(values, piece, marked) for piece in pieces)
     template = _render(values, values.origins(pieces[0])[0], marked)
-    arguments = [
-        p for piece in pieces[1:] for p in (children(piece) if piece.type == "tuple" else [piece])
-    ]
-    fills = [_render(values, piece, marked) for piece in arguments]
+    groups = (children(piece) if piece.type == "tuple" else [piece] for piece in pieces[1:])
+    fills = [_render(values, piece, marked) for group in groups for piece in group]
     marks = re.findall(_FORMAT_MARK, template)
     # Where marks are filled by name, any value may be in any of them.
     if len(marks) != len(fills) or any(re.match(r"%\(|\{\w", mark) for mark in marks):
@@ -151,13 +148,11 @@ def _whole_expression(values: Values, node: Node) -> Node:
     while True:
         parent = code.parent(node)
         above = code.parent(parent)
-        if parent.type in ("concatenated_string", "parenthesized_expression") or (
-            parent.type in grammar.BINARIES and text(field(parent, "operator")) in ("+", "%")
-        ):
+        operator = text(field(parent, "operator")) if parent.type in grammar.BINARIES else ""
+        is_call = above.type in ("call", "call_expression", "macro_invocation")
+        if parent.type in _GROUPS or operator in ("+", "%"):
             node = parent
-        elif above.type in ("call", "call_expression", "macro_invocation") and (
-            values.pieces(above) is not None or unwrap(above).id == unwrap(node).id
-        ):
+        elif is_call and (values.pieces(above) is not None or unwrap(above).id == unwrap(node).id):
             node = above
         else:
             return node

@@ -39,9 +39,8 @@ def check(code: Code, language: str, ruff_line: int | None) -> list[Finding]:
     """Python may be newer than the interpreter that runs us, so ruff must refuse it too."""
     if not (line := ruff_line or _grammar_error_line(code, language)):
         return []
-    confirmed = (
-        _official_error_line(code.source, language) if ruff_line or language != "python" else None
-    )
+    can_confirm = ruff_line or language != "python"
+    confirmed = _official_error_line(code.source, language) if can_confirm else None
     line = min(ruff_line or confirmed or line, code.source.rstrip().count("\n") + 1)
     if confirmed:
         return [Finding("syntax-error", line, line)]
@@ -52,9 +51,8 @@ def check(code: Code, language: str, ruff_line: int | None) -> list[Finding]:
 
 def _has_unpaired_brackets(code: Code) -> bool:
     """No new syntax explains these. Strings may be misread, so count with and without them."""
-    quoted = "".join(
-        map(text, code.nodes(*grammar.STRINGS, *grammar.COMMENTS, "regex", "char_literal"))
-    )
+    literals = code.nodes(*grammar.STRINGS, *grammar.COMMENTS, "regex", "char_literal")
+    quoted = "".join(map(text, literals))
     surplus = (
         (code.source.count(a) - code.source.count(b), quoted.count(a) - quoted.count(b))
         for a, b in ("()", "[]", "{}")
@@ -98,9 +96,8 @@ def _official_error_line(source: str, language: str) -> int | None:
         return lines[0] if all(lines) else None
     if language != "javascript":
         name = "a.tsx" if language == "tsx" else "a.ts"
-        return _run_parser(
-            _TSC, name, source, r"a\.tsx?\((\d+),\d+\): error TS1(?:[01]\d\d|7\d{3})\b"
-        )
+        pattern = r"a\.tsx?\((\d+),\d+\): error TS1(?:[01]\d\d|7\d{3})\b"
+        return _run_parser(_TSC, name, source, pattern)
     if re.search(_DIALECT, source) or not grammar.parse(source, "tsx").has_error:
         return None
     pattern = r"(?s)a\.[cm]js:(\d+).*SyntaxError"

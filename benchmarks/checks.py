@@ -14,13 +14,14 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from think_different import session
+from think_different.models.router import ModelRouter
+from think_different.settings import Turn
+from think_different.config.options import Options
 from think_different.evals import statistics
-from think_different.harness.driver import Budget, drive
 from think_different.harness.model import Message, Model, Request
 from think_different.paradigms.checking import AGAIN_TEMPERATURE
-from think_different.runs import turns
-from think_different.session.settings import load_settings
+from think_different.runs import runner
+from think_different.settings.loading import load_settings
 from think_different.workspace.checks import Checker
 
 ARMS = {"plain": "No paradigm", "checked": "Checked run", "filtered": "Filtered samples"}
@@ -40,19 +41,20 @@ def checker(item: dict, tests: str) -> Checker:
     return Checker(shlex.join([sys.executable, "-c", _RUNNER, item["prelude"], item[tests]]), 3, 20)
 
 
-async def measure(item: dict, model: Model, turn: session.Turn) -> dict:
+async def measure(item: dict, model: Model, options: Options) -> dict:
     visible, hidden = checker(item, "visible"), checker(item, "hidden")
-    run = turns.start(replace(turn, task=item["task"]), checker=visible, save=False)
-    result = await drive(run, model, Budget(), lambda event: None, judge=visible.judge)
+    run = runner.start(Turn(item["task"], None, options.changed(check=visible.check)))
+    result = await runner.execute(run, model=model, checker=visible)
+    paid = [record.reply for record in run.paid]
     if not run.is_finished:
         raise RuntimeError(f"{item['id']}: {result.error}")
-    samples = run.replies[:1]
+    samples = paid[:1]
     request = Request((Message("user", item["task"]),), temperature=AGAIN_TEMPERATURE)
     while not (await visible.judge(samples[-1].text)).passed and len(samples) < visible.attempts:
         samples.append(await model.complete(request, lambda delta: None))
     arms = {
         "plain": (samples[0].text, samples[:1]),
-        "checked": (result.answer, run.replies),
+        "checked": (result.answer, paid),
         "filtered": (samples[-1].text, samples),
     }
     return {"id": item["id"]} | {
@@ -67,13 +69,13 @@ async def measure(item: dict, model: Model, turn: session.Turn) -> dict:
 
 
 async def measure_all(items: list[dict], results: Path, model_name: str | None) -> None:
-    settings = load_settings({"model": model_name, "startup": "off"})
-    model, turn = turns.open_chosen(settings), session.one_turn(settings, "…")
+    options = load_settings({"model": model_name, "mode": "scaffold", "store": False}).options
+    model = ModelRouter(options)
     waiting = iter(items)
 
     async def work() -> None:
         for item in waiting:
-            line = json.dumps(await measure(item, model, turn))
+            line = json.dumps(await measure(item, model, options))
             with results.open("a") as file:
                 print(line, file=file)
 

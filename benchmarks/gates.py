@@ -20,10 +20,10 @@ from think_different.runs.journals import JournalFile
 
 
 def gate_replies(path: Path) -> Iterator[dict]:
-    spec, records = JournalFile(path).read()
-    paradigm = paradigms.get(spec.paradigm or "")
-    job = Job(spec.task, spec.intensity, spec.language)
-    engine = Engine(paradigm.workflow(job), paradigm.sections, task=spec.task)
+    header, records = JournalFile(path).read()
+    paradigm = paradigms.get(header.paradigm or "")
+    job = Job(header.task, header.options)
+    engine = Engine(paradigm.workflow(job), paradigm.sections, task=header.task)
     for record in (each for each in records if isinstance(each, Received)):
         if (slot := engine.waiting.get(record.call)) is None:
             continue
@@ -33,7 +33,7 @@ def gate_replies(path: Path) -> Iterator[dict]:
             is_vote = isinstance(call.expects, Custom)
             yield {
                 "id": f"{path.stem}/{call.id}",
-                "language": "zh" if any("一" <= c <= "鿿" for c in spec.task) else "en",
+                "language": "zh" if any("一" <= c <= "鿿" for c in header.task) else "en",
                 "reply": output.text,
                 "items": {item.label: item.value for item in output.read.items},
                 "value": final_result(output.text) if is_vote else output.read.value,

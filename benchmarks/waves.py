@@ -10,9 +10,8 @@ import time
 from tests.scripts import obedient_server, play, turn
 from tests.server import Server
 from think_different import paradigms
-from think_different.harness.driver import Budget, drive
 from think_different.models import open_model
-from think_different.runs import turns
+from think_different.runs import runner
 
 LATENCY = 1.0
 LIMIT = 1.1
@@ -25,8 +24,8 @@ def slow(body):
 
 async def seconds(model, paradigm, concurrency=6):
     start = time.perf_counter()
-    run = turns.start(turn(paradigm))
-    result = await drive(run, model, Budget(concurrency=concurrency), lambda event: None)
+    run = runner.start(turn(paradigm, concurrency=concurrency))
+    result = await runner.execute(run, model=model)
     if result.status != "complete":
         sys.exit(result.error)
     return time.perf_counter() - start

@@ -7,12 +7,15 @@ import subprocess
 import sys
 from dataclasses import dataclass, field
 
-from think_different.harness.driver import Budget, drive
+from think_different.config.options import Options
+from think_different.harness.listener import Listener
 from think_different.harness.model import Delta, Reply
-from think_different.harness.requests import Check, Verdict
-from think_different.runs import turns
-from think_different.session import Turn
-from think_different.workspace.checks import Checker
+from think_different.harness.requests import Check, Job, Verdict
+from think_different.paradigms import catalog
+from think_different.runs import runner
+from think_different.runs.journals import JournalFile
+from think_different.session.state import State
+from think_different.settings import Settings
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(40))
 COMMAND = [sys.executable, "-m", "think_different"]
@@ -81,9 +84,23 @@ def obedient_server(body):
     return obedient(prompt_of(body))
 
 
-def turn(paradigm, task="Which way?", mode="run", intensity="standard", **options):
-    shown = {"placement": "thinking", "language": "en"} | options
-    return Turn(task, paradigm, mode, intensity, **shown)
+def turn(paradigm, task="Which way?", mode="run", **options):
+    settings = Settings().change(paradigm=paradigm or "off", mode=mode, **options)
+    return settings.turn(task, catalog.get(paradigm) if paradigm else None)
+
+
+def state(**values):
+    """A `/think` state on a host's own model, from its options and its other fields."""
+    options = {name: values.pop(name) for name in [*values] if name in Options.model_fields}
+    return State(Settings().change(**options), **{"seed": 0} | values)
+
+
+def job(intensity, task=""):
+    return Job(task, Options(intensity=intensity))
+
+
+def reopen(run_id):
+    return runner.resume(JournalFile.open(run_id))
 
 
 @dataclass
@@ -98,12 +115,12 @@ class Played:
 
 def play(paradigm, replies=None, *, check=None, attempts=3, files=(), access=None, **options):
     """Run a workflow with no model: `replies` by call id, and an obedient reply to the rest."""
-    given = {"files": files, "checker": Checker(check, attempts), "access": access}
-    run = turns.start(turn(paradigm, **options), save=False, **given)
+    asked = turn(paradigm, check=check, attempts=attempts, store=False, **options)
+    run = runner.start(asked, files=files, access=access)
     prompts, waves = {}, 0
-    while run.ready:
+    while run.engine.ready:
         waves += 1
-        for call, request in run.ready.items():
+        for call, request in run.engine.ready.items():
             if isinstance(request, Check):
                 run.receive_verdict(call, Verdict(*check(request.subject)))
                 continue
@@ -143,7 +160,15 @@ class Scripted:
         pass
 
 
-def driven(run, model=None, **budget):
-    heard = []
-    result = asyncio.run(drive(run, model or Scripted(), Budget(**budget), heard.append))
-    return result, heard
+class Heard(Listener):
+    def __init__(self):
+        self.events = []
+
+    def emit(self, event):
+        self.events.append(event)
+
+
+def driven(run, model=None, first_call="warms_cache", **budget):
+    heard, run.options = Heard(), run.options.changed(**budget)
+    work = runner.execute(run, heard, model=model or Scripted(), first_call=first_call)
+    return asyncio.run(work), heard.events

@@ -13,7 +13,7 @@ from tests import generated
 from tests.generated import ROOT
 from tests.scripts import cli, obedient_server, on, turn
 from tests.server import Server
-from think_different.tools import steps
+from think_different.runs.runner import steps
 
 MANUAL = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 PAGES = [*MANUAL, *sorted(ROOT.glob("skills/**/*.md"))]

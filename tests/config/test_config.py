@@ -8,10 +8,10 @@ import pytest
 
 from tests.generated import ROOT
 from tests.scripts import cli
-from think_different import config
+from think_different.config.options import CONFIG_KEYS
 from think_different.config.files import parse
 from think_different.errors import UsageError
-from think_different.session.settings import load_settings
+from think_different.settings.loading import load_settings
 
 
 def write(path, content):
@@ -39,8 +39,8 @@ def test_later_layers_win_and_the_project_is_found_from_below(home, user, projec
     write(user, '{"startup": "tot", "intensity": "deep", "language": "en"}')
     write(project, '{"startup": "hats", "intensity": "standard"}')
     below = write(Path("a/b/file"), "").parent.resolve()
-    settings = load_settings({"startup": "angles"}, cwd=below)
-    assert (settings.startup, settings.intensity, settings.language, settings.placement) == (
+    settings = load_settings({"paradigm": "angles"}, cwd=below).options
+    assert (settings.paradigm, settings.intensity, settings.language, settings.placement) == (
         "angles",
         "standard",
         "en",
@@ -55,7 +55,7 @@ def test_the_agent_folder_can_move(tmp_path, monkeypatch, user):
     write(user, '{"startup": "cot"}')
     write(tmp_path / "agent/pi-think-different.json", '{"startup": "tot"}')
     monkeypatch.setenv("PI_CODING_AGENT_DIR", str(tmp_path / "agent"))
-    assert load_settings().startup == "tot"
+    assert load_settings().options.paradigm == "tot"
 
 
 def test_a_file_as_people_save_it_reads_like_a_clean_one(user):
@@ -68,13 +68,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(user):
     )
     assert load_settings() == clean
     write(user, user.read_bytes().replace(b"\r\n", b"\r"))
-    assert load_settings() == clean and clean.startup == "tot"
+    assert load_settings() == clean and clean.options.paradigm == "tot"
 
 
 @pytest.mark.parametrize("content", ["", "\n\n", "// later\n/* maybe */"])
 def test_an_empty_file_is_no_fault(user, content):
     write(user, content)
-    assert load_settings() == config.Settings()
+    assert load_settings().warnings == () and load_settings().origins == {}
 
 
 def test_a_bad_value_warns_and_the_rest_applies(user, project):
@@ -82,7 +82,7 @@ def test_a_bad_value_warns_and_the_rest_applies(user, project):
     write(project, '{"intensity": "huge", "language": "zh"}')
     settings = load_settings()
     [warning] = settings.warnings
-    assert (settings.intensity, settings.language) == ("light", "zh")
+    assert (settings.options.intensity, settings.options.language) == ("light", "zh")
     assert all(
         part in warning.en for part in (str(project), "intensity", "huge", "light, standard, deep")
     )
@@ -127,20 +127,20 @@ def test_a_folder_and_an_unreadable_file(user, project, monkeypatch):
 
 @pytest.mark.parametrize("model", ["local:smollm2", "local:SmolLM3", "local:granite"])
 def test_an_embedded_model_runs_workflows_unless_told_otherwise(user, model):
-    assert load_settings({"model": model}).mode_in_force == "run"
-    assert load_settings({"model": model, "mode": "scaffold"}).mode_in_force == "scaffold"
+    assert load_settings({"model": model}).options.mode == "run"
+    assert load_settings({"model": model, "mode": "scaffold"}).options.mode == "scaffold"
 
 
 def test_the_order_of_models(user, monkeypatch):
-    assert (load_settings().model, load_settings().mode_in_force) == ("local", "run")
+    assert (load_settings().options.model, load_settings().options.mode) == ("local", "run")
     write(user, '{"model": "a", "base_url": "http://127.0.0.1:1/v1"}')
     monkeypatch.setenv("THINK_DIFFERENT_MODEL", "llama3:8b")
-    assert (load_settings().model, load_settings().base_url) == (
+    assert (load_settings().options.model, load_settings().options.base_url) == (
         "llama3:8b",
         "http://127.0.0.1:1/v1",
     )
-    flagged = load_settings({"model": "openai:gpt-5"})
-    assert (flagged.model, flagged.base_url, flagged.mode_in_force) == (
+    flagged = load_settings({"model": "openai:gpt-5"}).options
+    assert (flagged.model, flagged.base_url, flagged.mode) == (
         "openai:gpt-5",
         None,
         "scaffold",
@@ -151,7 +151,7 @@ def test_the_examples_load_and_cover_every_key(user, project):
     write(user, (ROOT / "examples/agent-config.example.jsonc").read_bytes())
     write(project, (ROOT / "examples/config.example.jsonc").read_bytes())
     settings = load_settings()
-    assert settings.warnings == () and set(settings.origins) == set(config.KEYS)
+    assert settings.warnings == () and set(settings.origins) == {o.name for o in CONFIG_KEYS.values()}
 
 
 def test_a_large_json5_file_does_without_the_slow_parser(monkeypatch):

@@ -4,9 +4,9 @@ import pytest
 
 from tests.scripts import cli
 from think_different.errors import UsageError
-from think_different.hosts import saving
-from think_different.hosts.saving import own_file, save
-from think_different.session.settings import load_settings
+from think_different.settings import saving
+from think_different.settings.saving import own_file, save
+from think_different.settings.loading import load_settings
 
 WRITTEN = (
     "\ufeff// mine\r\n{\r\n  Lang: 'zh', // why\r\n  /* the server */\r\n"
@@ -30,7 +30,7 @@ def test_a_change_keeps_every_other_byte():
     assert "JUDGE" not in own_file().read_text("utf-8")
     save("max-calls", "7")
     save("language", None)
-    settings = load_settings()
+    settings = load_settings().options
     assert (settings.seats, settings.max_calls, settings.warnings) == (
         {"judge.swapped": "big"},
         7,
@@ -45,11 +45,11 @@ def test_a_change_keeps_every_other_byte():
 def test_a_model_that_says_where_it_runs_leaves_the_old_server():
     holding(WRITTEN)
     save("model", "mistral:7b")
-    assert load_settings().base_url == "http://a/v1"
+    assert load_settings().options.base_url == "http://a/v1"
     save("headers.X-Key", "for a")
-    assert save("base_url", "http://b/v1")[2] == ["headers"] and not load_settings().headers
+    assert save("base_url", "http://b/v1")[2] == ["headers"] and not load_settings().options.headers
     save("model", "local")
-    assert load_settings().base_url is None
+    assert load_settings().options.base_url is None
 
 
 @pytest.mark.parametrize(

@@ -232,7 +232,7 @@ def test_a_model_holds_it_resumes_it_and_answers_a_follow_up():
 
 def test_through_steps_and_then_built_from_the_runs_id():
     from tests.scripts import turn
-    from think_different.tools import steps
+    from think_different.runs.runner import steps
 
     question, turns = turns_of("job-offer")
     now = steps.start(turn("hats", question, intensity="deep"))

@@ -12,6 +12,7 @@ from tests.council.test_council import EXAMPLES, NASTY, STAGES, council, hold, s
 from tests.generated import ROOT
 from tests.scripts import cli, events, obedient, on, play, prompt_of
 from tests.server import Refuse, Server
+from tests.scripts import job
 from think_different import pages
 from think_different.council import criteria, small_model, stages
 from think_different.council.contribution import from_reply
@@ -220,7 +221,7 @@ def test_the_embedded_models_lines_are_read():
     carry_on_the_job_offer()
     council("weigh", "--option", "Neither | nor")
     meeting = Folder(Path("c")).meeting
-    form, _ = small_model.help_with(stages.call(meeting, *stages.ready(meeting)), Job("Q", "deep"))
+    form, _ = small_model.help_with(stages.call(meeting, *stages.ready(meeting)), job("deep", "Q"))
     said = from_reply("".join(p if isinstance(p, str) else p.options[7] for p in form))
     marks = criteria.ratings_in(said.extra("scores"))
     assert [marks[criteria.cell(*pair)].score for pair in meeting.to_score] == [7, 7, 7]

@@ -8,10 +8,9 @@ from tests.evals.test_deciding import report
 from tests.evals.test_evals import task_set
 from tests.scripts import Scripted, cli, obedient, obedient_server, on, turn
 from tests.server import Server
-from think_different import models
-from think_different.config import Settings
+from think_different.evals.items import Item
 from think_different.errors import ModelError
-from think_different.evals.bench import Bench
+from think_different.evals.budget import SharedBudget
 from think_different.evals.trials import Trials
 from think_different.harness import prompts
 from think_different.locales import Text
@@ -19,11 +18,10 @@ from think_different.runs import storage
 
 
 def attempt(asked, model):
-    settings = Settings(model="scripted")
-    bench = Bench(settings, models.ignore, has_one_budget=True)
-    bench.model = lambda *given: model
-    trials = Trials(bench, fresh=False)
-    return asyncio.run(trials.run("a", asked, settings)), len(trials.outdated)
+    budget = SharedBudget()
+    budget.model = lambda *given: model
+    trials = Trials(budget, fresh=False)
+    return asyncio.run(trials.run(Item("a", asked.task, "open"), asked)), len(trials.outdated)
 
 
 def reword_later_steps(monkeypatch):

@@ -8,15 +8,16 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.scripts import Scripted, driven, obedient, play, turn
+from tests.scripts import reopen
 from think_different import paradigms
 from think_different.errors import ContextOverflowError, ModelError, ThinkError, UsageError
-from think_different.harness.driver import Budget, drive
+from think_different.harness.listener import Listener
 from think_different.harness.engine import Engine
 from think_different.harness.model import Delta, Message, Reply
 from think_different.harness.requests import Ask, Call
 from think_different.harness.run import Plan, Run
 from think_different.locales import Text
-from think_different.runs import storage, turns
+from think_different.runs import storage, runner
 
 IDS = [each.id for each in paradigms.built_in()]
 SHAPES = st.builds(
@@ -40,10 +41,10 @@ def sloppy(prompt):
 @QUICK
 @given(SHAPES, st.integers(1, 14), st.sampled_from([obedient, sloppy]))
 def test_a_run_stopped_after_any_call_resumes_to_the_same_result(shape, calls, script):
-    whole, _ = driven(turns.start(shape), Scripted(script))
+    whole, _ = driven(runner.start(shape), Scripted(script))
     model = Scripted(script)
-    stopped, _ = driven(turns.start(shape), model, calls=calls)
-    resumed, _ = driven(turns.reopen(stopped.run), model)
+    stopped, _ = driven(runner.start(shape), model, max_calls=calls)
+    resumed, _ = driven(reopen(stopped.run), model)
     assert stopped.status == ("partial" if calls < whole.usage.calls else "complete")
     assert resumed.model_dump(exclude={"run"}) == whole.model_dump(exclude={"run"})
     assert len(model.requests) == whole.usage.calls
@@ -52,8 +53,8 @@ def test_a_run_stopped_after_any_call_resumes_to_the_same_result(shape, calls, s
 @QUICK
 @given(SHAPES, st.sampled_from(["run", "scaffold"]), st.integers(1, 40), st.integers(1, 20))
 def test_what_streams_is_the_result(shape, mode, chunk, calls):
-    run = turns.start(replace(shape, mode=mode), save=False)
-    result, heard = driven(run, Scripted(sloppy, chunk), calls=calls)
+    run = runner.start(replace(shape, options=shape.options.changed(mode=mode, store=False)))
+    result, heard = driven(run, Scripted(sloppy, chunk), max_calls=calls)
     assert (joined(heard, "thinking"), joined(heard, "text")) == (result.thinking, result.answer)
     assert heard[-1] == result
 
@@ -61,12 +62,12 @@ def test_what_streams_is_the_result(shape, mode, chunk, calls):
 @pytest.mark.parametrize(("limit", "peak"), [(6, 4), (2, 2), (1, 1)])
 def test_blind_calls_run_side_by_side_within_the_limit(limit, peak):
     model = Scripted()
-    driven(turns.start(turn("hats")), model, concurrency=limit)
+    driven(runner.start(turn("hats")), model, concurrency=limit)
     assert model.peak == peak
 
 
 def test_usage_covers_the_whole_run():
-    usage = driven(turns.start(turn("hats")))[0].usage
+    usage = driven(runner.start(turn("hats")))[0].usage
     assert (usage.calls, usage.input_tokens, usage.output_tokens) == (6, 60, 30)
     assert usage.cost == pytest.approx(0.06)
     assert play("hats").result.usage.cost is None
@@ -74,7 +75,7 @@ def test_usage_covers_the_whole_run():
 
 def test_the_token_budget_counts_what_was_really_spent():
     overrun = Scripted(lambda prompt: Reply(obedient(prompt), output_tokens=9000))
-    result, _ = driven(turns.start(turn("tot")), overrun, tokens=5000)
+    result, _ = driven(runner.start(turn("tot")), overrun, max_tokens=5000)
     assert (result.status, result.usage.calls) == ("partial", 1)
     assert "5000 tokens" in result.error and result.answer.startswith("**Unfinished.**")
 
@@ -85,7 +86,7 @@ def test_the_time_budget_cancels_the_call_in_flight():
             on_delta(Delta("text", "Half an answer"))
             await asyncio.Event().wait()
 
-    result, _ = driven(turns.start(turn(None)), Stalls(), seconds=0.05)
+    result, _ = driven(runner.start(turn(None)), Stalls(), max_seconds=0.05)
     assert (result.status, result.answer) == ("partial", "Half an answer")
     assert "0.05 seconds" in result.error
 
@@ -96,12 +97,12 @@ def test_a_failed_call_loses_no_finished_one():
             raise ModelError(Text("Down.", "故障。"))
         return obedient(prompt)
 
-    result, heard = driven(turns.start(turn("hats")), Scripted(fails_green))
+    result, heard = driven(runner.start(turn("hats")), Scripted(fails_green))
     assert [step.id for step in result.steps] == ["white", "red", "black", "yellow"]
     assert result.markers.missing == ("hat:green", "hat:blue", "answer")
     assert f"runs resume {result.run}" in joined(heard, "error")
     model = Scripted()
-    assert driven(turns.reopen(result.run), model)[0].status == "complete"
+    assert driven(reopen(result.run), model)[0].status == "complete"
     assert len(model.requests) == 2
 
 
@@ -113,14 +114,14 @@ def test_a_cut_reply_is_never_a_clean_finish():
 
 
 def test_a_broken_stream_is_shown_and_asked_for_again():
-    result, _ = driven(turns.start(turn(None)), Scripted(lambda _: Reply("Half", finish="broken")))
+    result, _ = driven(runner.start(turn(None)), Scripted(lambda _: Reply("Half", finish="broken")))
     assert (result.status, result.answer) == ("partial", "Half")
     assert "stream ended" in result.error
-    assert driven(turns.reopen(result.run))[0].answer == "plain reply"
+    assert driven(reopen(result.run))[0].answer == "plain reply"
 
 
 def test_an_empty_reply_is_asked_for_again_in_the_same_words():
-    run = turns.start(turn("tot"), save=False)
+    run = runner.start(turn("tot", store=False))
     first = run.request("branch")
     run.receive("branch", Reply("", reasoning="thinking and thinking", finish="cut"))
     again = run.request("branch.repair")
@@ -136,7 +137,7 @@ def test_native_reasoning_goes_to_thinking_unedited(placement):
 
 
 def test_a_full_disk_keeps_the_reply_and_stops_the_run(monkeypatch):
-    run = turns.start(turn("hats"))
+    run = runner.start(turn("hats"))
 
     def full(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -155,36 +156,36 @@ def test_a_last_write_that_fails_does_not_hide_why_the_run_stopped(monkeypatch):
         monkeypatch.setattr(storage.os, "open", full)
         raise ModelError(Text("Down.", "故障。"))
 
-    assert driven(turns.start(turn("tot")), Scripted(down))[0].error == "Down."
+    assert driven(runner.start(turn("tot")), Scripted(down))[0].error == "Down."
 
 
 def test_a_half_written_line_spoils_nothing():
-    result, _ = driven(turns.start(turn("tot")), calls=1)
+    result, _ = driven(runner.start(turn("tot")), max_calls=1)
     path = storage.find("runs", result.run)
     with path.open("a") as file:
         file.write('{"type":"reply","call":"explore","reply":{"te')
-    driven(turns.reopen(result.run))
-    assert turns.reopen(result.run).result().usage.calls == 3
+    driven(reopen(result.run))
+    assert reopen(result.run).result().usage.calls == 3
     assert [stat.S_IMODE(p.stat().st_mode) for p in (path, path.parent)] == [0o600, 0o700]
 
 
 def test_journals_that_cannot_be_opened_say_why():
-    path = turns.start(turn("cot")).journal.path
-    path.write_text(path.read_text().replace('"format":3', '"format":99'))
+    path = runner.start(turn("cot")).recorder.journal.path
+    path.write_text(path.read_text().replace('"format":4', '"format":99'))
     with pytest.raises(ThinkError, match="newer think-different"):
-        turns.reopen(path.stem)
+        reopen(path.stem)
     with pytest.raises(UsageError, match="no run"):
-        turns.reopen(f"../runs/{path.stem}")
+        reopen(f"../runs/{path.stem}")
 
 
 def test_requests_only_grow_and_the_contract_travels_with_the_turn():
     history, asked = [], []
     for paradigm in ("tot", "tot", "hats", None, None):
-        run = turns.start(turn(paradigm, mode="scaffold"), history)
+        run = runner.start(turn(paradigm, mode="scaffold"), history)
         model = Scripted()
         driven(run, model)
         assert list(model.requests[0].messages[:-1]) == history
-        history += run.exchange()
+        history += run.context.exchange(run.engine)
         asked.append(history[-2].content)
     assert (
         "[Branch_A]" in asked[0] and "[Branch_A]" not in asked[1] and "<thought_tree>" in asked[1]
@@ -194,9 +195,9 @@ def test_requests_only_grow_and_the_contract_travels_with_the_turn():
 
 
 def test_an_overflow_drops_the_oldest_turns_and_keeps_the_contract():
-    first = turns.start(turn("tot", mode="scaffold"))
+    first = runner.start(turn("tot", mode="scaffold"))
     driven(first)
-    history = [*first.exchange(), Message("user", "more"), Message("assistant", "yes")]
+    history = [*first.context.exchange(first.engine), Message("user", "more"), Message("assistant", "yes")]
 
     def small(prompt):
         if len(model.requests[-1].messages) > 3:
@@ -204,7 +205,7 @@ def test_an_overflow_drops_the_oldest_turns_and_keeps_the_contract():
         return obedient(prompt)
 
     model = Scripted(small)
-    result, heard = driven(turns.start(turn("tot", mode="scaffold"), history), model)
+    result, heard = driven(runner.start(turn("tot", mode="scaffold"), history), model)
     assert result.status == "complete" and "left out of the request: 1" in joined(heard, "notice")
     assert model.requests[-1].messages[0].content == "more"
     assert "[Branch_A]" in model.requests[-1].messages[-1].content
@@ -219,7 +220,7 @@ def test_each_run_and_call_is_a_span(monkeypatch):
     provider, exporter = TracerProvider(), InMemorySpanExporter()
     provider.add_span_processor(SimpleSpanProcessor(exporter))
     monkeypatch.setattr(trace, "get_tracer", provider.get_tracer)
-    driven(turns.start(turn("cot")))
+    driven(runner.start(turn("cot")))
     *calls, run = exporter.get_finished_spans()
     assert [span.attributes["think_different.call"] for span in calls] == ["reason", "answer"]
     assert {span.parent.span_id for span in calls} == {run.context.span_id}
@@ -227,14 +228,14 @@ def test_each_run_and_call_is_a_span(monkeypatch):
 
 
 def test_a_token_budget_that_is_just_spent_starts_no_call():
-    assert driven(turns.start(turn("tot")), tokens=15)[0].usage.calls == 1
+    assert driven(runner.start(turn("tot")), max_tokens=15)[0].usage.calls == 1
 
 
 @pytest.mark.parametrize(
-    ("size", "warms_cache", "waits"),
-    [(4096, True, True), (4095, True, False), (4096, False, False)],
+    ("size", "first_call", "waits"),
+    [(4096, "warms_cache", True), (4095, "warms_cache", False), (4096, "with_the_rest", False)],
 )
-def test_only_a_long_shared_prompt_waits_for_the_first_reply(size, warms_cache, waits):
+def test_only_a_long_shared_prompt_waits_for_the_first_reply(size, first_call, waits):
     class Slow(Scripted):
         async def complete(self, request, on_delta):
             order.append("asked")
@@ -243,7 +244,7 @@ def test_only_a_long_shared_prompt_waits_for_the_first_reply(size, warms_cache, 
             return await super().complete(request, on_delta)
 
     order = []
-    driven(turns.start(turn("got", task="x" * size)), Slow(), warms_cache=warms_cache)
+    driven(runner.start(turn("got", task="x" * size)), Slow(), first_call=first_call)
     assert order[1] == ("begun" if waits else "asked")
 
 
@@ -259,25 +260,25 @@ def test_the_clock_goes_on_after_the_person_has_answered():
             await asyncio.sleep(30 if request.call.id == "slow" else 0.001)
             return Reply("Done.")
 
-    async def person(questions):
-        await asyncio.sleep(0.6)
-        return ["Today."]
+    class Person(Listener):
+        async def ask(self, questions):
+            await asyncio.sleep(0.6)
+            return ["Today."]
 
-    run = Run(turns.start(turn("cot"), save=False).spec, Plan(workflow))
-    heard = []
-    result = asyncio.run(drive(run, Stalls(), Budget(seconds=0.5), heard.append, person))
+    run = Run(runner.start(turn("cot", store=False, max_seconds=0.5)).header, Plan(workflow))
+    result = asyncio.run(runner.execute(run, Person(), model=Stalls()))
     assert "0.5 seconds" in result.error
     assert [step.id for step in result.steps] == ["ask", "quick"]
 
 
 def test_only_an_unfinished_stored_run_offers_a_resume():
     cut = Scripted(lambda _: Reply("Half", finish="cut"))
-    assert "resume" not in joined(driven(turns.start(turn(None)), cut)[1], "error")
-    assert "resume" not in joined(driven(turns.start(turn("tot"), save=False), calls=1)[1], "error")
+    assert "resume" not in joined(driven(runner.start(turn(None)), cut)[1], "error")
+    assert "resume" not in joined(driven(runner.start(turn("tot", store=False)), max_calls=1)[1], "error")
 
 
 def test_an_empty_early_step_is_not_paid_for_again_once_there_is_an_answer():
-    run = turns.start(turn("cot"), save=False)
+    run = runner.start(turn("cot", store=False))
     for call, text in [("reason", ""), ("reason.repair", ""), ("answer", "Twelve.")]:
         run.receive(call, Reply(text))
     assert run.is_finished and run.result().answer == "Twelve."
@@ -301,26 +302,26 @@ def test_a_run_with_one_supplied_reply_says_so_and_an_unknown_price_leaves_no_to
 
 
 def test_each_step_is_announced_and_again_with_its_gate():
-    _, heard = driven(turns.start(turn("tot")))
+    _, heard = driven(runner.start(turn("tot")))
     done = [(e.id, bool(e.gate)) for e in heard if e.type == "step" and e.status == "done"]
     assert done[-1] == ("converge", False) and done.count(("branch", True)) == 2
-    assert not [e for e in driven(turns.start(turn(None)))[1] if e.type == "step"]
+    assert not [e for e in driven(runner.start(turn(None)))[1] if e.type == "step"]
 
 
 def test_a_workflow_joins_the_history_whole_and_a_lone_turn_can_be_forgotten():
-    first = turns.start(turn("tot"))
+    first = runner.start(turn("tot"))
     driven(first)
-    assert first.exchange()[1].content.endswith("</answer>")
-    run = turns.start(turn("tot"), first.exchange())
-    assert run.forget_oldest() == 1 and not run.history
+    assert first.context.exchange(first.engine)[1].content.endswith("</answer>")
+    run = runner.start(turn("tot"), first.context.exchange(first.engine))
+    assert run.context.drop_oldest_turns() == 1 and not run.context.history
 
 
 def test_a_resume_names_only_the_calls_that_it_must_ask_again():
-    run = turns.start(turn("tot"), save=False)
-    driven(run, calls=2)
-    changed = turns.start(turn("tot", task="Another?"), save=False)
-    changed.replay(run.records)
-    assert "Asking again for branch:" in changed.stale_notice(["branch", "converge"])
+    run = runner.start(turn("tot", store=False))
+    driven(run, max_calls=2)
+    changed = runner.start(turn("tot", task="Another?", store=False))
+    changed.replay(run.recorder.records)
+    assert "Asking again for branch:" in changed.stale_notice(["branch", "converge"]).en
 
 
 def test_a_workflow_that_never_asks_for_anything_is_stopped():

@@ -1,9 +1,10 @@
 import pytest
 
 from tests.scripts import Scripted, driven, play, turn
+from tests.scripts import reopen
 from think_different.harness.attachments import Attachment
 from think_different.harness.model import Reply
-from think_different.runs import turns
+from think_different.runs import runner
 
 FILE = Attachment("db.log", "pool   = 5\nStatus: eliminated | unknown host")
 REASONED = "[Cause_A] likely, I guess | Status: supported\n"
@@ -69,12 +70,12 @@ def test_looking_spends_the_budget_has_an_end_and_is_kept_for_a_resume():
     def looks_for_ever(prompt):
         if not model.requests[-1].tools:
             return "Observed: `line 1`\n<answer>Done.</answer>"
-        return Reply("", finish="looked", saw=(Attachment("read", f"line {len(model.requests)}"),))
+        return Reply("", finish="tool_calls", tool_results=(Attachment("read", f"line {len(model.requests)}"),))
 
     model = Scripted(looks_for_ever)
-    run = turns.start(turn("hats"), access="tools")
-    assert "budget of 2 calls" in driven(run, model, calls=2)[0].error
-    result, _ = driven(turns.reopen(run.id), model)
+    run = runner.start(turn("hats"), access="tools")
+    assert "budget of 2 calls" in driven(run, model, max_calls=2)[0].error
+    result, _ = driven(reopen(run.id), model)
     assert (result.status, result.usage.calls) == ("complete", 12)
     assert "from what was seen: 1" in result.steps[0].gate
     assert all(f"line {n}" in model.requests[-1].messages[-1].content for n in range(1, 7))

@@ -12,7 +12,7 @@ from tests.pi import Pi, needs_pi
 from tests.scripts import COMMAND, obedient, obedient_server, on
 from tests.server import Refuse, Server
 from think_different import paradigms
-from think_different.tools.steps import TASK_MARK, status
+from think_different.runs.runner.steps import TASK_MARK, status
 
 REVISIONS = {"2026-07-28": "auto", "2025-11-25": "legacy"}
 

@@ -3,11 +3,12 @@ from unittest import mock
 from hypothesis import given
 from hypothesis import strategies as st
 
-from think_different.config import Settings
+from think_different.settings import Settings
 from think_different.hosts.proxy import reading
-from think_different.session import State, advance, selector
+from think_different.session import selector
+from think_different.session.state import State, advance
 
-SETTINGS = Settings(mode="scaffold")
+SETTINGS = Settings()
 LINES = [
     "Why has the export been failing since Tuesday?",
     "Should we rent or buy?",
@@ -35,9 +36,9 @@ def read(lines, **reply):
 
 @given(st.lists(st.sampled_from(LINES), min_size=1, max_size=12))
 def test_the_proxy_reaches_the_turn_that_a_chat_would(lines):
-    state = State.at_start(SETTINGS).changed(selection="auto")
+    state = State(SETTINGS).changed(paradigm="auto")
     for line in lines:
-        outcome = advance(state, line, SETTINGS)
+        outcome = advance(state, line)
         state = outcome.state
     assert read(lines, content="ok").turn == outcome.turn
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.scripts import job
 from think_different.errors import ModelError, UsageError
 from think_different.harness.model import Message, Request
 from think_different.harness.requests import Call, Job
@@ -72,7 +73,7 @@ def test_calls_run_side_by_side():
         ask(
             "Should we rewrite our app?",
             call=Call("black", Text("", ""), None, ""),
-            job=Job("", "light"),
+            job=job("light"),
         ),
     ]
 

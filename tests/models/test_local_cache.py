@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.scripts import job
 from think_different.errors import ContextOverflowError, ModelError
 from think_different.harness.model import Message, Request
 from think_different.harness.requests import Call, Job
@@ -151,7 +152,7 @@ help_for.register(FormCall, lambda call, job: (call.form, None))
 
 
 def filling(form):
-    return {"call": FormCall("x", Text("", ""), None, "", form=form), "job": Job("", "light")}
+    return {"call": FormCall("x", Text("", ""), None, "", form=form), "job": job("light")}
 
 
 def complete(name, content, **options):

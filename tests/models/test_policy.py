@@ -12,7 +12,7 @@ from think_different.config import NamedModel
 from think_different.errors import ImageRefusedError, ModelError
 from think_different.harness.attachments import Image
 from think_different.harness.model import Message, Request
-from think_different.hosts.proxy.reading import Asked
+from think_different.hosts.proxy.reading import ClientRequest
 from think_different.hosts.proxy.upstream import StepModel, Upstream
 from think_different.hosts.proxy.wire import HttpError
 from think_different.models import open_model
@@ -122,7 +122,7 @@ def test_a_proxys_step_is_named_by_its_client_and_shares_the_policy(hosted):
 
     async def step(url):
         upstream = Upstream(NamedModel("local", url), passes_keys=False)
-        model = StepModel(upstream, Asked(body, 0, None, None), (), (), lambda: asyncio.sleep(0))
+        model = StepModel(upstream, ClientRequest(body, 0, None, None), (), (), lambda: asyncio.sleep(0))
         async with aclosing(upstream.server):
             return model.name, (await model.complete(Request(HELLO), repr)).text
 

@@ -1,11 +1,12 @@
 import pytest
 
 from tests.scripts import play, turn
+from tests.scripts import job
 from think_different.harness.model import Reply
 from think_different.harness.requests import Job
 from think_different.models.local.blanks import OneOf
 from think_different.models.local.steps import help_for
-from think_different.runs import turns
+from think_different.runs import runner
 
 
 def test_cot_flags_an_answer_that_leaves_its_reasoning():
@@ -140,14 +141,14 @@ def test_under_a_check_a_working_with_no_answer_is_written_up():
 
 
 def test_the_embedded_model_only_chooses_the_groups():
-    run = turns.start(turn("cot", intensity="deep"), save=False)
+    run = runner.start(turn("cot", intensity="deep", store=False))
     for call, text in ({"plain": "12"} | samples(12, "12 apples", 12)).items():
         run.receive(call, Reply(text))
-    form, _ = help_for(run.ready["group.3"], Job("", "deep"))
+    form, _ = help_for(run.engine.ready["group.3"], job("deep"))
     filled = "".join(part.options[0] if isinstance(part, OneOf) else part for part in form)
     assert filled == "[Result_1] 12 | Group: g1\n[Result_2] 12 apples | Group: g1"
     run.receive("group.3", Reply(filled))
-    assert [*run.ready] == ["answer"]
+    assert [*run.engine.ready] == ["answer"]
 
 
 def test_an_open_question_gets_no_vote():

@@ -6,15 +6,16 @@ import pytest
 from tests.generated import ROOT
 from tests.scripts import cli, events, on, play, prompt_of, turn
 from tests.server import Server
-from think_different import session
+from think_different.session.state import State, advance
 from think_different.errors import UsageError
 from think_different.paradigms import catalog
 from think_different.presets import check, patterns, reading
 from think_different.presets import events as tags
-from think_different.runs import turns
+from think_different.runs import runner
 from think_different.session import completion
-from think_different.session.settings import load_settings
-from think_different.tools import steps, think
+from think_different.settings.loading import load_settings
+from think_different.runs.runner import steps
+from think_different.tools import think
 
 EXAMPLES = sorted((ROOT / "examples/presets").glob("*.yml"))
 GOOD = """\
@@ -171,17 +172,17 @@ def test_a_preset_is_named_like_any_paradigm():
     saved("hats: [", "broken")
     saved(GOOD, "hats")
     settings = load_settings()
-    listed = session.advance(session.State(), "/think list", settings).notice.en
+    listed = advance(State(settings), "/think list").notice.en
     assert "tree-talk · preset" in listed and "broken.yml, line" in listed
     assert "'hats' is a built-in name" in listed and not catalog.get("hats").source
     assert "tree-talk" in [each.word for each in completion.complete("tr")]
     assert "tree-talk" in think.definition().parameters["properties"]["paradigm"]["enum"]
-    first = session.advance(session.State(), "/think Tree_Talk why?", settings)
+    first = advance(State(settings), "/think Tree_Talk why?")
     assert (first.turn.paradigm, first.turn.task) == ("tree-talk", "why?")
     assert "not acted on: cli" in first.notice.en
-    assert session.advance(first.state, "and?", settings).notice is None
-    assert session.advance(session.State(), "/think broken", settings).refused
-    contract = turns.start(turn("tree-talk", mode="scaffold"), save=False).spec.contract
+    assert advance(first.state, "and?").notice is None
+    assert advance(State(settings), "/think broken").refused
+    contract = runner.start(turn("tree-talk", mode="scaffold", store=False)).header.contract
     assert contract.index("<author>") < contract.index("<reviewer>") < contract.index("<answer>")
 
 

@@ -17,7 +17,9 @@ from tests.terminal import UP, Terminal
 from tests.workspace.conftest import write
 from think_different.harness.steering import Steering
 from think_different.pages.markdown import as_text
-from think_different.runs import forks, pruning, storage
+from think_different.runs.journals import JournalFile
+from think_different.runs.runner import forks
+from think_different.runs import pruning, storage
 
 
 @pytest.fixture
@@ -211,7 +213,8 @@ def test_a_projects_config_that_multiplies_the_calls_is_named(own):
 def test_a_fork_is_written_whole_or_not_at_all(own, monkeypatch):
     done = cli(*on(own), "--think", "tot", "--run", "--json", "-p", "Go")
     monkeypatch.setattr(storage.Lines, "append", lambda *given: pytest.fail("a second write"))
-    run = forks.fork(events(done.stdout, "result")[0]["run"], Steering(keep=("Branch_B",)))
+    journal = JournalFile.open(events(done.stdout, "result")[0]["run"])
+    run = forks.fork(journal, Steering(keep=("Branch_B",)), None, journal.header().options)
     assert events(run.journal.path.read_text(), "steering")[0]["steering"]["keep"] == ["Branch_B"]
 
 

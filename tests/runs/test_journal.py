@@ -9,15 +9,16 @@ import pytest
 
 from tests.scripts import COMMAND, Scripted, cli, driven, events, obedient_server, on, turn
 from tests.server import Refuse, Server
+from tests.scripts import reopen
 from think_different.harness import gates
 from think_different.harness.model import Message, Reply
 from think_different.paradigms import tot
-from think_different.runs import storage, turns
+from think_different.runs import storage, runner
 from think_different.runs.journals import JournalFile
 
 
 def test_a_journal_records_calls_gates_and_the_end():
-    result, _ = driven(turns.start(turn("tot")))
+    result, _ = driven(runner.start(turn("tot")))
     spec, records = JournalFile.open(result.run).read()
     assert spec.format == 3
     assert " ".join(each.type for each in records) == "reply gate reply gate reply end"
@@ -27,18 +28,18 @@ def test_a_journal_records_calls_gates_and_the_end():
 
 
 def test_a_finished_run_stays_as_it_was_when_the_method_changes(monkeypatch):
-    result, _ = driven(turns.start(turn("tot")))
+    result, _ = driven(runner.start(turn("tot")))
     monkeypatch.setattr(tot, "score_gate", lambda *given: gates.score_gate(*given[:2], 2))
     monkeypatch.setattr(tot, "_SCALE", "Score it.")
     model = Scripted()
-    assert driven(turns.reopen(result.run), model)[0] == result and not model.requests
+    assert driven(reopen(result.run), model)[0] == result and not model.requests
 
 
 def test_an_unfinished_run_asks_again_only_what_has_changed_and_says_so(monkeypatch):
-    result, _ = driven(turns.start(turn("tot")), calls=2)
+    result, _ = driven(runner.start(turn("tot")), max_calls=2)
     monkeypatch.setattr(tot, "score_gate", lambda *given: gates.score_gate(*given[:2], 2))
     model = Scripted()
-    result, heard = driven(turns.reopen(result.run), model)
+    result, heard = driven(reopen(result.run), model)
     assert [each.call.id for each in model.requests] == ["explore", "converge"]
     [notice] = [each.text for each in heard if each.type == "notice"]
     assert "explore" in notice and (result.status, result.usage.calls) == ("complete", 4)
@@ -46,14 +47,14 @@ def test_an_unfinished_run_asks_again_only_what_has_changed_and_says_so(monkeypa
 
 def test_a_last_step_that_came_back_empty_twice_is_asked_for_on_resume():
     silent = Scripted(lambda prompt: Reply("") if "Reasoning:" in prompt else "Result: 4")
-    result, _ = driven(turns.start(turn("cot")), silent)
+    result, _ = driven(runner.start(turn("cot")), silent)
     assert (result.status, result.usage.calls) == ("partial", 3)
-    result, _ = driven(turns.reopen(result.run), Scripted(lambda prompt: "It is 4."))
+    result, _ = driven(reopen(result.run), Scripted(lambda prompt: "It is 4."))
     assert (result.status, result.answer, result.usage.calls) == ("complete", "It is 4.", 4)
 
 
 def test_a_run_in_progress_is_listed_as_running_and_cannot_be_resumed_twice():
-    run, release = turns.start(turn("cot")).id, threading.Event()
+    run, release = runner.start(turn("cot")).id, threading.Event()
 
     def script(body):
         release.wait(60)
@@ -96,8 +97,8 @@ def test_an_eval_starts_a_trial_again_if_a_full_disk_left_no_header(left, tmp_pa
 def test_disk_grows_as_the_chat_does():
     history = []
     for n in range(60):
-        run = turns.start(replace(turn(None), task=f"Question {n}"), history)
+        run = runner.start(replace(turn(None), task=f"Question {n}"), history)
         history += [Message("user", f"Question {n}"), Message("assistant", "x" * 5000)]
     stored = sum(path.stat().st_size for path in storage.folder("runs").parent.rglob("*.jsonl"))
     assert stored < 1.3 * 60 * 5000
-    assert turns.reopen(run.id).history == tuple(history[:-2])
+    assert reopen(run.id).header.history == tuple(history[:-2])

@@ -9,10 +9,11 @@ from tests.pi import Pi, needs_pi
 from tests.scripts import cli, events, obedient_server, on, play
 from tests.server import Server
 from think_different import paradigms
-from think_different.config import NamedModel, Settings
-from think_different.models.panel import resolve
+from think_different.config import NamedModel
+from think_different.config.options import Options
+from think_different.models.router import resolve
 from think_different.paradigms import catalog
-from think_different.session import seats
+from think_different.paradigms import seats
 
 
 def configure(home, **keys):
@@ -27,7 +28,7 @@ def models_asked(server):
 @pytest.mark.parametrize("paradigm", paradigms.built_in(), ids=lambda each: each.id)
 def test_every_call_is_among_the_listed_steps(paradigm):
     calls = [*play(paradigm.id).prompts, *play(paradigm.id, intensity="deep").prompts]
-    assert [call for call in calls if not seats.fits(call.casefold(), paradigm.steps)] == []
+    assert [call for call in calls if not seats.fits(call.casefold(), paradigm)] == []
 
 
 def test_a_seat_takes_its_step_and_those_under_it_and_a_resume_keeps_it():
@@ -74,8 +75,8 @@ def test_each_key_goes_to_its_own_server_alone(home, monkeypatch):
     [("qwen3:8b", "u"), ("mistral:7b", "u"), ("mistral:large", None), ("local", None)],
 )
 def test_where_a_second_model_runs(name, url):
-    assert resolve(name, Settings(model="m", base_url="u")).base_url == url
-    assert resolve(name, Settings(models={name: NamedModel("x", "own")})).base_url == "own"
+    assert resolve(name, Options(model="m", base_url="u")).base_url == url
+    assert resolve(name, Options.model_construct(models={name: NamedModel("x", "own")})).base_url == "own"
 
 
 @pytest.mark.parametrize(

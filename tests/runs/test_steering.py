@@ -18,11 +18,14 @@ from tests.scripts import (
 )
 from tests.server import Server
 from tests.terminal import CTRL_C, ENTER, Terminal
+from tests.scripts import reopen
 from think_different import paradigms
 from think_different.errors import UsageError
-from think_different.harness.driver import Budget
+from think_different.harness.listener import Listener
+from think_different.runs.journals import JournalFile
 from think_different.harness.steering import Steering, parse
-from think_different.runs import forks, turns
+from think_different.runs.runner import forks
+from think_different.runs import runner
 
 
 def steered(paradigm, *lines, **options):
@@ -33,8 +36,10 @@ def steered(paradigm, *lines, **options):
         menus.append(menu)
         return next(left, "")
 
-    run = turns.start(turn(paradigm, steer=True, **options))
-    result = asyncio.run(turns.carry_out(run, model, Budget(), at_gate=at_gate))
+    run = runner.start(turn(paradigm, steer=True, **options))
+    person = Listener()
+    person.at_gate = at_gate
+    result = asyncio.run(runner.execute(run, person, model=model))
     return result, {r.call.id: r.messages[-1].content for r in model.requests}, menus
 
 
@@ -135,12 +140,12 @@ def test_in_pi():
 
 
 def forked(run, line):
-    result, _ = driven(forks.fork(run.id, *parse(line)), model := Scripted())
+    result, _ = driven(forks.fork(JournalFile.open(run.id), *parse(line), run.options), model := Scripted())
     return result, {r.call.id: r.messages[-1].content for r in model.requests}
 
 
 def test_a_fork_pays_from_the_change_on_and_leaves_the_old_run_as_it_was():
-    driven(run := turns.start(turn("tot")))
+    driven(run := runner.start(turn("tot")))
     before = run.journal.path.read_bytes()
     result, prompts = forked(run, "keep Branch_B")
     assert [*prompts] == ["explore", "converge"] and result.usage.calls == 2
@@ -148,13 +153,13 @@ def test_a_fork_pays_from_the_change_on_and_leaves_the_old_run_as_it_was():
     assert [*forked(run, "drop Branch_A.1")[1]] == ["converge"]
     assert "it rains" in forked(run, "note it rains")[1]["converge"]
     assert [*forked(run, "at branch")[1]] == ["branch", "explore", "converge"]
-    again, prompts = forked(turns.reopen(result.run), "at converge note it rains")
+    again, prompts = forked(reopen(result.run), "at converge note it rains")
     assert [*prompts] == ["converge"] and "The person kept Branch_B" in again.thinking
     assert run.journal.path.read_bytes() == before
 
 
 def test_a_fork_at_one_step_of_a_wave_reuses_the_others():
-    driven(run := turns.start(turn("hats")))
+    driven(run := runner.start(turn("hats")))
     assert [*forked(run, "at black")[1]] == ["black", "blue"]
     assert [*forked(run, "at black note it rains")[1]] == [
         "red",
@@ -176,7 +181,7 @@ def test_a_fork_at_one_step_of_a_wave_reuses_the_others():
     ],
 )
 def test_a_fork_that_cannot_be_made_says_why(line, cause):
-    driven(run := turns.start(turn("tot")))
+    driven(run := runner.start(turn("tot")))
     with pytest.raises(UsageError, match=cause):
         forked(run, line)
 

@@ -10,13 +10,12 @@ import pytest
 from tests.generated import ROOT
 from tests.scripts import Scripted, cli, events, obedient_server, on, turn
 from tests.server import Server
-from think_different import models
-from think_different.config import Settings
-from think_different.evals.bench import Bench
+from think_different.evals.items import Item
+from think_different.evals.budget import SharedBudget
 from think_different.evals.trials import Trials
 from think_different.harness.attachments import Attachment
-from think_different.runs import storage, turns
-from think_different.runs.journals import JournalFile
+from think_different.runs import storage, runner
+from think_different.runs.journals import JournalFile, with_history
 
 STORED = ROOT / "tests/fixtures/stored/1"
 
@@ -81,18 +80,19 @@ def test_an_unfinished_run_pays_only_for_what_it_lacks(run, server):
 def test_an_evals_trials_open_and_are_reused_where_their_prompts_are_known(monkeypatch):
     shutil.copytree(STORED / "evals", storage.folder("evals"))
     stored = storage.newest_first("evals")
-    assert all(turns.outcome(JournalFile(path)).answer for path in stored)
-    settings = Settings(model="scripted", base_url="http://127.0.0.1:33725/v1")
-    bench, model = Bench(settings, models.ignore, has_one_budget=True), Scripted()
-    monkeypatch.setattr(bench, "model", lambda *given: model)
-    trials = Trials(bench, fresh=False)
+    assert all(runner.outcome(JournalFile(path)).answer for path in stored)
+    server = {"model": "scripted", "base_url": "http://127.0.0.1:33725/v1"}
+    budget, model = SharedBudget(), Scripted()
+    monkeypatch.setattr(budget, "model", lambda *given: model)
+    trials = Trials(budget, fresh=False)
     task = "What is 6 times 7?"
+    item = Item("a", task, "number")
     for sample in (0, 1):
-        trial = asyncio.run(trials.run("a", turn(None, task, "scaffold"), settings, sample=sample))
+        trial = asyncio.run(trials.run(item, turn(None, task, "scaffold", **server), sample=sample))
         assert trial.reused and trial.answer and not model.requests
     for intensity in ("standard", "deep"):
-        asked = turn("cot", task, intensity=intensity)
-        assert not asyncio.run(trials.run("a", asked, settings)).reused
+        asked = turn("cot", task, intensity=intensity, **server)
+        assert not asyncio.run(trials.run(item, asked)).reused
     assert len(trials.outdated) == 2 and all(path.exists() for path in stored)
 
 
@@ -112,5 +112,5 @@ def test_a_format_3_run_resumes_with_the_files_that_its_header_names(server):
     done = cli("runs", "resume", "stopped", "--check", "cat", "--json", *on(server))
     [result] = events(done.stdout, "result")
     assert (result["status"], result["check"]["passed"]) == ("complete", True)
-    spec = turns.with_history(JournalFile.open("stopped").spec())
+    spec = with_history(JournalFile.open("stopped").header())
     assert spec.files == (Attachment("notes.md", "There are 300 recipes.\n"),)

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tests.generated import ROOT
-from think_different.config import Settings
-from think_different.session import State, advance
+from tests.scripts import state
+from think_different.session.state import advance
 from think_different.session.selector.features import tokens
 from think_different.session.selector.light import kind_of
 
@@ -18,8 +18,8 @@ HARD_LOOKALIKES = [
 ]
 
 
-def turn_for(line, **state):
-    return advance(State("auto", mode="run", **state), line, Settings()).turn
+def turn_for(line, **values):
+    return advance(state(paradigm="auto", mode="run", **values), line).turn.options
 
 
 def development_set():

@@ -7,14 +7,15 @@ from hypothesis import strategies as st
 from tests.scripts import cli, events, obedient_server, on
 from tests.server import Server
 from think_different import paradigms
-from think_different.config import Settings
-from think_different.session import State, advance, completion, selector
+from tests.scripts import state
+from think_different.session import completion, selector
+from think_different.session.state import advance
 
 
-def typed(*lines, **state):
-    outcomes, now = [], State(**state)
+def typed(*lines, **values):
+    outcomes, now = [], state(**values)
     for line in lines:
-        outcomes.append(advance(now, line, Settings()))
+        outcomes.append(advance(now, line))
         now = outcomes[-1].state
     return outcomes
 
@@ -69,8 +70,8 @@ def typed(*lines, **state):
 )
 def test_pinning(line, selection, intensity, task):
     [outcome] = typed(line)
-    assert (outcome.state.selection, outcome.state.intensity) == (selection, intensity)
-    assert (outcome.turn and (outcome.turn.paradigm, outcome.turn.task)) == (
+    assert (outcome.state.options.paradigm, outcome.state.options.intensity) == (selection, intensity)
+    assert (outcome.turn and (outcome.turn.options.paradigm, outcome.turn.task)) == (
         task and (selection, task)
     )
 
@@ -90,9 +91,9 @@ def test_pinning(line, selection, intensity, task):
     ],
 )
 def test_a_sentence_that_names_nothing_is_the_task(task):
-    [pinned], [unpinned] = typed(f"/think {task}", selection="cot"), typed(f"/think {task}")
-    assert (pinned.turn.paradigm, pinned.turn.task) == ("cot", task)
-    assert (unpinned.turn.paradigm, unpinned.state.selection) == (
+    [pinned], [unpinned] = typed(f"/think {task}", paradigm="cot"), typed(f"/think {task}")
+    assert (pinned.turn.options.paradigm, pinned.turn.task) == ("cot", task)
+    assert (unpinned.turn.options.paradigm, unpinned.state.options.paradigm) == (
         selector.pick(task).paradigm,
         "off",
     )
@@ -108,7 +109,7 @@ def test_once_returns_to_the_pin():
         "/think once hats c",
         "d",
     )
-    turns = [(each.turn.paradigm, each.turn.intensity) for each in outcomes if each.turn]
+    turns = [(each.turn.options.paradigm, each.turn.options.intensity) for each in outcomes if each.turn]
     assert turns == [
         ("critique", "deep"),
         ("tot", "standard"),
@@ -118,9 +119,9 @@ def test_once_returns_to_the_pin():
 
 
 def test_run_is_for_one_turn():
-    ran, after = typed("/think run hats buy or build?", "next", selection="cot")
-    assert (ran.turn.paradigm, ran.turn.mode, ran.turn.task) == ("hats", "run", "buy or build?")
-    assert (after.turn.paradigm, after.turn.mode) == ("cot", "scaffold")
+    ran, after = typed("/think run hats buy or build?", "next", paradigm="cot")
+    assert (ran.turn.options.paradigm, ran.turn.options.mode, ran.turn.task) == ("hats", "run", "buy or build?")
+    assert (after.turn.options.paradigm, after.turn.options.mode) == ("cot", "scaffold")
 
 
 @pytest.mark.parametrize("reply", ["tot", "2", "/think tot", "思维树"])
@@ -133,8 +134,8 @@ def test_run_is_for_one_turn():
 )
 def test_two_named_asks_and_keeps_the_task(line, reply):
     asked, answered = typed(line, reply)
-    assert (asked.turn, asked.menu, asked.state.selection) == (None, ("hats", "tot"), "off")
-    assert (answered.turn.paradigm, answered.turn.task) == ("tot", "plan the launch")
+    assert (asked.turn, asked.menu, asked.state.options.paradigm) == (None, ("hats", "tot"), "off")
+    assert (answered.turn.options.paradigm, answered.turn.task) == ("tot", "plan the launch")
 
 
 def test_another_prompt_drops_the_question():
@@ -155,15 +156,15 @@ def test_another_prompt_drops_the_question():
     ],
 )
 def test_a_mistake_changes_nothing(line, says):
-    [outcome] = typed(line, selection="tot")
-    assert (outcome.state, outcome.turn, outcome.refused) == (State("tot"), None, True)
+    [outcome] = typed(line, paradigm="tot")
+    assert (outcome.state, outcome.turn, outcome.refused) == (state(paradigm="tot"), None, True)
     assert says in outcome.notice.en
 
 
 @pytest.mark.parametrize("line", ["/thinking", "/think-different", "think tot", "a /think tot"])
 def test_other_lines_are_not_our_command(line):
     [outcome] = typed(line)
-    assert (outcome.turn.task, outcome.turn.paradigm) == (line, None)
+    assert (outcome.turn.task, outcome.turn.options.paradigm) == (line, "off")
 
 
 def test_settings_and_off():
@@ -174,21 +175,21 @@ def test_settings_and_off():
         "/think once cot",
         "/think off",
     )
-    assert last.state == State("off", placement="answer", language="zh", mode="run")
+    assert last.state.options == state(placement="answer", language="zh", mode="run").options
 
 
 def test_random_deals_all_nine_and_never_one_twice_running():
     for seed in range(30):
-        picks = [each.turn.paradigm for each in typed(*["go"] * 36, selection="random", seed=seed)]
+        picks = [each.turn.options.paradigm for each in typed(*["go"] * 36, paradigm="random", seed=seed)]
         assert all(len(set(picks[start : start + 9])) == 9 for start in range(0, 36, 9))
         assert all(a != b for a, b in pairwise(picks))
 
 
 def test_auto_says_why_and_keeps_its_pick_for_a_follow_up():
     first, *rest = typed(
-        "用六顶思考帽看看要不要搬家", "go on", "继续说", "OK, tell me more", selection="auto"
+        "用六顶思考帽看看要不要搬家", "go on", "继续说", "OK, tell me more", paradigm="auto"
     )
-    assert [each.turn.paradigm for each in (first, *rest)] == ["hats"] * 4
+    assert [each.turn.options.paradigm for each in (first, *rest)] == ["hats"] * 4
     assert "names it" in first.notice.en and first.turn.task == "用六顶思考帽看看要不要搬家"
 
 

@@ -11,7 +11,7 @@ from tests.scripts import COMMAND, cli, turn
 from think_different.errors import UsageError
 from think_different.hosts import cli as command_line
 from think_different.runs import storage
-from think_different.tools import steps
+from think_different.runs.runner import steps
 
 RUNS = json.loads((ROOT / "tests/fixtures/model_written_replies.json").read_text("utf-8"))["runs"]
 

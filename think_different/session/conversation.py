@@ -50,6 +50,9 @@ class Conversation:
     `listener`, and its records to `log`. `unanswered` is the latest turn, if it ended with no answer for the history.
     """
 
+    log: Chat
+    unanswered: RunHeader | None
+
     def __init__(self, settings: Settings, listener: Listener) -> None:
         self.listener = listener
         self._first_settings = settings
@@ -108,7 +111,8 @@ class Conversation:
 
     def accept(self, outcome: Outcome, typed: str = "", paths: tuple[object, ...] = ()) -> Line:
         """Enter an outcome's state, once its models and its turn's files have proved usable."""
-        before, files = self.state, ()
+        before = self.state
+        files: Sequence[Attachment] = ()
         if outcome.state.options.seats != before.options.seats:
             self.router(outcome.state.options)
         if outcome.turn:
@@ -185,7 +189,7 @@ class Conversation:
         self._enter(State(self._first_settings))
         self.log = ChatFile() if self.options.store else Chat()
         self.runs: list[str] = []
-        self.unanswered: RunHeader | None = None
+        self.unanswered = None
         self._typed = ""
         self._awaits_a_check = False
 

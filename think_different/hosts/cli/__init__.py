@@ -4,6 +4,7 @@ import gc
 import io
 import re
 import sys
+import warnings
 
 import click
 
@@ -102,6 +103,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # They advise the author of this code, and would land in the middle of an answer.
+    warnings.filterwarnings("ignore", module=r"(pydantic_ai|genai_prices)(\.|$)")
     try:
         cli(prog_name="think-different")
     finally:

@@ -268,8 +268,8 @@ class _Setup:
 
         async def then_close() -> T:
             try:
-                tested = [*self.arms, *filter(None, [self.judge])]
-                await self.trials.budget.check([user.options for user in tested])
+                judge = [self.judge.options] if self.judge else []
+                await self.trials.budget.check([arm.options for arm in self.arms] + judge)
                 return await work(advance)
             finally:
                 await self.trials.budget.aclose()

@@ -58,9 +58,7 @@ class Forwarding:
             return call(next(scaffold.contracts([turn])), ScaffoldSplitter(turn))
         if asked.in_tool_loop:
             return call()
-        run = turns.start(
-            replace(turn, task=valid_unicode(turn.task)), settings=settings, save=False
-        )
+        run = runner.start(replace(turn, task=valid_unicode(turn.task)))
         has_tools = asked.body.get("tools") and asked.body.get("tool_choice") != "none"
         outbox, completion = workflow.Outbox(), CompletionWriter(asked.body)
         model = StepModel(self._upstream, asked, headers, run.options.reasoning_tags, outbox.room)

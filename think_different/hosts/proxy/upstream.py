@@ -12,7 +12,7 @@ from think_different import models
 from think_different.config import NamedModel
 from think_different.harness.model import Delta, Reply, Request
 from think_different.hosts.proxy import wire
-from think_different.hosts.proxy.reading import Asked
+from think_different.hosts.proxy.reading import ClientRequest
 from think_different.hosts.proxy.wire import Head, HttpError
 from think_different.locales import proxy as words
 from think_different.models import faults
@@ -91,7 +91,7 @@ class StepModel:
     """A `Model` that resends the client's request, with a step's prompt as its user message."""
 
     upstream: Upstream
-    asked: Asked
+    asked: ClientRequest
     headers: Headers
     tags: Iterable[str]
     pace: Callable[[], Awaitable[object]]

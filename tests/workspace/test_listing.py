@@ -113,13 +113,13 @@ def test_a_pattern_that_git_cannot_finish_is_refused(in_a_repository, arguments)
 def test_a_slow_listing_with_plain_patterns_gets_more_time(monkeypatch):
     git("init")
     write({".gitignore": "**/logs/**/*.log.*\n", "a.py": "x"})
-    within = runner._within
+    within = runner._run_limited
 
     def slow(seconds, *rest):
         return None if seconds and seconds < 60 else within(seconds, *rest)
 
-    monkeypatch.setattr(runner, "_within", slow)
+    monkeypatch.setattr(runner, "_run_limited", slow)
     assert listed() == [".gitignore", "a.py"]
-    monkeypatch.setattr(runner, "_within", lambda *_: None)
+    monkeypatch.setattr(runner, "_run_limited", lambda *_: None)
     with pytest.raises(UsageError, match="300 seconds"):
         listed()

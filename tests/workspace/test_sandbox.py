@@ -240,7 +240,7 @@ def test_the_home_is_never_a_working_folder_or_a_named_path_as_a_whole(backend, 
 @pytest.mark.parametrize("limit", [100_000, 0])
 def test_what_is_too_large_to_copy_is_read_in_place(backend, monkeypatch, limit):
     monkeypatch.setattr(view, "COPY_LIMIT", limit)
-    monkeypatch.setattr(view, "_MOST_READ_IN_PLACE", 2)
+    monkeypatch.setattr(view, "_MAX_READ_IN_PLACE", 2)
     write({"data/rows": "r" * 200_000, "data/deep/.env": "private", "a": "a", "b": "b"})
     write({"check.sh": "cat a b; wc -c < data/rows; cat data/deep/.env; echo x > data/rows; true"})
     assert printed("sh check.sh 2>/dev/null") == "ab200000"

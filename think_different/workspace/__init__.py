@@ -1,1 +1,1 @@
-"""Everything outside the model: the person's files, their secrets, checks and the sandbox."""
+"""Access to the user's machine: attachments, secret masking, checks and the sandbox."""

@@ -1,20 +1,21 @@
-"""The files in which a command is given an answer, and whether it read them."""
+"""Passes an answer to a check command as files, and detects whether the command read them."""
 
 import os
 from pathlib import Path
 
 from think_different.workspace.code_blocks import code_of
 
-_LONG_AGO = 86_400
+_UNREAD_ATIME = 86_400
 
 
 class AnswerFiles:
-    """The answer, its code and any eval item, each in a file that a variable names."""
+    """The answer, its code and any eval item, as files named by environment variables."""
 
     def __init__(self, folder: Path, answer: str, item: str) -> None:
         code, suffix = code_of(answer)
         self.folder = folder
-        self.answer, self._code = folder / "answer.md", folder / f"candidate{suffix}"
+        self.answer = folder / "answer.md"
+        self._code = folder / f"candidate{suffix}"
         self.variables = {
             "THINK_DIFFERENT_ANSWER": str(self.answer),
             "THINK_DIFFERENT_CODE": str(self._code),
@@ -26,23 +27,23 @@ class AnswerFiles:
             _write_unread(folder / "item.json", item)
             self.variables["THINK_DIFFERENT_ITEM"] = str(folder / "item.json")
         # A disk that is mounted with `noatime` records no read.
-        _write_unread(trial := folder / ".trial", "read")
-        trial.read_bytes()
-        self.records_reads = _was_read(trial)
-        trial.unlink()
+        _write_unread(probe := folder / ".trial", "read")
+        probe.read_bytes()
+        self.records_reads = _was_read(probe)
+        probe.unlink()
 
     def were_read(self) -> bool:
         return _was_read(self.answer) or _was_read(self._code)
 
 
 def _write_unread(path: Path, text: str) -> None:
-    """The system notes a read only if the last one was before the last write, so date it back."""
+    """Backdate the access time: `relatime` records a read only if it predates the last write."""
     path.write_bytes(text.encode())
-    os.utime(path, (_LONG_AGO, path.stat().st_mtime))
+    os.utime(path, (_UNREAD_ATIME, path.stat().st_mtime))
 
 
 def _was_read(path: Path) -> bool:
     try:
-        return path.stat().st_atime != _LONG_AGO
+        return path.stat().st_atime != _UNREAD_ATIME
     except FileNotFoundError:
         return True  # The command has moved it into place.

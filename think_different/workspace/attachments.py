@@ -1,7 +1,7 @@
-"""Reads the files, folders and images that a person attaches.
+"""Reads the files, folders and images that the user attaches.
 
-A file that they name by itself is sent as it is. Any other is guarded: one of secrets is left out,
-and the secrets in the rest are masked.
+A file named by itself is sent as it is. Files from a folder, a glob or an `@` mention are screened:
+a secrets file is left out, and the secrets in the rest are masked.
 """
 
 import glob
@@ -25,14 +25,14 @@ _NAMES_SHOWN = 10
 
 @dataclass(frozen=True, slots=True)
 class Matches:
-    """Several paths that were given at once, as a shell gives those that match a glob."""
+    """Several paths given to one flag, as when the shell expands a glob."""
 
     paths: Sequence[str]
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A path after an `@`, with the first and last of the lines that are wanted."""
+    """An `@path` in a prompt, with an optional range of lines."""
 
     path: Path
     lines: tuple[int, int] | None = None
@@ -40,9 +40,9 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class Attached:
-    """The files that go with a task, the names to announce them by, and what the guard did.
+    """The files attached to a task, with the names and warnings to show the user.
 
-    `sources` give the files as they are now, when they are read again.
+    `sources` can be passed to `plus` to read the same files again.
     """
 
     files: tuple[Attachment, ...] = ()
@@ -51,7 +51,7 @@ class Attached:
     sources: tuple[object, ...] = ()
 
     def plus(self, sources: Iterable[object], task: str = "") -> "Attached":
-        """Read more paths, or refuse the one that cannot be taken with `task`, by its name."""
+        """Return a copy with more paths read. They and `task` together must fit the size limit."""
         reader = _Reader(task)
         for file in self.files:
             reader.keep(file)
@@ -65,18 +65,18 @@ class Attached:
         )
 
     def notices(self, already_told: "Attached | None" = None) -> list[Text]:
-        """What to tell the person: every attachment, and then the warnings."""
-        told = already_told or Attached()
-        names, warnings = self.names[len(told.names) :], self.warnings[len(told.warnings) :]
+        """The attachments' names and then the warnings, except those in `already_told`."""
+        shown = already_told or Attached()
+        names = self.names[len(shown.names) :]
         announced = [words.ATTACHED.format(names=COMMA.join(names))] if names else []
-        return [*announced, *warnings]
+        return [*announced, *self.warnings[len(shown.warnings) :]]
 
 
 @dataclass(slots=True)
-class _Outcome:
-    """What became of the files of one folder or glob."""
+class _Screening:
+    """The names of one folder's or glob's files, by what happened to each."""
 
-    taken: list[str] = field(default_factory=list)
+    attached: list[str] = field(default_factory=list)
     masked: list[str] = field(default_factory=list)
     secret: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
@@ -89,21 +89,22 @@ class _Outcome:
             words.OTHERS_LEFT_OUT: self.unreadable,
             words.LARGE_LEFT_OUT: self.too_large,
         }
-        said = [text.format(names=_some(names)) for text, names in lists.items() if names]
-        if self.taken and (self.secret or self.masked):
-            said.append(words.MAY_MISS)
-        return [SPACE.join(said)] if said else []
+        messages = [text.format(names=_abridged(names)) for text, names in lists.items() if names]
+        if self.attached and (self.secret or self.masked):
+            messages.append(words.MAY_MISS)
+        return [SPACE.join(messages)] if messages else []
 
 
 class _Reader:
-    """Gathers files, each once, up to the limits."""
+    """Collects attachments, skipping duplicates and enforcing the size limits."""
 
     def __init__(self, task: str) -> None:
         self.files: dict[str, Attachment] = {}
         self.names: list[Text] = []
         self.warnings: list[Text] = []
         self.sources: list[object] = []
-        self._text, self._images = len(task.encode(errors="replace")), 0
+        self._text_bytes = len(task.encode(errors="replace"))
+        self._image_bytes = 0
 
     def add(self, source: object) -> None:
         self.sources.append(source)
@@ -112,24 +113,24 @@ class _Reader:
         elif isinstance(source, Mention):
             self._add_mention(source)
         elif isinstance(source, Matches):
-            self._add_matches(", ".join(source.paths[:3]), [*map(_path, source.paths)])
-        elif os.path.isdir(path := _path(source)):  # noqa: PTH112 - unlike `Path`'s, it never raises
+            self._add_matches(", ".join(source.paths[:3]), [*map(_parse_path, source.paths)])
+        elif os.path.isdir(path := _parse_path(source)):  # noqa: PTH112 - unlike `Path`'s, it never raises
             self._add_folder(path)
         elif not os.path.lexists(path) and glob.escape(str(path)) != str(path):
-            self._add_matches(name_of(path), _matches(path))
+            self._add_matches(name_of(path), _expand_glob(path))
         else:
             self._add_named(path)
 
     def keep(self, file: Attachment) -> None:
-        if (place := os.path.realpath(file.name)) in self.files:
+        if (real_path := os.path.realpath(file.name)) in self.files:
             return
-        self.files[place] = file
+        self.files[real_path] = file
         # An empty file counts as its name, so that a folder of them is bounded too.
-        self._text += len((file.text or file.name).encode())
-        self._images += sum(len(each.data.rstrip("=")) * 3 // 4 for each in file.images)
-        if self._text > TASK_LIMIT:
+        self._text_bytes += len((file.text or file.name).encode())
+        self._image_bytes += sum(len(image.data.rstrip("=")) * 3 // 4 for image in file.images)
+        if self._text_bytes > TASK_LIMIT:
             raise UsageError(words.TOO_MUCH_TEXT.format(path=file.name))
-        if self._images > IMAGE_LIMIT:
+        if self._image_bytes > IMAGE_LIMIT:
             raise UsageError(words.TOO_MANY_IMAGES.format(path=file.name))
 
     def _add_named(self, path: Path) -> None:
@@ -153,63 +154,67 @@ class _Reader:
         self.keep(wanted)
         self.names.append(Text(wanted.name))
         if whole != file and secrets.MASK in wanted.text:
-            self.warnings += _Outcome(taken=[file.name], masked=[file.name]).warnings()
+            self.warnings += _Screening(attached=[file.name], masked=[file.name]).warnings()
 
     def _add_folder(self, folder: Path) -> None:
-        found = _Outcome()
+        screening = _Screening()
         for path in listing.files_in(folder):
-            self._guard(path, found, images=False)
-        self._refuse_if_empty(name_of(folder), found)
-        counted = words.FILES_IN if found.taken[1:] else words.FILE_IN
-        self.names.append(counted.format(path=name_of(folder).rstrip("/"), n=len(found.taken)))
-        self.warnings += found.warnings()
+            self._screen(path, screening, images=False)
+        self._report(name_of(folder), screening)
+        counted = words.FILES_IN if len(screening.attached) > 1 else words.FILE_IN
+        self.names.append(
+            counted.format(path=name_of(folder).rstrip("/"), n=len(screening.attached))
+        )
 
-    def _add_matches(self, written: str, paths: Sequence[Path]) -> None:
-        found = _Outcome()
+    def _add_matches(self, argument: str, paths: Sequence[Path]) -> None:
+        screening = _Screening()
         for path in paths:
             if not os.path.lexists(path):
-                _read_or_refuse(path)
-            for each in listing.files_in(path) if path.is_dir() else [path]:
-                self._guard(each, found, images=each is path)
-        self._refuse_if_empty(written, found)
-        self.names.append(_some(found.taken))
-        self.warnings += found.warnings()
+                _read_or_refuse(path)  # Raises the error that names the missing file.
+            for file in listing.files_in(path) if path.is_dir() else [path]:
+                self._screen(file, screening, images=file is path)
+        self._report(argument, screening)
+        self.names.append(_abridged(screening.attached))
 
-    def _guard(self, path: Path, found: _Outcome, *, images: bool) -> None:
+    def _screen(self, path: Path, screening: _Screening, *, images: bool) -> None:
+        """Attach a file with its secrets masked, or record why it is left out."""
         name = name_of(path)
         if _is_secret(path):
-            found.secret.append(name)
+            screening.secret.append(name)
             return
         try:
             file = _read_if_possible(path, images)
         except TooLargeError:
-            found.too_large.append(name)
+            screening.too_large.append(name)
             return
         if file is None:
-            found.unreadable.append(name)
+            screening.unreadable.append(name)
         elif _is_secret(path, file.text):
-            found.secret.append(name)
+            screening.secret.append(name)
         else:
-            if held := _secrets_in(file):
-                found.masked.append(name)
-            self.keep(replace(file, text=secrets.mask(file.text, held)))
-            found.taken.append(name)
+            if found := _secrets_in(file):
+                screening.masked.append(name)
+            self.keep(replace(file, text=secrets.mask(file.text, found)))
+            screening.attached.append(name)
 
-    def _refuse_if_empty(self, written: str, found: _Outcome) -> None:
-        if not found.taken:
-            raise UsageError(SPACE.join([words.NOTHING_IN.format(path=written), *found.warnings()]))
-
-
-def _path(written: object) -> Path:
-    if not isinstance(written, str | os.PathLike) or not str(written) or "\0" in str(written):
-        raise values.refusal("--file", written, words.A_PATH)
-    return Path(os.path.expanduser(written))  # noqa: PTH111 - unlike `Path`'s, it never raises
+    def _report(self, argument: str, screening: _Screening) -> None:
+        if not screening.attached:
+            raise UsageError(
+                SPACE.join([words.NOTHING_IN.format(path=argument), *screening.warnings()])
+            )
+        self.warnings += screening.warnings()
 
 
-def _matches(pattern: Path) -> list[Path]:
-    """The files that a glob matches, of those that count in the folder where it starts."""
+def _parse_path(argument: object) -> Path:
+    if not isinstance(argument, str | os.PathLike) or not str(argument) or "\0" in str(argument):
+        raise values.refusal("--file", argument, words.A_PATH)
+    return Path(os.path.expanduser(argument))  # noqa: PTH111 - unlike `Path`'s, it never raises
+
+
+def _expand_glob(pattern: Path) -> list[Path]:
+    """The files that match a glob, except those that Git ignores."""
     # A folder's own name may look like a pattern, as `app/[id]` does.
-    start = next(each for each in pattern.parents if os.path.isdir(each))  # noqa: PTH112
+    start = next(folder for folder in pattern.parents if os.path.isdir(folder))  # noqa: PTH112
     names = glob.iglob(str(pattern.relative_to(start)), root_dir=start, recursive=True)  # noqa: PTH207
     if not (matched := {start / name for name in names}):
         raise UsageError(words.NO_MATCH.format(pattern=name_of(pattern)))
@@ -218,12 +223,12 @@ def _matches(pattern: Path) -> list[Path]:
 
 def _is_secret(path: Path, text: str = "") -> bool:
     """A link is judged by its own name and by its target's."""
-    places = {Path(os.path.abspath(path)), Path(os.path.realpath(path))}  # noqa: PTH100
-    return any(secret_files.is_secret_file(_from_the_project(each), text) for each in places)
+    paths = {Path(os.path.abspath(path)), Path(os.path.realpath(path))}  # noqa: PTH100
+    return any(secret_files.is_secret_file(_project_relative(form), text) for form in paths)
 
 
-def _from_the_project(path: Path) -> str:
-    """The folders above the working one say nothing of a file: they may be called `secrets`."""
+def _project_relative(path: Path) -> str:
+    """Drop the folders above the working one, which may happen to be called `secrets`."""
     above = Path.cwd().parent
     return (path.relative_to(above) if path.is_relative_to(above) else path).as_posix()
 
@@ -236,15 +241,15 @@ def _read_or_refuse(path: Path) -> Attachment:
     try:
         file = read_file(path)
     except OSError as error:
-        fault = harness.CANNOT_READ.format(path=name_of(path), cause=error.strerror)
-        raise UsageError(fault) from error
+        message = harness.CANNOT_READ.format(path=name_of(path), cause=error.strerror)
+        raise UsageError(message) from error
     if file is None:
         raise UsageError(words.NOT_TEXT.format(path=name_of(path)))
     return file
 
 
 def _read_if_possible(path: Path, images: bool) -> Attachment | None:
-    """Read a file that was found, not named. A pipe or a device is never opened."""
+    """Read a file found in a folder or by a glob. A pipe or a device is never opened."""
     try:
         return read_file(path, images=images) if path.is_file() else None
     except OSError:
@@ -254,12 +259,13 @@ def _read_if_possible(path: Path, images: bool) -> Attachment | None:
 def _lines_of(file: Attachment, first: int, last: int) -> Attachment:
     lines = file.text.removesuffix("\n").split("\n") if file.text else []
     if not 1 <= first <= min(last, len(lines)):
-        wrong = words.NO_SUCH_LINES.format(path=file.name, first=first, last=last, n=len(lines))
-        raise UsageError(wrong)
+        message = words.NO_SUCH_LINES.format(path=file.name, first=first, last=last, n=len(lines))
+        raise UsageError(message)
     last = min(last, len(lines))
     return Attachment(f"{file.name}:{first}-{last}", "\n".join(lines[first - 1 : last]))
 
 
-def _some(names: list[str]) -> Text:
-    more = [words.MORE.format(n=len(names) - _NAMES_SHOWN)] if names[_NAMES_SHOWN:] else []
-    return COMMA.join([*names[:_NAMES_SHOWN], *more])
+def _abridged(names: list[str]) -> Text:
+    if len(names) <= _NAMES_SHOWN:
+        return COMMA.join(names)
+    return COMMA.join([*names[:_NAMES_SHOWN], words.MORE.format(n=len(names) - _NAMES_SHOWN)])

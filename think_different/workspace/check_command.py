@@ -1,4 +1,4 @@
-"""Runs a check's shell command on an answer, and works out what its exit status says of it."""
+"""Runs a check's shell command on an answer, and turns its exit status into a verdict."""
 
 import asyncio
 import os
@@ -12,21 +12,34 @@ from think_different.errors import ThinkError
 from think_different.harness.requests import Verdict
 from think_different.locales import LINES
 from think_different.locales import checks as words
-from think_different.workspace import environment, process, sandbox, secrets
+from think_different.workspace import process, sandbox, secrets
 from think_different.workspace.answer_files import AnswerFiles
 from think_different.workspace.sandbox.scratch import Scratch, scratch_folder
 
 OUTPUT_LIMIT = 4000
-# The file shows that the sandbox was set up, so that its failure is never taken for the answer's.
-_MARKING_THE_START = ': > "$1" && exec sh -c "$2"'
+# Creates a marker file first, so that a sandbox that fails to start is not blamed on the answer.
+_MARK_AND_RUN = ': > "$1" && exec sh -c "$2"'
 _CANNOT_EXECUTE = (126, 127)
 _NONSENSE = ")("
-_COPIES = re.compile(r"\b(?:cp|mv|install|cat) [^;&|]*THINK_DIFFERENT_CODE[^;&|]*(?:&&|;|\n)")
+_COPIES_CODE = re.compile(r"\b(?:cp|mv|install|cat) [^;&|]*THINK_DIFFERENT_CODE[^;&|]*(?:&&|;|\n)")
+# These say where programs are and how they print. None holds a secret.
+_HARMLESS_VARIABLE = re.compile(
+    r"PATH|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|NO_COLOR|CI|USER|LOGNAME|VIRTUAL_ENV|CONDA_PREFIX"
+    r"|PYENV_ROOT|PYENV_VERSION|PYTHONPATH|NODE_PATH|LD_LIBRARY_PATH|JAVA_HOME|GOROOT|GEM_HOME"
+    r"|GEM_PATH|RUSTUP_HOME|CARGO_HOME"
+)
+_KEY_VARIABLE = re.compile(
+    r"(?:^|_)(?:API_?KEY|ACCESS_KEY|TOKEN|CREDENTIALS)$"
+    r"|^(?:OPENAI|ANTHROPIC|AZURE|CEREBRAS|CLAUDE|COHERE|DEEPSEEK|FIREWORKS|GEMINI|GOOGLE|GROK|GROQ"
+    r"|HEROKU|LITELLM|MISTRAL|MOONSHOT|OLLAMA|OPENROUTER|TOGETHER|XAI)_.*(?:KEY|SECRET|HEADERS)$"
+    r"|^AWS_BEARER_TOKEN_BEDROCK$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
 class _Run:
-    """One run of the command. `was_read` is None where the disk cannot tell."""
+    """One run of the command. `was_read` is None if the file system records no reads."""
 
     answer: str
     verdict: Verdict
@@ -36,7 +49,7 @@ class _Run:
 
 @dataclass(frozen=True, slots=True)
 class CheckCommand:
-    """A command with its limits. The other fields are those of `Checker`."""
+    """A shell command that judges answers. `checks.Checker` describes the fields."""
 
     command: str
     timeout: float
@@ -55,15 +68,18 @@ class CheckCommand:
         return replace(run.verdict, read_the_answer=False)
 
     async def _is_the_answers_fault(self, run: _Run) -> bool:
-        """A model's script may call a missing program. Then another answer ends another way."""
+        """Whether "command not found" came from the answer's code: a control then avoids it."""
         if run.was_read is False:
             return False
-        return (await self._instead_of(run, _NONSENSE)).status not in _CANNOT_EXECUTE
+        return (await self._run_control(run, _NONSENSE)).status not in _CANNOT_EXECUTE
 
     async def _depends_on_the_answer(self, run: _Run) -> bool:
+        """Whether the verdict comes from the answer, and would not be the same for any other."""
         if run.was_read:
             # A copy is a read, but the tests that follow may never import it.
-            is_in_doubt = run.verdict.passed and self.sandboxed and _COPIES.search(self.command)
+            is_in_doubt = (
+                run.verdict.passed and self.sandboxed and _COPIES_CODE.search(self.command)
+            )
             return not is_in_doubt or await self._can_fail(run)
         # A command can use a file without reading it, as `test -s` and a cloning `cp` do.
         names_it = re.search("THINK_DIFFERENT_(?:ANSWER|CODE)", self.command) is not None
@@ -73,47 +89,47 @@ class CheckCommand:
             # Outside the sandbox, a copy of the nonsense would last.
             is_trusted = names_it and (run.was_read is None or not self.sandboxed)
             return is_trusted or await self._can_fail(run)
-        return (
-            run.was_read is None or (await self._instead_of(run, _NONSENSE)).verdict != run.verdict
-        )
+        if run.was_read is None:
+            return True
+        return (await self._run_control(run, _NONSENSE)).verdict != run.verdict
 
     async def _can_fail(self, run: _Run) -> bool:
         for control in (_NONSENSE * 50_000, ""):
-            if not (await self._instead_of(run, control)).verdict.passed:
+            if not (await self._run_control(run, control)).verdict.passed:
                 return True
         return False
 
-    async def _instead_of(self, run: _Run, control: str) -> _Run:
-        """Run on a made-up answer. Unconfined, its copy would last, so the real one follows."""
-        tried = await self._run(control)
-        if not self.sandboxed and tried.was_read is not False:
+    async def _run_control(self, run: _Run, control: str) -> _Run:
+        """Run on a made-up answer. With no sandbox, rerun the real one to overwrite any copy."""
+        control_run = await self._run(control)
+        if not self.sandboxed and control_run.was_read is not False:
             await self._run(run.answer)
-        return tried
+        return control_run
 
     async def _run(self, answer: str) -> _Run:
         with scratch_folder() as scratch:
             files = AnswerFiles(scratch.path / "answer", answer, self.item)
-            started, start = scratch.path / "started", await self._prepare(scratch)
-            ended = await process.run(
-                [*start.prefix, "sh", "-c", _MARKING_THE_START, "sh", str(started), start.command],
-                folder=start.folder,
-                environment=start.environment | files.variables,
+            launch = await self._prepare(scratch)
+            marker = scratch.path / "started"
+            result = await process.run(
+                [*launch.prefix, "sh", "-c", _MARK_AND_RUN, "sh", str(marker), launch.command],
+                folder=launch.folder,
+                environment=launch.environment | files.variables,
                 input_file=files.answer,
                 timeout=self.timeout,
             )
             # The paths of the scratch folder differ each time, and tell a model nothing.
-            printed = ended.output.replace(f"{files.folder}{os.sep}", "")
-            verdict = self._verdict(ended.status, printed.replace(str(scratch.root), ""), start)
-            if ended.status and not started.exists():
-                raise _cannot_start(ended.status, verdict)
+            printed = result.output.replace(f"{files.folder}{os.sep}", "")
+            verdict = self._verdict(result.status, printed.replace(str(scratch.root), ""), launch)
+            if result.status and not marker.exists():
+                raise _cannot_start(result.status, verdict)
             was_read = files.were_read() if files.records_reads else None
-            return _Run(answer, verdict, ended.status, was_read)
+            return _Run(answer, verdict, result.status, was_read)
 
     async def _prepare(self, scratch: Scratch) -> sandbox.Confinement:
+        variables = {name: value for name, value in os.environ.items() if self._inherits(name)}
         if not self.sandboxed:
-            variables = environment.unconfined(self.passed, self.withheld)
             return sandbox.Confinement(self.command, [], Path.cwd(), variables, set())
-        variables = environment.confined(self.passed)
         confine = partial(sandbox.confine, self.command, variables, self.passed, scratch)
         copying = asyncio.ensure_future(asyncio.to_thread(confine))
         try:
@@ -122,15 +138,24 @@ class CheckCommand:
             # After Ctrl-C too, the copy must end before its folder is removed.
             await asyncio.wait([copying])
 
-    def _verdict(self, status: int | None, printed: str, start: sandbox.Confinement) -> Verdict:
-        output, backend = shown(printed), sandbox.backend().NAME if self.sandboxed else None
+    def _inherits(self, variable: str) -> bool:
+        """In the sandbox only harmless variables are inherited; outside it, all but API keys."""
+        if variable in self.passed:
+            return True
+        if self.sandboxed:
+            return bool(_HARMLESS_VARIABLE.fullmatch(variable))
+        return not (_KEY_VARIABLE.search(variable) or variable in self.withheld)
+
+    def _verdict(self, status: int | None, printed: str, launch: sandbox.Confinement) -> Verdict:
+        output = shown(printed)
+        backend = sandbox.backend().NAME if self.sandboxed else None
         if status == 0:
             return Verdict(True, output, backend)
         if status is None:
             output = f"{output}\n{too_slow(self.timeout)}".strip()
         text = f"{self.command}\n{output}"
-        withheld = os.environ.keys() - start.environment.keys()
-        hidden = {path.name for path in start.hidden if path.is_file() or path.name == ".git"}
+        withheld = os.environ.keys() - launch.environment.keys()
+        hidden = {path.name for path in launch.hidden if path.is_file() or path.name == ".git"}
         return Verdict(
             False,
             output or f"It exited with status {status}.",
@@ -141,7 +166,7 @@ class CheckCommand:
 
 
 def shown(output: str) -> str:
-    """The end of the output. It is masked first, since a cut could part a secret from its name."""
+    """The end of the output, masked first: a cut could separate a secret from its name."""
     return secrets.mask(secrets.mask_variables(output, os.environ))[-OUTPUT_LIMIT:].strip()
 
 

@@ -1,4 +1,4 @@
-"""Finds the program in an answer, apart from its install line, its demo and its quotes."""
+"""Extracts the program from an answer, leaving out install commands, demos and quoted code."""
 
 import ast
 import builtins
@@ -19,7 +19,9 @@ _INTRODUCES_OUTPUT = re.compile(
     r"(?i)(?:output|result|prints?|returns?|gives|输出|打印|结果)\W{0,4}$"
 )
 _INTRODUCES_USAGE = re.compile(r"(?i)\b(?:usage|use it|example|demo|test)|用法|示例|测试")
-_INTRODUCES_THE_OLD = re.compile(r"(?i)\b(?:original|old|before|previous|instead of|was)\b|原|之前")
+_INTRODUCES_OLD_CODE = re.compile(
+    r"(?i)\b(?:original|old|before|previous|instead of|was)\b|原|之前"
+)
 _FENCE_AFTER_WORDS = re.compile(r"(?m)(?<=[:.：。])[ \t]*(?=```\w*$)")
 _SETS_UP_OR_RUNS = re.compile(
     r"\s*(?:sudo |[!%])?(?:(?:pip3?|pipx|uv|poetry|conda|npm|npx|pnpm|yarn|cargo|go|gem|brew|apt"
@@ -30,15 +32,15 @@ _DEFINES = re.compile(
 )
 _ASSIGNS = re.compile(r"(?m)^(?:export )?(?:const |let )?(\w+) = (?!require\()")
 _DECLARES = re.compile(r"(?m)^(?:import|from|use|using|package|#include|#define|const|type|#!)")
-_FEW_LINES = 2
+_SHORT_LINES = 2
 _QUOTE_LINES = 8
-_ALIKE = 0.75
-_MOST_COMPARED = 20
+_MIN_SIMILARITY = 0.75
+_MAX_COMPARED = 20
 
 
 @dataclass(frozen=True, slots=True)
-class _Block:
-    """A fenced block, with its language's name and file suffix, and the words that lead to it."""
+class _CodeBlock:
+    """A fenced code block, with the end of the prose that introduces it."""
 
     language: str
     suffix: str
@@ -55,7 +57,7 @@ class _Block:
 
     @property
     def is_short(self) -> bool:
-        return len(self.lines) <= _FEW_LINES and not self.defined
+        return len(self.lines) <= _SHORT_LINES and not self.defined
 
     @property
     def is_output(self) -> bool:
@@ -71,19 +73,17 @@ class _Block:
         is_shell = self.language in (*_UNLABELLED, *_SHELLS) or "install" in self.code
         return is_shell and all(map(_SETS_UP_OR_RUNS.match, self.lines))
 
-    def covers(self, other: "_Block") -> bool:
-        """Whether it holds a version of all that the other has."""
+    def covers(self, other: "_CodeBlock") -> bool:
+        """Whether it redefines all that the other defines, or resembles each of its lines."""
         if other.defined:
             return other.defined <= self.defined
-        ours, theirs = [line[:200] for line in self.lines], other.lines
-        is_alike = (get_close_matches(line[:200], ours, 1, _ALIKE) for line in theirs)
-        return len(theirs) <= _QUOTE_LINES and all(is_alike)
+        lines = [line[:200] for line in self.lines]
+        matches = (get_close_matches(line[:200], lines, 1, _MIN_SIMILARITY) for line in other.lines)
+        return len(other.lines) <= _QUOTE_LINES and all(matches)
 
-    def shows_use_of(self, other: "_Block") -> bool:
+    def shows_use_of(self, other: "_CodeBlock") -> bool:
         """Whether it is an example that imports the other, and so belongs in another file."""
-        imports = " ".join(
-            line for line in self.lines if re.search(r"\b(?:import|require)\b", line)
-        )
+        imports = " ".join(filter(re.compile(r"\b(?:import|require)\b").search, self.lines))
         names = {*other.defined, *_ASSIGNS.findall(other.code)}
         is_importing = not names.isdisjoint(re.findall(r"\w+", imports))
         return is_importing and bool(_INTRODUCES_USAGE.search(self.introduction))
@@ -96,21 +96,22 @@ def code_of(answer: str) -> tuple[str, str]:
     """
     if not (blocks := [*_blocks_in(answer)]):
         return f"{answer}\n" if answer else "", ""
-    blocks = [each for each in blocks if not each.is_output] or blocks
+    blocks = [block for block in blocks if not block.is_output] or blocks
     by_language = defaultdict(list)
-    for block in [each for each in blocks if not each.is_commands] or blocks:
+    programs = [block for block in blocks if not block.is_commands]
+    for block in programs or blocks:
         by_language[block.language].append(block)
     main = max(by_language.values(), key=_rank)
     language, suffix = main[0].language, main[0].suffix
     if language in _SHELLS and all(block.is_short for block in main):
         # Beside a line or two, a longer run of commands is the script itself.
-        ours = [each for each in blocks if each.language == language]
-        main = [each for each in ours if each in main or not each.is_short]
-    current = _current(main) if len(main) <= _MOST_COMPARED else main
+        scripts = [block for block in blocks if block.language == language]
+        main = [block for block in scripts if block in main or not block.is_short]
+    current = _without_superseded(main) if len(main) <= _MAX_COMPARED else main
     return "\n".join(block.code for block in _without_fragments(current) or main), suffix
 
 
-def _blocks_in(answer: str) -> Iterator[_Block]:
+def _blocks_in(answer: str) -> Iterator[_CodeBlock]:
     from markdown_it import MarkdownIt
 
     introduction = ""
@@ -118,11 +119,12 @@ def _blocks_in(answer: str) -> Iterator[_Block]:
         if token.type == "inline":
             introduction = token.content[-40:]
         elif token.type == "fence" and token.content.strip():
-            yield _Block(*_language(token.info, token.content), token.content, introduction)
+            yield _CodeBlock(*_language(token.info, token.content), token.content, introduction)
             introduction = ""
 
 
 def _language(info: str, code: str) -> tuple[str, str]:
+    """The canonical name and the file suffix of a fence's language."""
     from pygments.lexers import get_all_lexers
 
     name = re.split(r"[\s,:{]", info.strip().lower())[0]
@@ -135,8 +137,8 @@ def _language(info: str, code: str) -> tuple[str, str]:
     return name, ""
 
 
-def _rank(blocks: list[_Block]) -> tuple[bool, bool, bool, int]:
-    """A whole piece outranks a usage line, a program outranks data, and then size decides."""
+def _rank(blocks: list[_CodeBlock]) -> tuple[bool, bool, bool, int]:
+    """Prefer a full block to a usage line, then a program to data, then the longer code."""
     language = blocks[0].language
     return (
         not all(block.is_short for block in blocks),
@@ -146,21 +148,21 @@ def _rank(blocks: list[_Block]) -> tuple[bool, bool, bool, int]:
     )
 
 
-def _current(blocks: list[_Block]) -> list[_Block]:
+def _without_superseded(blocks: list[_CodeBlock]) -> list[_CodeBlock]:
     """Leave out the old version of a block, a quote of it, and an example that imports it."""
-    kept: list[_Block] = []
+    kept: list[_CodeBlock] = []
     for block in blocks:
-        is_quote = block.is_short or _INTRODUCES_THE_OLD.search(block.introduction)
-        if any(block.shows_use_of(each) for each in kept):
+        is_quote = block.is_short or _INTRODUCES_OLD_CODE.search(block.introduction)
+        if any(block.shows_use_of(earlier) for earlier in kept):
             continue
-        if is_quote and any(not each.is_short and each.covers(block) for each in kept):
+        if is_quote and any(not earlier.is_short and earlier.covers(block) for earlier in kept):
             continue
-        kept = [each for each in kept if not _is_replaced(each, block)] + [block]
+        kept = [earlier for earlier in kept if not _is_replaced(earlier, block)] + [block]
     return kept
 
 
-def _is_replaced(earlier: _Block, later: _Block) -> bool:
-    """A second definition overrides the first, whose imports and constants may still be needed."""
+def _is_replaced(earlier: _CodeBlock, later: _CodeBlock) -> bool:
+    """Whether `later` supersedes `earlier`, and needs none of its imports or constants."""
     if not later.covers(earlier):
         return False
     if earlier.defined and earlier.language == "python":
@@ -168,15 +170,15 @@ def _is_replaced(earlier: _Block, later: _Block) -> bool:
     return not _DECLARES.search(earlier.code) or bool(_DECLARES.search(later.code))
 
 
-def _without_fragments(blocks: list[_Block]) -> list[_Block]:
-    """Leave out what is quoted before the program, and cannot run where it stands."""
+def _without_fragments(blocks: list[_CodeBlock]) -> list[_CodeBlock]:
+    """Leave out snippets that are quoted before the program and cannot run on their own."""
     start = next((n for n, block in enumerate(blocks) if block.defined), None)
     if start is None:
         start = next((n for n, block in enumerate(blocks) if not block.is_short), 0)
-    return [each for each in blocks[:start] if not _is_fragment(each)] + blocks[start:]
+    return [block for block in blocks[:start] if not _is_fragment(block)] + blocks[start:]
 
 
-def _is_fragment(block: _Block) -> bool:
+def _is_fragment(block: _CodeBlock) -> bool:
     if _DECLARES.match(block.code):
         return False
     if block.language != "python":

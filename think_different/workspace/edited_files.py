@@ -1,4 +1,4 @@
-"""Files that a chat sent on an earlier turn, and that the person has edited since."""
+"""Finds and attaches again the files that were edited since a chat sent them."""
 
 import hashlib
 import os
@@ -15,7 +15,7 @@ from think_different.workspace.reading import name_of, read_file
 
 
 def digests(files: Iterable[Attachment]) -> dict[str, str]:
-    """The whole text files among these, each by its address, with a digest of what is sent."""
+    """Map the URI of each whole text file to the SHA-256 of the text that is sent."""
     return {
         Path(os.path.realpath(file.name)).as_uri(): hashlib.sha256(file.text.encode()).hexdigest()
         for file in files
@@ -24,24 +24,24 @@ def digests(files: Iterable[Attachment]) -> dict[str, str]:
 
 
 def with_edited(attached: Attached, sent: Mapping[Path, str], task: str) -> Attached:
-    """Add those that have changed. Nobody names them now, so each is taken as an `@path` is."""
-    here = {Path(os.path.realpath(file.name)) for file in attached.files}
+    """Attach the files in `sent` that have changed, screened as an `@path` is."""
+    already_attached = {Path(os.path.realpath(file.name)) for file in attached.files}
     for path, digest in sent.items():
-        if path in here or not _is_edited(path, digest):
+        if path in already_attached or not _is_edited(path, digest):
             continue
         is_inside = path.is_relative_to(Path.cwd())
-        short = path.relative_to(Path.cwd()) if is_inside else path
+        shown = path.relative_to(Path.cwd()) if is_inside else path
         if is_inside and path.resolve() == path:
             with suppress(UsageError):
-                attached = attached.plus([Mention(short)], task)
+                attached = attached.plus([Mention(shown)], task)
                 continue
-        notice = words.CHANGED_NOT_SENT.format(path=name_of(short))
+        notice = words.CHANGED_NOT_SENT.format(path=name_of(shown))
         attached = replace(attached, warnings=(*attached.warnings, notice))
     return attached
 
 
 def _is_edited(path: Path, digest: str) -> bool:
-    """It may have been sent as it is, or masked. One that is gone has nothing new to send."""
+    """The digest may be of the raw text or of the masked one. A deleted file is not edited."""
     if not os.path.isfile(path):  # noqa: PTH113
         return False
     try:

@@ -1,4 +1,4 @@
-"""Runs Git, in a way that lets no setting of a repository start another program."""
+"""Runs Git with a time limit, and so that no repository setting can start another program."""
 
 import os
 import signal
@@ -11,10 +11,11 @@ from think_different.locales import files as words
 from think_different.workspace import ignore_rules
 
 # Under a hook these name the hook's own repository.
-_OF_A_HOOK = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _READS_IGNORE_RULES = {"--exclude-standard", "check-ignore"}
 # Seconds of processor time, so that a slow disk or a busy machine uses up none.
-_USUAL_SECONDS, _MOST_SECONDS = 3, 300
+_USUAL_SECONDS = 3
+_MAX_SECONDS = 300
 _SHELL = Path("/bin/sh")
 
 
@@ -23,8 +24,8 @@ class GitError(UsageError):
 
 
 @dataclass(frozen=True, slots=True)
-class Printed:
-    """The file names that Git printed, and its warnings in English."""
+class GitOutput:
+    """Git's output: the file names that it listed, and its warnings in English."""
 
     names: list[str]
     warnings: str
@@ -35,12 +36,12 @@ def run(*arguments: str, folder: Path | None = None) -> bytes:
     return _run(["--literal-pathspecs", *arguments], folder, dict(os.environ)).stdout
 
 
-def run_in(folder: Path, *arguments: str) -> Printed:
+def run_in(folder: Path, *arguments: str) -> GitOutput:
     """Run Git in whichever repository holds this folder."""
-    environment = {name: value for name, value in os.environ.items() if name not in _OF_A_HOOK}
-    done = _run([*arguments], folder, environment | {"LC_ALL": "C"})
-    names = [os.fsdecode(name) for name in done.stdout.split(b"\0") if name]
-    return Printed(names, os.fsdecode(done.stderr))
+    environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+    result = _run([*arguments], folder, environment | {"LC_ALL": "C"})
+    names = [os.fsdecode(name) for name in result.stdout.split(b"\0") if name]
+    return GitOutput(names, os.fsdecode(result.stderr))
 
 
 def _run(
@@ -48,26 +49,26 @@ def _run(
 ) -> subprocess.CompletedProcess[bytes]:
     command = ["git", "-c", "core.fsmonitor=false", *arguments]
     seconds = None if _READS_IGNORE_RULES.isdisjoint(arguments) else _USUAL_SECONDS
-    # Neither refusal is a `GitError`, which callers take to mean that there is no Git to ask.
-    if (done := _within(seconds, command, folder, environment)) is None:
+    # A timeout is not a `GitError`, which callers take to mean that Git is unavailable.
+    if (result := _run_limited(seconds, command, folder, environment)) is None:
         if costly := ignore_rules.costly_line((folder or Path()).absolute()):
             raise UsageError(words.COSTLY_PATTERN.format(place=costly))
-        if (done := _within(_MOST_SECONDS, command, folder, environment)) is None:
-            raise UsageError(words.GIT_TOO_SLOW.format(seconds=_MOST_SECONDS))
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip()[:300] or " ".join(arguments)
+        if (result := _run_limited(_MAX_SECONDS, command, folder, environment)) is None:
+            raise UsageError(words.GIT_TOO_SLOW.format(seconds=_MAX_SECONDS))
+    if result.returncode:
+        cause = result.stderr.decode(errors="replace").strip()[:300] or " ".join(arguments)
         raise GitError(words.GIT_FAILED.format(cause=cause))
-    return done
+    return result
 
 
-def _within(
+def _run_limited(
     seconds: int | None, command: list[str], folder: Path | None, environment: dict[str, str]
 ) -> subprocess.CompletedProcess[bytes] | None:
-    """None if the time ran out. The system keeps the limit, so it holds even if we are killed."""
+    """Return None on a timeout. `ulimit` enforces it, so it holds even if we are killed."""
     is_limited = seconds is not None and _SHELL.exists()
     script = f'{{ ulimit -c 0; ulimit -t {seconds}; }} 2>/dev/null; exec "$@"'
     try:
-        done = subprocess.run(
+        result = subprocess.run(
             [str(_SHELL), "-c", script, "sh", *command] if is_limited else command,
             cwd=folder,
             env=environment,
@@ -79,4 +80,4 @@ def _within(
         return None
     except OSError as error:
         raise GitError(words.GIT_FAILED.format(cause=error.strerror)) from error
-    return None if is_limited and -done.returncode in (signal.SIGKILL, signal.SIGXCPU) else done
+    return None if is_limited and -result.returncode in (signal.SIGKILL, signal.SIGXCPU) else result

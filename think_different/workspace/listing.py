@@ -1,4 +1,4 @@
-"""Which of a folder's files count. Git is asked, so that its every ignore rule applies."""
+"""Lists a folder's files, except the ignored ones. It asks Git, so that every rule applies."""
 
 import os
 import re
@@ -9,22 +9,23 @@ from pathlib import Path
 from think_different.config.places import repository_root
 from think_different.workspace import git, ignore_rules
 
-_NEVER = (".git", ".hg", ".svn", "node_modules", ".venv", "__pycache__")
-_UNTRACKED = ("--others", "--exclude-standard", *(f"--exclude={name}" for name in _NEVER))
+_ALWAYS_SKIPPED = (".git", ".hg", ".svn", "node_modules", ".venv", "__pycache__")
+_UNTRACKED = ("--others", "--exclude-standard", *(f"--exclude={name}" for name in _ALWAYS_SKIPPED))
 
 
 def files_in(folder: Path) -> list[Path]:
     """List the files, links aside. A folder that cannot be read is listed itself."""
-    top, found = folder.resolve(), set[Path]()
-    waiting = [top]
-    while waiting:
-        current = waiting.pop()
+    top = folder.resolve()
+    found = set()
+    pending = [top]
+    while pending:
+        current = pending.pop()
         for path in _paths_in(current):
-            if not _counts(path, current):
+            if not _is_listable(path, current):
                 continue
             # Git names a submodule, or a repository inside another, but not its files.
             if path != current and os.path.lexists(path / ".git"):
-                waiting.append(path)
+                pending.append(path)
             else:
                 found.add(path)
     return [folder / path.relative_to(top) for path in sorted(found)]
@@ -37,9 +38,11 @@ def tracked_in(folder: Path) -> set[Path]:
     return set()
 
 
-def _counts(path: Path, folder: Path) -> bool:
+def _is_listable(path: Path, folder: Path) -> bool:
     """A tracked file may have been deleted, and any part of its path may have become a link."""
-    if not path.is_relative_to(folder) or set(path.relative_to(folder).parts) & set(_NEVER):
+    if not path.is_relative_to(folder) or set(path.relative_to(folder).parts) & set(
+        _ALWAYS_SKIPPED
+    ):
         return False
     return os.path.lexists(path) and os.path.realpath(path) == str(path)
 
@@ -50,16 +53,16 @@ def _paths_in(folder: Path) -> list[Path]:
         if root and not _is_ignored(folder, root):
             listed = git.run_in(folder, "ls-files", "-z", "--cached", *_UNTRACKED)
         else:
-            root, listed = folder, _outside_a_repository(folder)
+            root, listed = folder, _list_without_repository(folder)
     except git.GitError:
         # Slim images have no Git, and in a container it may refuse a checkout for its owner.
-        return ignore_rules.walk(folder, _NEVER)
+        return ignore_rules.walk(folder, _ALWAYS_SKIPPED)
     unreadable = re.findall(r"could not open directory '(.*)'", listed.warnings)
     return [folder / name for name in listed.names] + [root / name for name in unreadable]
 
 
 def _is_ignored(folder: Path, root: Path) -> bool:
-    """Whether Git would list nothing of a folder that the person has named all the same."""
+    """Whether Git ignores the folder itself. The user has named it, so it is still listed."""
     if folder == root:
         return False
     with suppress(git.GitError):
@@ -67,7 +70,7 @@ def _is_ignored(folder: Path, root: Path) -> bool:
     return False
 
 
-def _outside_a_repository(folder: Path) -> git.Printed:
+def _list_without_repository(folder: Path) -> git.GitOutput:
     """An empty repository elsewhere lets Git read this folder's ignore files."""
     with tempfile.TemporaryDirectory() as empty:
         git.run_in(Path(empty), "init", "--quiet", "--bare", "--template=")

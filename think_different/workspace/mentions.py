@@ -1,7 +1,7 @@
-"""`@path` in a line that the person typed.
+"""Attaches the files that `@path` names in a typed line, and completes such paths.
 
-A line may still hold a stranger's words, as in `-p "Sum up: $(cat mail)"`. So a mention reaches
-only into the working folder, and always passes the secrets guard.
+A line may hold untrusted text, as in `-p "Sum up: $(cat mail)"`. So a mention reaches only into the
+working folder, and is always screened for secrets.
 """
 
 import os
@@ -28,27 +28,29 @@ _MENTION = regex.compile(
     regex.VERBOSE | regex.DOTALL,
 )
 _UNFINISHED = regex.compile(rf"""(?V1){_AT}("[^"\n]*|[^\s@"]*)$""")
-# Where the sentence may take over from the path.
+# Where a path may end and the sentence resume.
 _BREAKS = regex.compile(r"""(?V1)[.,;:!?)\]}>"'](?![\w/])|'s\b|[^\x00-\x7f]|[,;]|:\d""")
 _LINES = regex.compile(r":(\d{1,9})[-–](\d{1,9})\b")
 _LOOKS_LIKE_A_PATH = regex.compile(r"[/\\]|\.[A-Za-z]\w{0,9}(?:$|\W|\p{Han})|^\.\w")
-_LONGEST, _MOST_NOTICES = 1000, 5
+_MAX_PATH = 1000
+_MAX_WARNINGS = 5
 
 
 def with_mentioned(attached: Attached, typed: str, task: str) -> Attached:
-    """Add the files that a line names. What stands in code, such as a decorator, names none."""
+    """Attach the files that a line mentions. An @ in backticks, as in a decorator, is none."""
     typed_words = _words_in(typed)
-    results = [_mention(word) for word in typed_words]
+    results = [_resolve(word) for word in typed_words]
     for word in _words_in(unmarked(typed)):
-        if word not in typed_words and isinstance(_mention(word), Mention):
+        if word not in typed_words and isinstance(_resolve(word), Mention):
             results.append(words.MENTION_PASTED.format(path=_shown(word)))
-    attached = attached.plus(dict.fromkeys(r for r in results if isinstance(r, Mention)), task)
-    warnings = [each for each in results if isinstance(each, Text)]
-    return replace(attached, warnings=(*attached.warnings, *warnings[:_MOST_NOTICES]))
+    mentions = [result for result in results if isinstance(result, Mention)]
+    attached = attached.plus(dict.fromkeys(mentions), task)
+    warnings = [result for result in results if isinstance(result, Text)]
+    return replace(attached, warnings=(*attached.warnings, *warnings[:_MAX_WARNINGS]))
 
 
 def marked(pasted: str) -> str:
-    """Pasted text, in the form in which it attaches nothing."""
+    """Disguise each @ in pasted text, so that it attaches nothing."""
     return pasted.replace("@", PASTED_AT)
 
 
@@ -58,16 +60,17 @@ def unmarked(line: str) -> str:
 
 def completions(line: str) -> list[tuple[str, str]]:
     """Offer paths for the `@word` that ends a line, each with the typed text that it replaces."""
-    if not (found := _UNFINISHED.search(line[-_LONGEST:])):
+    if not (found := _UNFINISHED.search(line[-_MAX_PATH:])):
         return []
     typed, paths = found[1], []
-    folder, begun = os.path.split(typed.lstrip('"'))
-    if not _is_inside(folder):
+    folder, prefix = os.path.split(typed.lstrip('"'))
+    if not _is_in_working_folder(folder):
         return []
-    with suppress(OSError, ValueError), os.scandir(_at_home(folder) or ".") as entries:
+    with suppress(OSError, ValueError), os.scandir(_expand_home(folder) or ".") as entries:
         for entry in entries:
-            if entry.name.startswith(begun) and (begun or not entry.name.startswith(".")):
-                paths.append(os.path.join(folder, entry.name) + "/" * entry.is_dir())  # noqa: PTH118
+            if entry.name.startswith(prefix) and (prefix or not entry.name.startswith(".")):
+                path = os.path.join(folder, entry.name)  # noqa: PTH118
+                paths.append(f"{path}/" if entry.is_dir() else path)
     return [(typed, _quoted(path)) for path in sorted(paths)]
 
 
@@ -78,47 +81,47 @@ def _quoted(path: str) -> str:
 def _words_in(line: str) -> dict[str, None]:
     """The words after each @, in order. A range of lines may follow a quoted one."""
     found = (
-        (each["quoted"] or each["bare"] or "") + (each["lines"] or "")
-        for each in _MENTION.finditer(line)
+        (match["quoted"] or match["bare"] or "") + (match["lines"] or "")
+        for match in _MENTION.finditer(line)
     )
-    return dict.fromkeys(unmarked(word[:_LONGEST]).replace("\\ ", " ") for word in found if word)
+    return dict.fromkeys(unmarked(word[:_MAX_PATH]).replace("\\ ", " ") for word in found if word)
 
 
-def _mention(word: str) -> Mention | Text | None:
-    """What a word names, or else why it attaches nothing, if that is worth saying."""
-    if (path := _existing(word)) is None:
+def _resolve(word: str) -> Mention | Text | None:
+    """Return the mention, or a warning if the word looks like a path but attaches nothing."""
+    if (path := _existing_prefix(word)) is None:
         is_path = _LOOKS_LIKE_A_PATH.search(word) and "(" not in word
         return words.NO_SUCH_FILE.format(word=f"@{_shown(word)}") if is_path else None
-    if not _is_inside(path):
+    if not _is_in_working_folder(path):
         return words.MENTIONS_OUTSIDE.format(path=_shown(path))
-    if os.path.isdir(_at_home(path)) and not path.endswith("/"):  # noqa: PTH112
+    if os.path.isdir(_expand_home(path)) and not path.endswith("/"):  # noqa: PTH112
         return words.MENTIONS_A_FOLDER.format(path=path)
     lines = _LINES.match(word, len(path))
-    return Mention(Path(_at_home(path)), (int(lines[1]), int(lines[2])) if lines else None)
+    return Mention(Path(_expand_home(path)), (int(lines[1]), int(lines[2])) if lines else None)
 
 
-def _existing(word: str) -> str | None:
-    """Find the longest start of a word that is a file. A slip never falls back to its folder."""
-    cuts = [len(word), *reversed([each.start() for each in _BREAKS.finditer(word)])]
+def _existing_prefix(word: str) -> str | None:
+    """The longest prefix of a word that is a path. A typo never falls back to its folder."""
+    cuts = [len(word), *reversed([match.start() for match in _BREAKS.finditer(word)])]
     for cut in cuts:
         path, rest = word[:cut], word[cut:]
         if not path.strip("./~") and word not in ("./", "../"):
             continue
-        if os.path.isfile(_at_home(path)):  # noqa: PTH113 - unlike `Path`'s, it never raises
+        if os.path.isfile(_expand_home(path)):  # noqa: PTH113 - unlike `Path`'s, it never raises
             return path
         is_cut_name = path.endswith("/") and regex.match(r"\w", rest)
-        if os.path.isdir(_at_home(path)) and not is_cut_name:  # noqa: PTH112
+        if os.path.isdir(_expand_home(path)) and not is_cut_name:  # noqa: PTH112
             return path
     return None
 
 
-def _is_inside(path: str) -> bool:
-    return Path(os.path.realpath(_at_home(path))).is_relative_to(Path.cwd())
+def _is_in_working_folder(path: str) -> bool:
+    return Path(os.path.realpath(_expand_home(path))).is_relative_to(Path.cwd())
 
 
 def _shown(word: str) -> str:
     return shorten(word, 80).rstrip(".,;:?!")
 
 
-def _at_home(path: str) -> str:
+def _expand_home(path: str) -> str:
     return os.path.expanduser(path) if "\0" not in path else ""  # noqa: PTH111

@@ -1,4 +1,4 @@
-"""Writes the files that a person asks for, and never over one that is theirs."""
+"""Writes output files atomically, and refuses to overwrite the user's own files."""
 
 import os
 import shutil
@@ -20,20 +20,20 @@ _LARGEST_REPORT = 256 * 2**20
 
 @dataclass(frozen=True, slots=True)
 class OutputFile:
-    """A file that a flag names. Making one refuses the person's own, so do that before the work.
+    """A file named by an output flag. Create it before the work, so that a refusal comes early.
 
-    `is_ours` says whether some bytes are an earlier report of the same kind.
+    It may overwrite only an earlier report of the same kind, which `is_ours` recognises.
     """
 
     path: Path
     is_ours: Callable[[bytes], bool]
 
     def __post_init__(self) -> None:
-        self._refuse_if_theirs()
+        self._refuse_user_file()
 
     def write(self, data: bytes, mode: int = 0o666) -> None:
-        self._refuse_if_theirs()
-        if stream := _own_stream(self.path):
+        self._refuse_user_file()
+        if stream := _standard_stream(self.path):
             stream.flush()
             with open(stream.fileno(), "wb", closefd=False) as file:
                 file.write(data)
@@ -42,8 +42,8 @@ class OutputFile:
         else:
             replace_file(self.path, data, mode)
 
-    def _refuse_if_theirs(self) -> None:
-        if not os.path.exists(self.path) or _own_stream(self.path) or _is_a_device(self.path):  # noqa: PTH110
+    def _refuse_user_file(self) -> None:
+        if not os.path.exists(self.path) or _standard_stream(self.path) or _is_a_device(self.path):  # noqa: PTH110
             return
         size = self.path.stat().st_size
         # An empty `__init__.py` is the first thing that `*.py` gives.
@@ -58,21 +58,21 @@ class OutputFile:
 
 
 def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """Write a file whole or not at all. An existing one keeps its mode, and a link its target."""
+    """Write a file atomically. An existing file keeps its mode, and a link keeps its target."""
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{token_hex(4)}")
+    temporary = target.with_name(f".{target.name}.{token_hex(4)}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             if target.exists():
-                shutil.copymode(target, draft)
+                shutil.copymode(target, temporary)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        temporary.replace(target)
     except OSError as error:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
         raise ThinkError(harness.CANNOT_WRITE.format(path=path, cause=error.strerror)) from error
 
 
@@ -80,7 +80,7 @@ def _is_a_device(path: Path) -> bool:
     return path.is_char_device() or path.is_fifo()
 
 
-def _own_stream(path: Path) -> IO[str] | None:
+def _standard_stream(path: Path) -> IO[str] | None:
     """`/dev/stdout` may lead to a log that is being appended to, which must not be replaced."""
     if path.parts[:2] not in (("/", "dev"), ("/", "proc")):
         return None

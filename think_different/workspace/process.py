@@ -1,4 +1,4 @@
-"""Runs a command so that it and all that it starts end at a timeout, or when we do."""
+"""Runs a command, and kills its whole process group at a timeout or when we exit."""
 
 import asyncio
 import os
@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _KEPT_BYTES = 64_000
-# The group also ends when our end of its standard input closes, so it cannot outlive a kill.
-_GUARDED = (
+# A watchdog kills the group when our end of its standard input closes, even if we get SIGKILL.
+_WITH_WATCHDOG = (
     "exec 3<&0; ( (read _ <&3; kill -9 0) >/dev/null 2>&1 & ); "
     'input=$1; shift; exec "$@" <"$input" 3<&-'
 )
@@ -18,22 +18,22 @@ _DRAIN_SECONDS = 1
 
 
 @dataclass(frozen=True, slots=True)
-class Ended:
-    """A command's exit status, which is None after a timeout, and the end of what it printed."""
+class ProcessResult:
+    """A command's exit status, which is None after a timeout, and the tail of its output."""
 
     status: int | None
     output: str
 
 
-class _Output(asyncio.SubprocessProtocol):
-    """Keeps the end of what a process prints."""
+class _TailProtocol(asyncio.SubprocessProtocol):
+    """A subprocess protocol that keeps only the tail of the output."""
 
     def __init__(self) -> None:
-        self.end = b""
+        self.tail = b""
         self.exited, self.closed = asyncio.Event(), asyncio.Event()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        self.end = (self.end + data)[-_KEPT_BYTES:]
+        self.tail = (self.tail + data)[-_KEPT_BYTES:]
 
     def process_exited(self) -> None:
         self.exited.set()
@@ -49,10 +49,10 @@ async def run(
     environment: Mapping[str, str],
     input_file: Path,
     timeout: float,
-) -> Ended:
+) -> ProcessResult:
     process, output = await asyncio.get_running_loop().subprocess_exec(
-        _Output,
-        *("sh", "-c", _GUARDED, "sh", str(input_file), *command),
+        _TailProtocol,
+        *("sh", "-c", _WITH_WATCHDOG, "sh", str(input_file), *command),
         stderr=asyncio.subprocess.STDOUT,
         cwd=folder,
         env=environment,
@@ -67,7 +67,7 @@ async def run(
         # A process that left the group can hold the pipe open for ever.
         await _wait(output.closed, _DRAIN_SECONDS)
         process.close()
-    return Ended(status, output.end.decode(errors="replace"))
+    return ProcessResult(status, output.tail.decode(errors="replace"))
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

@@ -1,4 +1,4 @@
-"""Reads one file as a model can take it: as text, or as an image."""
+"""Reads one file into an attachment, as text or as an image."""
 
 import codecs
 import re
@@ -11,25 +11,27 @@ from think_different.locales import files as words
 from think_different.text import TASK_LIMIT, decode, valid_unicode
 
 IMAGE_LIMIT = 20 * 2**20
-_IMAGES = {
+_IMAGE_SIGNATURES = {
     "image/png": rb"\x89PNG\r\n",
     "image/jpeg": rb"\xff\xd8\xff",
     "image/gif": rb"GIF8[79]a",
     "image/webp": rb"RIFF.{4}WEBP",
 }
-_HEAD = 8192
+_HEAD_BYTES = 8192
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class TooLargeError(UsageError):
-    """One file is past the limit by itself."""
+    """A single file exceeds the size limit."""
 
 
 def read_file(path: Path, *, images: bool = True) -> Attachment | None:
     """Return None for a file that is neither text nor an image."""
     with path.open("rb") as file:
-        head = file.read(_HEAD)
-        kind = next((k for k, magic in _IMAGES.items() if re.match(magic, head, re.DOTALL)), None)
+        head = file.read(_HEAD_BYTES)
+        kind = next(
+            (k for k, magic in _IMAGE_SIGNATURES.items() if re.match(magic, head, re.DOTALL)), None
+        )
         if kind and images:
             data = b64encode(head + file.read(IMAGE_LIMIT)).decode()
             return Attachment(name_of(path), images=(Image(kind, data),))

@@ -1,6 +1,6 @@
-"""Confines a shell command: no network, and no write that reaches the person's files.
+"""Confines a shell command: no network, and no write that reaches the user's files.
 
-`view` decides what the command sees, and a backend enforces that. Each is a prefix to the command.
+`view` decides what the command sees, and a backend, `bubblewrap` or `nono`, enforces that.
 """
 
 import os
@@ -18,20 +18,25 @@ from think_different.locales import checks as words
 from think_different.text import shorten
 from think_different.workspace.sandbox import bubblewrap, nono
 from think_different.workspace.sandbox.scratch import Scratch, link, scratch_folder
-from think_different.workspace.sandbox.view import View, for_command, is_too_wide, of_the_system
+from think_different.workspace.sandbox.view import View, for_command, is_too_wide, system_only
 
-_TRIAL = 'if (read _ < "$1") 2>/dev/null; then echo unconfined; else : > new && echo confined; fi'
-_TRIAL_SECONDS = 30
+_PROBE = 'if (read _ < "$1") 2>/dev/null; then echo unconfined; else : > new && echo confined; fi'
+_PROBE_SECONDS = 30
 
 
 class Backend(Protocol):
+    """A sandbox implementation. Each is a module."""
+
     NAME: str
 
-    def seen_at(self, path: Path, scratch: Scratch) -> Path: ...
+    def seen_at(self, path: Path, scratch: Scratch) -> Path:
+        """Where the confined command finds one of the user's files."""
 
-    def original_at(self, path: Path, scratch: Scratch) -> Path: ...
+    def original_at(self, path: Path, scratch: Scratch) -> Path:
+        """Where it finds a real `node_modules`, whose usual path holds only links to it."""
 
-    def prefix(self, view: View, scratch: Scratch) -> list[str]: ...
+    def prefix(self, view: View, scratch: Scratch) -> list[str]:
+        """The arguments that go before a command to confine it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +51,14 @@ class Confinement:
 
 
 def backend() -> Backend:
-    """The first backend that works here. With none, this refuses and says why."""
+    """The first backend that works here. With none, raise an error that says why each failed."""
     return _first_that_works(os.environ.get("PATH", os.defpath))
 
 
 def confine(
     command: str, environment: Mapping[str, str], passed: Collection[str], scratch: Scratch
 ) -> Confinement:
-    """Fill a scratch folder for a command, with these variables, of which some were `passed`."""
+    """Fill a scratch folder for a command. `passed` are the variables named by `--check-env`."""
     view = for_command(command, environment, passed)
     return _confine(backend(), view, command, environment, scratch)
 
@@ -62,12 +67,13 @@ def _confine(
     backend: Backend, view: View, command: str, environment: Mapping[str, str], scratch: Scratch
 ) -> Confinement:
     scratch.fill(view, lambda path: backend.original_at(path, scratch))
-    prefix, home = backend.prefix(view, scratch), Path.home()
+    prefix = backend.prefix(view, scratch)
+    home = Path.home()
     # The scratch home links to what may be read of the real one, so `~/.pyenv` is still found.
     for path in sorted({*view.read_only, *view.copied, view.folder} - {home}):
         if path.is_relative_to(home) and not _is_behind_a_link(path, home, scratch):
             link(scratch.home / path.relative_to(home), backend.seen_at(path, scratch))
-    own = {
+    overrides = {
         "HOME": str(scratch.home),
         "TMPDIR": str(scratch.temporary),
         "PWD": str(backend.seen_at(view.folder, scratch)),
@@ -75,27 +81,27 @@ def _confine(
         # `uv run` would install the project again, with no network.
         "UV_NO_SYNC": "1",
     }
-    if imports := _imports_from_the_copy(backend, view, environment, scratch):
-        own["PYTHONPATH"] = imports
+    if imports := _python_path(backend, view, environment, scratch):
+        overrides["PYTHONPATH"] = imports
     if not is_too_wide(view.folder):
-        # A whole path into the working folder means the copy, or the original would be tested.
-        whole_path = rf"(?<![\w./-]){re.escape(str(view.folder))}(?![\w.-])"
-        command = re.sub(whole_path, lambda _: own["PWD"], command)
-    folder = scratch.place_of(view.folder)
-    return Confinement(command, prefix, folder, {**environment, **own}, view.hidden)
+        # An absolute path into the working folder means the copy, or the original would be tested.
+        absolute_path = rf"(?<![\w./-]){re.escape(str(view.folder))}(?![\w.-])"
+        command = re.sub(absolute_path, lambda _: overrides["PWD"], command)
+    folder = scratch.copy_of(view.folder)
+    return Confinement(command, prefix, folder, {**environment, **overrides}, view.hidden)
 
 
 def _is_behind_a_link(path: Path, home: Path, scratch: Scratch) -> bool:
-    return any((scratch.home / each).is_symlink() for each in path.relative_to(home).parents)
+    return any((scratch.home / folder).is_symlink() for folder in path.relative_to(home).parents)
 
 
-def _imports_from_the_copy(
+def _python_path(
     backend: Backend, view: View, environment: Mapping[str, str], scratch: Scratch
 ) -> str:
-    """Where the copy has a path of its own, an editable install would still test the original."""
+    """A PYTHONPATH for a copy at another path, or editable installs would test the original."""
     if backend.seen_at(view.folder, scratch) == view.folder:
         return ""
-    given = [Path(each) for each in environment.get("PYTHONPATH", "").split(os.pathsep) if each]
+    given = map(Path, filter(None, environment.get("PYTHONPATH", "").split(os.pathsep)))
     return os.pathsep.join(
         str(backend.seen_at(path, scratch) if path.is_absolute() else path)
         for path in (*given, *view.python_sources)
@@ -105,31 +111,31 @@ def _imports_from_the_copy(
 @cache
 def _first_that_works(search_path: str) -> Backend:
     causes = []
-    for each in (bubblewrap, nono):
-        if (cause := _try(each, search_path)) is None:
-            return each
-        causes.append(Text(f"{each.NAME}: {cause}"))
+    for candidate in (bubblewrap, nono):
+        if (cause := _probe(candidate, search_path)) is None:
+            return candidate
+        causes.append(Text(f"{candidate.NAME}: {cause}"))
     raise NoSandboxError(words.NO_SANDBOX.format(causes=LINES.join(causes)))
 
 
-def _try(backend: Backend, search_path: str) -> str | None:
-    """Say why a backend does not work. A trial knows better than a version number."""
+def _probe(backend: Backend, search_path: str) -> str | None:
+    """Run a probe command in a backend. Return why it failed, or None if it was confined."""
     try:
         with scratch_folder() as outside, scratch_folder() as scratch:
             (private := outside.path / "private").write_text("private\n")
-            view = of_the_system(outside.path / "work")
-            confined = _confine(backend, view, _TRIAL, {"PATH": search_path}, scratch)
-            done = subprocess.run(
-                [*confined.prefix, "/bin/sh", "-c", _TRIAL, "sh", private],
+            view = system_only(outside.path / "work")
+            confined = _confine(backend, view, _PROBE, {"PATH": search_path}, scratch)
+            result = subprocess.run(
+                [*confined.prefix, "/bin/sh", "-c", _PROBE, "sh", private],
                 cwd=confined.folder,
                 env=confined.environment,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
-                timeout=_TRIAL_SECONDS,
+                timeout=_PROBE_SECONDS,
             )
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
-    if done.stdout == b"confined\n":
+    if result.stdout == b"confined\n":
         return None
-    printed = (done.stdout + done.stderr).decode(errors="replace").strip()
-    return shorten(printed.rpartition("\n")[2], 200) or f"exit {done.returncode}"
+    printed = (result.stdout + result.stderr).decode(errors="replace").strip()
+    return shorten(printed.rpartition("\n")[2], 200) or f"exit {result.returncode}"

@@ -10,16 +10,15 @@ from think_different.workspace.sandbox.scratch import Scratch
 from think_different.workspace.sandbox.view import View
 
 NAME = "bubblewrap"
-_STRICT = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
+_ISOLATION_FLAGS = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 
 
 def seen_at(path: Path, scratch: Scratch) -> Path:
-    """Where the command finds a file of the person's. Here each copy is at its original's path."""
+    """Each copy is mounted at its original's path."""
     return path
 
 
 def original_at(path: Path, scratch: Scratch) -> Path:
-    """Where the command finds a `node_modules` itself, since its own path holds the links to it."""
     return scratch.path / "originals" / path.relative_to(path.anchor)
 
 
@@ -27,7 +26,7 @@ def prefix(view: View, scratch: Scratch) -> list[str]:
     program = shutil.which("bwrap") or "bwrap"
     for name in ("tmp", "var/tmp"):
         (scratch.root / name).mkdir(parents=True, exist_ok=True)
-    mounts = {view.folder: ["--bind", str(scratch.place_of(view.folder))]}
+    mounts = {view.folder: ["--bind", str(scratch.copy_of(view.folder))]}
     for path in view.read_only:
         if path in view.node_modules:
             mounts[original_at(path, scratch)] = ["--ro-bind", str(path)]
@@ -36,11 +35,11 @@ def prefix(view: View, scratch: Scratch) -> list[str]:
         else:
             mounts[path] = ["--ro-bind", str(path)]
     for path in view.hidden:
-        if _is_still_there(path, view):
+        if _needs_covering(path, view):
             mounts[path] = ["--tmpfs"] if path.is_dir() else ["--ro-bind", os.devnull]
     mounts[scratch.path] = ["--bind", str(scratch.path)]
     return [
-        *(program, *_STRICT, *_without_new_namespaces(program)),
+        *(program, *_ISOLATION_FLAGS, *_disable_userns_flags(program)),
         *("--bind", str(scratch.root), "/"),
         # In order, so that a folder is mounted before what lies in it.
         *(word for path in sorted(mounts) for word in (*mounts[path], str(path))),
@@ -48,8 +47,8 @@ def prefix(view: View, scratch: Scratch) -> list[str]:
     ]
 
 
-def _is_still_there(hidden: Path, view: View) -> bool:
-    """A copy has been made without the hidden file, but a read-only folder still holds it."""
+def _needs_covering(hidden: Path, view: View) -> bool:
+    """Whether a hidden path lies in a read-only folder. A copied folder already lacks it."""
     for folder in hidden.parents:
         if folder in view.read_only:
             return True
@@ -59,7 +58,7 @@ def _is_still_there(hidden: Path, view: View) -> bool:
 
 
 @cache
-def _without_new_namespaces(program: str) -> tuple[str, ...]:
+def _disable_userns_flags(program: str) -> tuple[str, ...]:
     """Releases before 0.8, and a setuid install, lack this option."""
     flags = ("--unshare-user", "--disable-userns")
     usage = subprocess.run([program, "--help"], capture_output=True, text=True).stdout

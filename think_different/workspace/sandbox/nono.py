@@ -1,4 +1,4 @@
-"""The nono-py backend: Landlock on Linux and Seatbelt on macOS. It allows paths and moves none."""
+"""The nono-py backend: Landlock on Linux, Seatbelt on macOS. It can allow paths, not mount them."""
 
 import json
 import os
@@ -14,18 +14,12 @@ NAME = "nono-py"
 _LAUNCHER = Path(__file__).with_name("nono_launcher.py")
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
 # Not all of /proc, where every process's command line can be read.
-_ABOUT_THE_MACHINE = (
-    "/proc/cpuinfo",
-    "/proc/meminfo",
-    "/proc/stat",
-    "/proc/loadavg",
-    "/proc/version",
-)
+_MACHINE_INFO = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/version")
 
 
 def seen_at(path: Path, scratch: Scratch) -> Path:
-    """Where the command finds a file of the person's: below the scratch root."""
-    return scratch.place_of(path)
+    """Nothing is mounted, so each copy stays below the scratch root."""
+    return scratch.copy_of(path)
 
 
 def original_at(path: Path, scratch: Scratch) -> Path:
@@ -33,18 +27,17 @@ def original_at(path: Path, scratch: Scratch) -> Path:
 
 
 def prefix(view: View, scratch: Scratch) -> list[str]:
+    linked = _excluding(view.hidden, set(view.read_only) - set(view.node_modules))
     # The deepest first, so that no link is made inside a folder that is itself a link.
-    for path in sorted(
-        _without(view.hidden, {*view.read_only} - {*view.node_modules}), reverse=True
-    ):
-        link(scratch.place_of(path), path)
-    # A script may name the working folder's files by their whole paths.
+    for path in sorted(linked, reverse=True):
+        link(scratch.copy_of(path), path)
+    # A script may name the working folder's files by their absolute paths.
     originals = [] if is_too_wide(view.folder) else [view.folder]
-    visible = _without(view.hidden, [*view.read_only, *view.copied, *originals])
+    visible = _excluding(view.hidden, [*view.read_only, *view.copied, *originals])
     # To allow a link is to allow its target, which is in the view by itself or not at all.
     readable = (path for path in visible if not os.path.islink(path))  # noqa: PTH114
     policy = {
-        "read": sorted({*map(str, readable), *_ABOUT_THE_MACHINE}),
+        "read": sorted({*map(str, readable), *_MACHINE_INFO}),
         "write": [str(scratch.path), *_DEVICES],
         "import_from": [path for path in sys.path if Path(path).is_absolute()],
     }
@@ -52,16 +45,16 @@ def prefix(view: View, scratch: Scratch) -> list[str]:
     return [sys.executable, "-I", str(_LAUNCHER), str(file)]
 
 
-def _without(hidden: set[Path], paths: Iterable[Path]) -> Iterator[Path]:
-    """Nothing can be denied within an allowed folder, so allow the hidden file's neighbours."""
+def _excluding(hidden: set[Path], paths: Iterable[Path]) -> Iterator[Path]:
+    """Nothing can be denied within an allowed folder, so list a hidden file's siblings instead."""
     above_hidden = {folder for path in hidden for folder in path.parents}
-    waiting = [*paths]
-    while waiting:
-        path = waiting.pop()
+    pending = [*paths]
+    while pending:
+        path = pending.pop()
         if path in hidden:
             continue
         if path not in above_hidden:
             yield path
-            continue
-        with suppress(OSError):
-            waiting += path.iterdir()
+        else:
+            with suppress(OSError):
+                pending += path.iterdir()

@@ -1,4 +1,4 @@
-"""A command's throwaway folder: its home, its temporary files and its copy of the person's."""
+"""The throwaway folder in which a confined command runs."""
 
 import os
 import shutil
@@ -19,6 +19,8 @@ _CACHES = (".cache", ".tmp", ".vite", ".vite-temp", ".vitest")
 
 @dataclass(frozen=True, slots=True)
 class Scratch:
+    """A throwaway folder with a command's home, temporary files and copy of the user's files."""
+
     path: Path
 
     @property
@@ -31,46 +33,48 @@ class Scratch:
 
     @property
     def root(self) -> Path:
-        """Stands for `/`: each copy has its original's whole path below this."""
+        """Stands for `/`: each copy is at its original's absolute path below this."""
         return self.path / "root"
 
-    def place_of(self, original: Path) -> Path:
+    def copy_of(self, original: Path) -> Path:
         return self.root / original.relative_to(original.anchor)
 
     def fill(self, view: View, original_at: Callable[[Path], Path]) -> None:
         """Make the copies. `original_at` says where the command will find a read-only folder."""
-        for folder in (self.home, self.temporary, self.place_of(view.folder)):
+        for folder in (self.home, self.temporary, self.copy_of(view.folder)):
             folder.mkdir(parents=True, exist_ok=True)
-        left_out, waiting = {*view.hidden, *view.read_only}, [*view.copied]
+        left_out = {*view.hidden, *view.read_only}
+        pending = list(view.copied)
         for folder in {path.parent for path in view.copied}:
-            self.place_of(folder).mkdir(parents=True, exist_ok=True)
-        while waiting:
-            if (path := waiting.pop()) in left_out:
+            self.copy_of(folder).mkdir(parents=True, exist_ok=True)
+        while pending:
+            if (path := pending.pop()) in left_out:
                 continue
-            # The person goes on working, so a file may be gone by now.
+            # The user goes on working, so a file may be gone by now.
             with suppress(FileNotFoundError, PermissionError):
                 if path.is_dir() and not path.is_symlink():
-                    self.place_of(path).mkdir()
-                    waiting += path.iterdir()
+                    self.copy_of(path).mkdir()
+                    pending += path.iterdir()
                 else:
-                    shutil.copy2(path, self.place_of(path), follow_symlinks=False)
+                    shutil.copy2(path, self.copy_of(path), follow_symlinks=False)
         for folder in view.node_modules:
             self._link_packages(folder, original_at)
 
     def _link_packages(self, folder: Path, original_at: Callable[[Path], Path]) -> None:
-        self.place_of(folder).mkdir(parents=True, exist_ok=True)
+        self.copy_of(folder).mkdir(parents=True, exist_ok=True)
         for path in folder.iterdir():
             if path.is_symlink():
                 # It may lead to a package of the project's own, which is to be the copy's.
-                self.place_of(path).symlink_to(path.readlink())
+                self.copy_of(path).symlink_to(path.readlink())
             elif path.is_dir() and (path.name == ".bin" or path.name.startswith("@")):
                 self._link_packages(path, original_at)
             elif path.name not in _CACHES:
-                self.place_of(path).symlink_to(original_at(path))
+                self.copy_of(path).symlink_to(original_at(path))
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Scratch]:
+    """Make a scratch folder, which a helper process removes even if we are killed."""
     path = Path(tempfile.mkdtemp(prefix="think-different-")).resolve()
     with subprocess.Popen(
         ["sh", "-c", _CLEANER, "sh", path],

@@ -11,14 +11,14 @@ from think_different.workspace.secrets.files import is_named_as_secret
 
 LARGE_FILE = 20 * 2**20
 # A small file takes as long to copy as this many bytes do.
-_COST_OF_A_FILE = 20_000
-# A large file is not copied, but only so many can be shown one by one.
-_COST_OF_A_LARGE_FILE = 2**20
+_FILE_COST = 20_000
+# A large file is not copied, but only so many can be mounted one by one.
+_LARGE_FILE_COST = 2**20
 
 
 @dataclass(slots=True)
 class Survey:
-    """What lies under one path. `cost` is that of copying the rest, in bytes."""
+    """A path's secrets, dependency folders and large files, and the cost of copying the rest."""
 
     secrets: list[Path] = field(default_factory=list)
     dependencies: list[Path] = field(default_factory=list)
@@ -28,10 +28,11 @@ class Survey:
 
 def survey(top: Path, *, skip: Path | None = None) -> Survey:
     private = (Path.home().resolve(), Path(tempfile.gettempdir()).resolve())
-    found, waiting = Survey(), [top]
-    while waiting:
-        path = waiting.pop()
-        found.cost += _COST_OF_A_FILE
+    found = Survey()
+    pending = [top]
+    while pending:
+        path = pending.pop()
+        found.cost += _FILE_COST
         try:
             if path.is_symlink():
                 if is_dependencies(path):
@@ -41,10 +42,10 @@ def survey(top: Path, *, skip: Path | None = None) -> Survey:
             elif is_dependencies(path):
                 found.dependencies.append(path)
             elif path.is_dir():
-                waiting += (each for each in path.iterdir() if each != skip)
+                pending += (child for child in path.iterdir() if child != skip)
             elif (size := path.stat().st_size) > LARGE_FILE:
                 found.large_files.append(path)
-                found.cost += _COST_OF_A_LARGE_FILE
+                found.cost += _LARGE_FILE_COST
             else:
                 found.cost += size
         except OSError:
@@ -59,6 +60,7 @@ def is_dependencies(path: Path) -> bool:
 
 
 def is_secret(path: Path, top: Path) -> bool:
+    """Whether a path must be hidden from the command. Its name is judged from `top` down."""
     if path.is_dir():
         # A remote's address may hold a token.
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""The programs and libraries that a confined command may read, without their neighbours."""
+"""Finds the programs and libraries that a confined command may read, and nothing beside them."""
 
 import glob
 import os
@@ -25,7 +25,7 @@ _MACOS = """
     /private/etc/ssl /private/etc/apache2/mime.types
 """
 # Version managers and package stores. Their neighbours, such as ~/.cargo/credentials, stay unread.
-_IN_THE_HOME = """
+_HOME_TOOLCHAINS = """
     .pyenv .rbenv .nodenv .asdf .nvm/versions .volta .rustup .sdkman/candidates .nix-profile
     .cargo/registry .cargo/git .bun/install go/pkg/mod .m2/repository .local/lib Library/Python
     .local/share/uv/python .local/share/uv/tools .local/share/mise .local/share/virtualenvs
@@ -33,10 +33,10 @@ _IN_THE_HOME = """
 """
 _BESIDE_BIN = ("lib", "lib64", "libexec", "include")
 # These mark a folder that is all toolchain: a version manager's, conda's, a JDK's and Go's.
-_OF_A_WHOLE_TOOLCHAIN = ("shims", "conda-meta", "lib/jvm.cfg", "pkg/tool")
+_TOOLCHAIN_MARKERS = ("shims", "conda-meta", "lib/jvm.cfg", "pkg/tool")
 _VERSION_FILES = (".python-version", ".node-version", ".ruby-version", ".tool-versions")
 _SEARCH_PATHS = ("LD_LIBRARY_PATH", "GEM_HOME", "GEM_PATH", "GOROOT", "RUSTUP_HOME")
-_MOST_LINKS = 10
+_MAX_LINKS = 10
 
 
 def system() -> list[Path]:
@@ -45,28 +45,31 @@ def system() -> list[Path]:
 
 
 def installed(environment: Mapping[str, str], more_programs: Iterable[Path]) -> set[Path]:
-    """What the `PATH` leads to, what lies behind `more_programs`, and the usual places at home."""
-    found = {Path.home() / name for name in _IN_THE_HOME.split()}
+    """The toolchain paths: behind `PATH`, behind `more_programs`, and in version managers."""
+    found = {Path.home() / name for name in _HOME_TOOLCHAINS.split()}
     found |= {folder / name for folder in Path.cwd().parents for name in _VERSION_FILES}
-    found |= {folder for name in _SEARCH_PATHS for folder in _folders(environment.get(name, ""))}
-    for cargo in _folders(environment.get("CARGO_HOME", "")):
+    found |= {
+        folder for name in _SEARCH_PATHS for folder in _split_search_path(environment.get(name, ""))
+    }
+    for cargo in _split_search_path(environment.get("CARGO_HOME", "")):
         found |= {cargo / "registry", cargo / "git"}
-    programs, of_the_system = [*more_programs], system()
-    for folder in _folders(environment.get("PATH", "")):
-        if not is_under(folder, of_the_system):
+    programs = list(more_programs)
+    system_paths = system()
+    for folder in _split_search_path(environment.get("PATH", "")):
+        if not is_under(folder, system_paths):
             found |= {folder, *_installation(folder)}
             with suppress(OSError):
-                programs += [Path(each) for each in os.scandir(folder) if each.is_symlink()]
-    links = {link for program in programs for link in _chain(program)}
-    folders = {link.parent for link in links if not is_under(link, of_the_system)}
+                programs += [Path(entry) for entry in os.scandir(folder) if entry.is_symlink()]
+    links = {link for program in programs for link in _link_chain(program)}
+    folders = {link.parent for link in links if not is_under(link, system_paths)}
     found |= links | {path for folder in folders for path in _installation(folder)}
     return {path for path in found if os.path.exists(path)}  # noqa: PTH110 - it never raises
 
 
-def own_folders(environment: Mapping[str, str]) -> set[Path]:
-    """The folders on the search paths. These may be the person's own, with secrets in them."""
+def user_folders(environment: Mapping[str, str]) -> set[Path]:
+    """The search-path folders that belong to no installation, and so may hold secrets."""
     names = ("PATH", "PYTHONPATH", "NODE_PATH")
-    listed = {folder for name in names for folder in _folders(environment.get(name, ""))}
+    listed = {folder for name in names for folder in _split_search_path(environment.get(name, ""))}
     return {folder for folder in listed if not _is_installed(folder)}
 
 
@@ -87,14 +90,14 @@ def importable_in(source: Path) -> list[Path]:
 def _is_installed(folder: Path) -> bool:
     if {"site-packages", "dist-packages", "node_modules"} & {*folder.parts}:
         return True
-    marks = ("pyvenv.cfg", *_OF_A_WHOLE_TOOLCHAIN)
+    marks = ("pyvenv.cfg", *_TOOLCHAIN_MARKERS)
     return any(os.path.lexists(folder.parent / mark) for mark in marks)
 
 
 def editable_sources(installations: Iterable[Path]) -> set[Path]:
     """The folders from which these Python environments import the packages of `pip install -e`."""
     found = set()
-    for site in (site for each in installations for site in each.glob("lib/*/site-packages")):
+    for site in (site for root in installations for site in root.glob("lib/*/site-packages")):
         for file in [*site.glob("*.pth"), *site.glob("__editable__*_finder.py")]:
             with suppress(OSError):
                 found |= set(_sources_in(file))
@@ -114,20 +117,23 @@ def _sources_in(file: Path) -> Iterator[Path]:
             yield from (Path(path).parent for path in line.split("'")[3::4])
 
 
-def _folders(search_path: str) -> list[Path]:
+def _split_search_path(search_path: str) -> list[Path]:
     folders = search_path.split(os.pathsep)
-    return [Path(os.path.normpath(each)) for each in folders if each.startswith("/")]
+    return [Path(os.path.normpath(folder)) for folder in folders if folder.startswith("/")]
 
 
 def _installation(programs: Path) -> list[Path]:
-    """What the programs in a folder need. A `bin` may also stand among private files."""
+    """The paths that the programs in a folder need. A `bin` may stand among private files."""
     prefix = programs.parent
-    if packages := [each for each in (programs, *programs.parents) if each.name == "node_modules"]:
-        return packages[-1:]
+    for folder in reversed((programs, *programs.parents)):
+        if folder.name == "node_modules":
+            return [folder]
     if programs.name not in ("bin", "sbin", "shims"):
         return []
     if os.path.isfile(prefix / "pyvenv.cfg"):  # noqa: PTH113 - it never raises
-        bases = {link.parent for link in _chain(programs / "python")} | {*_base_of(prefix)}
+        bases = {link.parent for link in _link_chain(programs / "python")} | {
+            *_base_python_folder(prefix)
+        }
         return [prefix, *(path for base in bases for path in _with_its_libraries(base))]
     return _with_its_libraries(programs)
 
@@ -136,26 +142,26 @@ def _with_its_libraries(programs: Path) -> list[Path]:
     prefix = programs.parent
     if prefix.resolve() == Path.home().resolve():
         return [programs]
-    if any(os.path.lexists(prefix / mark) for mark in _OF_A_WHOLE_TOOLCHAIN):
+    if any(os.path.lexists(prefix / mark) for mark in _TOOLCHAIN_MARKERS):
         return [prefix]
     # ~/.local/share holds people's data, our own chats among it.
     shared = [] if prefix.name == ".local" else [prefix / "share"]
     return [programs, *(prefix / name for name in _BESIDE_BIN), *shared]
 
 
-def _base_of(environment: Path) -> list[Path]:
+def _base_python_folder(environment: Path) -> list[Path]:
     """The folder of the Python that a virtual environment was made from."""
     with suppress(OSError):
         for line in (environment / "pyvenv.cfg").read_text("utf-8", "replace").splitlines():
             key, _, value = line.partition("=")
             if key.strip() == "home":
-                return _folders(value.strip())
+                return _split_search_path(value.strip())
     return []
 
 
-def _chain(program: Path) -> list[Path]:
+def _link_chain(program: Path) -> list[Path]:
     """A program, and each link on the way to its real file."""
     chain = [program]
-    while os.path.islink(chain[-1]) and len(chain) < _MOST_LINKS:  # noqa: PTH114
+    while os.path.islink(chain[-1]) and len(chain) < _MAX_LINKS:  # noqa: PTH114
         chain.append(Path(os.path.normpath(chain[-1].parent / chain[-1].readlink())))
     return [*chain, Path(os.path.realpath(program))]

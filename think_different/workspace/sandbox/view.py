@@ -1,4 +1,4 @@
-"""What a confined command sees of the person's files, whichever backend enforces it."""
+"""Decides which of the user's files a confined command sees, whichever backend enforces it."""
 
 import os
 import re
@@ -15,9 +15,9 @@ from think_different.workspace.sandbox.survey import LARGE_FILE, is_dependencies
 from think_different.workspace.sandbox.toolchain import is_under
 
 COPY_LIMIT = 200 * 2**20
-_MOST_READ_IN_PLACE = 200
-_NEVER_NAMED = (Path("/dev"), Path("/proc"), Path("/sys"))
-_MARKS_A_PROJECT = re.compile(
+_MAX_READ_IN_PLACE = 200
+_KERNEL_FOLDERS = (Path("/dev"), Path("/proc"), Path("/sys"))
+_PROJECT_MARKER = re.compile(
     r"pyproject\.toml|setup\.cfg|(?:pytest|tox)\.ini|conftest\.py|package\.json|Cargo\.toml|go\.mod"
 )
 _SETTINGS = re.compile(
@@ -43,30 +43,31 @@ class View:
     python_sources: list[Path] = field(default_factory=list)
 
     def lacks(self, path: Path) -> bool:
-        """Whether a path is yet to be added. The nearest folder above it that is here decides."""
-        seen = {*self.read_only, *self.copied}
-        for each in (path, *path.parents):
-            if each in self.hidden or each in seen:
-                return each in self.hidden and each != path
+        """Whether a path is yet to be added. Its nearest ancestor in the view decides."""
+        visible = {*self.read_only, *self.copied}
+        for ancestor in (path, *path.parents):
+            if ancestor in self.hidden or ancestor in visible:
+                return ancestor in self.hidden and ancestor != path
         return path != self.folder
 
 
 def for_command(command: str, environment: Mapping[str, str], passed: Collection[str]) -> View:
     """Show the system, the toolchain, the working folder and the paths that the command names.
 
-    A variable that the person has `passed` may name a path too.
+    A variable that is `passed` with `--check-env` may name a path too.
     """
-    view, given = View(Path.cwd()), shell.words_of(command, environment)
+    view = View(Path.cwd())
+    given = shell.words_of(command, environment)
     given |= {environment[name] for name in passed if environment.get(name, "").startswith("/")}
     environments = _add_working_folder(view)
     _add_read_only(view, toolchain.system())
     named = _with_targets(shell.paths_among(given))
-    project = {*_settings_above(view.folder), *_repository_of_a_worktree(view.folder)}
-    environments += _add_folders(view, named | project | toolchain.own_folders(environment))
+    project = {*_settings_above(view.folder), *_worktree_repository(view.folder)}
+    environments += _add_folders(view, named | project | toolchain.user_folders(environment))
 
-    programs = shell.programs_among(given) | {each / "bin/python" for each in environments}
+    programs = shell.programs_among(given) | {root / "bin/python" for root in environments}
     tools = toolchain.installed(environment, programs)
-    _add_read_only(view, (path for path in tools if not _holds_the_home(path)))
+    _add_read_only(view, (path for path in tools if not _contains_home(path)))
     view.python_sources = sorted(toolchain.editable_sources(tools))
     packages = {path for source in view.python_sources for path in toolchain.importable_in(source)}
     _add_folders(view, packages)
@@ -78,7 +79,7 @@ def for_command(command: str, environment: Mapping[str, str], passed: Collection
     return view
 
 
-def of_the_system(folder: Path) -> View:
+def system_only(folder: Path) -> View:
     """Show the system alone, with an empty working folder."""
     view = View(folder)
     _add_read_only(view, toolchain.system())
@@ -98,7 +99,8 @@ def _add_working_folder(view: View) -> list[Path]:
     if is_too_wide(view.folder):
         entries = [path for path in entries if os.path.isfile(path) and path.name[0] != "."]  # noqa: PTH113
     surveys = {path: survey(path) for path in entries}
-    room, too_large = COPY_LIMIT, []
+    room = COPY_LIMIT
+    too_large = []
     for path, found in sorted(surveys.items(), key=lambda pair: pair[1].cost):
         view.hidden.update(found.secrets)
         room -= found.cost
@@ -107,12 +109,13 @@ def _add_working_folder(view: View) -> list[Path]:
             view.read_only += [*found.dependencies, *found.large_files]
         elif not os.path.lexists(path / "CACHEDIR.TAG"):  # A build makes its cache again.
             too_large.append(path)
-    if too_large[_MOST_READ_IN_PLACE:] and not is_too_wide(view.folder):
-        view.copied, view.read_only, too_large = [], [], [view.folder]
+    if len(too_large) > _MAX_READ_IN_PLACE and not is_too_wide(view.folder):
+        view.copied, view.read_only = [], []
+        too_large = [view.folder]
     view.node_modules = [
         path for path in view.read_only if path.name == "node_modules" and is_under(path, entries)
     ]
-    view.read_only += too_large[:_MOST_READ_IN_PLACE]
+    view.read_only += too_large[:_MAX_READ_IN_PLACE]
     return [path for found in surveys.values() for path in found.dependencies]
 
 
@@ -146,7 +149,7 @@ def _add_files(view: View, paths: Iterable[Path]) -> None:
 
 
 def _may_be_added(path: Path, view: View) -> bool:
-    if is_under(path, _NEVER_NAMED) or is_too_wide(path) or _holds_the_home(path):
+    if is_under(path, _KERNEL_FOLDERS) or is_too_wide(path) or _contains_home(path):
         return False
     return view.lacks(path)
 
@@ -155,12 +158,12 @@ def _settings_above(folder: Path) -> Iterator[Path]:
     """The project's settings and dependencies. Without them, a test that should fail might pass."""
     root = repository_root(folder)
     for above in folder.parents:
-        if is_too_wide(above) or _holds_the_home(above):
+        if is_too_wide(above) or _contains_home(above):
             return
         with suppress(OSError):
             entries = [path for path in above.iterdir() if path.name != ".git"]
-            is_marked = any(_MARKS_A_PROJECT.fullmatch(path.name) for path in entries)
-            if is_marked or (root and not _holds_the_home(root) and above.is_relative_to(root)):
+            is_marked = any(_PROJECT_MARKER.fullmatch(path.name) for path in entries)
+            if is_marked or (root and not _contains_home(root) and above.is_relative_to(root)):
                 yield from filter(is_dependencies, entries)
                 settings = (path for path in entries if _SETTINGS.fullmatch(path.name))
                 yield from (path for path in settings if _is_plain_file(path))
@@ -170,17 +173,17 @@ def _is_plain_file(path: Path) -> bool:
     return path.is_file() and not path.is_symlink() and not is_secret(path, path)
 
 
-def _repository_of_a_worktree(folder: Path) -> list[Path]:
+def _worktree_repository(folder: Path) -> list[Path]:
     """In a linked worktree or a submodule, `.git` is a file that says where the repository is."""
     if not os.path.isfile(folder / ".git"):  # noqa: PTH113 - it never raises
         return []
     with suppress(git.GitError):
-        [place] = git.run_in(folder, "rev-parse", "--git-common-dir").names
-        return [(folder / place.rstrip("\n")).resolve()]
+        [git_dir] = git.run_in(folder, "rev-parse", "--git-common-dir").names
+        return [(folder / git_dir.rstrip("\n")).resolve()]
     return []
 
 
-def _holds_the_home(folder: Path) -> bool:
+def _contains_home(folder: Path) -> bool:
     return any(home.is_relative_to(folder) for home in _with_targets([Path.home()]))
 
 

@@ -1,13 +1,13 @@
-"""The one scanner for secrets in text that is about to leave the machine or be stored.
+"""Finds and masks secrets in text that is about to leave the machine or be stored.
 
-It knows a secret by its own shape (`formats`), by the name that it is given (`assignments`), or by
-where it stands (`places`). `files` says which files are left out whole.
+A secret is recognised by its own shape (`formats`), by the name that it is assigned to
+(`assignments`), or by what surrounds it (`contexts`). `files` says which files are left out whole.
 """
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from think_different.workspace.secrets import assignments, formats, names, places
+from think_different.workspace.secrets import assignments, contexts, formats, names
 from think_different.workspace.secrets.formats import PROVIDERS
 from think_different.workspace.secrets.values import Secret
 
@@ -15,7 +15,7 @@ __all__ = ["MASK", "PROVIDERS", "Secret", "find", "mask", "mask_variables"]
 
 MASK = "[masked]"
 # Each value costs a pass over the text, and a text with more than this is a table of them.
-_MOST_REPEATED = 500
+_MAX_REPEATED = 500
 _SHORTEST_VARIABLE = 6
 
 
@@ -24,11 +24,11 @@ def find(text: str, *, is_code: bool = False) -> list[Secret]:
     candidates = [*formats.find(text)]
     for start, end in names.passages(text):
         candidates += assignments.find(text, start, end, is_code=is_code)
-        candidates += places.in_commands_and_prose(text, start, end)
+        candidates += contexts.in_commands_and_prose(text, start, end)
     if not is_code:
-        candidates += [*places.in_tables(text), *places.in_kubernetes_secrets(text)]
+        candidates += [*contexts.in_tables(text), *contexts.in_kubernetes_secrets(text)]
     found: list[Secret] = []
-    for secret in sorted(candidates, key=lambda each: each.start):
+    for secret in sorted(candidates, key=lambda secret: secret.start):
         if found and secret.start < found[-1].end:
             found[-1] = _merged(found[-1], secret)
         else:
@@ -38,7 +38,8 @@ def find(text: str, *, is_code: bool = False) -> list[Secret]:
 
 def mask(text: str, found: Sequence[Secret] | None = None) -> str:
     """Replace each secret, and its repeats. Lines keep their numbers."""
-    position, pieces, values = 0, [], []
+    position = 0
+    pieces, values = [], []
     for secret in find(text) if found is None else found:
         value = text[secret.start : secret.end]
         pieces += [text[position : secret.start], _masked(value)]
@@ -47,7 +48,7 @@ def mask(text: str, found: Sequence[Secret] | None = None) -> str:
         if len(value) >= 10 or not value.isalpha():
             values.append(value)
     masked = "".join(pieces) + text[position:]
-    return _replace(masked, list(dict.fromkeys(values))[:_MOST_REPEATED])
+    return _replace(masked, list(dict.fromkeys(values))[:_MAX_REPEATED])
 
 
 def mask_variables(text: str, environment: Mapping[str, str]) -> str:
@@ -58,12 +59,12 @@ def mask_variables(text: str, environment: Mapping[str, str]) -> str:
         if (names.label_of(name) or "WEBHOOK" in name.upper()) and not value.startswith("/"):
             values += [value, *value.splitlines()]
         else:
-            values += [value[each.start : each.end] for each in find(value)]
+            values += [value[secret.start : secret.end] for secret in find(value)]
     return _replace(text, (value for value in values if len(value) >= _SHORTEST_VARIABLE))
 
 
 def _merged(first: Secret, second: Secret) -> Secret:
-    surer = max(first, second, key=lambda each: (each.kind in PROVIDERS, each.is_certain))
+    surer = max(first, second, key=lambda secret: (secret.kind in PROVIDERS, secret.is_certain))
     return Secret(first.start, max(first.end, second.end), surer.kind, surer.is_certain)
 
 

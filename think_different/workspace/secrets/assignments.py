@@ -1,4 +1,4 @@
-"""Secrets that are given a telling name, in any syntax: `DB_PASSWORD=…`, `<token>…`, `--key …`."""
+"""Finds values assigned to a secret's name, in any syntax: `DB_PASSWORD=…`, `--key …`."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ _ASSIGNMENT = re.compile(
     rf"{_NAME}(?:\\?[\"']|\[\])?\]?{_TYPE}[ \t]{{0,40}}(?::=|=>|={{1,3}}|:(?!:)|：)"
     rf"[ \t]{{0,40}}+(?:{_ON_THE_NEXT_LINE})?"
 )
-_FALLBACK = re.compile(
+_DEFAULT_VALUE = re.compile(
     r"(?<![\w.-])(?P<name>[\w.]{0,40}[A-Z])"
     rf"(?:[\"'], ?(?:default=)?(?=[^\n,]{{1,500}}\))|[\"'\])]{{0,2}} (?:\|\||\?\?|or) )"
     rf"{_STRING_AHEAD}"
@@ -47,14 +47,14 @@ _VALUE = re.compile(
       (?P<bare> (?: [^\s"'`，。&;,<\\] | [&;,](?![\w.-]{1,40}=) | <(?!/) | \\(?!n) )++ )"""
 )
 _TRAILING_PUNCTUATION = ",;:)]}."
-_LONG = 200
+_LONG_VALUE = 200
 _EXPRESSION = re.compile(r"[-!&*@~]*[\w.?:>#-]*(?:[(\[{<=|,)].*|!)?")
 _PHRASE = re.compile(r"[\w!@$%^&*+~-]+(?: [\w!@$%^&*+~-]+){0,9}(?=[ \t\r]*(?:$| #))", re.M)
 _IN_CONNECTION = re.compile(r"(?i)(?:host|server|user|uid|dbname|database|id)=[^\s;\"']+[ ;]+$")
 
 
 def find(text: str, start: int, end: int, *, is_code: bool) -> Iterator[Secret]:
-    for pattern in (_ASSIGNMENT, _FALLBACK, *_OTHER_FORMS):
+    for pattern in (_ASSIGNMENT, _DEFAULT_VALUE, *_OTHER_FORMS):
         position = start
         for name in pattern.finditer(text, start, end):
             label = label_of(name["name"]) if name.start() >= position else None
@@ -63,16 +63,16 @@ def find(text: str, start: int, end: int, *, is_code: bool) -> Iterator[Secret]:
             if secret := _secret_in(value, name, label, is_code):
                 yield secret
             # To read a long value again from each name in it would take quadratic time.
-            if value.end() - value.start() > _LONG and value["bare"]:
+            if value.end() - value.start() > _LONG_VALUE and value["bare"]:
                 position = value.end()
 
 
 def _secret_in(
     match: re.Match[str], name: re.Match[str], label: Label, is_code: bool
 ) -> Secret | None:
-    group = "bare" if match["bare"] else "long" if match["long"] else "quoted"
+    group = next(filter(match.group, ("bare", "long")), "quoted")
     text, start, value = match.string, match.start(group), match[group]
-    is_literal = name.re in (_ASSIGNMENT, _FALLBACK)
+    is_literal = name.re in (_ASSIGNMENT, _DEFAULT_VALUE)
     if group == "bare":
         value = _bare_value(name, text, start, value.rstrip(_TRAILING_PUNCTUATION), is_code)
         is_literal = bool(_IN_CONNECTION.search(text, max(name.start() - 100, 0), name.start()))
@@ -95,7 +95,7 @@ def _bare_value(name: re.Match[str], text: str, start: int, word: str, is_code: 
         return word
     if not re.fullmatch(r"[\w-]+!?", word):
         return ""
-    # `NAME=word` is a shell's, wherever it stands.
+    # `NAME=word` is a shell assignment, wherever it stands.
     if name["name"].isupper() and name[0].endswith("="):
         return word
     if is_code:

@@ -1,8 +1,8 @@
-"""The files that the guard leaves out whole, since they exist to hold secrets."""
+"""Recognises files that exist to hold secrets, and so are left out whole."""
 
 import re
 
-_COPY = r"(?: ~ | \.(?:bak|backup|old|orig|save) )?"
+_BACKUP_SUFFIX = r"(?: ~ | \.(?:bak|backup|old|orig|save) )?"
 _BY_NAME = re.compile(
     rf"""(?ix) (?:^|/) (?: \.env (?:rc|[._-][^/]*)? | [^/]+ \.env | \.dev\.vars
     | [^/]* \. (?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn|tfstate|tfvars(?:\.json)?)
@@ -15,7 +15,7 @@ _BY_NAME = re.compile(
       (?:secrets?|credentials?|passwords?|(?:api|access)[_-]?keys?|token|service[_-]account)
       (?: [_-][^/.]* | (?:[._-][^/]*)? \.(?:json|ya?ml|toml|ini|txt|cfg|conf|csv|tsv|properties) )?
     | (?:\.(?:ssh|aws|azure|gnupg|kube|docker|password-store)|\.?secrets) / .* )
-    {_COPY} $"""
+    {_BACKUP_SUFFIX} $"""
 )
 _SOURCE = re.compile(r"(?i)\.(?:py[iw]?|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|swift|c|cc|cpp|h|hpp)$")
 _SOURCE_BY_NAME = re.compile(r"(?i)(?:^|/)(?:\.?secrets/.*|(?:secret|credential|password)s?\.\w+)$")

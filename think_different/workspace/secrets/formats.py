@@ -1,4 +1,4 @@
-"""Secrets that are known by their own shape: providers' keys, private keys and random strings."""
+"""Finds secrets by their own shape: providers' keys, private keys and random strings."""
 
 import re
 from collections.abc import Iterator
@@ -33,9 +33,8 @@ _TOKENS = {
 }
 PROVIDERS = _TOKENS.keys() - {"JWT"}
 # Few words are as long as the shortest key, so asking that first is several times faster.
-_TOKEN = re.compile(
-    rf"(?<![\w-])(?=[\w.:/-]{{16}})(?:{'|'.join(f'({each})' for each in _TOKENS.values())})", re.A
-)
+_ANY_TOKEN = "|".join(f"({pattern})" for pattern in _TOKENS.values())
+_TOKEN = re.compile(rf"(?<![\w-])(?=[\w.:/-]{{16}})(?:{_ANY_TOKEN})", re.A)
 # Whole words only, since a few letters turn up in a real key by chance.
 _SAYS_SAMPLE = re.compile(
     r"(?i)[-_](?:your|example|placeholder|change-?me|replace-?me|x{8,})(?:[-_]|$)"
@@ -45,10 +44,10 @@ _PRIVATE_KEY = re.compile(
 )
 _PUBLIC_BLOCK = re.compile(r"-----BEGIN (?![A-Z ]*PRIVATE)[A-Z ]{1,30}-----[^-]*")
 # A password may hold an @, so the host starts after the last one.
-_IN_ADDRESS = re.compile(
+_URL_PASSWORD = re.compile(
     r"""(?:://|["'`](?=\S{5,280}@tcp\())[^\s:/"'`]{0,80}:([^\s/"'`]{3,200})@"""
 )
-_ADDRESS = re.compile(r"://[\w./-]+")
+_URL = re.compile(r"://[\w./-]+")
 _LONG_WORD = re.compile(r"[A-Za-z0-9+/_-]{24,}={0,2}")
 _PREFIX = re.compile(r"[a-z]{2,9}[_-]")
 _LONGEST_KEY = 200
@@ -66,12 +65,12 @@ def find(text: str) -> Iterator[Secret]:
     for match in _PRIVATE_KEY.finditer(text):
         if re.match(r"(?s).{0,200}?[A-Za-z0-9+/]{30}", match[1]):
             yield Secret(*match.span(1), "private key", is_certain=True)
-    yield from _in_addresses(text)
+    yield from _url_passwords(text)
     yield from _random_strings(text)
 
 
 def _is_sample(token: str) -> bool:
-    """Whether it says so, and has no part that could be a real key with a label beside it."""
+    """Whether a token has a word such as `example`, and no part that could be a real key."""
     if not _SAYS_SAMPLE.search(token):
         return False
     rest = re.sub(r"(?i)0?123456(?:7(?:8(?:90?)?)?)?|abcdef|x{4,}", "-", token)
@@ -81,8 +80,8 @@ def _is_sample(token: str) -> bool:
     )
 
 
-def _in_addresses(text: str) -> Iterator[Secret]:
-    for match in _IN_ADDRESS.finditer(text):
+def _url_passwords(text: str) -> Iterator[Secret]:
+    for match in _URL_PASSWORD.finditer(text):
         password = match[1]
         is_label = re.fullmatch(r"(?i)pass(?:wd|word)?|pwd", password)
         is_default = text.startswith(f"://{password}:{password}@localhost", match.start())
@@ -93,8 +92,8 @@ def _in_addresses(text: str) -> Iterator[Secret]:
 
 def _random_strings(text: str) -> Iterator[Secret]:
     text = _PUBLIC_BLOCK.sub(lambda block: " " * len(block[0]), text)
-    # In an address, a slash parts the path's names. Elsewhere it is a digit of base64.
-    text = _ADDRESS.sub(lambda address: address[0].replace("/", " "), text)
+    # In a URL, a slash separates path segments. Elsewhere it is a digit of base64.
+    text = _URL.sub(lambda url: url[0].replace("/", " "), text)
     for match in _LONG_WORD.finditer(text):
         # A shorter one with a prefix, such as `req_`, is more often an id.
         is_long = len(match[0]) >= 36 or not _PREFIX.match(match[0])

@@ -1,4 +1,4 @@
-"""Names of variables and fields that say that they hold a secret."""
+"""Recognises the names of variables and fields that hold a secret."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _KINDS: dict[Kind, str] = {
 }
 _KIND = re.compile("|".join(f"(?P<{kind}>{words})" for kind, words in _KINDS.items()))
 # With one of these words at its end, a name is about a secret and holds none: `password_file`.
-_ABOUT = re.compile(
+_METADATA_WORD = re.compile(
     r"(?:file|path|dir|ur[il]|endpoint|name|id|arn|ref|type|kind|field|label|prompt|hint|title|text"
     r"|message|msg|error|help|env|var|header|param|prefix|pattern|regex|re|format|length|len|size"
     r"|limit|count|expire|expiry|ttl|timeout|hash|hasher|algorithm|method|mode|policy|class|backend"
@@ -42,7 +42,7 @@ _LINES_AFTER = 3
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """What a name says of its value. `api_key` is clear, while a bare `key` may mean anything."""
+    """The kind of secret that a name suggests. `api_key` is clear; a bare `key` is not."""
 
     kind: Kind
     is_clear: bool
@@ -50,25 +50,25 @@ class Label:
 
 @lru_cache(maxsize=4096)
 def label_of(name: str) -> Label | None:
-    """Read a name by its last word that means a secret."""
+    """Classify a name by its last word that suggests a secret."""
     if name == "PASS":  # A test runner's verdict.
         return None
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
-    for at in reversed(range(len(words))):
-        if _ABOUT.fullmatch(words[at]):
+    for index in reversed(range(len(words))):
+        if _METADATA_WORD.fullmatch(words[index]):
             return None
-        if match := _KIND.fullmatch(words[at]):
-            so_far = "_".join(words[: at + 1])
-            if _NOT_SECRET_KEY.search(so_far):
+        if match := _KIND.fullmatch(words[index]):
+            prefix = "_".join(words[: index + 1])
+            if _NOT_SECRET_KEY.search(prefix):
                 return None
-            kind = "secret" if re.search("secret_?key$", so_far) else cast(Kind, match.lastgroup)
-            is_last = all(map(_STAGE.fullmatch, words[at + 1 :]))
-            return Label(kind, is_clear=is_last and bool(_CLEAR.search(so_far)))
+            kind = "secret" if re.search("secret_?key$", prefix) else cast(Kind, match.lastgroup)
+            is_last = all(map(_STAGE.fullmatch, words[index + 1 :]))
+            return Label(kind, is_clear=is_last and bool(_CLEAR.search(prefix)))
     return None
 
 
 def passages(text: str) -> Iterator[tuple[int, int]]:
-    """Yield the spans of the lines that hint at a secret, and of those that it may run on to."""
+    """Yield the spans of the lines that hint at a secret, each with the next few lines."""
     # Each character that is not ASCII becomes one `?`, so the positions stay as they are.
     lowered = text.replace("密码", "pw").encode("ascii", "replace").decode().lower()
     start = end = next_line = 0

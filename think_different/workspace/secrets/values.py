@@ -1,4 +1,4 @@
-"""What a secret's value looks like, as against a placeholder, a name or a word."""
+"""Tells a secret's value from a placeholder, a name or an ordinary word."""
 
 import math
 import re
@@ -19,7 +19,7 @@ _SAMPLE = re.compile(
     r"|^(?:my.?)?(?:pass(?:word)?|secret|token)$"
 )
 _MADE_UP = re.compile(r"(?i)dummy|^(?:test|fake|mock|example|sample)")
-_PLACE = re.compile(
+_PATH_OR_URL = re.compile(
     r"^(?:\.{0,2}/|~/|\^|urn:|arn:)[\w./^~-]|^[A-Z]:\\|://|\.(?:json|pem|txt|ya?ml)$"
 )
 # A setting's path, a list of validation rules, a constant's name, or a regular expression.
@@ -37,7 +37,7 @@ _KEYWORDS = ("true", "false", "null", "none", "string", "required", "optional", 
 
 @dataclass(frozen=True, slots=True)
 class Secret:
-    """The place of a secret in a text. All are masked; only a certain one can fail a review."""
+    """A secret's span in a text. All are masked; only a certain one can fail a review."""
 
     start: int
     end: int
@@ -50,7 +50,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_made_up(value: str) -> bool:
-    """Whether a value says that it is for a test. People also start real passwords so."""
+    """Whether a value starts like test data. Some real passwords do too."""
     return bool(_MADE_UP.search(value))
 
 
@@ -58,14 +58,14 @@ def looks_like_a_password(word: str) -> bool:
     """Whether a word stands out from prose and from code, as letters with digits or signs do."""
     if len(word) < 6 or " " in word or is_placeholder(word):
         return False
-    return bool(_SIGNS.search(word)) and not (_PLACE.search(word) or _CODE.fullmatch(word))
+    return bool(_SIGNS.search(word)) and not (_PATH_OR_URL.search(word) or _CODE.fullmatch(word))
 
 
 def may_be_secret(label: Label, value: str) -> bool:
-    """Whether to mask a value under this label. Words alone name a field or make up a message."""
+    """Whether to mask a value under this label. Plain words are usually a name or a message."""
     if len(value) < 4 or value.lower() in _KEYWORDS or is_placeholder(value):
         return False
-    if (_PLACE.search(value) and not is_random(value)) or _NOTATION.fullmatch(value):
+    if (_PATH_OR_URL.search(value) and not is_random(value)) or _NOTATION.fullmatch(value):
         return False
     signs = len(_SIGNS.findall(value))
     if label.is_clear and label.kind in ("password", "secret"):

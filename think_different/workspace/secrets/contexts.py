@@ -1,4 +1,4 @@
-"""Secrets that are known by where they stand: in a command, a call, a sentence or a column."""
+"""Finds secrets by what surrounds them: a command, a call, a sentence or a table's column."""
 
 import re
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ _IN_A_CALL: dict[Kind, re.Pattern[str]] = {
     "secret": re.compile(rf"jwt\.(?:sign|verify|encode|decode)\({_ARGUMENT}{_STRING}"),
 }
 # What stands here is a password if it looks like one.
-_IN_PASSING = [
+_IN_PROSE = [
     re.compile(pattern)
     for pattern in (
         rf"(?i:pass(?:word|phrase)(?: \S{{1,40}}){{0,4}}?(?: (?:is|was|to)(?: now)?|:) ){_WORD}",
@@ -50,7 +50,7 @@ _IN_PASSING = [
     )
 ]
 # On a line with one of these, a string in which words meet digits or signs is taken for a password.
-_SPEAKS_OF_LOGINS = re.compile(r"(?i)passw|pwd|credential|securestring|log_?in\(|connect\w*\(")
+_LOGIN_HINT = re.compile(r"(?i)passw|pwd|credential|securestring|log_?in\(|connect\w*\(")
 _MIXED_STRING = re.compile(
     r"""(["'])(?=[^"']{0,60}[a-z]{3})(?=[^"']{0,60}[A-Z!@&*])"""
     r"""([A-Za-z][\w!@#$%^&*+.~-]{7,30})\1"""
@@ -71,12 +71,12 @@ def in_commands_and_prose(text: str, start: int, end: int) -> Iterator[Secret]:
         for match in pattern.finditer(text, start, end):
             if may_be_secret(Label(kind, is_clear=True), match["value"]):
                 yield Secret(*match.span("value"), kind, must_be_secret(kind, match["value"]))
-    for pattern in _IN_PASSING:
+    for pattern in _IN_PROSE:
         for match in pattern.finditer(text, start, end):
             if looks_like_a_password(value := match["value"].rstrip(".,;:)")):
                 yield Secret(match.start("value"), match.start("value") + len(value), "password")
     for line in re.compile(".+").finditer(text, start, end):
-        if _SPEAKS_OF_LOGINS.search(line[0]):
+        if _LOGIN_HINT.search(line[0]):
             for match in _MIXED_STRING.finditer(text, *line.span()):
                 if looks_like_a_password(match[2]) and not re.search(_IS_A_NAME, match[2]):
                     yield Secret(*match.span(2), "password")
@@ -88,7 +88,7 @@ def in_tables(text: str) -> Iterator[Secret]:
     for head in _TABLE_HEAD.finditer(text):
         separator = max("|\t,;", key=head[0].count)
         cell = re.compile(rf'(?:^|[{separator}]) *(?:"([^"]*)"|([^{separator}]*))')
-        titles = ["".join(each).strip() for each in cell.findall(head[0])]
+        titles = ["".join(groups).strip() for groups in cell.findall(head[0])]
         labels = {n: label for n, title in enumerate(titles) if (label := _label_of_column(title))}
         if head.start() < end or len(titles) < 2 or not labels:
             continue
@@ -106,7 +106,9 @@ def in_tables(text: str) -> Iterator[Secret]:
 
 
 def in_kubernetes_secrets(text: str) -> Iterator[Secret]:
-    for manifest in re.finditer(r"(?ms).+?(?:^---|\Z)", text) if "kind: Secret" in text else ():
+    if "kind: Secret" not in text:
+        return
+    for manifest in re.finditer(r"(?ms).+?(?:^---|\Z)", text):
         if not re.search(r"(?m)^kind: Secret\s*$", manifest[0]):
             continue
         for data in _KUBERNETES_DATA.finditer(text, *manifest.span()):

@@ -13,6 +13,7 @@ from tests.hosts.test_proxy import CALLS_CLOCK, TOOLS, ask, post, user
 from tests.proxy import serving
 from tests.scripts import obedient_server, prompt_of
 from tests.server import Raw, Refuse, Say, Server, event
+from think_different.hosts.proxy.messages import MessagesAdapter
 
 CLOCK = {"name": "clock", "description": "The time."}
 SCHEMA = {"type": "object"}
@@ -301,3 +302,12 @@ def test_a_stalled_reader_holds_a_workflows_upstream_back(replicas, up):
         assert client.recv(1) and any(is_idle() for _ in range(100))
     # Had the proxy read it all, the upstream would have finished before the client left.
     assert up.wait_for(lambda: up.hung_up > left) and len(up.requests) == 1
+
+
+@pytest.mark.parametrize("schema", [{}, {"type": "object"}])
+def test_an_output_schema_becomes_a_response_format_even_if_it_is_empty(schema):
+    request = {"messages": [user("Hi")], "output_config": {"format": {"schema": schema}}}
+    assert MessagesAdapter(request).chat_request()["response_format"] == {
+        "type": "json_schema",
+        "json_schema": {"name": "reply", "schema": schema},
+    }

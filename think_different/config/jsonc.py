@@ -1,4 +1,4 @@
-"""Edits JSON with comments in place. No library does so and keeps every other byte."""
+"""Parses JSON with comments, and edits it in place. No library keeps every other byte."""
 
 import json
 import re
@@ -16,19 +16,19 @@ Path = Sequence[str | int]
 
 @dataclass(slots=True)
 class _Node:
-    """`lead` is where a member's key starts. `children` are keyed by name or by position."""
+    """A JSON value's span in the text, with its children by key or by index."""
 
-    lead: int
+    key_start: int
     start: int
     end: int
     children: dict[str | int, "_Node"] = field(default_factory=dict)
-    hides_a_twin: bool = False
+    has_duplicate_key: bool = False
 
 
 def loads(text: str) -> Any:
-    """Comments and trailing commas become spaces, so that an error's line is the file's."""
-    bare = _TOKEN.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
-    bare = re.sub(rf"({_STRING})|,(?=\s*[}}\]])", lambda found: found[1] or " ", bare)
+    """Parse JSONC. Comments and trailing commas become spaces, so errors keep their lines."""
+    bare = _TOKEN.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
+    bare = re.sub(rf"({_STRING})|,(?=\s*[}}\]])", lambda match: match[1] or " ", bare)
     return json.loads(bare) if bare.strip() else {}
 
 
@@ -39,7 +39,7 @@ def put(text: str, path: Path, value: object) -> str:
         text += _new_root(text, newline)
     indented = re.search(r'(?m)^([ \t]+)"', text)
     unit = indented[1] if indented else "  "
-    node, depth = _reach(text, path)
+    node, depth = _descend(text, path)
     for key in reversed(path[depth + 1 :]):
         value = [value] if isinstance(key, int) else {key: value}
     margin = newline + unit * min(depth + 1, len(path))
@@ -50,32 +50,31 @@ def put(text: str, path: Path, value: object) -> str:
     name = f"{json.dumps(path[depth])}: " if isinstance(path[depth], str) else ""
     inside = node.start + 1
     closing = "" if text[inside : node.end - 1].strip(" \t") else newline + unit * depth
-    return (
-        f"{text[:inside]}{margin}{name}{written}{',' if node.children else closing}{text[inside:]}"
-    )
+    ending = "," if node.children else closing
+    return f"{text[:inside]}{margin}{name}{written}{ending}{text[inside:]}"
 
 
 def remove(text: str, path: Path) -> str:
     """Take a value out, and then each container that it leaves with nothing in it."""
     if not has(text, path):
         return text
-    text = take_out(text, path)
-    parent, _ = _reach(text, path[:-1])
-    is_spare = blank_in(text, path[:-1]) is not None and not parent.hides_a_twin
-    return remove(text, path[:-1]) if is_spare and len(path) > 1 else text
+    text = delete(text, path)
+    parent, _ = _descend(text, path[:-1])
+    is_empty = whitespace_in(text, path[:-1]) is not None and not parent.has_duplicate_key
+    return remove(text, path[:-1]) if is_empty and len(path) > 1 else text
 
 
-def take_out(text: str, path: Path) -> str:
-    """Take out a value that is there, with the space that `put` gave it, and nothing else."""
-    node, _ = _reach(text, path)
+def delete(text: str, path: Path) -> str:
+    """Delete a value that exists, with the white space that `put` gave it, and nothing else."""
+    node, _ = _descend(text, path)
     if not path:
         head = text[: node.start]
         for rest in (head, head.removesuffix("\n").removesuffix("\r")):
             if rest + _new_root(rest, _newline(text)) == text:
                 return rest
         return text
-    before, after = text[: node.lead], text[node.end :]
-    following, preceding = next(_tokens(after)), list(_tokens(before))[-1]
+    before, after = text[: node.key_start], text[node.end :]
+    preceding, following = list(_tokens(before))[-1], next(_tokens(after))
     in_comment = "//" in before[preceding.end() :].rstrip().rpartition("\n")[2]
     if following[1] == ",":
         after = after[: following.start()] + after[following.end() :]
@@ -89,30 +88,30 @@ def take_out(text: str, path: Path) -> str:
 
 
 def has(text: str, path: Path) -> bool:
-    return next(_tokens(text), None) is not None and _reach(text, path)[1] == len(path)
+    return next(_tokens(text), None) is not None and _descend(text, path)[1] == len(path)
 
 
 def source(text: str, path: Path) -> str:
-    """A member that is there, as it is written."""
-    node, _ = _reach(text, path)
-    return text[node.lead : node.end]
+    """The text of a member that exists."""
+    node, _ = _descend(text, path)
+    return text[node.key_start : node.end]
 
 
 def comments(text: str) -> list[str]:
-    return [found[0] for found in _TOKEN.finditer(text) if found[0].startswith(("//", "/*"))]
+    return [match[0] for match in _TOKEN.finditer(text) if match[0].startswith(("//", "/*"))]
 
 
-def blank_in(text: str, path: Path) -> str | None:
+def whitespace_in(text: str, path: Path) -> str | None:
     """The white space between a container's brackets, if it holds nothing else."""
-    node, _ = _reach(text, path)
+    node, _ = _descend(text, path)
     inside = text[node.start + 1 : node.end - 1]
     return None if inside.strip() else inside
 
 
-def set_blank(text: str, path: Path, blank: str) -> str:
+def set_whitespace(text: str, path: Path, whitespace: str) -> str:
     """Give an empty container this white space between its brackets."""
-    node, _ = _reach(text, path)
-    return text[: node.start + 1] + blank + text[node.end - 1 :]
+    node, _ = _descend(text, path)
+    return text[: node.start + 1] + whitespace + text[node.end - 1 :]
 
 
 def _newline(text: str) -> str:
@@ -123,7 +122,7 @@ def _new_root(text: str, newline: str) -> str:
     return f"{newline if comments(text) else ''}{{}}{newline}"
 
 
-def _reach(text: str, path: Path) -> tuple[_Node, int]:
+def _descend(text: str, path: Path) -> tuple[_Node, int]:
     """The deepest node on the path, and how many of its keys led there."""
     tokens = _tokens(text)
     node = _parse(next(tokens), tokens)
@@ -135,7 +134,7 @@ def _reach(text: str, path: Path) -> tuple[_Node, int]:
 
 
 def _tokens(text: str) -> Iterator[re.Match[str]]:
-    return (found for found in _TOKEN.finditer(text) if found[1])
+    return (match for match in _TOKEN.finditer(text) if match[1])
 
 
 def _parse(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Node:
@@ -145,13 +144,15 @@ def _parse(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Node:
     while (token := next(tokens))[1] not in ("}", "]"):
         if token[1] == ",":
             continue
-        lead = token.start()
+        key_start = token.start()
         key: str | int = len(node.children)
         if first[1] == "{":
-            name = json.loads(token[1]) if token[1][0] == '"' else token[1].strip("'")
-            key, _, token = name, next(tokens), next(tokens)
+            key = json.loads(token[1]) if token[1][0] == '"' else token[1].strip("'")
+            next(tokens)  # The colon.
+            token = next(tokens)
         child = _parse(token, tokens)
-        child.lead, child.hides_a_twin = lead, key in node.children
+        child.key_start = key_start
+        child.has_duplicate_key = key in node.children
         node.children[key] = child
     node.end = token.end()
     return node

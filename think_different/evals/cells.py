@@ -1,4 +1,4 @@
-"""A cell's value as its file meant it: a text, a list, or a number with a decimal comma."""
+"""Parses a task file's cell: a text, a list stored as text, or a number with a decimal comma."""
 
 import ast
 import json
@@ -15,7 +15,7 @@ _SPACES = " \xa0\u202f"
 _NUMBER = rf"([-+−€$£¥ ]{{0,3}})(\d[\d.,{_SPACES}]*(?<=\d))((?:[eE][-+]?\d+)?)(\D*)"
 _SIGNS_AFTER = rf"[{_SPACES}]?[%€$£¥]?"
 _GROUPED = rf"[1-9]\d{{0,2}}(?:[.{_SPACES}]\d{{3}})+"
-_EITHER = r"[1-9]\d{0,2}[.,]\d{3}"
+_AMBIGUOUS = r"[1-9]\d{0,2}[.,]\d{3}"
 
 
 def as_text(value: object, column: str) -> str:
@@ -26,13 +26,13 @@ def as_text(value: object, column: str) -> str:
     return str(value).lower() if isinstance(value, bool) else valid_unicode(str(value)).strip()
 
 
-def unpacked(value: object) -> object:
+def parse_nested(value: object) -> object:
     """Read a list or an object that a sheet holds as text, written as JSON or as Python."""
     if isinstance(value, str) and value.startswith(("[", "{")) and len(value) < _LONGEST_LIST:
         with suppress(ValueError, RecursionError):
             return json.loads(value, parse_int=str, parse_float=str)
-        faults = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
-        with suppress(*faults), warnings.catch_warnings(action="ignore"):
+        errors = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
+        with suppress(*errors), warnings.catch_warnings(action="ignore"):
             return ast.literal_eval(value)
     return value
 
@@ -46,14 +46,14 @@ def has_decimal_comma(answer: str) -> bool:
 def with_decimal_point(answer: str, mark: str | None, doubtful: str, *, is_number: bool) -> str:
     """Rewrite a number that has a decimal comma. Any other text stays as it is.
 
-    `1,125` and `1.125` are read by the decimal `mark`. With none, the `doubtful` signs are refused.
-    Only an answer that `is_number` may have a unit.
+    `1,125` and `1.125` are ambiguous, and are read by the decimal `mark`. With no mark, one whose
+    separator is in `doubtful` is refused. A unit may follow only if the answer `is_number`.
     """
     match = re.fullmatch(_NUMBER, answer)
     if not match or not (is_number or re.fullmatch(_SIGNS_AFTER, match[4])):
         return answer
     before, digits, exponent, after = match.groups()
-    if re.fullmatch(_EITHER, digits):
+    if re.fullmatch(_AMBIGUOUS, digits):
         if mark is None and digits[-4] in doubtful:
             raise UsageError(words.AMBIGUOUS_NUMBER.format(answer=answer))
         is_european = mark == "comma"
@@ -68,4 +68,4 @@ def with_decimal_point(answer: str, mark: str | None, doubtful: str, *, is_numbe
 
 def _is_decimal(digits: str) -> bool:
     has_comma = re.fullmatch(rf"(?:\d+|{_GROUPED}),\d+", digits)
-    return bool(has_comma) and not re.fullmatch(_EITHER, digits)
+    return bool(has_comma) and not re.fullmatch(_AMBIGUOUS, digits)

@@ -1,4 +1,4 @@
-"""What each column of a task set is for, by the names that published sets give them."""
+"""Assigns each column of a task set its role, by the names that published sets use."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,8 +11,8 @@ from think_different.locales import COMMA, LINES
 from think_different.locales import evals as words
 from think_different.text import fold, shorten
 
-Flagged = Mapping[str, Sequence[str]]
-"""The columns that the person named, by role."""
+NamedColumns = Mapping[str, Sequence[str]]
+"""The columns that the user named with flags, by role."""
 
 # An earlier group of names wins over a later one. Two names of one group are ambiguous.
 _NAMES = {
@@ -38,12 +38,12 @@ _ONE_OPTION = r"((?:option|choice|ending|sol|选项)-?)([a-z]|\d{1,2})|((?:answe
 
 
 class ColumnError(UsageError):
-    """A fault in the columns, which every row repeats."""
+    """A problem with the columns. It is reported once, though every row has it."""
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
-    """The columns of a record, by role. Only `context` and `options` can have several."""
+class ColumnRoles:
+    """A record's column names, by role. Only `context` and `options` can have several."""
 
     roles: dict[str, list[str]]
     unused: list[str]
@@ -52,38 +52,42 @@ class Layout:
         return next(iter(self.roles.get(role, ())), None)
 
 
-def is_named(name: str, role: str, flagged: Flagged) -> bool:
+def is_named(name: str, role: str, flagged: NamedColumns) -> bool:
     groups = [[*map(fold, flagged[role])]] if role in flagged else _NAMES[role]
     return fold(name) in chain(*groups)
 
 
-def is_context(name: str, flagged: Flagged) -> bool:
+def is_context(name: str, flagged: NamedColumns) -> bool:
     return fold(name) in (*_CONTEXT, *map(fold, flagged.get("context", ())))
 
 
-def layout(names: Sequence[str], flagged: Flagged, wanted: Sequence[str]) -> Layout:
-    """Give each `wanted` role its columns. Those that the person named are taken first."""
+def assign_roles(names: Sequence[str], flagged: NamedColumns, wanted: Sequence[str]) -> ColumnRoles:
+    """Give each `wanted` role its columns. Those that the user named are taken first."""
     free = {fold(name): name for name in names}
     roles: dict[str, list[str]] = {}
     for role in sorted(wanted, key=lambda role: role not in flagged):
         if role in flagged:
             found = [name for name in dict.fromkeys(map(fold, flagged[role])) if name in free]
         else:
-            found = _usual(role, free, roles)
+            found = _conventional_columns(role, free, roles)
         roles[role] = [free.pop(name) for name in found]
     if "context" in flagged:
         roles["context"][:0] = [free.pop(name) for name in _CONTEXT if name in free]
-    used = {name for own in roles.values() for name in own}
-    return Layout(roles, [name for name in names if name not in used])
+    used = {name for assigned in roles.values() for name in assigned}
+    return ColumnRoles(roles, [name for name in names if name not in used])
 
 
-def missing(role: str, name: str, names: Sequence[str]) -> ColumnError:
-    there = shorten(", ".join(names), 120)
-    fault = words.NO_COLUMN.format(key=name, names=there, column=role)
-    return ColumnError(LINES.join([fault, words.OPEN_NEEDS_JUDGE]) if role == "answer" else fault)
+def missing_error(role: str, name: str, names: Sequence[str]) -> ColumnError:
+    present = shorten(", ".join(names), 120)
+    message = words.NO_COLUMN.format(key=name, names=present, column=role)
+    hints = [words.OPEN_NEEDS_JUDGE] if role == "answer" else []
+    return ColumnError(LINES.join([message, *hints]))
 
 
-def _usual(role: str, free: Mapping[str, str], roles: Mapping[str, list[str]]) -> list[str]:
+def _conventional_columns(
+    role: str, free: Mapping[str, str], roles: Mapping[str, list[str]]
+) -> list[str]:
+    """The unassigned columns that have one of a role's conventional names."""
     if role == "context":
         return [name for name in _CONTEXT if name in free]
     groups: list[Sequence[str]] = [*_NAMES[role]]
@@ -94,7 +98,7 @@ def _usual(role: str, free: Mapping[str, str], roles: Mapping[str, list[str]]) -
         groups.append(("output", "response"))
     for group in groups:
         found = [name for name in group if name in free]
-        if found[1:]:
+        if len(found) > 1:
             raise ColumnError(words.WHICH_COLUMN.format(names=COMMA.join(found), column=role))
         if found:
             return found

@@ -1,4 +1,4 @@
-"""Reads a task set. Every item that will be asked is checked before any call is paid for."""
+"""Reads a task set into items, all validated before any model call is paid for."""
 
 import math
 import re
@@ -12,28 +12,28 @@ import regex
 
 from think_different.errors import UsageError
 from think_different.evals import cells, choices, columns, scoring, tables
-from think_different.evals.columns import ColumnError, Layout
+from think_different.evals.columns import ColumnError, ColumnRoles
 from think_different.evals.tables import Record
 from think_different.locales import COMMA, LINES, Text
 from think_different.locales import evals as words
 from think_different.text import fold, shorten, within_limit
 
-_MOST_FAULTS_SHOWN, _MOST_COLUMNS_SHOWN = 10, 100
-_LONGEST_PATTERN, _MOST_REPEATS = 2000, 10**6
+_MAX_ERRORS_SHOWN = 10
+_MAX_COLUMNS_SHOWN = 100
+_LONGEST_PATTERN = 2000
+_MAX_REPEATS = 10**6
 # How far past a limit to look for an answer that shows how the options are counted.
-_MOST_ROWS_AHEAD = 1000
-_KINDS: dict[str, scoring.Kind] = {
-    **{kind: kind for kind in scoring.KINDS},
-    **dict.fromkeys(("text", "exact-text"), "exact"),
-}
+_MAX_ROWS_AHEAD = 1000
+_KINDS: dict[str, scoring.Kind] = {kind: kind for kind in scoring.KINDS}
+_KINDS |= {"text": "exact", "exact-text": "exact"}
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """A task, as the model is shown it, and what it is scored by.
+    """One task of an eval, as the model is shown it, with what it is scored against.
 
-    `expected` is the answer in the form in which it is compared, and the `alternatives` are as
-    right. A judge sees `reference`.
+    `expected` is the right answer in its normal form, and `alternatives` are equally right. A judge
+    sees `reference` and `rubric`, and a grader sees `raw`.
     """
 
     id: str
@@ -48,7 +48,7 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class _Draft:
-    """An item whose answers are still as written, since other rows can show how to read them."""
+    """An item whose answers are still as written: the other rows may show how to read them."""
 
     record: Record
     id: str
@@ -64,24 +64,25 @@ class _Draft:
 class Reader:
     """The reader of one task set. A set that is `judged` or `graded` may have no answers."""
 
-    flagged: columns.Flagged = field(default_factory=dict)
+    flagged: columns.NamedColumns = field(default_factory=dict)
     judged: bool = False
     graded: bool = False
     answer_format: str | None = None
     decimal_mark: str | None = None
-    _layouts: dict[tuple[str, ...], Layout] = field(default_factory=dict)
-    _left_outside: dict[str, None] = field(default_factory=dict)
+    _layouts: dict[tuple[str, ...], ColumnRoles] = field(default_factory=dict)
+    _outer_keys: dict[str, None] = field(default_factory=dict)
 
     def read(self, path: Path, limit: int | None = None) -> list[Item]:
-        records, faults = tables.records(path, self.flagged), _Faults(path)
+        records = tables.records(path, self.flagged)
+        errors = _RowErrors(path)
         drafts = []
         for record in islice(records, limit):
             try:
                 drafts.append(self._draft(record))
             except UsageError as error:
-                faults.add(record, error)
-        formats = self._formats(drafts, islice(records, _MOST_ROWS_AHEAD))
-        has_commas = any(cells.has_decimal_comma(a) for each in drafts for a in each.answers)
+                errors.add(record, error)
+        formats = self._formats(drafts, islice(records, _MAX_ROWS_AHEAD))
+        has_commas = any(cells.has_decimal_comma(a) for draft in drafts for a in draft.answers)
         items: dict[str, Item] = {}
         for draft in drafts:
             try:
@@ -89,8 +90,8 @@ class Reader:
                 if items.setdefault(item.id, item) is not item:
                     raise UsageError(words.REPEATED_ID.format(id=shorten(item.id, 40)))
             except UsageError as error:
-                faults.add(draft.record, error)
-        faults.raise_any()
+                errors.add(draft.record, error)
+        errors.raise_any()
         if not items:
             raise UsageError(words.NO_ITEMS.format(path=path))
         return list(items.values())
@@ -98,18 +99,19 @@ class Reader:
     def notices(self) -> list[Text]:
         """Say which columns went with the task, and which were left unused."""
         layouts = self._layouts.values()
-        shown = [n for each in layouts for r in ("context", "options") for n in each.roles[r]]
-        unused = [*self._left_outside, *(name for each in layouts for name in each.unused)]
+        shown = [n for layout in layouts for n in layout.roles["context"] + layout.roles["options"]]
+        unused = [*self._outer_keys, *(name for layout in layouts for name in layout.unused)]
         left = words.GRADERS_COLUMNS if self.graded else words.UNUSED_COLUMNS
-        said = {words.SHOWN_COLUMNS: shown, left: unused}
-        return [text.format(names=_listed(names)) for text, names in said.items() if names]
+        notices = {words.SHOWN_COLUMNS: shown, left: unused}
+        return [text.format(names=_abridged(names)) for text, names in notices.items() if names]
 
     def _formats(self, drafts: Sequence[_Draft], later: Iterable[Record]) -> set[str]:
+        """The formats that multiple-choice answers may be in. Later rows settle any doubt."""
         if self.answer_format:
             return {self.answer_format}
-        readings = [each.readings for each in drafts if each.readings]
+        readings = [draft.readings for draft in drafts if draft.readings]
         formats = choices.formats_of(readings)
-        if all(choices.is_settled(each, formats) for each in readings):
+        if all(choices.is_settled(reading, formats) for reading in readings):
             return formats
         ahead = Reader(self.flagged, self.judged, self.graded)
         for record in later:
@@ -117,7 +119,7 @@ class Reader:
                 readings.append(ahead._draft(record).readings or {})
         return choices.formats_of(readings)
 
-    def _layout(self, record: Record) -> Layout:
+    def _layout(self, record: Record) -> ColumnRoles:
         names = tuple(name for name, value in record.fields.items() if value is not None)
         if names not in self._layouts:
             wanted = ["task", "context", "options", "id", "kind"]
@@ -125,8 +127,8 @@ class Reader:
                 wanted.append("answer")
             if self.judged:
                 wanted += ["reference", "rubric"]
-            self._layouts[names] = columns.layout(names, self.flagged, wanted)
-        self._left_outside |= dict.fromkeys(record.outside)
+            self._layouts[names] = columns.assign_roles(names, self.flagged, wanted)
+        self._outer_keys |= dict.fromkeys(record.outside)
         return self._layouts[names]
 
     def _draft(self, record: Record) -> _Draft:
@@ -141,8 +143,8 @@ class Reader:
         if not (question or (instructed and any(context))):
             raise UsageError(words.EMPTY_FIELD.format(key=layout.column("task")))
         listed = {name: record.fields[name] for name in layout.roles["options"]}
-        options = choices.options_in(listed) if listed else None
-        parts = [*context, question, options.shown if options else ""]
+        options = choices.read_choices(listed) if listed else None
+        parts = [*context, question, options.prompt if options else ""]
         answers = _answers(record, layout.column("answer"))
         if not (answers or self.judged or self.graded):
             raise UsageError(words.EMPTY_FIELD.format(key=layout.column("answer")))
@@ -157,17 +159,19 @@ class Reader:
             _text(record, layout.column("rubric")),
         )
 
-    def _require_columns(self, record: Record, layout: Layout) -> None:
+    def _require_columns(self, record: Record, layout: ColumnRoles) -> None:
         needed = ["task"] if self.judged or self.graded else ["task", "answer"]
-        for role in (each for each in needed if not layout.column(each)):
+        for role in needed:
+            if layout.column(role):
+                continue
             for name, value in record.fields.items():
                 if value is None and columns.is_named(name, role, self.flagged):
                     raise UsageError(words.EMPTY_FIELD.format(key=name))
-            raise columns.missing(role, self.flagged.get(role, [role])[0], [*record.fields])
+            raise columns.missing_error(role, self.flagged.get(role, [role])[0], [*record.fields])
         for role in ("answer", "id", "context", "options"):
             for name in self.flagged.get(role, ()):
                 if role in layout.roles and fold(name) not in map(fold, record.fields):
-                    raise columns.missing(role, name, [*record.fields])
+                    raise columns.missing_error(role, name, [*record.fields])
 
     def _named_kind(self, named: str, answers: Sequence[str]) -> scoring.Kind | None:
         if self.graded or not answers:
@@ -181,15 +185,17 @@ class Reader:
         return _KINDS[fold(named)]
 
     def _item(self, draft: _Draft, formats: Collection[str], has_commas: bool) -> Item:
-        kind, answers, written = draft.kind, draft.answers, "\n".join(draft.answers)
+        kind, answers = draft.kind, draft.answers
+        written = "\n".join(answers)
         if draft.readings is not None:
             # The options are shown with letters, so a judge too is given the answer as one.
             written = choices.right_letters(", ".join(answers), draft.readings, formats)
-            kind, answers = "open" if kind == "open" else "choice", [written]
+            answers = [written]
+            kind = "open" if kind == "open" else "choice"
         elif kind not in ("open", "regex"):
-            answers = [self._final(each, draft, has_commas) for each in answers]
+            answers = [self._final_answer(answer, draft, has_commas) for answer in answers]
         kind = kind or self._inferred_kind(answers)
-        expected = [] if kind == "open" else [_expected(each, kind, draft.task) for each in answers]
+        expected = [_normal_form(answer, kind, draft.task) for answer in answers if kind != "open"]
         first, *others = dict.fromkeys(expected or [""])
         reference = draft.reference or written
         return Item(
@@ -197,14 +203,14 @@ class Reader:
         )
 
     def _inferred_kind(self, answers: Sequence[str]) -> scoring.Kind:
-        kind, *others = {scoring.kind_of(each) for each in answers}
+        kind, *others = {scoring.kind_of(answer) for answer in answers}
         if others or kind == "exact":
             # Before a judge, a text is a model answer, and not a string to be matched.
             return "open" if self.judged else "exact"
         return kind
 
-    def _final(self, answer: str, draft: _Draft, has_commas: bool) -> str:
-        """Take the answer from under GSM8K's working, and a number as its file meant it."""
+    def _final_answer(self, answer: str, draft: _Draft, has_commas: bool) -> str:
+        """Extract a GSM8K answer from after its `####`, and normalise a decimal comma."""
         if worked := re.search(r"(?:^|\s)#### *([^\n#]+)$", answer):
             return worked[1].strip()
         if draft.kind not in (None, "number"):
@@ -213,14 +219,16 @@ class Reader:
         if delimiter is None and "," not in answer:
             return answer  # JSON's own numbers have a decimal point in every country.
         # A spreadsheet writes numbers as its owner's country does. Semicolons hint at commas.
-        doubtful = ",." if has_commas or delimiter == ";" else "," if delimiter else ""
+        doubtful = "," if delimiter else ""
+        if has_commas or delimiter == ";":
+            doubtful = ",."
         return cells.with_decimal_point(
             answer, self.decimal_mark, doubtful, is_number=draft.kind == "number"
         )
 
 
-class _Faults:
-    """The faults of a file's rows, which are reported together."""
+class _RowErrors:
+    """Collects the errors in a file's rows, so as to report them together."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -231,51 +239,51 @@ class _Faults:
         fault = place.format(path=self._path, line=record.number, cause=error.text)
         key = error.text if isinstance(error, ColumnError) else fault
         self._found.setdefault(key, (record.number, fault))
-        if len(self._found) == _MOST_FAULTS_SHOWN:
+        if len(self._found) == _MAX_ERRORS_SHOWN:
             self.raise_any()
 
     def raise_any(self) -> None:
-        if in_order := sorted(self._found.values(), key=lambda each: each[0]):
+        if in_order := sorted(self._found.values(), key=lambda pair: pair[0]):
             raise UsageError(LINES.join(fault for _, fault in in_order))
 
 
-def _listed(names: Sequence[str]) -> Text:
+def _abridged(names: Sequence[str]) -> Text:
     distinct = [*dict.fromkeys(names)]
-    listed = COMMA.join(shorten(name, 40) for name in distinct[:_MOST_COLUMNS_SHOWN])
-    more = len(distinct) - _MOST_COLUMNS_SHOWN
+    listed = COMMA.join(shorten(name, 40) for name in distinct[:_MAX_COLUMNS_SHOWN])
+    more = len(distinct) - _MAX_COLUMNS_SHOWN
     return words.AND_MORE.format(names=listed, n=more) if more > 0 else listed
 
 
 def _text(record: Record, column: str | None) -> str:
-    """A list, such as a rubric's points or a context's paragraphs, gives a line to each."""
+    """A cell's text. A list, such as a rubric's points, gives one line for each element."""
     if column is None:
         return ""
     value = record.fields[column]
     lines = value if isinstance(value, list) else [value]
-    return "\n".join(cells.as_text(each, column) for each in lines).strip()
+    return "\n".join(cells.as_text(line, column) for line in lines).strip()
 
 
 def _answers(record: Record, column: str | None) -> list[str]:
-    """Only a column named `answers` lists several, each of which is right, as in SQuAD."""
+    """A row's right answers. Only a column named `answers` may list several, as in SQuAD."""
     if column is None:
         return []
     value = record.fields[column]
     if fold(column) == "answers":
-        value = cells.unpacked(value)
+        value = cells.parse_nested(value)
         value = value.get("text", value) if isinstance(value, dict) else value
-    elif isinstance(value, list) and value[1:]:
+    elif isinstance(value, list) and len(value) > 1:
         raise UsageError(words.NEEDS_FIELD.format(key=column))
     listed = value if isinstance(value, list) else [value]
-    texts = (each.get("text", each) if isinstance(each, dict) else each for each in listed)
-    return [*dict.fromkeys(filter(None, (cells.as_text(each, column) for each in texts)))]
+    texts = (item.get("text", item) if isinstance(item, dict) else item for item in listed)
+    return [*dict.fromkeys(filter(None, (cells.as_text(item, column) for item in texts)))]
 
 
-def _expected(answer: str, kind: scoring.Kind, task: str) -> str:
+def _normal_form(answer: str, kind: scoring.Kind, task: str) -> str:
     if kind == "regex":
         try:
             # A huge repeat count is expanded as the pattern is compiled.
             repeats = math.prod(int(n) or 1 for n in re.findall(r"\{(\d{1,9})", answer))
-            if len(answer) > _LONGEST_PATTERN or repeats > _MOST_REPEATS:
+            if len(answer) > _LONGEST_PATTERN or repeats > _MAX_REPEATS:
                 raise ValueError("too large")
             regex.compile(answer)
         except (regex.error, ValueError, RecursionError, OverflowError) as error:

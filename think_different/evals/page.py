@@ -1,10 +1,10 @@
-"""The scores as tables, a chart and plain sentences."""
+"""Formats an eval's scores as text: tables, a bar chart and findings."""
 
 from collections.abc import Iterator, Sequence
 
 from think_different.evals.advice import name_of
 from think_different.evals.statistics import Difference
-from think_different.evals.summary import Score
+from think_different.evals.summary import ArmScore
 from think_different.locales import Language, Text
 from think_different.locales import evals as words
 from think_different.session.listings import columns
@@ -13,31 +13,33 @@ _WIDTH = 40
 _MUCH_LONGER = 1.2
 
 
-def as_text(scores: Sequence[Score], language: Language) -> str:
+def as_text(scores: Sequence[ArmScore], language: Language) -> str:
     chart = [[name_of(s)[language], _bar(*q)] for s in scores if (q := quality(s, scores))]
     chart.append(["", f"0%{'50%':^{_WIDTH - 5}}100%"])
-    found = "\n".join(line[language] for line in findings(scores))
-    return "\n\n".join(
-        filter(None, (*map(columns, tables(scores, language)), columns(chart), found))
-    )
+    parts = [columns(table) for table in (*tables(scores, language), chart)]
+    parts.append("\n".join(line[language] for line in findings(scores)))
+    return "\n\n".join(filter(None, parts))
 
 
-def tables(scores: Sequence[Score], language: Language) -> list[list[list[str]]]:
-    """One table of what was scored and spent, and with a judge one of its verdicts."""
-    skipped = 0 if scores[0].total else 4
-    heads = [each[language] for each in words.COLUMNS[skipped:]]
-    made = [[["", *heads], *([name_of(s)[language], *_cells(s)[skipped:]] for s in scores)]]
+def tables(scores: Sequence[ArmScore], language: Language) -> list[list[list[str]]]:
+    """The table of scores and spending and, with a judge, the table of its verdicts."""
+    # With no right answers, the first four columns are empty.
+    first = 0 if scores[0].total else 4
+    header = ["", *(title[language] for title in words.COLUMNS[first:])]
+    rows = [[name_of(score)[language], *_score_cells(score)[first:]] for score in scores]
+    result = [[header, *rows]]
     if is_judged(scores):
-        rows = [[name_of(s)[language], *_verdicts(s)] for s in scores if not s.matches]
-        made.append([["", *(each[language] for each in words.JUDGE_COLUMNS)], *rows])
-    return made
+        header = ["", *(title[language] for title in words.JUDGE_COLUMNS)]
+        rows = [[name_of(s)[language], *_judge_cells(s)] for s in scores if not s.matches]
+        result.append([header, *rows])
+    return result
 
 
-def is_judged(scores: Sequence[Score]) -> bool:
+def is_judged(scores: Sequence[ArmScore]) -> bool:
     return any(score.judged for score in scores)
 
 
-def quality(score: Score, scores: Sequence[Score]) -> tuple[float, float, float] | None:
+def quality(score: ArmScore, scores: Sequence[ArmScore]) -> tuple[float, float, float] | None:
     """What is plotted, with its interval: the judge's preference, or else the accuracy."""
     if score.judged:
         return score.judged.preference, *score.judged.interval
@@ -46,14 +48,15 @@ def quality(score: Score, scores: Sequence[Score]) -> tuple[float, float, float]
     return (score.accuracy or 0, *score.interval) if score.interval else None
 
 
-def findings(scores: Sequence[Score]) -> Iterator[Text]:
+def findings(scores: Sequence[ArmScore]) -> Iterator[Text]:
+    """Sentences that compare each arm with the baseline, and that report its failures."""
     baseline = name_of(scores[0])
     for score in scores:
         name = name_of(score)
         if score.difference and not score.matches:
-            yield _compared(name, baseline, score.difference)
+            yield _comparison(name, baseline, score.difference)
         if score.difference_from_vote:
-            yield _compared(name, words.ITS_VOTE, score.difference_from_vote)
+            yield _comparison(name, words.ITS_VOTE, score.difference_from_vote)
         if judged := score.judged:
             verdict = _verdict(judged.within_noise, judged.preference > 0.5)
             yield words.JUDGED.format(arm=name, rival=baseline, j=judged, verdict=verdict)
@@ -68,10 +71,10 @@ def findings(scores: Sequence[Score]) -> Iterator[Text]:
             yield words.CUT.format(arm=name, n=score.cut)
 
 
-def _cells(score: Score) -> list[str]:
+def _score_cells(score: ArmScore) -> list[str]:
     return [
         f"{score.correct}/{score.total}",
-        _share(score.accuracy or 0, *score.interval) if score.interval else "",
+        _percent(score.accuracy or 0, *score.interval) if score.interval else "",
         f"{score.difference.value * 100:+.0f}" if score.difference else "",
         str(score.unreadable),
         str(score.failed),
@@ -82,31 +85,32 @@ def _cells(score: Score) -> list[str]:
     ]
 
 
-def _verdicts(score: Score) -> list[str]:
+def _judge_cells(score: ArmScore) -> list[str]:
     length = f"{score.mean_length:,.0f}"
-    if not (j := score.judged):
-        return [*[""] * 5, length]
-    counts = (j.wins, j.ties, j.losses, j.unreadable)
-    return [*map(str, counts), _share(j.preference, *j.interval), length]
+    if not (judged := score.judged):
+        return ["", "", "", "", "", length]
+    counts = (judged.wins, judged.ties, judged.losses, judged.unreadable)
+    return [*map(str, counts), _percent(judged.preference, *judged.interval), length]
 
 
-def _share(share: float, low: float, high: float) -> str:
+def _percent(share: float, low: float, high: float) -> str:
     return f"{share:.0%} ({low * 100:.0f}–{high * 100:.0f})"
 
 
 def _bar(*shares: float) -> str:
     mark, low, high = (round(share * _WIDTH) for share in shares)
-    cells = ("●" if n == mark else "━" if low <= n <= high else "·" for n in range(_WIDTH + 1))
+    cells = ["━" if low <= n <= high else "·" for n in range(_WIDTH + 1)]
+    cells[mark] = "●"
     return "".join(cells)
 
 
-def _compared(name: Text, rival: Text, difference: Difference) -> Text:
-    verdict = _verdict(difference.within_noise, difference.value > 0)
-    points = difference.value * 100
-    return words.COMPARED.format(
-        arm=name, rival=rival, points=points, d=difference, verdict=verdict
-    )
+def _comparison(name: Text, rival: Text, gap: Difference) -> Text:
+    verdict = _verdict(gap.within_noise, gap.value > 0)
+    points = gap.value * 100
+    return words.COMPARED.format(arm=name, rival=rival, points=points, d=gap, verdict=verdict)
 
 
 def _verdict(within_noise: bool, is_ahead: bool) -> Text:
-    return words.WITHIN_NOISE if within_noise else words.BETTER if is_ahead else words.WORSE
+    if within_noise:
+        return words.WITHIN_NOISE
+    return words.BETTER if is_ahead else words.WORSE

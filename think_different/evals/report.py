@@ -1,4 +1,4 @@
-"""An eval as one HTML page: quality against tokens, and each item's answers side by side."""
+"""Renders an eval as one HTML page: quality against tokens, and the answers side by side."""
 
 import math
 from collections.abc import Sequence
@@ -8,14 +8,14 @@ from think_different import pages
 from think_different.evals import page
 from think_different.evals.advice import Advice, name_of
 from think_different.evals.runner import Row
-from think_different.evals.summary import Score
+from think_different.evals.summary import ArmScore
 from think_different.locales import Language, Text
 from think_different.locales import evals as words
 
 
 @dataclass(frozen=True, slots=True)
 class Point:
-    """An arm on the plot. `x` is a share of the axis."""
+    """An arm's point on the plot, with its interval. `x` is a fraction of the axis."""
 
     name: Text
     x: float
@@ -29,10 +29,11 @@ class Point:
 def as_html(
     title: str,
     rows: Sequence[Row],
-    scores: Sequence[Score],
+    scores: Sequence[ArmScore],
     advice: Advice | None,
     language: Language,
 ) -> str:
+    # The token axis has four steps, each of a round size.
     most = max(max(score.tokens for score in scores) / len(rows), 4) * 1.05
     unit = 10 ** math.floor(math.log10(most / 4))
     tick = next(n * unit for n in (1, 2, 2.5, 5, 10) if n * unit * 4 >= most)

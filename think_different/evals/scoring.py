@@ -1,4 +1,4 @@
-"""Finds the one value that an answer delivers, whatever the right one is, and compares the two."""
+"""Extracts the one value that a model's answer gives, and compares it with the right one."""
 
 import re
 from dataclasses import replace
@@ -19,7 +19,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 VOTED = ("number", "choice", "exact")
 
 _QUOTES = " \t_`\"'“”‘’「」『』《》"
-# A letter with a sign on it is a name, as C++, C# and B-tree are.
+# A letter followed by a symbol is a name, as C++, C# and B-tree are.
 _LETTER_ENDS = r"(?=$|[\s)\]\u3000-\u9fff]|[.,;:!?](?![A-Za-z\d]))"
 _LETTER = (
     rf"(?<![A-Za-z])[(\[]([A-Za-z])[)\]]|^([A-Za-z])(?:\)|(?=[.:]){_LETTER_ENDS}|$)"
@@ -31,7 +31,7 @@ _OPTION = r"(?m)(?:^|\s)\(?([A-Z])[).、] ?(.+?)(?=\s+\(?[A-Z][).、]|$)"
 _VERDICT = (
     rf"(?i)\b({'|'.join(VERDICTS)})\b(?=\W*$|\s*[,.。;:!*—-])|^(yes|no(?= (?:it|he|she|they)\b))\b"
 )
-_GOES_ON = r"(?: ?[^\W\d]{2,12})?\s*[-+*/×÷x^]\s*[\d($]"
+_ARITHMETIC_FOLLOWS = r"(?: ?[^\W\d]{2,12})?\s*[-+*/×÷x^]\s*[\d($]"
 # A second value follows the first: a hedge or a list.
 _HEDGE = (
     r"[^\d\n,.;(]{0,12}(?:\bor\b|或)\W{0,3}\d"
@@ -43,7 +43,7 @@ _LETTERS = (
 )
 _LONGEST_PHRASE = 300
 _MATCH_SECONDS = 1
-_LAST_PART = 4000
+_TAIL_LENGTH = 4000
 
 
 def kind_of(answer: str) -> Kind:
@@ -57,31 +57,30 @@ def kind_of(answer: str) -> Kind:
 
 
 def asked(task: str, kind: Kind) -> str:
-    """A number or a choice can be found in prose, but a text cannot."""
-    return (
-        f'{task}\n\nEnd with a line "Answer: …" that holds the answer alone.'
-        if kind == "exact"
-        else task
-    )
+    """The task as it is sent. A text, unlike a number or a choice, needs an "Answer:" line."""
+    if kind == "exact":
+        return f'{task}\n\nEnd with a line "Answer: …" that holds the answer alone.'
+    return task
 
 
 def expected(answer: str, kind: Kind, task: str) -> str | None:
+    """A task set's right answer in normal form. None if it is not of this kind."""
     answer = plain(answer)
     if kind == "contains":
         return _folded(answer)
     if kind == "number":
         numbers = _quantities(answer)
         number = numbers[0] if len(numbers) == 1 and len(answer) < 100 else None
-        return _spelled(number) if number else None
+        return _format_quantity(number) if number else None
     # In `5 mW`, case counts.
     value = read_value(answer)
     if kind == "exact" and isinstance(value, Quantity) and value.unit and not value.words:
         return _undecorated(answer)
-    return (_choice(answer, task) if kind == "choice" else None) or _phrase(answer)
+    return (_read_choice(answer, task) if kind == "choice" else None) or _normal_phrase(answer)
 
 
 def read(answer: str, kind: Kind, task: str, expected: str) -> str | None:
-    """Return what is compared with `expected`, or None if the answer cannot be read."""
+    """Return `expected` if the answer is right, another text if wrong, None if unreadable."""
     if kind == "contains":
         # `4` is not in `42`, but `index` is in `indexes`.
         before = r"(?<!\d)(?<!\d[.,])" if expected[0].isdigit() else ""
@@ -92,15 +91,16 @@ def read(answer: str, kind: Kind, task: str, expected: str) -> str | None:
             return expected if regex.search(expected, answer, timeout=_MATCH_SECONDS) else ""
         except TimeoutError:
             return None
-    given, wanted = delivered(answer, kind, task), read_value(expected)
+    given = delivered(answer, kind, task)
+    wanted = read_value(expected)
     if kind == "number" and isinstance(wanted, Quantity):
-        number = _number(answer, task)
+        number = _read_number(answer, task)
         if not number or (same := _is_same_number(number, wanted)) is None:
             return None
         if same:
             return expected
         # Wrong answers vote too, so `15` and `$15` get one spelling.
-        return _spelled(number) if wanted.unit else given
+        return _format_quantity(number) if wanted.unit else given
     # `12 Angry Men` is a text.
     is_measure = isinstance(wanted, Quantity) and not wanted.words
     if kind == "exact" and (is_measure or isinstance(wanted, Moment)):
@@ -111,33 +111,32 @@ def read(answer: str, kind: Kind, task: str, expected: str) -> str | None:
             return None
         # `given` is in small letters, in which a wrong unit may look right.
         return f"“{given}”" if given == expected else given
-    wants_option = kind == "choice" and _is_option(expected)
     if given is None or given == expected:
         return given
-    return (
-        None if (wants_option and not _is_option(given)) or len(given) > _LONGEST_PHRASE else given
-    )
+    if kind == "choice" and _is_option(expected) and not _is_option(given):
+        return None
+    return given if len(given) <= _LONGEST_PHRASE else None
 
 
 def delivered(answer: str, kind: Kind, task: str) -> str | None:
     """What the last "Answer:" or "the answer is" gives, or else what the answer ends on."""
     if kind == "number":
-        number = _number(answer, task)
-        return _value(number.amount) if number else None
-    answer = plain(answer[-_LAST_PART:])
+        number = _read_number(answer, task)
+        return _format_amount(number.amount) if number else None
+    answer = plain(answer[-_TAIL_LENGTH:])
     stated = stated_text(answer)
     if kind == "choice":
         named = _undecorated((stated or answer).replace("**", "").strip("$"))
         if several := re.match(_LETTERS, named):
-            return _choice(several[0], task)
+            return _read_choice(several[0], task)
         if stated and (opening := re.match(_OPENING_LETTER, named)):
             rival = re.match(r"[)\]]* ?(?:or\b|或|/)", named[opening.end() :])
             return None if rival else f"({opening[1]})"
         lines = answer.split("\n")
-        found = (_choice(part, task) for part in (stated or "", lines[-1], lines[0], answer))
+        found = (_read_choice(part, task) for part in (stated or "", lines[-1], lines[0], answer))
         if choice := next(filter(None, found), None):
             return choice
-    return _phrase(stated or answer)
+    return _normal_phrase(stated or answer)
 
 
 def _is_same_number(given: Quantity, wanted: Quantity) -> bool | None:
@@ -151,7 +150,7 @@ def _is_same_number(given: Quantity, wanted: Quantity) -> bool | None:
 
 def _is_same_exact(answer: str, wanted: Value) -> bool | None:
     """Compare a date, a measure, or a number whose spelling counts."""
-    answer = plain(answer[-_LAST_PART:])
+    answer = plain(answer[-_TAIL_LENGTH:])
     stated = stated_text(answer)
     text = _undecorated(stated or answer)
     given: Value | None = read_value(text[:_LONGEST_PHRASE])
@@ -170,12 +169,13 @@ def _is_same_exact(answer: str, wanted: Value) -> bool | None:
     return is_same_value(given, wanted) if given else None
 
 
-def _number(answer: str, task: str) -> Quantity | None:
-    answer = plain(answer[-_LAST_PART:])
+def _read_number(answer: str, task: str) -> Quantity | None:
+    answer = plain(answer[-_TAIL_LENGTH:])
     stated = stated_text(answer)
-    number = (
-        _stated_number(stated) if stated and mentions(stated) else _unstated_number(answer, task)
-    )
+    if stated and mentions(stated):
+        number = _stated_number(stated)
+    else:
+        number = _unstated_number(answer, task)
     # `00501` is a code.
     return None if number and re.fullmatch(r"0\d+", number.literal) else number
 
@@ -186,13 +186,14 @@ def _stated_number(stated: str) -> Quantity | None:
     rest = first.after
     if re.match(_HEDGE, rest):
         return None
-    goes_on = "=" in rest and (re.match(_GOES_ON, rest) or rest.lstrip("!) ").startswith("="))
-    worked = _quantities(rest.rpartition("=")[2]) if goes_on else []
-    return worked[0] if worked else first.quantity
+    is_working = re.match(_ARITHMETIC_FOLLOWS, rest) or rest.lstrip("!) ").startswith("=")
+    if is_working and "=" in rest and (results := _quantities(rest.rpartition("=")[2])):
+        return results[0]
+    return first.quantity
 
 
 def _quantities(text: str) -> list[Quantity | None]:
-    return [each.quantity for each in mentions(text)]
+    return [mention.quantity for mention in mentions(text)]
 
 
 def _unstated_number(answer: str, task: str) -> Quantity | None:
@@ -201,32 +202,30 @@ def _unstated_number(answer: str, task: str) -> Quantity | None:
     bold = re.findall(r"(?i)\*\*(?!step |第)([^*\n:]{1,30})\*\*", answer)
     for marked in (first_line if re.fullmatch(NUMBER, first_line) else "", "; ".join(bold)):
         numbers = _quantities(marked)
-        if len({each and each.amount for each in numbers}) == 1:
-            # Its unit may stand outside the bold.
-            again = (each for each in reversed(_quantities(answer.replace("**", ""))) if each)
+        if len({number.amount if number else None for number in numbers}) == 1:
             number = numbers[-1]
-            if number and not number.unit:
-                bare = replace(number, words=())
-                return next((n for n in again if replace(n, unit=None, words=()) == bare), number)
-            return number
-    sentences = [each for each in re.split(r"\n|。|\.\s|(?<=[!?])\s", answer) if mentions(each)]
+            if not number or number.unit:
+                return number
+            # Its unit may stand outside the bold.
+            bare = replace(number, words=())
+            everywhere = filter(None, reversed(_quantities(answer.replace("**", ""))))
+            return next((n for n in everywhere if replace(n, unit=None, words=()) == bare), number)
+    sentences = list(filter(mentions, re.split(r"\n|。|\.\s|(?<=[!?])\s", answer)))
     if not sentences:
         return None
-    last = sentences[-1].rpartition("=")[2]
-    said = (
-        _quantities(re.sub(r" \([^()]*\)", "", last))
-        or _quantities(last)
-        or _quantities(sentences[-1])
-    )
+    sentence = sentences[-1]
+    result = sentence.rpartition("=")[2]
+    without_asides = re.sub(r" \([^()]*\)", "", result)
+    numbers = _quantities(without_asides) or _quantities(result) or _quantities(sentence)
+    if "=" in sentence:
+        return numbers[0]
     # "13 posts along the 36 m fence" repeats a number of the task, after the one it found.
-    given = {each.amount for each in _quantities(plain(task)) if each}
-    found = (
-        said[:1] if "=" in sentences[-1] else [n for n in said if not n or n.amount not in given]
-    )
-    return (found or said)[-1]
+    in_task = {number.amount for number in _quantities(plain(task)) if number}
+    new = [number for number in numbers if not number or number.amount not in in_task]
+    return (new or numbers)[-1]
 
 
-def _value(amount: Fraction) -> str:
+def _format_amount(amount: Fraction) -> str:
     """One spelling for equal numbers: `1/2` is `0.5`, and `2/6` is `1/3`."""
     is_decimal = amount.denominator > 1 and abs(amount) < 10**15
     if is_decimal and Fraction(decimal := repr(float(amount))) == amount:
@@ -234,16 +233,16 @@ def _value(amount: Fraction) -> str:
     return str(amount)
 
 
-def _spelled(number: Quantity) -> str:
+def _format_quantity(number: Quantity) -> str:
     unit = [number.unit.symbol] if number.unit else []
-    return " ".join([_value(number.amount), *unit, *number.words]).replace(" %", "%")
+    return " ".join([_format_amount(number.amount), *unit, *number.words]).replace(" %", "%")
 
 
-def _choice(text: str, task: str) -> str | None:
-    """The one option that a text names, by its letter or by its words. Several are none."""
+def _read_choice(text: str, task: str) -> str | None:
+    """The one option that a text names, by its letter or by its words. None if several."""
     text = _undecorated(text.replace("**", ""))
     if re.fullmatch(_LETTERS, text):
-        return " ".join(f"({each})" for each in sorted({*re.findall("[A-J]", text)}))
+        return " ".join(f"({letter})" for letter in sorted({*re.findall("[A-J]", text)}))
     letters = {"".join(groups).upper() for groups in re.findall(_LETTER, text)}
     letters = letters or {
         letter
@@ -251,11 +250,11 @@ def _choice(text: str, task: str) -> str | None:
         if re.search(rf"(?ia)(?<!\w){re.escape(_undecorated(option))}(?![\w+#])", text)
     }
     verdicts = {VERDICTS["".join(groups).casefold()] for groups in re.findall(_VERDICT, text)}
-    named = {f"({each})" for each in letters} or verdicts
+    named = {f"({letter})" for letter in letters} or verdicts
     return named.pop() if len(named) == 1 else None
 
 
-def _phrase(text: str) -> str | None:
+def _normal_phrase(text: str) -> str | None:
     return _undecorated(" ".join(text.casefold().split())) or None
 
 

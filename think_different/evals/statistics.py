@@ -1,4 +1,4 @@
-"""Intervals and a paired test that hold for small sets."""
+"""Confidence intervals and a paired test that hold for small task sets."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ _ALPHA = 0.05
 
 
 def wilson(correct: int, total: int) -> tuple[float, float]:
-    """The 95% score interval of a share."""
+    """Wilson's 95% confidence interval for a proportion."""
     centre = (correct + _Z**2 / 2) / (total + _Z**2)
     half = _Z * math.sqrt(correct * (total - correct) / total + _Z**2 / 4) / (total + _Z**2)
     return max(round(centre - half, 6), 0.0), min(round(centre + half, 6), 1.0)
@@ -18,7 +18,7 @@ def wilson(correct: int, total: int) -> tuple[float, float]:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """`won` and `lost` count the items on which one of two arms did better."""
+    """A paired comparison of two arms. `value` is items won less items lost, as a share."""
 
     value: float
     interval: tuple[float, float]
@@ -26,6 +26,9 @@ class Difference:
     lost: int
     p: float
     within_noise: bool
+
+
+NO_EVIDENCE = Difference(0, (-1, 1), won=0, lost=0, p=1, within_noise=True)
 
 
 def paired(ours: Sequence[float], theirs: Sequence[float]) -> Difference:
@@ -42,7 +45,7 @@ def paired(ours: Sequence[float], theirs: Sequence[float]) -> Difference:
 
 
 def items_needed(seen: Difference, size: int, margin: float) -> int:
-    """About how many items would show the gap seen, or `margin`, four times in five (Connor)."""
+    """About how many items detect the gap seen, or `margin`, at 80% power (Connor)."""
     gap = max(seen.value, margin)
     # A small set may by chance have no item on which the arms differ.
     differing = max((seen.won + seen.lost) / size, gap, 0.2)

@@ -1,27 +1,28 @@
-"""Scores the rows of an eval, arm by arm."""
+"""Turns an eval's rows into a score for each arm."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from think_different.evals import scoring
 from think_different.evals.arms import Arm
 from think_different.evals.items import Item
 from think_different.evals.judging import Outcome
 from think_different.evals.runner import Row
-from think_different.evals.statistics import Difference, paired, wilson
+from think_different.evals.statistics import NO_EVIDENCE, Difference, paired, wilson
 from think_different.evals.trials import Trial
 from think_different.harness.requests import Verdict
 from think_different.paradigms import catalog
 
-_WORTH = {"win": 1.0, "tie": 0.5, "loss": 0.0}
+_POINTS = {"win": 1.0, "tie": 0.5, "loss": 0.0}
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
-    """What an arm delivered for an item. With an `error`, a call failed and it counts as wrong.
+class ItemResult:
+    """One arm's result on one item. With an `error`, a call failed and it counts as wrong.
 
-    `correct` is None for an item that only a judge can score. `why` is the judge's or the grader's.
+    `correct` is None if only a judge can score the item. `why` is the judge's or grader's reason.
     """
 
     id: str
@@ -36,8 +37,8 @@ class Mark:
 
 
 @dataclass(frozen=True, slots=True)
-class Judged:
-    """An arm against the baseline. `preference` counts a tie as half, so 0.5 is no difference."""
+class JudgeTally:
+    """A judge's tally of an arm against the baseline. A `preference` of 0.5 is a draw."""
 
     wins: int
     ties: int
@@ -52,10 +53,11 @@ class Judged:
 
 
 @dataclass(frozen=True, slots=True)
-class Score:
-    """`paradigm` is None for a plain arm, and `vote` for a vote that `matches` an arm.
+class ArmScore:
+    """One arm's results and spending over the whole task set.
 
-    `total` counts the items that have a right answer. `mean_length` is in characters.
+    `paradigm` is None for a plain arm, and `vote` for a majority vote with as many calls as the arm
+    that it `matches`. `total` counts the items that have a right answer.
     """
 
     name: str
@@ -68,90 +70,90 @@ class Score:
     cut: int
     accuracy: float | None
     interval: tuple[float, float] | None
-    mean_length: float
+    mean_length: float  # In characters.
     calls: int
     input_tokens: int
     output_tokens: int
     cost: float | None
     seconds: float
-    items: list[Mark]
+    items: list[ItemResult]
     mode: str | None = None
     intensity: str | None = None
     matches: str | None = None
     difference: Difference | None = None
     difference_from_vote: Difference | None = None
-    judged: Judged | None = None
+    judged: JudgeTally | None = None
 
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
 
-    def worth(self, *, by_judge: bool) -> list[float | None]:
+    def item_scores(self, *, by_judge: bool) -> list[float | None]:
         """Each item's quality, from 0 to 1. To a judge the baseline ties with itself."""
         if by_judge:
-            return [0.0 if m.error else _WORTH.get(m.judged or "tie") for m in self.items]
+            return [0.0 if m.error else _POINTS.get(m.judged or "tie") for m in self.items]
         return [None if mark.correct is None else float(mark.correct) for mark in self.items]
 
 
-def scores(rows: Sequence[Row], arms: Sequence[Arm], *, vote: bool) -> list[Score]:
-    """Each arm in order, and then the votes. Arms that made the same calls share a vote."""
-    baseline, *others = (_of_arm(rows, arm) for arm in arms)
-    listed, votes = [], dict[tuple[object, ...], Score]()
+def scores(rows: Sequence[Row], arms: Sequence[Arm], *, vote: bool) -> list[ArmScore]:
+    """Score each arm in order, and then the votes. Arms with the same call counts share a vote."""
+    baseline, *others = (_score_arm(rows, arm) for arm in arms)
+    listed = []
+    votes: dict[tuple[object, ...], ArmScore] = {}
     for arm, score in zip(arms[1:], others, strict=True):
-        score = replace(score, difference=_against(score, baseline), judged=_judged(rows, arm))
+        score = replace(score, difference=_difference(score, baseline), judged=_tally(rows, arm))
         if vote and not arm.is_plain and any(row.item.kind in scoring.VOTED for row in rows):
             samples = [r.samples[score.model][: r.trials[arm].usage.calls or 1] for r in rows]
             marks = [_mark(row, own) for row, own in zip(rows, samples, strict=True)]
-            rival = _score("vote", "vote", score.model, marks, samples)
+            rival = _aggregate("vote", "vote", score.model, marks, list(chain(*samples)))
             sizes = (score.model, *map(len, samples))
             matches = f"{votes[sizes].matches}, {arm.name}" if sizes in votes else arm.name
-            votes[sizes] = replace(rival, matches=matches, difference=_against(rival, baseline))
-            score = replace(score, difference_from_vote=_against(score, rival))
+            votes[sizes] = replace(rival, matches=matches, difference=_difference(rival, baseline))
+            score = replace(score, difference_from_vote=_difference(score, rival))
         listed.append(score)
     return [baseline, *listed, *votes.values()]
 
 
-def compared(ours: Sequence[float | None], theirs: Sequence[float | None]) -> Difference | None:
+def compare(ours: Sequence[float | None], theirs: Sequence[float | None]) -> Difference | None:
     """Pair two arms on the items that both have a score for."""
     pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if a is not None and b is not None]
     return paired([a for a, _ in pairs], [b for _, b in pairs]) if pairs else None
 
 
-def _against(ours: Score, theirs: Score) -> Difference | None:
-    return compared(ours.worth(by_judge=False), theirs.worth(by_judge=False))
+def _difference(ours: ArmScore, theirs: ArmScore) -> Difference | None:
+    return compare(ours.item_scores(by_judge=False), theirs.item_scores(by_judge=False))
 
 
-def _of_arm(rows: Sequence[Row], arm: Arm) -> Score:
+def _score_arm(rows: Sequence[Row], arm: Arm) -> ArmScore:
     marks = []
     for row in rows:
-        mark = _mark(row, [row.trials[arm]], row.grades.get(arm, _ungraded(row)))
+        ungraded = Verdict(False) if row.is_graded else None
+        mark = _mark(row, [row.trials[arm]], row.grades.get(arm, ungraded))
         if judgement := row.judgements.get(arm):
             mark = replace(mark, judged=judgement.outcome, why=judgement.why or mark.why)
         marks.append(mark)
-    state, trials = arm.state, [[row.trials[arm]] for row in rows]
+    state = arm.state
+    trials = [row.trials[arm] for row in rows]
     if state.selection == "off":
-        return _score(arm.name, None, arm.settings.model, marks, trials)
-    score = _score(arm.name, catalog.id_of(state.selection), arm.settings.model, marks, trials)
+        return _aggregate(arm.name, None, arm.settings.model, marks, trials)
+    score = _aggregate(arm.name, catalog.id_of(state.selection), arm.settings.model, marks, trials)
     return replace(score, mode=state.mode, intensity=state.intensity)
 
 
-def _ungraded(row: Row) -> Verdict | None:
-    return Verdict(False) if row.is_graded else None
-
-
-def _judged(rows: Sequence[Row], arm: Arm) -> Judged | None:
+def _tally(rows: Sequence[Row], arm: Arm) -> JudgeTally | None:
     judgements = [row.judgements[arm] for row in rows if arm in row.judgements]
     if not judgements:
         return None
-    count = Counter(each.outcome for each in judgements)
-    worth = [_WORTH[each.outcome] for each in judgements if each.outcome in _WORTH]
-    lead = paired(worth, [0.5] * len(worth)) if worth else Difference(0, (-1, 1), 0, 0, 1, True)
-    low, high = (round((1 + each) / 2, 6) for each in lead.interval)
-    return Judged(
+    outcomes = [judgement.outcome for judgement in judgements]
+    count = Counter(outcomes)
+    points = [_POINTS[outcome] for outcome in outcomes if outcome in _POINTS]
+    lead = paired(points, [0.5] * len(points)) if points else NO_EVIDENCE
+    low, high = (round((1 + bound) / 2, 6) for bound in lead.interval)
+    return JudgeTally(
         count["win"],
         count["tie"],
         count["loss"],
-        sum(each.is_reversal for each in judgements),
+        sum(judgement.is_reversal for judgement in judgements),
         count["unreadable"],
         count["failed"],
         (1 + lead.value) / 2,
@@ -161,14 +163,13 @@ def _judged(rows: Sequence[Row], arm: Arm) -> Judged | None:
     )
 
 
-def _score(
-    name: str, paradigm: str | None, model: str, marks: list[Mark], trials: list[list[Trial]]
-) -> Score:
+def _aggregate(
+    name: str, paradigm: str | None, model: str, marks: list[ItemResult], trials: list[Trial]
+) -> ArmScore:
     scored = [mark.correct for mark in marks if mark.correct is not None]
-    made = [trial for own in trials for trial in own]
-    costs = [each.usage.cost for each in made if each.usage.calls]
-    lengths = [len(each.answer) for each in made if not each.error]
-    return Score(
+    costs = [trial.usage.cost for trial in trials if trial.usage.calls]
+    lengths = [len(trial.answer) for trial in trials if not trial.error]
+    return ArmScore(
         name,
         paradigm,
         model,
@@ -180,32 +181,33 @@ def _score(
         accuracy=sum(scored) / len(scored) if scored else None,
         interval=wilson(sum(scored), len(scored)) if scored else None,
         mean_length=round(sum(lengths) / max(len(lengths), 1), 1),
-        calls=sum(each.usage.calls for each in made),
-        input_tokens=sum(each.usage.input_tokens for each in made),
-        output_tokens=sum(each.usage.output_tokens for each in made),
+        calls=sum(trial.usage.calls for trial in trials),
+        input_tokens=sum(trial.usage.input_tokens for trial in trials),
+        output_tokens=sum(trial.usage.output_tokens for trial in trials),
         cost=None if None in costs or not costs else sum(filter(None, costs)),
-        seconds=round(sum(each.seconds for each in made), 3),
+        seconds=round(sum(trial.seconds for trial in trials), 3),
         items=marks,
     )
 
 
-def _mark(row: Row, trials: list[Trial], grade: Verdict | None = None) -> Mark:
-    item, error = row.item, next(filter(None, (each.error for each in trials)), None)
-    journals = [str(each.journal) for each in trials]
-    mark = Mark(item.id, None, None, error, any(each.cut for each in trials), journals)
+def _mark(row: Row, trials: list[Trial], grade: Verdict | None = None) -> ItemResult:
+    """Mark an item by its grade, or else by the majority answer of these trials."""
+    item = row.item
+    error = next((trial.error for trial in trials if trial.error), None)
+    journals = [str(trial.journal) for trial in trials]
+    mark = ItemResult(item.id, None, None, error, any(trial.cut for trial in trials), journals)
     if grade:
         return replace(mark, correct=grade.passed, why=grade.output)
     if item.kind == "open":
         return mark
-    read = (_read(each.answer, item) for each in trials)
+    read = (_read_answer(trial.answer, item) for trial in trials)
     given = next((value for value, _ in Counter(read).most_common() if value is not None), None)
     correct = given in (item.expected, *item.alternatives) and not error
-    return replace(
-        mark, delivered=given or None, correct=correct, unreadable=given is None and not error
-    )
+    unreadable = given is None and not error
+    return replace(mark, delivered=given or None, correct=correct, unreadable=unreadable)
 
 
-def _read(answer: str, item: Item) -> str | None:
+def _read_answer(answer: str, item: Item) -> str | None:
     for right in item.alternatives:
         if scoring.read(answer, item.kind, item.task, right) == right:
             return right

@@ -13,23 +13,23 @@ from typing import Any
 
 from think_different.errors import UsageError
 from think_different.evals import columns
-from think_different.evals.columns import Flagged
+from think_different.evals.columns import NamedColumns
 from think_different.locales import COMMA, Text
 from think_different.locales import evals as words
 from think_different.text import read_file, shorten
 
 SIZE_LIMIT = 64 * 1024 * 1024
-_MOST_ROWS_ABOVE = 20
+_MAX_ROWS_ABOVE_HEADER = 20
 # The lists in which SQuAD nests its questions, from the outside in.
 _NESTED = ("paragraphs", "qas")
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """One row of a task set, unless a `fault` kept it from being read.
+    """One row of a task file, or the `fault` that kept it from being read.
 
-    `number` is its line's, or in an array its own. `raw` is its JSON, for a grader. `outside` are
-    the keys of the objects around it that it does not inherit. Only a sheet has a `delimiter`.
+    `number` is its line, or its position in an array. `raw` is its JSON, for a grader. `outside`
+    are the keys of enclosing objects that it does not inherit. Only CSV and TSV have a `delimiter`.
     """
 
     number: int
@@ -41,12 +41,13 @@ class Record:
     delimiter: str | None = None
 
 
-def records(path: Path, flagged: Flagged) -> Iterator[Record]:
+def records(path: Path, flagged: NamedColumns) -> Iterator[Record]:
     """Yield the rows as they are asked for, so that a limit reads no more than it needs."""
-    text, suffix = read_file(path, SIZE_LIMIT), path.suffix.lower()
+    text = read_file(path, SIZE_LIMIT)
+    suffix = path.suffix.lower()
     is_json = suffix in (".json", ".jsonl") or re.match(r"\s*(?:[\[{]|$)", text)
     if suffix in (".csv", ".tsv") or not is_json:
-        return _rows(path, text, flagged)
+        return _csv_records(path, text, flagged)
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -54,25 +55,25 @@ def records(path: Path, flagged: Flagged) -> Iterator[Record]:
             fault = words.NOT_JSON.format(cause=getattr(error, "msg", error))
             line = getattr(error, "lineno", 1)
             raise UsageError(words.BAD_LINE.format(path=path, line=line, cause=fault)) from error
-        return (_line(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip())
-    key = _list_of_items(path, whole, flagged) if isinstance(whole, dict) else None
+        return (_json_record(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip())
+    key = _items_key(path, whole, flagged) if isinstance(whole, dict) else None
     if isinstance(whole, dict) and key is None:
-        return iter([_line(1, text)])
+        return iter([_json_record(1, text)])
     # A grader is given numbers as numbers, while an answer needs them as they were written.
-    values, written = _items(whole, key), _items(_as_written(text), key)
+    values, written = _items(whole, key), _items(_loads_numbers_as_text(text), key)
     return (
-        _inheriting(_record(n, fields, json.dumps(value), in_array=True), outer, flagged)
+        _with_context(_record(n, fields, json.dumps(value), in_array=True), outer, flagged)
         for n, ((value, _), (fields, outer)) in enumerate(zip(values, written, strict=True), 1)
     )
 
 
-def _list_of_items(path: Path, whole: dict[str, object], flagged: Flagged) -> str | None:
+def _items_key(path: Path, whole: dict[str, object], flagged: NamedColumns) -> str | None:
     """The key under which an object holds the items. None if it is an item itself."""
     tasks = (key for key in whole if columns.is_named(key, "task", flagged))
     if any(not columns.is_context(key, flagged) for key in tasks):
         return None
     lists = [k for k, v in whole.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
-    if lists[1:]:
+    if len(lists) > 1:
         raise UsageError(words.SEVERAL_LISTS.format(path=path, names=COMMA.join(lists)))
     return lists[0] if lists else None
 
@@ -83,31 +84,32 @@ def _items(
     """Yield each item of an array, or of the one under `key`, with the fields around it."""
     around = {} if key is None else {k: v for k, v in value.items() if k != key}
     listed = value if key is None else value[key]
-    for each in listed if isinstance(listed, list) else [listed]:
-        inner = next((k for k in nested if isinstance(each, dict) and k in each), None)
-        if inner and "question" not in each:
-            for item, outer in _items(each, inner, nested[nested.index(inner) + 1 :]):
+    for element in listed if isinstance(listed, list) else [listed]:
+        inner = next((k for k in nested if isinstance(element, dict) and k in element), None)
+        if inner and "question" not in element:
+            for item, outer in _items(element, inner, nested[nested.index(inner) + 1 :]):
                 yield item, around | outer
         else:
-            yield each, around
+            yield element, around
 
 
-def _inheriting(record: Record, outer: dict[str, object], flagged: Flagged) -> Record:
+def _with_context(record: Record, outer: dict[str, object], flagged: NamedColumns) -> Record:
+    """Give a record the context fields of the objects that enclose it."""
     shared = {k: v for k, v in outer.items() if columns.is_context(k, flagged)}
     outside = tuple(key for key in outer if key not in shared)
     return replace(record, fields=shared | record.fields, outside=outside)
 
 
-def _as_written(text: str) -> object:
+def _loads_numbers_as_text(text: str) -> object:
     """Keep each number as text, so that `7` and `"7"` are one value, and `3.10` is not 3.1."""
     return json.loads(text, parse_int=str, parse_float=str)
 
 
-def _line(number: int, raw: str) -> Record:
+def _json_record(number: int, raw: str) -> Record:
     if raw.lstrip().startswith(("#", "//")):
         return Record(number, fault=words.A_COMMENT)
     try:
-        return _record(number, _as_written(raw), raw)
+        return _record(number, _loads_numbers_as_text(raw), raw)
     except (ValueError, RecursionError) as error:
         return Record(number, fault=words.NOT_JSON.format(cause=getattr(error, "msg", error)))
 
@@ -121,12 +123,13 @@ def _record(number: int, fields: object, raw: str, *, in_array: bool = False) ->
     return Record(number, fields, raw, in_array=in_array)
 
 
-def _rows(path: Path, text: str, flagged: Flagged) -> Iterator[Record]:
+def _csv_records(path: Path, text: str, flagged: NamedColumns) -> Iterator[Record]:
     csv.field_size_limit(SIZE_LIMIT)
-    delimiter, above, header = _header(path, text, flagged)
+    delimiter, above, header = _find_header(path, text, flagged)
     if twice := [name for name, count in Counter(header).items() if name and count > 1]:
         raise UsageError(words.SAME_COLUMN.format(path=path, name=shorten(twice[0], 40)))
-    reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True), 1
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
+    line = 1
     try:
         for index, row in enumerate(reader):
             cells = [cell.strip() for cell in row]
@@ -141,18 +144,16 @@ def _rows(path: Path, text: str, flagged: Flagged) -> Iterator[Record]:
         yield Record(line, fault=words.BAD_QUOTES.format(cause=error))
 
 
-def _header(path: Path, text: str, flagged: Flagged) -> tuple[str, int, list[str]]:
+def _find_header(path: Path, text: str, flagged: NamedColumns) -> tuple[str, int, list[str]]:
     """Return the delimiter, how many rows stand above the header, and its names."""
-    found = [
-        (delimiter, index, [cell.strip() for cell in row])
-        for delimiter in (",\t;" if path.suffix.lower() != ".tsv" else "\t,;")
-        for index, row in enumerate(
-            islice(csv.reader(io.StringIO(text), delimiter=delimiter), _MOST_ROWS_ABOVE)
-        )
-        if any(columns.is_named(cell, "task", flagged) for cell in row)
-    ]
+    found = []
+    for delimiter in "\t,;" if path.suffix.lower() == ".tsv" else ",\t;":
+        rows = csv.reader(io.StringIO(text), delimiter=delimiter)
+        for index, row in enumerate(islice(rows, _MAX_ROWS_ABOVE_HEADER)):
+            if any(columns.is_named(cell, "task", flagged) for cell in row):
+                found.append((delimiter, index, [cell.strip() for cell in row]))
     if not found:
         first = shorten(text.strip().partition("\n")[0], 80)
         raise UsageError(words.NO_HEADER.format(path=path, line=first))
     # A title above the header may be the word "Task", alone in its row.
-    return min(found, key=lambda each: (sum(map(bool, each[2])) < 2, each[1]))
+    return min(found, key=lambda header: (sum(map(bool, header[2])) < 2, header[1]))

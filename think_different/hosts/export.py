@@ -1,4 +1,4 @@
-"""Tool definitions in the shape that each framework reads."""
+"""Exports the tool definitions in each framework's function-calling format."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -9,15 +9,11 @@ if TYPE_CHECKING:
 
 
 def for_openai(tool: "Tool") -> dict[str, Any]:
-    return {"type": "function", "function": _described(tool, "parameters")}
-
-
-def for_claude(tool: "Tool") -> dict[str, Any]:
-    return _described(tool, "input_schema")
+    return {"type": "function", "function": _definition(tool, "parameters")}
 
 
 def for_mcp(tool: "Tool") -> dict[str, Any]:
-    return _described(tool, "inputSchema")
+    return _definition(tool, "inputSchema")
 
 
 def chatml_system_turn(tools: Sequence["Tool"]) -> str:
@@ -34,16 +30,16 @@ def chatml_system_turn(tools: Sequence["Tool"]) -> str:
 
 # Hermes chat templates take OpenAI's shape, and write the tags themselves.
 FORMATS: dict[str, Callable[[Sequence["Tool"]], str]] = {
-    "openai": lambda tools: _array(map(for_openai, tools)),
-    "claude": lambda tools: _array(map(for_claude, tools)),
-    "hermes": lambda tools: _array(map(for_openai, tools)),
+    "openai": lambda tools: _json_array(map(for_openai, tools)),
+    "claude": lambda tools: _json_array(_definition(tool, "input_schema") for tool in tools),
+    "hermes": lambda tools: _json_array(map(for_openai, tools)),
     "hermes-chatml": chatml_system_turn,
-    "mcp": lambda tools: _array(map(for_mcp, tools)),
+    "mcp": lambda tools: _json_array(map(for_mcp, tools)),
 }
 
 
 def lists_only(names: set[str], data: bytes) -> bool:
-    """Whether a file, in any of these formats, defines some of these tools and no other."""
+    """Whether a file is an earlier export: it defines some of these tools and no other."""
     text = data.decode()
     if text.startswith('"'):
         text = json.loads(text)
@@ -52,13 +48,13 @@ def lists_only(names: set[str], data: bytes) -> bool:
         definitions = [json.loads(line) for line in signatures.split("\n")]
     else:
         definitions = json.loads(text)
-    listed = {each.get("function", each)["name"] for each in definitions}
+    listed = {definition.get("function", definition)["name"] for definition in definitions}
     return bool(listed) and listed <= names
 
 
-def _described(tool: "Tool", schema_key: str) -> dict[str, Any]:
+def _definition(tool: "Tool", schema_key: str) -> dict[str, Any]:
     return {"name": tool.name, "description": tool.description, schema_key: tool.parameters}
 
 
-def _array(definitions: Iterable[dict[str, Any]]) -> str:
+def _json_array(definitions: Iterable[dict[str, Any]]) -> str:
     return json.dumps(list(definitions), indent=2)

@@ -162,9 +162,8 @@ class _Reader:
             self._screen(path, screening, images=False)
         self._report(name_of(folder), screening)
         counted = words.FILES_IN if len(screening.attached) > 1 else words.FILE_IN
-        self.names.append(
-            counted.format(path=name_of(folder).rstrip("/"), n=len(screening.attached))
-        )
+        name = name_of(folder).rstrip("/")
+        self.names.append(counted.format(path=name, n=len(screening.attached)))
 
     def _add_matches(self, argument: str, paths: Sequence[Path]) -> None:
         screening = _Screening()
@@ -183,10 +182,13 @@ class _Reader:
             screening.secret.append(name)
             return
         try:
-            file = _read_if_possible(path, images)
+            # A pipe or a device is never opened, unless it is named by itself.
+            file = read_file(path, images=images) if path.is_file() else None
         except TooLargeError:
             screening.too_large.append(name)
             return
+        except OSError:
+            file = None
         if file is None:
             screening.unreadable.append(name)
         elif _is_secret(path, file.text):
@@ -199,9 +201,8 @@ class _Reader:
 
     def _report(self, argument: str, screening: _Screening) -> None:
         if not screening.attached:
-            raise UsageError(
-                SPACE.join([words.NOTHING_IN.format(path=argument), *screening.warnings()])
-            )
+            nothing = words.NOTHING_IN.format(path=argument)
+            raise UsageError(SPACE.join([nothing, *screening.warnings()]))
         self.warnings += screening.warnings()
 
 
@@ -246,14 +247,6 @@ def _read_or_refuse(path: Path) -> Attachment:
     if file is None:
         raise UsageError(words.NOT_TEXT.format(path=name_of(path)))
     return file
-
-
-def _read_if_possible(path: Path, images: bool) -> Attachment | None:
-    """Read a file found in a folder or by a glob. A pipe or a device is never opened."""
-    try:
-        return read_file(path, images=images) if path.is_file() else None
-    except OSError:
-        return None
 
 
 def _lines_of(file: Attachment, first: int, last: int) -> Attachment:

@@ -77,10 +77,9 @@ class CheckCommand:
         """Whether the verdict comes from the answer, and would not be the same for any other."""
         if run.was_read:
             # A copy is a read, but the tests that follow may never import it.
-            is_in_doubt = (
-                run.verdict.passed and self.sandboxed and _COPIES_CODE.search(self.command)
-            )
-            return not is_in_doubt or await self._can_fail(run)
+            if run.verdict.passed and self.sandboxed and _COPIES_CODE.search(self.command):
+                return await self._can_fail(run)
+            return True
         # A command can use a file without reading it, as `test -s` and a cloning `cp` do.
         names_it = re.search("THINK_DIFFERENT_(?:ANSWER|CODE)", self.command) is not None
         if not names_it and run.was_read is False:

@@ -19,9 +19,7 @@ _INTRODUCES_OUTPUT = re.compile(
     r"(?i)(?:output|result|prints?|returns?|gives|输出|打印|结果)\W{0,4}$"
 )
 _INTRODUCES_USAGE = re.compile(r"(?i)\b(?:usage|use it|example|demo|test)|用法|示例|测试")
-_INTRODUCES_OLD_CODE = re.compile(
-    r"(?i)\b(?:original|old|before|previous|instead of|was)\b|原|之前"
-)
+_INTRODUCES_OLD = re.compile(r"(?i)\b(?:original|old|before|previous|instead of|was)\b|原|之前")
 _FENCE_AFTER_WORDS = re.compile(r"(?m)(?<=[:.：。])[ \t]*(?=```\w*$)")
 _SETS_UP_OR_RUNS = re.compile(
     r"\s*(?:sudo |[!%])?(?:(?:pip3?|pipx|uv|poetry|conda|npm|npx|pnpm|yarn|cargo|go|gem|brew|apt"
@@ -152,7 +150,7 @@ def _without_superseded(blocks: list[_CodeBlock]) -> list[_CodeBlock]:
     """Leave out the old version of a block, a quote of it, and an example that imports it."""
     kept: list[_CodeBlock] = []
     for block in blocks:
-        is_quote = block.is_short or _INTRODUCES_OLD_CODE.search(block.introduction)
+        is_quote = block.is_short or _INTRODUCES_OLD.search(block.introduction)
         if any(block.shows_use_of(earlier) for earlier in kept):
             continue
         if is_quote and any(not earlier.is_short and earlier.covers(block) for earlier in kept):

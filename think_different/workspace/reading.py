@@ -29,9 +29,8 @@ def read_file(path: Path, *, images: bool = True) -> Attachment | None:
     """Return None for a file that is neither text nor an image."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-        kind = next(
-            (k for k, magic in _IMAGE_SIGNATURES.items() if re.match(magic, head, re.DOTALL)), None
-        )
+        kinds = (kind for kind, magic in _IMAGE_SIGNATURES.items() if re.match(magic, head, re.S))
+        kind = next(kinds, None)
         if kind and images:
             data = b64encode(head + file.read(IMAGE_LIMIT)).decode()
             return Attachment(name_of(path), images=(Image(kind, data),))

@@ -1,4 +1,4 @@
-"""Sets a host up, or undoes that. Every file is read and edited in memory before any is written."""
+"""Installs us in an agent, or uninstalls. All edits are made in memory before any is written."""
 
 import sys
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ def plan(
 
 
 def carry_out(planned: Plan) -> None:
+    """Write a plan's backups and changes, then remove the folders that it leaves empty."""
     for saved in planned.saved:
         storage.save(saved.copy, saved.text)
     for change in planned.changes:
@@ -40,6 +41,6 @@ def is_second_hook() -> bool:
     if "-m" in sys.orig_argv:
         return False
     hook = targets.claude_hook(None)
-    with suppress(*disk.FAULTS):
-        return hook.form(hook.path.read_text("utf-8")) == "python"
+    with suppress(*disk.EDIT_ERRORS):
+        return hook.launch_style(hook.path.read_text("utf-8")) == "python"
     return False

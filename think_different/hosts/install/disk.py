@@ -1,4 +1,4 @@
-"""Changes to files: drafted in memory, and written only once all of them are known to be sound."""
+"""File changes, staged in memory and written only once all of them are known to be valid."""
 
 import os
 from collections.abc import Iterator
@@ -15,11 +15,11 @@ from think_different.locales import install as words
 from think_different.workspace.outputs import replace_file
 
 # What reading a path or parsing a config may raise. A loop of links is a RuntimeError.
-FAULTS = (OSError, ValueError, RuntimeError, TOMLKitError)
+EDIT_ERRORS = (OSError, ValueError, RuntimeError, TOMLKitError)
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class FileChange:
     """A file's text before and after. None stands for no file."""
 
     path: Path
@@ -28,15 +28,17 @@ class Change:
 
     @property
     def action(self) -> Literal["create", "update", "remove"]:
-        return "create" if self.before is None else "remove" if self.after is None else "update"
+        if self.before is None:
+            return "create"
+        return "remove" if self.after is None else "update"
 
 
 class Draft:
-    """The files as they will be. Paths that links lead to one file share its text."""
+    """The staged contents of files. Paths that link to the same file share one entry."""
 
     def __init__(self, project: Path | None) -> None:
         self._project = project
-        self._files: dict[Path, Change] = {}
+        self._files: dict[Path, FileChange] = {}
 
     def read(self, path: Path) -> str | None:
         target = path.resolve()
@@ -47,35 +49,35 @@ class Draft:
             with suppress(FileNotFoundError):
                 # An editor may have saved it in any encoding, and its bytes must last.
                 text = target.read_bytes().decode(errors="surrogateescape")
-            self._files[target] = Change(path, text, text)
+            self._files[target] = FileChange(path, text, text)
         return self._files[target].after
 
     def write(self, path: Path, text: str | None) -> None:
         if text == self.read(path):
             return
         target = path.resolve()
-        folder = next(each for each in target.parents if each.exists())
+        folder = next(parent for parent in target.parents if parent.exists())
         for place in (target, folder):
             if place.exists() and not os.access(place, os.W_OK):
                 raise UsageError(words.READ_ONLY.format(path=place))
         self._files[target] = replace(self._files[target], path=path, after=text)
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FileChange]:
         return [change for change in self._files.values() if change.before != change.after]
 
 
 @contextmanager
 def editing(path: Path) -> Iterator[None]:
-    """Turn a fault into a refusal that names the file."""
+    """Turn an error while editing a file into a `UsageError` that names it."""
     try:
         yield
-    except FAULTS as error:
+    except EDIT_ERRORS as error:
         cause = error.text if isinstance(error, UsageError) else error
         raise UsageError(words.REFUSED.format(path=path, cause=cause)) from error
 
 
-def commit(change: Change) -> None:
-    """Write or remove the file that a path leads to. A link on the way stays a link."""
+def commit(change: FileChange) -> None:
+    """Write or remove the file that a path resolves to. Links are left as links."""
     target = change.path.resolve()
     try:
         if change.after is None:
@@ -83,7 +85,7 @@ def commit(change: Change) -> None:
             return
         data = change.after.encode(errors="surrogateescape")
         if change.before is not None and target.stat().st_nlink > 1:
-            # To replace the file would part it from its other names.
+            # Replacing the file would break its hard links.
             target.write_bytes(data)
         else:
             replace_file(target, data)

@@ -18,8 +18,8 @@ NAME = "think-different"
 # -P keeps the host's working folder, which may be a cloned repository, off the import path.
 # The `think-different` script needs no such flag: a script's import path starts at its own folder.
 MODULE = ["-P", "-m", "think_different"]
-# "other" is a command that `install` never writes.
-Form = Literal["python", "name", "other"]
+# By this Python's path, by our script's name, or by a command that `install` never writes.
+LaunchStyle = Literal["python", "name", "other"]
 
 _PROJECT_LOADER = """\
 // Written by `think-different install pi`. It does nothing where think-different is not installed.
@@ -48,8 +48,8 @@ def program(project: Path | None) -> list[str]:
     return [NAME] if project else [sys.executable, *MODULE]
 
 
-def form_of(command: Sequence[object], subcommand: str) -> Form:
-    """How a command line starts this subcommand. Flags may follow it."""
+def style_of(command: Sequence[object], subcommand: str) -> LaunchStyle:
+    """Classify a command line that should start this subcommand. Flags may follow it."""
     if list(command[1:5]) == [*MODULE, subcommand]:
         return "python"
     return "name" if list(command[:2]) == [NAME, subcommand] else "other"
@@ -68,6 +68,7 @@ def hook_for(program: Sequence[str]) -> dict[str, object]:
 
 
 def pi_loader(project: Path | None) -> str:
+    """The JavaScript file that makes Pi load our extension."""
     if project:
         return _PROJECT_LOADER
     return (
@@ -77,6 +78,7 @@ def pi_loader(project: Path | None) -> str:
 
 
 def notes(project: Path | None) -> list[Text]:
+    """Warn if a project's files will run a command that is not on PATH."""
     if project and not shutil.which(NAME):
         return [words.NOT_ON_PATH.format(folder=sysconfig.get_path("scripts"))]
     return []

@@ -1,14 +1,14 @@
-"""The record of what `install` wrote and what it found, by which it is upgraded and undone.
+"""The record of what `install` wrote and found, by which it is upgraded and undone.
 
-A project's record is committed with its files, so it holds no path of a machine and no setting.
-It may then be anyone's: it is only asked about places where `install` itself writes.
+A project's record is committed with its files, so it holds no machine's path and no setting. It is
+untrusted for the same reason, and is consulted only about paths that `install` itself writes.
 """
 
 import hashlib
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, StringConstraints, ValidationError
 
@@ -19,23 +19,23 @@ from think_different.runs import storage
 _Blank = Annotated[str, StringConstraints(pattern=r"^\s*$")]
 
 
-class Config(BaseModel):
-    """The tables of a config that hold an entry of ours, and its containers as they were found."""
+class ConfigRecord(BaseModel):
+    """What was done to one config: the tables with our entry, and its containers as found."""
 
     tables: list[str] = []
     containers: dict[str, _Blank | None] = {}
 
 
-class Record(BaseModel):
-    """The digest of each file written, each config edited, and the files and folders created."""
+class InstallRecord(BaseModel):
+    """An install's manifest: each file's digest, each config edited, and the paths created."""
 
     format: Literal[1] = 1
     files: dict[Path, str] = {}
-    configs: dict[Path, Config] = {}
+    configs: dict[Path, ConfigRecord] = {}
     created: set[Path] = set()
 
     @classmethod
-    def parse(cls, text: str, project: Path | None) -> "Record":
+    def parse(cls, text: str, project: Path | None) -> Self:
         try:
             stored = cls.model_validate_json(text.removeprefix("\ufeff"))
         except ValidationError as error:
@@ -43,14 +43,14 @@ class Record(BaseModel):
         root = project or Path()
         # A file that was moved, and linked to, is still the one written but not the one created.
         return cls(
-            files={(root / path).resolve(): each for path, each in stored.files.items()},
-            configs={(root / path).resolve(): each for path, each in stored.configs.items()},
+            files={(root / path).resolve(): sha for path, sha in stored.files.items()},
+            configs={(root / path).resolve(): config for path, config in stored.configs.items()},
             created={root / path for path in stored.created},
         )
 
     def forget(self, is_gone: Callable[[Path], bool]) -> None:
-        self.files = {path: each for path, each in self.files.items() if not is_gone(path)}
-        self.configs = {path: each for path, each in self.configs.items() if not is_gone(path)}
+        self.files = {path: sha for path, sha in self.files.items() if not is_gone(path)}
+        self.configs = {path: config for path, config in self.configs.items() if not is_gone(path)}
 
     def dump(self, project: Path | None) -> str:
         paths = {*self.files, *self.configs, *self.created}
@@ -60,7 +60,7 @@ class Record(BaseModel):
             names = {path: path.relative_to(project).as_posix() for path in inside}
         stored = {
             "format": self.format,
-            "files": {names[path]: each for path, each in self.files.items() if path in names},
+            "files": {names[path]: sha for path, sha in self.files.items() if path in names},
             "configs": {names[p]: c.model_dump() for p, c in self.configs.items() if p in names},
             "created": sorted(names[path] for path in self.created if path in names),
         }

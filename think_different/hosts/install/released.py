@@ -1,4 +1,4 @@
-"""What the releases that kept no record wrote. Nothing is ever added here."""
+"""Recognises what was written by the releases that kept no install record. Never add to it."""
 
 import re
 
@@ -23,5 +23,5 @@ PI_LOADER = re.compile(
     r"\ufeff?// Written by `think-different install pi`\.\r?\nexport default async \(pi\) =>\r?\n"
     r'  \(await import\("file:[^"]*"\)\)\.default\(pi, "[^"]*"\);\r?\n'
 )
-# In a project too, where it stopped Codex on every other machine.
+# These were written in a project too, where they stopped Codex on machines without us.
 CODEX_KEYS = {"required": True}

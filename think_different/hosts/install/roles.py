@@ -1,4 +1,4 @@
-"""Subagent files for the six hats and an orchestrator, made from the hats' one set of roles."""
+"""Generates each host's subagent files: one for each of the six hats, and an orchestrator."""
 
 import json
 from collections.abc import Mapping
@@ -10,6 +10,8 @@ from think_different.tools.steps import TASK_MARK
 
 @dataclass(frozen=True, slots=True)
 class Subagent:
+    """A subagent's definition, which renders as Markdown with front matter or as TOML."""
+
     name: str
     description: str
     prompt: str
@@ -28,7 +30,8 @@ class Subagent:
 _GEMINI_READS = ["read_file", "grep_search", "glob", "list_directory"]
 # Denials alone: to allow `read` would also lift the user's own limits on it.
 _OPENCODE_DENIES = dict.fromkeys(("edit", "bash", "webfetch"), "deny")
-# In each host's words: a hat only reads, and the orchestrator also has our tools and the hats.
+# Each host's permissions for a hat, which only reads, and for the orchestrator, which also has
+# our tools and the hats.
 _LIMITS: dict[str, tuple[dict[str, object], dict[str, object]]] = {
     "claude": (
         {"tools": "Read, Grep, Glob"},
@@ -53,11 +56,12 @@ _LIMITS: dict[str, tuple[dict[str, object], dict[str, object]]] = {
 
 
 def files(host: str, suffix: str) -> dict[str, str]:
+    """The text of each subagent file for a host, by file name."""
     hats, orchestrator = _subagents()
-    of_a_hat, of_the_orchestrator = _LIMITS[host]
+    hat_limits, orchestrator_limits = _LIMITS[host]
     render = Subagent.toml if suffix == ".toml" else Subagent.markdown
-    limited = [*((hat, of_a_hat) for hat in hats), (orchestrator, of_the_orchestrator)]
-    return {each.name + suffix: render(each, limits) for each, limits in limited}
+    limited = [*((hat, hat_limits) for hat in hats), (orchestrator, orchestrator_limits)]
+    return {agent.name + suffix: render(agent, limits) for agent, limits in limited}
 
 
 def _subagents() -> tuple[list[Subagent], Subagent]:

@@ -1,4 +1,4 @@
-"""Edits TOML as text, as tomlkit moves the keys around a dotted or split table that it changes."""
+"""Edits TOML as text, because tomlkit reorders the keys around a dotted or split table."""
 
 import re
 import tomllib
@@ -15,11 +15,14 @@ _TOKEN = re.compile(
 
 
 class _Member(NamedTuple):
-    """A TOML header, which has no `value`, or a pair in the table `scope`."""
+    """A table header or a key-value pair, with its offsets in the text.
+
+    `scope` is the table that it is written in, and `path` its full key. A header has no `value`.
+    """
 
     scope: tuple[str, ...]
     path: tuple[str, ...]
-    lead: int
+    key_start: int
     value: int | None
     end: int
     comma: int | None
@@ -36,41 +39,46 @@ def loads(text: str) -> dict[str, Any]:
 def _members(
     text: str, span: tuple[int, int] | None = None, scope: tuple[str, ...] = ()
 ) -> Iterator[_Member]:
-    """The members of a valid file. Those in an inline table, at `span`, come before it."""
-    runs: list[list[re.Match[str]]] = [[]]
-    commas, depth = [], 0
+    """The members of a valid file, or of the inline table at `span`. Inner ones come first."""
+    statements: list[list[re.Match[str]]] = [[]]
+    commas = []
+    depth = 0
     for token in _TOKEN.finditer(text, *(span or ())):
         if not depth and token[1] in ("\n", ","):
-            runs.append([])
+            statements.append([])
             if token[1] == ",":
                 commas.append(token.start())
         elif token[1]:
-            runs[-1].append(token)
+            statements[-1].append(token)
             depth += (token[1] in "[{") - (token[1] in "]}")
-    for run in filter(None, runs):
-        equals = next((n for n, token in enumerate(run) if token[1] == "="), None)
-        names = (token[1] for token in run[:equals] if token[1] not in "[.]")
+    for statement in filter(None, statements):
+        equals = next((n for n, token in enumerate(statement) if token[1] == "="), None)
+        names = (token[1] for token in statement[:equals] if token[1] not in "[.]")
         keys = tuple(key for name in names for key in loads(f"{name} = 0"))
-        lead, end = run[0].start(), run[-1].end()
+        key_start, end = statement[0].start(), statement[-1].end()
         if equals is None:
             scope = keys
-            yield _Member(scope, scope, lead, None, end, None)
+            yield _Member(scope, scope, key_start, None, end, None)
             continue
-        value = run[equals + 1].start()
+        value = statement[equals + 1].start()
         if text[value] == "{":
             yield from _members(text, (value + 1, end - 1), scope + keys)
         comma = next((at for at in commas if at >= end), commas[-1] if commas else None)
-        yield _Member(scope, scope + keys, lead, value, end, comma)
+        yield _Member(scope, scope + keys, key_start, value, end, comma)
 
 
 def put(text: str, path: tuple[str, ...], value: object) -> str:
     """Set a key of a table, in the form that the file gives the table."""
-    table, written = path[:-1], tomlkit.item(value).as_string()
+    table = path[:-1]
+    written = tomlkit.item(value).as_string()
     newline = "\r\n" if "\r\n" in text else "\n"
     members = list(_members(text))
-    for own in (member for member in members if member.path == path and member.value):
-        return text[: own.value] + written + text[own.end :]
-    for above in (member for member in members if member.path in (table, table[:1])):
+    for member in members:
+        if member.path == path and member.value:
+            return text[: member.value] + written + text[member.end :]
+    for above in members:
+        if above.path not in (table, table[:1]):
+            continue
         pair = f"{'.'.join(path[len(above.path) :])} = {written}"
         if above.value:
             comma = ", " if any(member.scope == above.path for member in members) else ""
@@ -78,10 +86,10 @@ def put(text: str, path: tuple[str, ...], value: object) -> str:
         if above.path == table:
             rest = text[above.end :].partition("\n")[0].removesuffix("\r")
             return text[: above.end] + rest + newline + pair + text[above.end + len(rest) :]
-    depth = len(table)
-    for dotted in (each for each in members if each.path[:depth] == table != each.scope[:depth]):
-        pair = f"{'.'.join(path[len(dotted.scope) :])} = {written}"
-        return text[: dotted.lead] + pair + newline + text[dotted.lead :]
+    for dotted in members:
+        if dotted.path[: len(table)] == table and dotted.scope[: len(table)] != table:
+            pair = f"{'.'.join(path[len(dotted.scope) :])} = {written}"
+            return text[: dotted.key_start] + pair + newline + text[dotted.key_start :]
     body = text.rstrip(_BLANK)
     section = f"[{'.'.join(table)}]{newline}{path[-1]} = {written}"
     if not body.lstrip("\ufeff"):
@@ -93,7 +101,7 @@ def remove(text: str, table: tuple[str, ...]) -> str:
     """Take a table out, with the space that `put` gave it."""
     # From the end, so that a header outlasts the keys under it.
     while members := _members_in(text, table):
-        text = _without(text, members[-1])
+        text = _delete(text, members[-1])
     return text
 
 
@@ -102,7 +110,7 @@ def source(text: str, table: tuple[str, ...]) -> str:
     members = _members_in(text, table)
     paths = {member.path for member in members if member.value}
     outermost = (member for member in members if member.scope not in paths)
-    return "\n".join(text[member.lead : member.end] for member in outermost)
+    return "\n".join(text[member.key_start : member.end] for member in outermost)
 
 
 def comments(text: str) -> list[str]:
@@ -113,9 +121,10 @@ def _members_in(text: str, table: tuple[str, ...]) -> list[_Member]:
     return [member for member in _members(text) if member.path[: len(table)] == table]
 
 
-def _without(text: str, member: _Member) -> str:
-    before, after = text[: member.lead], text[member.end :]
-    if (comma := member.comma) is not None and comma < member.lead:
+def _delete(text: str, member: _Member) -> str:
+    """Delete one member, with its comma or its line."""
+    before, after = text[: member.key_start], text[member.end :]
+    if (comma := member.comma) is not None and comma < member.key_start:
         return before[:comma] + before[comma + 1 :].removeprefix(" ") + after
     if comma is not None:
         return before + text[member.end : comma] + text[comma + 1 :].removeprefix(" ")

@@ -1,4 +1,4 @@
-"""What a host needs before it reads what was installed. To trust a folder is the user's act."""
+"""Notes on the hosts that load a project only once it is trusted. Only the user grants that."""
 
 import json
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from think_different.hosts.install.targets import codex_home
 from think_different.locales import COMMA, Text
 from think_different.locales import install as words
 
-_ASKING = {"pi": "Pi", "claude": "Claude Code", "vscode": "VS Code"}
+_HOSTS_THAT_ASK = {"pi": "Pi", "claude": "Claude Code", "vscode": "VS Code"}
 
 
 def notes(hosts: Sequence[str], project: Path | None) -> list[Text]:
@@ -23,7 +23,7 @@ def notes(hosts: Sequence[str], project: Path | None) -> list[Text]:
     if "codex" in hosts and not _codex_trusts(config, project):
         key = json.dumps(str(project), ensure_ascii=False)
         found.append(words.CODEX_TRUST.format(config=config, key=key))
-    if asking := [name for host, name in _ASKING.items() if host in hosts]:
+    if asking := [name for host, name in _HOSTS_THAT_ASK.items() if host in hosts]:
         found.append(words.ASKS_FOR_TRUST.format(hosts=COMMA.join(asking)))
     return found
 

@@ -1,8 +1,8 @@
-"""What livecheck asks of a session, and how it judges what came back."""
+"""The checks of `livecheck`: what each types into a session, and how its result is judged."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from think_different import paradigms
 from think_different.errors import UsageError
@@ -16,8 +16,8 @@ _SUM = "What is 17 + 26?"
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
-    """The last turn of a session. For a contract, `markers` describes the model's raw text."""
+class Observation:
+    """What the last turn of a session showed. For a contract, `markers` is of the raw reply."""
 
     paradigm: str | None = None
     mode: str = ""
@@ -28,35 +28,38 @@ class Seen:
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
-    """`fault` gives what is wrong, once the session is known to have answered with `paradigm`."""
+class LiveCheck:
+    """A scripted session: the lines to type, and the paradigm that should answer them."""
 
     name: str
     kind: Literal["contract", "workflow", "option"]
     paradigm: str
     lines: tuple[str, ...]
-    fault: Callable[[Seen], Text | None] = lambda seen: None
+    problem: Callable[[Observation], Text | None] = lambda seen: None
     flags: tuple[str, ...] = ()
     config: Mapping[str, str] = field(default_factory=dict)
 
-    def judge(self, seen: Seen) -> Text | None:
+    def judge(self, seen: Observation) -> Text | None:
+        """Say what is wrong with the outcome, or return None if the check passed."""
         if seen.error:
             return Text(seen.error, seen.error)
         if seen.paradigm != self.paradigm:
             return words.WRONG_PARADIGM.format(expected=self.paradigm, seen=seen.paradigm or "off")
-        return self.fault(seen) if seen.answer else words.NO_ANSWER
+        return self.problem(seen) if seen.answer else words.NO_ANSWER
 
 
-def chosen(names: Sequence[str], has_tool: bool) -> list[Check]:
-    checks = _all(has_tool)
+def chosen(names: Sequence[str], has_tool: bool) -> list[LiveCheck]:
+    """The checks that these names of checks, paradigms or groups select. No names select all."""
+    checks = _all_checks(has_tool)
     groups = {"contracts": "contract", "options": "option"}
-    picked: dict[str, Check] = {}
+    picked: dict[str, LiveCheck] = {}
     for name in map(paradigms.fold, names or [*groups, "tool"]):
         wanted = paradigm.id if (paradigm := paradigms.find(name)) else name
         found = [
-            c
-            for c in checks
-            if wanted in (c.name, c.name.partition(":")[0]) or groups.get(name) == c.kind
+            check
+            for check in checks
+            if wanted in (check.name, check.name.partition(":")[0])
+            or groups.get(name) == check.kind
         ]
         if not found:
             known = COMMA.join([*groups, *(check.name for check in checks)])
@@ -65,72 +68,63 @@ def chosen(names: Sequence[str], has_tool: bool) -> list[Check]:
     return list(picked.values())
 
 
-def _all(has_tool: bool) -> list[Check]:
+def _all_checks(has_tool: bool) -> list[LiveCheck]:
     call = f'Call the think tool once, with paradigm "tot", mode "run" and this task: {_TASK}'
-    cot = paradigms.get("cot").sections[0].label
-    # These two use a workflow, so that they test the option and not the model's obedience.
+    tool_prompt = call if has_tool else f"/think run tot {_TASK}"
+    label = paradigms.get("cot").sections[0].label
+    # Language and placement use a workflow, so as to test the option and not the model's obedience.
     workflow = f"/think run cot {_SUM}"
+
+    def option(name: str, *lines: str, **fields: Any) -> LiveCheck:
+        return LiveCheck(name, "option", "cot", lines, **fields)
+
+    ids = [paradigm.id for paradigm in paradigms.built_in()]
     return [
         *(
-            Check(p.id, "contract", p.id, (f"/think {p.id} {_TASK}",), _unkept)
-            for p in paradigms.built_in()
+            LiveCheck(name, "contract", name, (f"/think {name} {_TASK}",), _contract_problem)
+            for name in ids
         ),
-        Check(
-            "tool:run",
-            "workflow",
-            "tot",
-            (call if has_tool else f"/think run tot {_TASK}",),
-            _ungated,
-        ),
-        Check("startup:config", "option", "cot", (_SUM,), config={"startup": "cot"}),
-        Check(
-            "startup:flag",
-            "option",
-            "cot",
-            (_SUM,),
-            flags=("--think", "cot"),
-            config={"startup": "hats"},
-        ),
-        Check("sentence", "option", "cot", (f"/think use a chain of thought on: {_SUM}",)),
-        Check(
+        LiveCheck("tool:run", "workflow", "tot", (tool_prompt,), _workflow_problem),
+        option("startup:config", _SUM, config={"startup": "cot"}),
+        option("startup:flag", _SUM, flags=("--think", "cot"), config={"startup": "hats"}),
+        option("sentence", f"/think use a chain of thought on: {_SUM}"),
+        option(
             "language",
-            "option",
-            "cot",
-            ("/think lang zh", workflow),
-            lambda s: _lacks(s.thinking, cot.zh),
+            "/think lang zh",
+            workflow,
+            problem=lambda seen: _missing_label(seen.thinking, label.zh),
         ),
-        Check(
+        option(
             "placement",
-            "option",
-            "cot",
-            ("/think placement answer", workflow),
-            lambda s: _lacks(s.answer, cot.en),
+            "/think placement answer",
+            workflow,
+            problem=lambda seen: _missing_label(seen.answer, label.en),
         ),
     ]
 
 
-def _broken(seen: Seen) -> Text | None:
+def _missing_markers(seen: Observation) -> Text | None:
     if seen.markers.missing:
         return words.MISSING.format(names=COMMA.join(seen.markers.missing))
     return None
 
 
-def _unkept(seen: Seen) -> Text | None:
-    """A small model often copies the contract back, which has every marker."""
+def _contract_problem(seen: Observation) -> Text | None:
+    """A small model often copies the contract back, and the copy has every marker."""
     asked = contract.in_full(paradigms.get(seen.paradigm or ""), "standard")
-    written = _phrases(f"{seen.thinking} {seen.answer}")
-    is_copy = len(written & _phrases(asked)) > len(written) / 2
-    return _broken(seen) or (words.COPIED if is_copy else None)
+    written = _four_grams(f"{seen.thinking} {seen.answer}")
+    is_copy = len(written & _four_grams(asked)) > len(written) / 2
+    return _missing_markers(seen) or (words.COPIED if is_copy else None)
 
 
-def _phrases(text: str) -> set[tuple[str, ...]]:
-    each = text.split()
-    return set(zip(each, each[1:], each[2:], each[3:], strict=False))
+def _four_grams(text: str) -> set[tuple[str, ...]]:
+    tokens = text.split()
+    return set(zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False))
 
 
-def _ungated(seen: Seen) -> Text | None:
-    return words.NOT_A_WORKFLOW if seen.mode != "run" else _broken(seen)
+def _workflow_problem(seen: Observation) -> Text | None:
+    return words.NOT_A_WORKFLOW if seen.mode != "run" else _missing_markers(seen)
 
 
-def _lacks(text: str, label: str) -> Text | None:
+def _missing_label(text: str, label: str) -> Text | None:
     return None if f"**{label}**" in text else words.NO_LABEL.format(label=label)

@@ -1,4 +1,4 @@
-"""Real sessions in a scratch home, and what their JSON events show."""
+"""Runs a live check in a real session, in a scratch home, and reads its JSON events."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from think_different import config, models
 from think_different.config import LOCAL, Settings
 from think_different.errors import UsageError
 from think_different.hosts import pi
-from think_different.hosts.livecheck.checks import Check, Seen
+from think_different.hosts.livecheck.checks import LiveCheck, Observation
 from think_different.hosts.pi.messages import text_of
 from think_different.locales import livecheck as words
 from think_different.markers import Markers
@@ -25,9 +25,13 @@ from think_different.workspace.outputs import OutputFile
 Json = dict[str, Any]
 
 _SESSION_SECONDS = 1800
+_LIMITS = ("max_calls", "max_tokens", "max_seconds", "concurrency")
+_INHERITED_SETTINGS = ("intensity", "starts_in_reasoning", *config.CALL_KEYS, *_LIMITS)
 
 
 class ChatHost:
+    """Runs a check in our own command line."""
+
     has_tool = False
 
     def __init__(self, settings: Settings) -> None:
@@ -35,37 +39,20 @@ class ChatHost:
         self._settings = settings
         self._variables: dict[str, str] = {}
 
-    def converse(self, check: Check, home: Path, transcript: OutputFile) -> Seen:
-        """The scratch home hides the user's config and chats, but not keys in the environment."""
+    def converse(self, check: LiveCheck, home: Path, transcript: OutputFile) -> Observation:
+        """Run one session. The scratch home hides the user's config and chats, but not keys."""
         agent = home / "agent"
         agent.mkdir()
-        kept = (
-            "intensity",
-            "starts_in_reasoning",
-            *config.CALL_KEYS,
-            "max_calls",
-            "max_tokens",
-            "max_seconds",
-            "concurrency",
-        )
-        values = {key: getattr(self._settings, key) for key in kept} | {
-            "mode": "scaffold",
-            **check.config,
-        }
+        values = {key: getattr(self._settings, key) for key in _INHERITED_SETTINGS}
+        values |= {"mode": "scaffold", **check.config}
         (agent / config.FILE_NAME).write_text(json.dumps(values))
-        scratch = {
-            "HOME": home,
-            "USERPROFILE": home,
-            "XDG_DATA_HOME": home,
-            "PI_CODING_AGENT_DIR": agent,
-        }
-        variables = {name: str(path) for name, path in scratch.items()} | self._variables
-        variables["XDG_CACHE_HOME"] = str(user_cache_path())
+        variables = dict.fromkeys(("HOME", "USERPROFILE", "XDG_DATA_HOME"), str(home))
+        variables |= {"PI_CODING_AGENT_DIR": str(agent), "XDG_CACHE_HOME": str(user_cache_path())}
         try:
             done = subprocess.run(
                 self._command(check, agent),
                 cwd=home,
-                env=os.environ | variables,
+                env=os.environ | variables | self._variables,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",
@@ -74,23 +61,26 @@ class ChatHost:
             )
         except subprocess.TimeoutExpired as error:
             transcript.write(error.stdout or b"")
-            return Seen(error=words.TIMED_OUT[self._settings.language])
+            return Observation(error=words.TIMED_OUT[self._settings.language])
         transcript.write(done.stdout.encode())
         events = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
-        return self._seen(check, events) or Seen(error=done.stderr.strip() or str(words.NO_ANSWER))
+        seen = self._observe(check, events)
+        return seen or Observation(error=done.stderr.strip() or str(words.NO_ANSWER))
 
-    def _command(self, check: Check, agent: Path) -> list[str]:
+    def _command(self, check: LiveCheck, agent: Path) -> list[str]:
         server = ["--base-url", self._settings.base_url] if self._settings.base_url else []
         lines = (part for line in check.lines for part in ("-p", line))
-        ours = [sys.executable, "-m", "think_different", "--json"]
-        return [*ours, "--model", self._settings.model, *server, *check.flags, *lines]
+        program = [sys.executable, "-m", "think_different", "--json"]
+        return [*program, "--model", self._settings.model, *server, *check.flags, *lines]
 
-    def _seen(self, check: Check, events: Sequence[Json]) -> Seen | None:
+    def _observe(self, check: LiveCheck, events: Sequence[Json]) -> Observation | None:
         results = [event for event in events if event["type"] == "result"]
         return _from_result(results[-1]) if results else None
 
 
 class PiHost(ChatHost):
+    """Runs a check in Pi, with our extension loaded."""
+
     has_tool = True
 
     def __init__(self, settings: Settings) -> None:
@@ -109,7 +99,7 @@ class PiHost(ChatHost):
             self._url, key = f"{runtime.connection['base_url']}/v1", runtime.key
         self._variables[KEY_VARIABLE] = key
 
-    def _command(self, check: Check, agent: Path) -> list[str]:
+    def _command(self, check: LiveCheck, agent: Path) -> list[str]:
         provider, _, name = self._settings.model.partition(":")
         if self._url:
             provider, name = "livecheck", self._settings.model
@@ -117,42 +107,38 @@ class PiHost(ChatHost):
                 "baseUrl": self._url,
                 "api": "openai-completions",
                 "apiKey": f"${KEY_VARIABLE}",
+                "models": [{"id": name, "maxTokens": 2000}],
             }
-            listed = server | {"models": [{"id": name, "maxTokens": 2000}]}
-            (agent / "models.json").write_text(json.dumps({"providers": {provider: listed}}))
+            (agent / "models.json").write_text(json.dumps({"providers": {provider: server}}))
         # The model under test gets no tool that touches the machine.
         tools = ["--tools", "think"] if check.kind == "workflow" else ["--no-tools"]
         session = [self._pi, "--mode", "json", "--no-session", "--extension", str(pi.SHIM), *tools]
         return [*session, "--provider", provider, "--model", name, *check.flags, "-p", *check.lines]
 
-    def _seen(self, check: Check, events: Sequence[Json]) -> Seen | None:
+    def _observe(self, check: LiveCheck, events: Sequence[Json]) -> Observation | None:
         messages = [event["message"] for event in events if event["type"] == "message_end"]
         replies = [message for message in messages if message["role"] == "assistant"]
         if not replies:
             return None
         if check.kind == "workflow" and not replies[-1].get("errorMessage"):
-            runs = [
-                m["details"] for m in messages if m.get("toolName") == "think" and m.get("details")
-            ]
-            return (
-                _from_result(runs[-1])
-                if runs
-                else Seen(error=words.NO_TOOL_CALL[self._settings.language])
-            )
+            for message in reversed(messages):
+                if message.get("toolName") == "think" and message.get("details"):
+                    return _from_result(message["details"])
+            return Observation(error=words.NO_TOOL_CALL[self._settings.language])
         reply = replies[-1]
-        kept = reply.get("thinkDifferent", {})
-        return Seen(
-            kept.get("paradigm"),
-            "run" if "run" in kept else "scaffold",
+        metadata = reply.get("thinkDifferent", {})
+        return Observation(
+            metadata.get("paradigm"),
+            "run" if "run" in metadata else "scaffold",
             text_of(reply["content"]),
             text_of(reply["content"], "thinking"),
-            Markers(**kept.get("markers", {"status": "absent"})),
+            Markers(**metadata.get("markers", {"status": "absent"})),
             reply.get("errorMessage"),
         )
 
 
-def _from_result(result: Json) -> Seen:
+def _from_result(result: Json) -> Observation:
     """A reply cut at its cap still shows whether the model kept the contract."""
     error = result["error"] if result["status"] == "failed" or result["mode"] == "run" else None
     shown = {key: result[key] for key in ("paradigm", "mode", "answer", "thinking")}
-    return Seen(**shown, markers=Markers(**result["markers"]), error=error)
+    return Observation(**shown, markers=Markers(**result["markers"]), error=error)

@@ -1,7 +1,7 @@
-"""Answers a client's opening requests, up to its list of tools, without the SDK.
+"""Answers an MCP client's handshake and `tools/list` without loading the SDK.
 
-The SDK takes a second or more to import, and Codex gives a server one second in all. Only what is
-plainly well formed is answered here. The SDK is then shown every line, so it still holds the state.
+The SDK takes a second or more to import, and Codex gives a server one second in all. Only clearly
+valid requests are answered here. Every line is then replayed to the SDK, which holds the state.
 """
 
 import json
@@ -17,26 +17,26 @@ Json = dict[str, Any]
 IDENTITY = {"name": "think-different", "version": version("think-different")}
 WITH_HANDSHAKE = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS = "2026-07-28"
-_KEY = "io.modelcontextprotocol/"
+_META = "io.modelcontextprotocol/"
 _CAPABILITIES = {"prompts": {"listChanged": False}, "tools": {"listChanged": False}}
 _STATELESS_RESULT = {
     "cacheScope": "private",
     "resultType": "complete",
     "ttlMs": 0,
-    "_meta": {f"{_KEY}serverInfo": IDENTITY},
+    "_meta": {f"{_META}serverInfo": IDENTITY},
 }
 
 
 @dataclass(slots=True)
 class Greeted:
-    """The lines that were read, and the ids of the requests that have their reply."""
+    """The handshake so far: the lines that were read, and the ids of the requests answered."""
 
     lines: list[bytes] = field(default_factory=list)
     answered: list[int | str] = field(default_factory=list)
 
 
 def listed(tool: Tool, *, calls_a_model: bool) -> Json:
-    """A run adds to our own journal and changes nothing else. Its model may be a remote one."""
+    """A tool's entry in `tools/list`. A run only adds to our journal, but may call a model."""
     hints = {
         "readOnlyHint": tool.read_only,
         "destructiveHint": False,
@@ -46,7 +46,9 @@ def listed(tool: Tool, *, calls_a_model: bool) -> Json:
 
 
 def greet(incoming: BinaryIO, outgoing: BinaryIO, tools: list[Json]) -> Greeted:
-    greeted, opening = Greeted(), None
+    """Answer requests until `tools/list`, or until the first one that needs the SDK."""
+    greeted = Greeted()
+    first_method = None
     for line in incoming:
         greeted.lines.append(line)
         try:
@@ -57,7 +59,7 @@ def greet(incoming: BinaryIO, outgoing: BinaryIO, tools: list[Json]) -> Greeted:
             case {"method": "notifications/initialized"} if "id" not in message:
                 continue
             case {"jsonrpc": "2.0", "id": int() | str() as id_, "method": str(method)}:
-                result = _result(opening, method, message.get("params") or {}, tools)
+                result = _result(first_method, method, message.get("params") or {}, tools)
             case _:
                 break
         if result is None or isinstance(id_, bool):
@@ -65,30 +67,33 @@ def greet(incoming: BinaryIO, outgoing: BinaryIO, tools: list[Json]) -> Greeted:
         outgoing.write(json.dumps({"jsonrpc": "2.0", "id": id_, "result": result}).encode() + b"\n")
         outgoing.flush()
         greeted.answered.append(id_)
-        opening = opening or method
+        first_method = first_method or method
         if method == "tools/list":
             break
     return greeted
 
 
-def _result(opening: str | None, method: str, params: object, tools: list[Json]) -> Json | None:
+def _result(
+    first_method: str | None, method: str, params: object, tools: list[Json]
+) -> Json | None:
+    """The reply to a request, given the session's first method. None leaves it to the SDK."""
     match method, params:
         case "initialize", {
             "protocolVersion": revision,
             "capabilities": dict(),
             "clientInfo": {"name": str(), "version": str()},
-        } if opening is None and revision in WITH_HANDSHAKE:
+        } if first_method is None and revision in WITH_HANDSHAKE:
             agreed = {"protocolVersion": revision, "serverInfo": IDENTITY}
             return agreed | {"capabilities": _CAPABILITIES}
-        case _, {"_meta": dict(meta)} if f"{_KEY}protocolVersion" in meta:
-            is_whole = isinstance(meta.get(f"{_KEY}clientCapabilities"), dict)
-            if opening == "initialize" or meta[f"{_KEY}protocolVersion"] != STATELESS:
+        case _, {"_meta": dict(meta)} if f"{_META}protocolVersion" in meta:
+            is_valid = isinstance(meta.get(f"{_META}clientCapabilities"), dict)
+            if first_method == "initialize" or meta[f"{_META}protocolVersion"] != STATELESS:
                 return None
-            if is_whole and method == "server/discover":
+            if is_valid and method == "server/discover":
                 offered = {"supportedVersions": [STATELESS], "capabilities": _CAPABILITIES}
                 return _STATELESS_RESULT | offered
-            if is_whole and method == "tools/list":
+            if is_valid and method == "tools/list":
                 return _STATELESS_RESULT | {"tools": tools}
-        case "tools/list", dict() if opening == "initialize":
+        case "tools/list", dict() if first_method == "initialize":
             return {"tools": tools}
     return None

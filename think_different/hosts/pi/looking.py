@@ -1,6 +1,6 @@
-"""A step's use of Pi's read-only tools.
+"""Runs a workflow step's calls to Pi's read-only tools.
 
-Pi's permission hooks never hear of these calls, so they stay in the project and away from secrets.
+These calls bypass Pi's permission hooks, so they are kept inside the project and away from secrets.
 """
 
 import os
@@ -19,33 +19,37 @@ _REFUSED = "Refused: this step reads only inside the project's folder, and no fi
 
 
 async def look(channel: Channel, call: Json) -> Attachment:
+    """Run one tool call, and return its result with secrets masked, or a refusal."""
     refused = attachment_of(call, {"content": _REFUSED})
     arguments = call["arguments"]
-    if (path := _allowed(arguments.get("path") or ".")) is None:
+    if (path := _allowed_path(arguments.get("path") or ".")) is None:
         return refused
     # Pi reads `~`, `@` and odd spaces in a path its own way, so it gets the one that was judged.
     result = await channel.ask("look", tool=call["name"], arguments=arguments | {"path": str(path)})
-    seen = attachment_of(call, result)
+    output = attachment_of(call, result)
     if call["name"] == "grep":
-        lines = (line for line in seen.text.split("\n") if not _is_from_a_secret(line))
-        seen = replace(seen, text="\n".join(lines))
+        lines = (line for line in output.text.split("\n") if not _is_from_a_secret(line))
+        output = replace(output, text="\n".join(lines))
     is_one_file = call["name"] == "read"
-    if is_secret_file(path.name if is_one_file else "", seen.text):
+    if is_secret_file(path.name if is_one_file else "", output.text):
         return refused
-    found = secrets.find(seen.text, is_code=is_one_file and is_source(path.name))
-    return replace(seen, text=secrets.mask(seen.text, found))
+    found = secrets.find(output.text, is_code=is_one_file and is_source(path.name))
+    return replace(output, text=secrets.mask(output.text, found))
 
 
-def _allowed(written: object) -> Path | None:
-    if not isinstance(written, str) or "\0" in written:
+def _allowed_path(argument: object) -> Path | None:
+    """Resolve a path. None if it is outside the project, or is named like a secret."""
+    if not isinstance(argument, str) or "\0" in argument:
         return None
-    path, project = Path(os.path.realpath(written.removeprefix("@"))), Path.cwd()
-    if not path.is_relative_to(project):
+    path = Path(os.path.realpath(argument.removeprefix("@")))
+    if not path.is_relative_to(Path.cwd()):
         return None
-    inside = path.relative_to(project).as_posix() + "/" * os.path.isdir(path)  # noqa: PTH112
+    inside = path.relative_to(Path.cwd()).as_posix()
+    if os.path.isdir(path):  # noqa: PTH112 - unlike `Path`'s, it never raises
+        inside += "/"
     return None if is_named_as_secret(inside) else path
 
 
 def _is_from_a_secret(line: str) -> bool:
-    """A line of a search starts `path:12: `, or `path-12- ` beside a match."""
+    """A line of grep's output starts `path:12: `, or `path-12- ` beside a match."""
     return is_named_as_secret(re.split(r"[:-]\d+[:-] ", line, maxsplit=1)[0])

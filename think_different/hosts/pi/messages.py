@@ -1,4 +1,4 @@
-"""Pi's messages, as what a step is shown: the system prompt, the conversation and the evidence."""
+"""Converts Pi's messages into a step's system prompt, history and attachments."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -10,14 +10,14 @@ from think_different.hosts.pi.channel import Json
 from think_different.text import shorten, valid_unicode
 
 # Pi's prompt lists the agent's tools, and most steps have none.
-_TOOLS = "In this request you can use only the tools that are declared with it, which may be none."
+_NOTE = "In this request you can use only the tools that are declared with it, which may be none."
 _NO_REPLY = Message("assistant", "(No reply yet.)")
-OURS = "think-different"
+_OUR_TYPE = "think-different"
 
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """`pictures` came with the task, and what has been `seen` after it."""
+    """Pi's transcript, split around the task. `seen` are the tool results that came after it."""
 
     system: str | None
     history: list[Message]
@@ -26,15 +26,15 @@ class Context:
 
 
 def context_of(messages: Sequence[Json], *, own_turn: bool) -> Context:
-    """In our `own_turn` the last user message is the task. A tool's task comes after them all."""
-    asked = [n for n, message in enumerate(messages) if message["role"] == "user"]
-    at = asked[-1] if own_turn and asked else len(messages)
-    images = [image for task in messages[at : at + 1] for image in _images(task)]
+    """In our `own_turn` the last user message is the task. In a tool call, all is history."""
+    user_indexes = [n for n, message in enumerate(messages) if message["role"] == "user"]
+    task_index = user_indexes[-1] if own_turn and user_indexes else len(messages)
+    images = [image for task in messages[task_index : task_index + 1] for image in _images(task)]
     return Context(
-        _system(messages),
-        _conversation(messages[:at]),
+        _system_prompt(messages),
+        _conversation(messages[:task_index]),
         [Attachment(f"Image {n}", images=(image,)) for n, image in enumerate(images, 1)],
-        [each for each in _read(messages[at + 1 :]) if isinstance(each, Attachment)],
+        [item for item in _convert(messages[task_index + 1 :]) if isinstance(item, Attachment)],
     )
 
 
@@ -50,33 +50,30 @@ def attachment_of(call: Json, result: Json) -> Attachment:
     return Attachment(name, text_of(result["content"]), _images(result))
 
 
-def _system(messages: Sequence[Json]) -> str | None:
+def _system_prompt(messages: Sequence[Json]) -> str | None:
     """A later system message adds to the prompt, or replaces its sections by name."""
-    own = [message for message in messages if message["role"] == "system"]
-    sections = {name: text for each in own for name, text in each.get("sections", {}).items()}
-    parts = [*filter(None, [*(text_of(each["content"]) for each in own), *sections.values()])]
-    return valid_unicode("\n\n".join([*parts, _TOOLS])) if parts else None
+    system = [message for message in messages if message["role"] == "system"]
+    sections = dict(pair for message in system for pair in message.get("sections", {}).items())
+    texts = [text_of(message["content"]) for message in system]
+    parts = list(filter(None, [*texts, *sections.values()]))
+    return valid_unicode("\n\n".join([*parts, _NOTE])) if parts else None
 
 
 def _conversation(messages: Sequence[Json]) -> list[Message]:
-    """Alternate, and end with the assistant. A tool's result is never put in the model's mouth."""
+    """Make the roles alternate and end with the assistant. Tool results count as the user's."""
     turns: list[Message] = []
-    for each in _read(messages):
-        turn = (
-            Message("user", each.shown.strip(), each.images)
-            if isinstance(each, Attachment)
-            else each
-        )
+    for turn in _convert(messages):
+        if isinstance(turn, Attachment):
+            turn = Message("user", turn.shown.strip(), turn.images)
         if turns and turns[-1].role == turn.role:
             last = turns.pop()
-            turn = Message(
-                turn.role, f"{last.content}\n\n{turn.content}", last.images + turn.images
-            )
+            content = f"{last.content}\n\n{turn.content}"
+            turn = Message(turn.role, content, last.images + turn.images)
         turns.append(turn)
     return [*turns, _NO_REPLY] if turns and turns[-1].role == "user" else turns
 
 
-def _read(messages: Sequence[Json]) -> Iterator[Message | Attachment]:
+def _convert(messages: Sequence[Json]) -> Iterator[Message | Attachment]:
     calls: dict[str, Json] = {}
     for message in messages:
         text = text_of(message.get("content") or message.get("summary") or "")
@@ -84,16 +81,15 @@ def _read(messages: Sequence[Json]) -> Iterator[Message | Attachment]:
         match message["role"]:
             case "assistant":
                 calls |= {b["id"]: b for b in _blocks(message) if b["type"] == "toolCall"}
-                yield from [Message("assistant", text)] * bool(text)
+                if text:
+                    yield Message("assistant", text)
             case "toolResult":
                 unknown = {"name": message["toolName"]}
                 yield attachment_of(calls.get(message["toolCallId"], unknown), message)
             case "bashExecution" if not message.get("excludeFromContext"):
-                yield Attachment(
-                    valid_unicode(f"$ {message['command']}"),
-                    valid_unicode(message["output"]),
-                )
-            case "custom" if message.get("customType") != OURS:
+                command = valid_unicode(f"$ {message['command']}")
+                yield Attachment(command, valid_unicode(message["output"]))
+            case "custom" if message.get("customType") != _OUR_TYPE:
                 yield Attachment(f"A note from {message.get('customType')}", text, images)
             case role if role not in ("system", "custom") and (text or images):
                 yield Message("user", text or "(see attached)", images)

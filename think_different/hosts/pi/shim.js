@@ -1,10 +1,10 @@
 // The Pi extension. Pi loads only JavaScript, so this forwards its events to one Python child,
-// which holds every rule. The only words here are those for when Python cannot speak.
+// which holds all the logic. The only messages here are those for when Python cannot be run.
 import { spawn } from "node:child_process";
 import { existsSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-// Not by name: an old Pi may lack an export, and must get as far as being told that it is old.
+// A namespace import: an old Pi may lack an export, and must still load this to be told so.
 import * as agent from "@earendil-works/pi-coding-agent";
 
 const NAME = "think-different";
@@ -12,14 +12,14 @@ const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 const STALL_MS = 5000;
 const START_MS = 15000;
 const INSTALL_MS = 120000;
-const MOST_RESTARTS = 2;
+const MAX_RESTARTS = 2;
 const THINK_FLAGS = { think: "NAME|auto|random|off", seat: "STEP=MODEL,…", steer: "Wait at each gate" };
 const CHECK_FLAGS = { check: "CMD", attempts: "N", "check-timeout": "SECONDS", "check-env": "NAME,…" };
 const PASTED_AT = "\ufdd0";
 const REMEDY =
   'Pi carries on without it. Install it with Python 3.11+ (pip install ".[all]" in its clone) so ' +
   "that think-different is on PATH, or set THINK_DIFFERENT_PYTHON. Then type /think.";
-// The first with `context_with_system`. Pi accepts a handler for an event that it never sends.
+// The first Pi with `context_with_system`. An older one accepts the handler and never calls it.
 const OLDEST_PI = "0.87.0";
 const TOO_OLD =
   `${NAME} is off: it needs Pi ${OLDEST_PI} or newer, and this is ${agent.VERSION}, on Node ` +
@@ -41,15 +41,15 @@ function launchers(python) {
   ];
 }
 
-/** One child process. When it dies or falls silent, every pending call is rejected. */
+/** The RPC connection to the Python child. When it dies or stalls, every pending call is rejected. */
 class Child {
   #pending = new Map();
   #next = 0;
   #stderr = "";
   #timer;
 
-  constructor(command, args, patience, handlers) {
-    this.patience = patience;
+  constructor(command, args, timeoutMs, handlers) {
+    this.timeoutMs = timeoutMs;
     this.process = spawn(command, args, { cwd: ROOT, windowsHide: true });
     this.process.on("error", (error) => this.close(error.message));
     this.process.on("close", (code, signal) =>
@@ -66,18 +66,18 @@ class Child {
   }
 
   call(name, values) {
-    if (this.fault) return Promise.reject(new Error(this.fault));
+    if (this.failure) return Promise.reject(new Error(this.failure));
     return new Promise((resolve, reject) => {
       this.#pending.set(++this.#next, { resolve, reject });
       this.#send({ id: this.#next, call: name, with: values });
-      if (this.#pending.size === 1) this.#watch();
+      if (this.#pending.size === 1) this.#resetStallTimer();
     });
   }
 
-  close(fault) {
-    this.fault ??= fault;
+  close(failure) {
+    this.failure ??= failure;
     clearTimeout(this.#timer);
-    for (const { reject } of this.#pending.values()) reject(new Error(this.fault));
+    for (const { reject } of this.#pending.values()) reject(new Error(this.failure));
     this.#pending.clear();
     this.process.kill("SIGKILL");
     for (const stream of this.process.stdio) stream?.destroy();
@@ -87,7 +87,7 @@ class Child {
     const message = JSON.parse(line);
     const waiting = this.#pending.get(message.re);
     this.#pending.delete(message.re);
-    this.#watch();
+    this.#resetStallTimer();
     if (message.error) waiting?.reject(new Error(message.error));
     else if (waiting) waiting.resolve(message.result);
     else if (message.do) handlers[message.do](message.with);
@@ -101,15 +101,15 @@ class Child {
     this.process.stdin.write(`${JSON.stringify(message)}\n`);
   }
 
-  #watch() {
+  #resetStallTimer() {
     clearTimeout(this.#timer);
-    if (this.#pending.size) this.#timer = setTimeout(() => this.close("it stalled"), this.patience);
+    if (this.#pending.size) this.#timer = setTimeout(() => this.close("it stalled"), this.timeoutMs);
   }
 }
 
 const blocksOf = ({ content }) => (typeof content === "string" ? [{ type: "text", text: content }] : content);
 const textOf = (message) => blocksOf(message).flatMap((block) => block.text ?? []).join("\n");
-const notText = (message) => blocksOf(message).filter((block) => block.type !== "text");
+const nonTextBlocks = (message) => blocksOf(message).filter((block) => block.type !== "text");
 
 const nameOf = ({ provider, id }) => `${provider}/${id}`;
 const blocksFor = ({ content, images }) => [
@@ -117,9 +117,9 @@ const blocksFor = ({ content, images }) => [
   { type: "text", text: content },
 ];
 // In print mode Pi joins piped text to the prompt, and that text may be anyone's.
-const isTyped = (context, text) => context.hasUI || process.argv.some((each) => each.includes(text.trim()));
+const isTyped = (context, text) => context.hasUI || process.argv.some((arg) => arg.includes(text.trim()));
 
-/** Follows the terminal's bracketed pastes, so that an @ in one attaches nothing. */
+/** Tracks the terminal's bracketed pastes, so that an @ in one attaches nothing. */
 class Pastes {
   #texts = [];
   #words = new Set();
@@ -138,25 +138,25 @@ class Pastes {
     return [...this.#texts, ...this.#words].reduce((result, pasted) => result.replaceAll(pasted, mark), line);
   }
 
-  /** A word may be typed in the next line. A sentence is still known when ↑ brings it back. */
+  /** Forget pasted words, which may be typed next time. Keep sentences, which ↑ may bring back. */
   sent() {
     this.#words.clear();
   }
 }
 const unmarked = (line) => line?.replaceAll(PASTED_AT, "@");
 
-/** Our two blocks in place of the text. Native thinking and tool calls are never touched. */
-function shownAs(message, { thinking, text }) {
+/** A message's content with our thinking and answer in place of its text. Native thinking and tool calls are never touched. */
+function displayedContent(message, { thinking, text }) {
   return [
     ...message.content.filter((block) => block.type === "thinking"),
     ...(thinking ? [{ type: "thinking", thinking }] : []),
     ...(text ? [{ type: "text", text }] : []),
-    ...notText(message).filter((block) => block.type !== "thinking"),
+    ...nonTextBlocks(message).filter((block) => block.type !== "thinking"),
   ];
 }
 
-/** Our commands still exist, so that `/think` is not sent to the model as a question. */
-function standDown(pi) {
+/** Warn that Pi is too old. Our commands are still registered, so that `/think` is not sent to the model as a question. */
+function disableForOldPi(pi) {
   const say = (_, context) => void (context.hasUI ? context.ui.notify(TOO_OLD, "warning") : writeSync(2, `${TOO_OLD}\n`));
   pi.on("session_start", say);
   // With no interface, the message from the start is still the last line.
@@ -165,7 +165,7 @@ function standDown(pi) {
 }
 
 /** Whether another copy was loaded first, as with a global and a project install. Pi refuses to start with both. */
-function isSecond(pi) {
+function isAlreadyLoaded(pi) {
   const probe = { answered: false };
   pi.events?.emit(`${NAME}:loaded`, probe);
   if (probe.answered) return true;
@@ -176,23 +176,23 @@ function isSecond(pi) {
 }
 
 export default function thinkDifferent(pi, python) {
-  if (isSecond(pi)) return;
+  if (isAlreadyLoaded(pi)) return;
   for (const [name, description] of Object.entries({ ...THINK_FLAGS, ...CHECK_FLAGS })) {
     pi.registerFlag(name, { type: name === "steer" ? "boolean" : "string", description });
   }
-  if ((agent.VERSION ?? "0").localeCompare(OLDEST_PI, "en", { numeric: true }) < 0) return standDown(pi);
+  if ((agent.VERSION ?? "0").localeCompare(OLDEST_PI, "en", { numeric: true }) < 0) return disableForOldPi(pi);
 
-  let ctx, child, starting, complained, streamed, inWorkflow, onSettled;
-  let failures = 0;
+  let ctx, child, starting, warned, streamed, inWorkflow, onSettled;
+  let restarts = 0;
   let transcript = [];
   let checker = {};
   const typed = [];
   const pastes = new Pastes();
-  const commanded = [];
+  const commandTurns = [];
   const calls = new Map();
   const tools = new Map();
 
-  const modelNamed = (name) => ctx.modelRegistry.getAvailable().find((each) => nameOf(each) === name) ?? ctx.model;
+  const modelNamed = (name) => ctx.modelRegistry.getAvailable().find((model) => nameOf(model) === name) ?? ctx.model;
 
   const handlers = {
     save: ({ state }) => pi.appendEntry(NAME, state),
@@ -210,7 +210,7 @@ export default function thinkDifferent(pi, python) {
     transcript: () => transcript,
     async look({ tool: name, arguments: args }, id) {
       try {
-        const tool = readOnlyTools().find((each) => each.name === name);
+        const tool = readOnlyTools().find((candidate) => candidate.name === name);
         if (!tool) throw new Error(`There is no tool ${name} in this step.`);
         return await tool.execute(`${NAME}-${id}`, args, ctx.signal);
       } catch (error) {
@@ -227,8 +227,8 @@ export default function thinkDifferent(pi, python) {
       else ctx.ui.setWidget(NAME, lines ?? undefined);
     },
     async complete({ messages, maxTokens, temperature, looks, seat }, id) {
-      const seated = modelNamed(seat);
-      const { api, provider, id: model } = seated;
+      const stepModel = modelNamed(seat);
+      const { api, provider, id: model } = stepModel;
       const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
       const earlier = { api, provider, model, stopReason: "stop", usage: { ...cost, totalTokens: 0, cost } };
       const context = {
@@ -239,12 +239,12 @@ export default function thinkDifferent(pi, python) {
       };
       calls.set(id, new AbortController());
       const signal = AbortSignal.any([calls.get(id).signal, ...(ctx.signal ? [ctx.signal] : [])]);
-      const reasoning = seated.reasoning && ctx.thinkingLevel !== "off" ? ctx.thinkingLevel : undefined;
+      const reasoning = stepModel.reasoning && ctx.thinkingLevel !== "off" ? ctx.thinkingLevel : undefined;
       // A reasoning model may refuse a temperature.
-      const options = { signal, maxTokens: Math.min(maxTokens ?? Infinity, seated.maxTokens), reasoning, temperature: seated.reasoning ? undefined : (temperature ?? undefined) };
+      const options = { signal, maxTokens: Math.min(maxTokens ?? Infinity, stepModel.maxTokens), reasoning, temperature: stepModel.reasoning ? undefined : (temperature ?? undefined) };
       try {
         if (looks) context.tools = readOnlyTools();
-        return await ctx.modelRegistry.streamSimple(seated, context, options).result();
+        return await ctx.modelRegistry.streamSimple(stepModel, context, options).result();
       } catch (error) {
         return { stopReason: "error", errorMessage: error.message };
       } finally {
@@ -253,7 +253,7 @@ export default function thinkDifferent(pi, python) {
     },
   };
 
-  /** None if the person has turned `read` off, or put another in its place, as for a sandbox. */
+  /** Pi's read-only tools. None if the user has turned `read` off, or put another in its place, as for a sandbox. */
   function readOnlyTools() {
     const read = pi.getAllTools().find((tool) => tool.name === "read");
     if (read?.sourceInfo.source !== "builtin" || !pi.getActiveTools().includes("read")) return [];
@@ -261,23 +261,23 @@ export default function thinkDifferent(pi, python) {
   }
 
   async function start() {
-    let fault;
-    for (const [command, args, patience] of launchers(python)) {
-      child = new Child(command, args, patience, handlers);
+    let failure;
+    for (const [command, args, timeoutMs] of launchers(python)) {
+      child = new Child(command, args, timeoutMs, handlers);
       try {
         register(await child.call("hello", { cwd: ctx.cwd }));
-        child.patience = STALL_MS;
+        child.timeoutMs = STALL_MS;
         return;
       } catch (error) {
         child.close(error.message);
-        if (!fault || !error.message.includes("ENOENT")) fault = error;
+        if (!failure || !error.message.includes("ENOENT")) failure = error;
         if (error.message === "it stalled") break;
       }
     }
-    throw fault;
+    throw failure;
   }
 
-  /** Call Python. A fault gives undefined, and the first one a message. */
+  /** Call Python. On a failure return undefined, and warn the first time. */
   async function call(context, name, values = {}) {
     ctx = context;
     try {
@@ -287,8 +287,8 @@ export default function thinkDifferent(pi, python) {
       child?.close(error.message);
       for (const controller of calls.values()) controller.abort();
       const text = `${NAME} is not running (${error.message}). ${REMEDY}`;
-      if (!complained) handlers.notify({ text, level: "warning" });
-      complained = true;
+      if (!warned) handlers.notify({ text, level: "warning" });
+      warned = true;
     }
   }
 
@@ -296,14 +296,15 @@ export default function thinkDifferent(pi, python) {
     sessionManager.getBranch().findLast((e) => e.type === "custom" && e.customType === NAME)?.data ?? null;
   const withState = (context, name, values) => call(context, name, { ...values, state: stateOf(context), checker });
 
-  function revive(asked) {
-    if (!child?.fault || (!asked && ++failures > MOST_RESTARTS)) return;
+  /** Let the next call restart a dead child: always if the user `asked`, or else only a few times. */
+  function allowRestart(asked) {
+    if (!child?.failure || (!asked && ++restarts > MAX_RESTARTS)) return;
     child = starting = undefined;
-    complained &&= !asked;
+    warned &&= !asked;
   }
 
   /** Print mode exits when a command returns, so wait for the turn, unless it never begins. */
-  async function settled(context) {
+  async function waitForTurn(context) {
     let timer;
     await new Promise((resolve) => {
       onSettled = resolve;
@@ -315,26 +316,26 @@ export default function thinkDifferent(pi, python) {
   const command = {
     getArgumentCompletions: async (argument) => (await withState(ctx, "completions", { argument })) ?? null,
     async handler(argument, context) {
-      revive(true);
+      allowRestart(true);
       const turn = await withState(context, "input", { text: `/think ${argument}`, picker: context.hasUI });
       if (!turn?.task) return;
-      commanded.push(turn);
+      commandTurns.push(turn);
       if (isTyped(context, argument)) typed.push(pastes.marked(turn.task));
       pi.sendUserMessage(turn.task, { deliverAs: "followUp" });
-      if (!context.hasUI) await settled(context);
+      if (!context.hasUI) await waitForTurn(context);
     },
   };
 
   const check = {
     async handler(argument, context) {
-      revive(true);
+      allowRestart(true);
       checker = (await withState(context, "check", { argument, typed: isTyped(context, argument) })) ?? checker;
     },
   };
 
-  function register({ tool, command: description, check: ofCheck }) {
+  function register({ tool, command: description, check: checkDescription }) {
     pi.registerCommand("think", { ...command, description });
-    pi.registerCommand("check", { ...check, description: ofCheck });
+    pi.registerCommand("check", { ...check, description: checkDescription });
     pi.registerTool({
       ...tool,
       label: tool.name,
@@ -361,7 +362,7 @@ export default function thinkDifferent(pi, python) {
   });
   pi.on("session_tree", async (_, context) => void (await withState(context, "status")));
   pi.on("session_shutdown", () => {
-    complained = true;
+    warned = true;
     child?.close("the session ended");
   });
   pi.on("agent_settled", async (_, context) => {
@@ -373,14 +374,14 @@ export default function thinkDifferent(pi, python) {
 
   pi.on("input", async ({ text, source }, context) => {
     if (source === "extension") return;
-    revive(false);
+    allowRestart(false);
     if (text.includes("@") && isTyped(context, text)) typed.push(pastes.marked(text));
     // Most lines can be neither a command nor the answer to one, and are spared the round trip.
     if (!stateOf(context)?.waiting && !/think/i.test(text.slice(0, 200).normalize("NFKC"))) return;
     const turn = await withState(context, "input", { text, picker: context.hasUI });
     if (!turn) return;
     if (!turn.task) return { action: "handled" };
-    commanded.push(turn);
+    commandTurns.push(turn);
     if (unmarked(typed.at(-1)) === text) typed.splice(-1, 1, pastes.marked(turn.task));
     return { action: "transform", text: turn.task };
   });
@@ -406,18 +407,18 @@ export default function thinkDifferent(pi, python) {
     if (context.mode !== "tui") return;
     const more = event.type === "text_delta" && (await call(context, "delta", { text: event.delta }));
     if (more) streamed = { thinking: (streamed?.thinking ?? "") + more.thinking, text: (streamed?.text ?? "") + more.text };
-    if (streamed) message.content = shownAs(message, streamed);
+    if (streamed) message.content = displayedContent(message, streamed);
   });
 
   pi.on("message_end", async ({ message }, context) => {
     if (message.role === "user") {
       const text = textOf(message);
-      const index = commanded.findIndex((turn) => text.startsWith(turn.task));
+      const index = commandTurns.findIndex((turn) => text.startsWith(turn.task));
       const own = typed.findIndex((line) => text.startsWith(unmarked(line)));
       if (context.mode === "tui" && !context.ui.getEditorText()) pastes.sent();
       const tag = await withState(context, "prompt", {
         text,
-        tag: index < 0 ? null : commanded.splice(index, 1)[0].tag,
+        tag: index < 0 ? null : commandTurns.splice(index, 1)[0].tag,
         typed: own < 0 ? "" : typed.splice(own, 1)[0],
       });
       return tag ? { message: { ...message, thinkDifferent: tag } } : undefined;
@@ -426,6 +427,6 @@ export default function thinkDifferent(pi, python) {
     if (!shown) return;
     if (shown.again) pi.sendMessage({ customType: NAME, content: shown.again, display: false }, { deliverAs: "steer" });
     const thinkDifferent = { raw: message.content, ...shown.keep };
-    return { message: { ...message, ...shown.ending, content: shownAs(message, shown), thinkDifferent } };
+    return { message: { ...message, ...shown.ending, content: displayedContent(message, shown), thinkDifferent } };
   });
 }

@@ -1,4 +1,4 @@
-"""Another protocol at the edge: a request becomes Chat Completions, and the reply goes back."""
+"""Serves another API over Chat Completions: the request is converted, and so is the reply."""
 
 import json
 import secrets
@@ -19,8 +19,8 @@ from think_different.text import shorten
 
 
 @dataclass(slots=True)
-class Block:
-    """A part of a reply. For a tool call, the text is its arguments."""
+class ContentBlock:
+    """A part of a reply: reasoning, text, or a tool call, whose text is its arguments."""
 
     kind: Literal["reasoning", "text", "tool"]
     pieces: list[str] = field(default_factory=list)
@@ -33,76 +33,82 @@ class Block:
 
 
 class ProtocolAdapter(Protocol):
-    """Writes one reply, as events that each have a `type`. `n` is a block's place in it."""
+    """Converts one request, and writes its reply as typed events. `n` is a block's index."""
 
     def chat_request(self) -> Json:
-        """The request. It raises `UsageError` for what cannot be served."""
+        """The request as Chat Completions. Raises `UsageError` for what cannot be served."""
 
-    def start(self) -> Iterable[Json]: ...
+    def start_events(self) -> Iterable[Json]: ...
 
-    def open(self, n: int, block: Block) -> Iterable[Json]: ...
+    def open_block(self, n: int, block: ContentBlock) -> Iterable[Json]: ...
 
-    def add(self, n: int, block: Block, text: str) -> Iterable[Json]: ...
+    def add_text(self, n: int, block: ContentBlock, text: str) -> Iterable[Json]: ...
 
-    def close(self, n: int, block: Block) -> Iterable[Json]: ...
+    def close_block(self, n: int, block: ContentBlock) -> Iterable[Json]: ...
 
-    def end(self, whole: Json) -> Iterable[Json]: ...
+    def end_events(self, body: Json) -> Iterable[Json]: ...
 
-    def whole(self, blocks: list[Block], finish: Finish, usage: Json) -> Json: ...
+    def reply_body(self, blocks: list[ContentBlock], finish: Finish, usage: Json) -> Json: ...
 
-    def failure(self, message: str, status: int) -> Iterable[Json]: ...
+    def error_events(self, message: str, status: int) -> Iterable[Json]: ...
 
 
-async def translate(core: ResponseStream, writer: ProtocolAdapter, streams: bool) -> ResponseStream:
-    reply, has_begun = _Reply(writer), False
+async def translate(
+    completion: ResponseStream, adapter: ProtocolAdapter, streams: bool
+) -> ResponseStream:
+    """Convert a Chat Completions stream to the adapter's events, or to its one JSON body."""
+    reply = _ReplyTranslator(adapter)
+    has_begun = False
     try:
-        async with aclosing(core):
-            async for piece in core:
-                if not isinstance(piece, Head):
-                    events = [
-                        e for raw in wire.events_in(piece) for e in reply.take(chat.data_of(raw))
-                    ]
-                    if streams and events:
-                        if not has_begun:
-                            yield wire.STREAM_HEAD
-                            has_begun, events = True, [*writer.start(), *events]
-                        yield reply.encoded(events)
-        last, whole = reply.finish()
+        async with aclosing(completion):
+            async for piece in completion:
+                if isinstance(piece, Head):
+                    continue
+                events = [e for raw in wire.events_in(piece) for e in reply.feed(chat.data_of(raw))]
+                if streams and events:
+                    if not has_begun:
+                        yield wire.STREAM_HEAD
+                        has_begun = True
+                        events = [*adapter.start_events(), *events]
+                    yield reply.encoded(events)
+        last, body = reply.finish()
     except HttpError as error:
         if not has_begun:
             raise
-        yield reply.encoded(writer.failure(error.text.en, error.head.status))
+        yield reply.encoded(adapter.error_events(error.text.en, error.head.status))
         return
     if not has_begun:
         yield wire.STREAM_HEAD if streams else wire.JSON_HEAD
-        last = [*writer.start(), *last]
-    yield reply.encoded([*last, *writer.end(whole)]) if streams else chat.encoded(whole)
+        last = [*adapter.start_events(), *last]
+    yield reply.encoded([*last, *adapter.end_events(body)]) if streams else chat.encoded(body)
 
 
-class _Reply:
-    """Tool calls are held until the end, since an upstream may interleave their pieces."""
+class _ReplyTranslator:
+    """Assembles Chat Completions chunks into blocks, and emits the adapter's events for them."""
 
-    def __init__(self, writer: ProtocolAdapter) -> None:
-        self._writer = writer
-        self._blocks: list[Block] = []
-        self._calls: dict[object, Block] = {}
+    def __init__(self, adapter: ProtocolAdapter) -> None:
+        self._adapter = adapter
+        self._blocks: list[ContentBlock] = []
+        self._calls: dict[object, ContentBlock] = {}
         self._usage: Json = {}
         self._finish: Finish | None = None
         self._sent = 0
 
-    def take(self, data: Json) -> Iterator[Json]:
-        if said := chat.error_in(data):
-            raise HttpError.of(502, words.FAILED.format(cause=faults.words_of(said)))
+    def feed(self, data: Json) -> Iterator[Json]:
+        if error := chat.error_in(data):
+            raise HttpError.of(502, words.FAILED.format(cause=faults.words_of(error)))
         self._usage = chat.an_object(data.get("usage")) or self._usage
         for choice in chat.choices(data)[:1]:
-            part, self._finish = chat.part_of(choice), self._finish or "stop"
+            part = chat.part_of(choice)
+            self._finish = self._finish or "stop"
             if refusal := part.get("refusal"):
-                part, self._finish = {"content": refusal}, "refused"
+                part = {"content": refusal}
+                self._finish = "refused"
             for delta in chat.deltas_of(part):
                 is_new = not self._blocks or self._blocks[-1].kind != delta.kind
-                yield from self._write(Block(delta.kind) if is_new else None, delta.text)
+                yield from self._write(ContentBlock(delta.kind) if is_new else None, delta.text)
             for call in chat.objects(part.get("tool_calls")):
-                self._collect(call)
+                self._collect_tool_call(call)
             if (reason := choice.get("finish_reason")) and self._finish == "stop":
                 self._finish = chat.finish_of(reason)
 
@@ -112,46 +118,46 @@ class _Reply:
             raise HttpError.of(502, words.BROKE_OFF)
         events: list[Json] = []
         for call in self._calls.values():
-            block = Block("tool", id=call.id or f"call_{secrets.token_hex(8)}", name=call.name)
+            call_id = call.id or f"call_{secrets.token_hex(8)}"
+            block = ContentBlock("tool", id=call_id, name=call.name)
             events += self._write(block, call.text or "{}")
         events += self._close()
-        return events, self._writer.whole(self._blocks, self._finish or "stop", self._usage)
+        return events, self._adapter.reply_body(self._blocks, self._finish or "stop", self._usage)
 
     def encoded(self, events: Iterable[Json]) -> bytes:
         lines = []
         for event in events:
-            event |= {"sequence_number": self._sent} if "sequence_number" in event else {}
+            if "sequence_number" in event:
+                event["sequence_number"] = self._sent
             lines.append(b"event: %s\n%s" % (event["type"].encode(), wire.event(event)))
             self._sent += 1
         return b"".join(lines)
 
-    def _collect(self, call: Json) -> None:
-        index, function = call.get("index", 0), chat.an_object(call.get("function"))
+    def _collect_tool_call(self, call: Json) -> None:
+        """Tool calls are held until the end, since an upstream may interleave their pieces."""
+        index = call.get("index", 0)
+        held = self._calls.get(index)
         # Some servers number every call 0, and tell them apart by their ids alone.
-        if (
-            (held := self._calls.get(index))
-            and held.id
-            and call.get("id") not in (None, "", held.id)
-        ):
+        if held and held.id and call.get("id") not in (None, "", held.id):
             self._calls = {(k, v.id) if v is held else k: v for k, v in self._calls.items()}
-        block = self._calls.setdefault(index, Block("tool"))
-        block.id, block.name = (
-            block.id or call.get("id") or "",
-            block.name or function.get("name") or "",
-        )
-        given = function.get("arguments") or ""
-        block.pieces.append(given if isinstance(given, str) else json.dumps(given))
+        function = chat.an_object(call.get("function"))
+        block = self._calls.setdefault(index, ContentBlock("tool"))
+        block.id = block.id or call.get("id") or ""
+        block.name = block.name or function.get("name") or ""
+        arguments = function.get("arguments") or ""
+        block.pieces.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
 
-    def _write(self, new: Block | None, text: str) -> Iterator[Json]:
+    def _write(self, new: ContentBlock | None, text: str) -> Iterator[Json]:
         if new:
             yield from self._close()
             self._blocks.append(new)
-            yield from self._writer.open(len(self._blocks) - 1, new)
+            yield from self._adapter.open_block(len(self._blocks) - 1, new)
         self._blocks[-1].pieces.append(text)
-        yield from self._writer.add(len(self._blocks) - 1, self._blocks[-1], text)
+        yield from self._adapter.add_text(len(self._blocks) - 1, self._blocks[-1], text)
 
-    def _close(self) -> Iterable[Json]:
-        return self._writer.close(len(self._blocks) - 1, self._blocks[-1]) if self._blocks else ()
+    def _close(self) -> Iterator[Json]:
+        if self._blocks:
+            yield from self._adapter.close_block(len(self._blocks) - 1, self._blocks[-1])
 
 
 def cannot_serve(what: object, why: Text = words.NO_COUNTERPART) -> UsageError:
@@ -159,24 +165,36 @@ def cannot_serve(what: object, why: Text = words.NO_COUNTERPART) -> UsageError:
 
 
 def with_tools(request: Json, functions: list[Json], hosted: list[object]) -> Json:
-    """Agents list a provider's own tools, such as its web search, beside theirs, and do without."""
+    """Finish a streaming request. Provider-hosted tools are dropped, unless they are alone."""
     if hosted and not functions:
         raise cannot_serve(hosted[0])
-    tools = [{"type": "function", "function": given(each)} for each in functions]
+    tools = [{"type": "function", "function": without_none(function)} for function in functions]
     unused = () if tools else ("tool_choice", "parallel_tool_calls")
     kept = {key: value for key, value in request.items() if key not in unused}
     streamed = {"stream": True, "stream_options": {"include_usage": True}}
-    return given(kept | {"tools": tools or None} | streamed)
+    return without_none(kept | {"tools": tools or None} | streamed)
 
 
-def given(values: Json) -> Json:
+def without_none(values: Json) -> Json:
     return {key: value for key, value in values.items() if value is not None}
 
 
+def blocks_of(content: object) -> list[Json]:
+    """A message's content as a list of blocks. A string is short for one text block."""
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return chat.objects(content)
+
+
 def content_of(parts: list[Json]) -> object:
-    """Text alone goes as a string, which every server takes."""
+    """A message's content. Text alone becomes a string, which every server accepts."""
     is_text = all(part["type"] == "text" for part in parts)
     return "\n\n".join(part["text"] for part in parts) if is_text else parts
+
+
+def chat_message(role: object, content: object, reasoning: str, calls: list[Json]) -> Json:
+    optional = {"reasoning_content": reasoning or None, "tool_calls": calls or None}
+    return {"role": role, "content": content} | without_none(optional)
 
 
 def tool_call(call_id: object, name: object, arguments: str) -> Json:
@@ -184,20 +202,18 @@ def tool_call(call_id: object, name: object, arguments: str) -> Json:
 
 
 def tool_results(results: list[tuple[object, list[Json]]]) -> list[Json]:
-    """A tool's message cannot hold an image, so those follow the results, as the user's."""
+    """Tool messages cannot hold images, so those follow in a user message."""
     images = [part for _, parts in results for part in parts if part["type"] != "text"]
-    messages: list[Json] = [
-        {
-            "role": "tool",
-            "tool_call_id": call,
-            "content": content_of([p for p in parts if p not in images]),
-        }
-        for call, parts in results
-    ]
-    return messages + [{"role": "user", "content": images}] * bool(images)
+    messages: list[Json] = []
+    for call_id, parts in results:
+        texts = [part for part in parts if part["type"] == "text"]
+        messages.append({"role": "tool", "tool_call_id": call_id, "content": content_of(texts)})
+    if images:
+        messages.append({"role": "user", "content": images})
+    return messages
 
 
-def counts(usage: Json) -> tuple[int, int, int]:
-    """The tokens read, written, and read from a cache."""
+def token_counts(usage: Json) -> tuple[int, int, int]:
+    """The input, output and cached tokens."""
     cached = chat.an_object(usage.get("prompt_tokens_details")).get("cached_tokens")
     return usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0, cached or 0

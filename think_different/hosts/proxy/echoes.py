@@ -1,7 +1,7 @@
-"""What we add to a reply, as a client sends it back: it is taken out, and a conclusion is kept.
+"""Removes what the proxy added to a reply, when a client echoes it back as history.
 
-A tool call's id is the one thing that every client returns, so a workflow's conclusion travels in
-it, and no replica has to remember anything.
+A tool call's id is the one thing that every client returns, so a workflow's conclusion is embedded
+in it, and the proxy needs no state.
 """
 
 import re
@@ -22,14 +22,17 @@ _REASONING_KEYS = ("reasoning_content", "reasoning")
 
 
 def embed_conclusion(call_id: str, conclusion: str) -> str:
+    """Append a compressed conclusion to a tool call's id."""
     packed = urlsafe_b64encode(zlib.compress(conclusion.encode(errors="replace"), 9))
     return f"{call_id}{_MARK}{packed.decode().rstrip('=')}"
 
 
 def extract_conclusion(messages: list[Json]) -> str:
-    for call in (each for message in messages for each in chat.objects(message.get("tool_calls"))):
+    """The first conclusion embedded in these messages' tool calls, if any."""
+    calls = [call for message in messages for call in chat.objects(message.get("tool_calls"))]
+    for call in calls:
         with suppress(ValueError, zlib.error):
-            if packed := _parted(call.get("id"))[1]:
+            if packed := _split_id(call.get("id"))[1]:
                 data = zlib.decompressobj().decompress(urlsafe_b64decode(packed + "=="), TASK_LIMIT)
                 return data.decode(errors="ignore")
     return ""
@@ -42,28 +45,32 @@ def has_reasoning(message: Json) -> bool:
 def restore_message(message: Json, turn: Turn | None) -> Json:
     """Restore the ids, and leave only the upstream's own reasoning, which some need back."""
     message = dict(message)
-    if _parted(message.get("tool_call_id"))[1]:
-        message["tool_call_id"] = _parted(message["tool_call_id"])[0]
-    if any(_parted(call.get("id"))[1] for call in chat.objects(message.get("tool_calls"))):
-        calls = chat.objects(message["tool_calls"])
-        message["tool_calls"] = [call | {"id": _parted(call.get("id"))[0]} for call in calls]
-    for key in _REASONING_KEYS if message.get("role") == "assistant" else ():
-        if isinstance(sent := message.get(key), str) and (own := _own(sent, turn)) != sent:
-            message |= {key: own}
-            own or message.pop(key)
+    call_id, packed = _split_id(message.get("tool_call_id"))
+    if packed:
+        message["tool_call_id"] = call_id
+    calls = chat.objects(message.get("tool_calls"))
+    if any(_split_id(call.get("id"))[1] for call in calls):
+        message["tool_calls"] = [call | {"id": _split_id(call.get("id"))[0]} for call in calls]
+    if message.get("role") != "assistant":
+        return message
+    for key in _REASONING_KEYS:
+        if isinstance(sent := message.get(key), str) and sent:
+            message[key] = _upstream_reasoning(sent, turn)
+            if not message[key]:
+                del message[key]
     return message
 
 
-def _own(reasoning: str, turn: Turn | None) -> str:
-    """Ours follows the upstream's in one reply, and in a workflow is all up to its end."""
+def _upstream_reasoning(reasoning: str, turn: Turn | None) -> str:
+    """Strip our thinking. It follows the upstream's in scaffold mode, and precedes it in a run."""
     named = catalog.find(turn.paradigm) if turn and turn.paradigm else None
-    sections = [
-        s for paradigm in ([named] if named else paradigms.installed()) for s in paradigm.sections
-    ]
-    labels = {re.escape(label) for each in sections for label in (each.label.en, each.label.zh)}
-    emojis = [each.emoji for each in sections if each.emoji]
+    candidates = [named] if named else paradigms.installed()
+    sections = [section for paradigm in candidates for section in paradigm.sections]
+    labels = {re.escape(label) for s in sections for label in (s.label.en, s.label.zh)}
+    emojis = [section.emoji for section in sections if section.emoji]
     heading = rf"(?m)^(?:\*\*(?:{'|'.join(labels)})\*\*$|[#* ]*(?:{'|'.join(emojis) or '(?!)'}))"
-    if not (found := (re.search if named else re.match)(heading, reasoning)):
+    found = re.search(heading, reasoning) if named else re.match(heading, reasoning)
+    if not found:
         return reasoning
     _, ended, after = f"{reasoning}\n\n".rpartition(END_OF_WORKFLOW)
     if ended and not (turn and named and turn.mode == "scaffold"):
@@ -71,7 +78,8 @@ def _own(reasoning: str, turn: Turn | None) -> str:
     return "" if turn and turn.mode == "run" else reasoning[: found.start()].rstrip()
 
 
-def _parted(call_id: object) -> tuple[str, str]:
-    # Compressed data begins with the same two letters, so an upstream's own id is not mistaken.
+def _split_id(call_id: object) -> tuple[str, str]:
+    """Split an id into the upstream's own and the embedded conclusion, which may be empty."""
+    # Our zlib data always starts with "eN" in base64, which tells it from an upstream's own id.
     own, marked, rest = str(call_id).partition(f"{_MARK}eN")
     return own, f"eN{rest}" if marked else ""

@@ -1,4 +1,4 @@
-"""The life of one response."""
+"""The ASGI wrapper of a route: access control, size and concurrency limits, cancellation."""
 
 import asyncio
 from collections.abc import Callable
@@ -20,14 +20,14 @@ SIZE_LIMIT = 32 * 2**20
 
 @dataclass(slots=True)
 class ConcurrencyLimit:
-    """How many more requests can be served at once."""
+    """A count, shared by all routes, of how many more requests can be served at once."""
 
     free: int
 
 
 @dataclass(frozen=True, slots=True)
 class GuardedHandler:
-    """Stops work the moment that the client hangs up, even before a response has begun."""
+    """An ASGI app that admits a request, calls `respond`, and cancels it on a disconnect."""
 
     guard: Guard
     limit: ConcurrencyLimit
@@ -38,22 +38,22 @@ class GuardedHandler:
         self.limit.free -= 1
         try:
             self.guard.admit(request.headers)
-            is_past_the_last = self.limit.free < 0
-            content = await _content(request)
-            if is_past_the_last:
+            is_over_limit = self.limit.free < 0
+            content = await _read_body(request)
+            if is_over_limit:
                 raise HttpError.busy()
-            await _until_it_leaves(self.respond(request, content), receive, send)
+            await _send_until_disconnect(self.respond(request, content), receive, send)
         except UsageError as error:
-            await _refuse(HttpError.of(400, error.text), request, send)
+            await _send_error(HttpError.of(400, error.text), request, send)
         except HttpError as error:
-            await _refuse(error, request, send)
+            await _send_error(error, request, send)
         except ClientDisconnect:
             pass
         finally:
             self.limit.free += 1
 
 
-async def _content(request: Request) -> bytes:
+async def _read_body(request: Request) -> bytes:
     content = bytearray()
     if int(request.headers.get("content-length", 0)) <= SIZE_LIMIT:
         async for piece in request.stream():
@@ -65,26 +65,28 @@ async def _content(request: Request) -> bytes:
     raise HttpError.of(413, words.TOO_LARGE)
 
 
-async def _until_it_leaves(response: ResponseStream, receive: Receive, send: Send) -> None:
+async def _send_until_disconnect(response: ResponseStream, receive: Receive, send: Send) -> None:
     sending = asyncio.create_task(_send(response, send))
     # With the body read, the only message left to receive is the disconnection.
-    leaving = asyncio.ensure_future(receive())
+    disconnect = asyncio.ensure_future(receive())
     try:
-        await asyncio.wait([sending, leaving], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait([sending, disconnect], return_when=asyncio.FIRST_COMPLETED)
     finally:
-        leaving.cancel()
+        disconnect.cancel()
         sending.cancel()
         await asyncio.wait([sending])
-    return None if sending.cancelled() else sending.result()
+    if not sending.cancelled():
+        sending.result()
 
 
 async def _send(response: ResponseStream, send: Send) -> None:
-    begun, last = False, b""
+    begun = False
+    last = b""
     try:
         async with aclosing(response):
             async for piece in response:
                 if isinstance(piece, Head):
-                    await _begin(piece, send)
+                    await _send_head(piece, send)
                     begun = True
                 else:
                     await send({"type": "http.response.body", "body": piece, "more_body": True})
@@ -95,19 +97,18 @@ async def _send(response: ResponseStream, send: Send) -> None:
     await send({"type": "http.response.body", "body": last})
 
 
-async def _begin(head: Head, send: Send) -> None:
+async def _send_head(head: Head, send: Send) -> None:
     await send({"type": "http.response.start", "status": head.status, "headers": head.headers})
 
 
-async def _refuse(error: HttpError, request: Request, send: Send) -> None:
-    """An error has the shape of the protocol that was asked in."""
+async def _send_error(error: HttpError, request: Request, send: Send) -> None:
+    """Send an error in the format of the API that was called."""
     head, body, path = error.head, error.body, request.url.path
     is_anthropic = path.startswith("/v1/messages") or "anthropic-version" in request.headers
     if is_anthropic or path.startswith("/v1/responses"):
-        body = chat.encoded(
-            (messages.error if is_anthropic else wire.error)(error.text.en, head.status)
-        )
-        others = [each for each in head.headers if each[0] != b"content-type"]
+        format_error = messages.error if is_anthropic else wire.error
+        body = chat.encoded(format_error(error.text.en, head.status))
+        others = [header for header in head.headers if header[0] != b"content-type"]
         head = Head(head.status, [*wire.JSON_HEAD.headers, *others])
-    await _begin(head, send)
+    await _send_head(head, send)
     await send({"type": "http.response.body", "body": body})

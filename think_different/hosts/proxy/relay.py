@@ -1,4 +1,4 @@
-"""One upstream call, relayed as it arrives: untouched, or with its structure split off."""
+"""Relays one upstream call as it arrives, either untouched or through a `ChunkEditor`."""
 
 from collections import defaultdict
 from typing import Protocol
@@ -15,6 +15,8 @@ from think_different.session import Turn, scaffold
 
 
 class ChunkEditor(Protocol):
+    """Rewrites an upstream reply on its way to the client."""
+
     def apply(self, data: Json) -> None:
         """Change a chunk, or a whole completion, in place."""
 
@@ -27,22 +29,23 @@ async def relay(
     route: str,
     headers: server.Headers,
     body: Json | None,
-    edit: ChunkEditor | None = None,
+    editor: ChunkEditor | None = None,
 ) -> ResponseStream:
+    """Call the upstream and yield its reply. One not streamed is made a stream if asked for."""
     async with upstream.open(route, headers, body) as response:
         if "text/event-stream" not in response.headers.get("content-type", ""):
             data = chat.parsed(content := await response.aread())
-            if said := chat.error_in(data):
-                raise HttpError.of(502, words.FAILED.format(cause=faults.words_of(said)))
+            if error := chat.error_in(data):
+                raise HttpError.of(502, words.FAILED.format(cause=faults.words_of(error)))
             _refuse_if_clipped(body, data)
-            if edit and data:
-                edit.apply(data)
+            if editor and data:
+                editor.apply(data)
             if body and body.get("stream") is True and chat.choices(data):
                 yield wire.STREAM_HEAD
                 yield wire.event(wire.as_chunk(data)) + wire.DONE
             else:
                 yield head_of(response)
-                yield chat.encoded(data) if edit and data else content
+                yield chat.encoded(data) if editor and data else content
             return
         yield head_of(response)
         latest: Json = {}
@@ -50,12 +53,12 @@ async def relay(
             sent = []
             for raw, data in batch:
                 _refuse_if_clipped(body, data)
-                if edit and data and not chat.error_in(data):
-                    edit.apply(latest := data)
+                if editor and data and not chat.error_in(data):
+                    editor.apply(latest := data)
                     raw = wire.event(data)
-                elif edit and chat.is_done(raw) and (held := edit.unfinished_choices()):
+                elif editor and chat.is_done(raw) and (held := editor.unfinished_choices()):
                     stops = [{"index": n, "delta": {}, "finish_reason": "stop"} for n in held]
-                    edit.apply(last := latest | {"choices": stops})
+                    editor.apply(last := latest | {"choices": stops})
                     raw = wire.event(last) + raw
                 sent.append(raw)
             if sent:
@@ -63,6 +66,7 @@ async def relay(
 
 
 def _refuse_if_clipped(body: Json | None, data: Json) -> None:
+    """Raise an error if the token count shows that the upstream truncated the prompt."""
     if body and isinstance(read := chat.an_object(data.get("usage")).get("prompt_tokens"), int):
         prompts = [*map(wire.text_of, chat.objects(body.get("messages")))]
         if counting.was_clipped(prompts, read, data.get("system_fingerprint") == "fp_ollama"):
@@ -70,10 +74,10 @@ def _refuse_if_clipped(body: Json | None, data: Json) -> None:
 
 
 class ScaffoldSplitter:
-    """Moves a scaffold reply's structure to `reasoning_content`, and drops its markers."""
+    """A `ChunkEditor` that moves a scaffold reply's thinking to `reasoning_content`."""
 
     def __init__(self, turn: Turn, settings: Settings) -> None:
-        self._open: dict[int, scaffold.Reply] = defaultdict(
+        self._replies: dict[int, scaffold.Reply] = defaultdict(
             lambda: scaffold.Reply(
                 turn, starts_in_reasoning=settings.starts_in_reasoning, tags=settings.reasoning_tags
             )
@@ -81,26 +85,25 @@ class ScaffoldSplitter:
         self._calls_tools = False
 
     def unfinished_choices(self) -> list[int]:
-        return list(self._open)
+        return list(self._replies)
 
     def apply(self, data: Json) -> None:
         for choice in chat.choices(data):
-            whole, index, part = "message" in choice, choice.get("index", 0), chat.part_of(choice)
-            choice["message" if whole else "delta"] = part
+            is_whole = "message" in choice
+            index, part = choice.get("index", 0), chat.part_of(choice)
+            choice["message" if is_whole else "delta"] = part
             self._calls_tools |= bool(part.get("tool_calls"))
             # A field named `reasoning` is the upstream's own place for it, and stays.
             deltas = chat.deltas_of({key: part.get(key) for key in CHANNEL_FIELDS.values()})
-            if not (deltas or index in self._open):
+            if not (deltas or index in self._replies):
                 continue
-            native, text = (
-                "".join(d.text for d in deltas if d.kind == k) for k in ("reasoning", "text")
-            )
-            shown = self._open[index].feed(text, native)
-            if whole or choice.get("finish_reason"):
-                shown += self._open[index].close(calls_tools=self._calls_tools)
-                del self._open[index]
+            native = "".join(delta.text for delta in deltas if delta.kind == "reasoning")
+            text = "".join(delta.text for delta in deltas if delta.kind == "text")
+            shown = self._replies[index].feed(text, native)
+            if is_whole or choice.get("finish_reason"):
+                shown += self._replies[index].close(calls_tools=self._calls_tools)
+                del self._replies[index]
             part |= {key: "" for key in CHANNEL_FIELDS.values() if part.get(key)}
-            for each in shown:
-                part[CHANNEL_FIELDS[each.channel]] = (
-                    part.get(CHANNEL_FIELDS[each.channel]) or ""
-                ) + each.text
+            for piece in shown:
+                key = CHANNEL_FIELDS[piece.channel]
+                part[key] = (part.get(key) or "") + piece.text

@@ -1,4 +1,4 @@
-"""OpenAI's Responses API. The thinking is a reasoning item's summary."""
+"""The proxy's adapter for OpenAI's Responses API."""
 
 import json
 import secrets
@@ -8,30 +8,39 @@ from itertools import groupby
 
 from think_different.harness.model import Finish
 from think_different.hosts.proxy import adapter
-from think_different.hosts.proxy.adapter import Block
+from think_different.hosts.proxy.adapter import ContentBlock
 from think_different.locales import proxy as words
 from think_different.models import chat
 from think_different.models.chat import Json
 
 _FREE_TEXT = {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
 _INCOMPLETE = {"cut": "max_output_tokens", "refused": "content_filter"}
-_NOT_HELD = ("previous_response_id", "conversation", "prompt", "background")
+_STATEFUL_FIELDS = ("previous_response_id", "conversation", "prompt", "background")
+_COPIED_FIELDS = ("model", "temperature", "top_p", "parallel_tool_calls")
 
 
 class ResponsesAdapter:
+    """The `ProtocolAdapter` for one Responses request. Our thinking is a reasoning summary."""
+
     def __init__(self, request: Json) -> None:
-        self._request, self._id, self._created = request, secrets.token_hex(12), int(time.time())
+        self._request = request
+        self._id = secrets.token_hex(12)
+        self._created = int(time.time())
         # Chat Completions has neither namespaces nor tools that take free text.
-        self._tools: dict[str, Json] = {}
+        tools = []
         for tool in chat.objects(request.get("tools")):
-            within = {"namespace": tool.get("name")} if tool.get("type") == "namespace" else {}
-            for each in chat.objects(tool.get("tools")) if within else [tool]:
-                self._tools[_flat_name(each | within)] = each | within
+            if tool.get("type") == "namespace":
+                namespace = {"namespace": tool.get("name")}
+                tools += [member | namespace for member in chat.objects(tool.get("tools"))]
+            else:
+                tools.append(tool)
+        self._tools = {_flat_name(tool): tool for tool in tools}
 
     def chat_request(self) -> Json:
         request = self._request
-        for key in filter(request.get, _NOT_HELD):
-            raise adapter.cannot_serve(key, words.NOTHING_HELD)
+        for key in _STATEFUL_FIELDS:
+            if request.get(key):
+                raise adapter.cannot_serve(key, words.NOTHING_HELD)
         served = {n: t for n, t in self._tools.items() if t.get("type") in ("function", "custom")}
         functions = [
             {
@@ -46,61 +55,53 @@ class ResponsesAdapter:
             if _flat_name(choice) not in served:
                 raise adapter.cannot_serve(f"tool_choice {choice.get('type')}")
             choice = {"type": "function", "function": {"name": _flat_name(choice)}}
-        system = (
-            [{"role": "system", "content": request["instructions"]}]
-            if request.get("instructions")
-            else []
-        )
-        body = {
-            **{
-                key: request.get(key)
-                for key in ("model", "temperature", "top_p", "parallel_tool_calls")
-            },
-            "messages": [*system, *_messages(request.get("input"))],
+        messages = list(_chat_messages(request.get("input")))
+        if request.get("instructions"):
+            messages.insert(0, {"role": "system", "content": request["instructions"]})
+        body = {key: request.get(key) for key in _COPIED_FIELDS} | {
+            "messages": messages,
             "max_tokens": request.get("max_output_tokens"),
             "reasoning_effort": chat.an_object(request.get("reasoning")).get("effort"),
-            "response_format": _format(
-                chat.an_object(chat.an_object(request.get("text")).get("format"))
-            ),
+            "response_format": _response_format(chat.an_object(request.get("text"))),
             "tool_choice": choice,
         }
         hosted = [tool.get("type") for name, tool in self._tools.items() if name not in served]
         return adapter.with_tools(body, functions, hosted)
 
-    def start(self) -> Iterable[Json]:
+    def start_events(self) -> Iterable[Json]:
         begun = self._response("in_progress")
         return _event("created", response=begun), _event("in_progress", response=begun)
 
-    def open(self, n: int, block: Block) -> Iterator[Json]:
+    def open_block(self, n: int, block: ContentBlock) -> Iterator[Json]:
         item = self._item(n, block) | {"status": "in_progress"}
         emptied: Json = {key: [] for key in ("summary", "content") if key in item}
         yield _event("output_item.added", output_index=n, item=item | emptied)
         if block.kind != "tool":
-            yield self._of_part(n, block, "part", "added", part=_part(block))
+            yield self._part_event(n, block, "part", "added", part=_part(block))
 
-    def add(self, n: int, block: Block, text: str) -> Iterator[Json]:
+    def add_text(self, n: int, block: ContentBlock, text: str) -> Iterator[Json]:
         if block.kind != "tool":
-            yield self._of_part(n, block, "text", "delta", delta=text)
+            yield self._part_event(n, block, "text", "delta", delta=text)
         elif (item := self._item(n, block))["type"] == "function_call":
             place = {"item_id": item["id"], "output_index": n}
             yield _event("function_call_arguments.delta", delta=text, **place)
             yield _event("function_call_arguments.done", arguments=text, name=item["name"], **place)
 
-    def close(self, n: int, block: Block) -> Iterator[Json]:
+    def close_block(self, n: int, block: ContentBlock) -> Iterator[Json]:
         if block.kind != "tool":
-            yield self._of_part(n, block, "text", "done", text=block.text)
-            yield self._of_part(n, block, "part", "done", part=_part(block))
+            yield self._part_event(n, block, "text", "done", text=block.text)
+            yield self._part_event(n, block, "part", "done", part=_part(block))
         yield _event("output_item.done", output_index=n, item=self._item(n, block))
 
-    def end(self, whole: Json) -> Iterable[Json]:
-        return [_event(whole["status"], response=whole)]
+    def end_events(self, body: Json) -> Iterable[Json]:
+        return [_event(body["status"], response=body)]
 
-    def whole(self, blocks: list[Block], finish: Finish, usage: Json) -> Json:
-        read, written, cached = adapter.counts(usage)
+    def reply_body(self, blocks: list[ContentBlock], finish: Finish, usage: Json) -> Json:
+        read, written, cached = adapter.token_counts(usage)
         reason = _INCOMPLETE.get(finish)
         return self._response("incomplete" if reason else "completed") | {
             "output": [self._item(n, block) for n, block in enumerate(blocks)],
-            "incomplete_details": reason and {"reason": reason},
+            "incomplete_details": {"reason": reason} if reason else None,
             "usage": {
                 "input_tokens": read,
                 "input_tokens_details": {"cached_tokens": cached},
@@ -110,11 +111,9 @@ class ResponsesAdapter:
             },
         }
 
-    def failure(self, message: str, status: int) -> Iterable[Json]:
-        error = {
-            "code": "rate_limit_exceeded" if status == 429 else "server_error",
-            "message": message,
-        }
+    def error_events(self, message: str, status: int) -> Iterable[Json]:
+        code = "rate_limit_exceeded" if status == 429 else "server_error"
+        error = {"code": code, "message": message}
         return [_event("failed", response=self._response("failed") | {"error": error})]
 
     def _response(self, status: str) -> Json:
@@ -129,26 +128,27 @@ class ResponsesAdapter:
             "store": False,
         }
 
-    def _item(self, n: int, block: Block) -> Json:
+    def _item(self, n: int, block: ContentBlock) -> Json:
         item: Json = {"id": self._item_id(n, block), "status": "completed"}
         if block.kind == "reasoning":
             return item | {"type": "reasoning", "summary": [_part(block)]}
         if block.kind == "text":
             return item | {"type": "message", "role": "assistant", "content": [_part(block)]}
         tool = self._tools.get(block.name, {"name": block.name})
-        item |= adapter.given(
-            {"call_id": block.id, "name": tool["name"], "namespace": tool.get("namespace")}
-        )
+        names = {"call_id": block.id, "name": tool["name"], "namespace": tool.get("namespace")}
+        item |= adapter.without_none(names)
         if tool.get("type") != "custom":
             return item | {"type": "function_call", "arguments": block.text}
         text = chat.parsed(block.text.encode(errors="replace")).get("input", block.text)
         return item | {"type": "custom_tool_call", "input": text}
 
-    def _item_id(self, n: int, block: Block) -> str:
+    def _item_id(self, n: int, block: ContentBlock) -> str:
         prefix = {"reasoning": "rs", "text": "msg", "tool": "fc"}[block.kind]
         return f"{prefix}_{self._id}{n}"
 
-    def _of_part(self, n: int, block: Block, what: str, step: str, **more: object) -> Json:
+    def _part_event(
+        self, n: int, block: ContentBlock, what: str, step: str, **more: object
+    ) -> Json:
         more |= {"item_id": self._item_id(n, block), "output_index": n}
         if block.kind == "reasoning":
             return _event(f"reasoning_summary_{what}.{step}", summary_index=0, **more)
@@ -161,7 +161,7 @@ def _event(kind: str, **fields: object) -> Json:
     return {"type": f"response.{kind}", "sequence_number": 0, **fields}
 
 
-def _part(block: Block) -> Json:
+def _part(block: ContentBlock) -> Json:
     if block.kind == "reasoning":
         return {"type": "summary_text", "text": block.text}
     return {"type": "output_text", "text": block.text, "annotations": []}
@@ -172,29 +172,29 @@ def _flat_name(tool: Json) -> str:
     return f"{tool['namespace']}__{name}" if tool.get("namespace") else name
 
 
-def _format(given: Json) -> Json | None:
-    if given.get("type") != "json_schema":
-        return given if given.get("type") == "json_object" else None
-    return {"type": "json_schema", "json_schema": {k: v for k, v in given.items() if k != "type"}}
+def _response_format(text_options: Json) -> Json | None:
+    wanted = chat.an_object(text_options.get("format"))
+    if wanted.get("type") != "json_schema":
+        return wanted if wanted.get("type") == "json_object" else None
+    return {"type": "json_schema", "json_schema": {k: v for k, v in wanted.items() if k != "type"}}
 
 
-def _messages(given: object) -> Iterator[Json]:
-    items = [{"role": "user", "content": given}] if isinstance(given, str) else chat.objects(given)
-    for speaker, run in groupby(items, _speaker):
-        if speaker == "assistant":
-            yield from _assistant(list(run))
-        elif speaker == "tool":
-            yield from adapter.tool_results(
-                [(i.get("call_id"), _parts(i.get("output"))) for i in run]
-            )
+def _chat_messages(value: object) -> Iterator[Json]:
+    """Convert the request's input items to Chat Completions messages."""
+    items = [{"role": "user", "content": value}] if isinstance(value, str) else chat.objects(value)
+    for role, group in groupby(items, _role):
+        if role == "assistant":
+            yield from _assistant_message(list(group))
+        elif role == "tool":
+            results = [(item.get("call_id"), _chat_parts(item.get("output"))) for item in group]
+            yield from adapter.tool_results(results)
         else:
-            yield from (
-                {"role": speaker, "content": adapter.content_of(_parts(i.get("content")))}
-                for i in run
-            )
+            for item in group:
+                content = adapter.content_of(_chat_parts(item.get("content")))
+                yield {"role": role, "content": content}
 
 
-def _speaker(item: Json) -> str:
+def _role(item: Json) -> str:
     match item.get("type") or ("message" if "role" in item else "item_reference"):
         case "message":
             return "system" if item.get("role") == "developer" else str(item.get("role"))
@@ -208,32 +208,28 @@ def _speaker(item: Json) -> str:
             raise adapter.cannot_serve(other)
 
 
-def _assistant(items: list[Json]) -> Iterator[Json]:
-    """Join one reply's items. Reasoning alone, of a reply that broke off, is no message."""
-    thoughts = [i.get("summary") or i.get("content") for i in items if i.get("type") == "reasoning"]
-    reasoning = "".join(
-        str(part.get("text", "")) for each in thoughts for part in chat.objects(each)
-    )
-    text = adapter.content_of(
-        [part for i in items if "role" in i for part in _parts(i.get("content"))]
-    )
-    calls = [
-        adapter.tool_call(
-            i["call_id"],
-            _flat_name(i),
-            i.get("arguments") or json.dumps(adapter.given({"input": i.get("input")})),
-        )
-        for i in items
-        if "call_id" in i
-    ]
-    more = {"reasoning_content": reasoning or None, "tool_calls": calls or None}
+def _assistant_message(items: list[Json]) -> Iterator[Json]:
+    """Join one reply's items into a message. Reasoning alone, from a cut reply, makes none."""
+    reasoning = ""
+    parts, calls = [], []
+    for item in items:
+        if item.get("type") == "reasoning":
+            summary = chat.objects(item.get("summary") or item.get("content"))
+            reasoning += "".join(str(part.get("text", "")) for part in summary)
+        if "role" in item:
+            parts += _chat_parts(item.get("content"))
+        if "call_id" in item:
+            free_text = json.dumps(adapter.without_none({"input": item.get("input")}))
+            arguments = item.get("arguments") or free_text
+            calls.append(adapter.tool_call(item["call_id"], _flat_name(item), arguments))
+    text = adapter.content_of(parts)
     if text or calls:
-        yield {"role": "assistant", "content": text or None} | adapter.given(more)
+        yield adapter.chat_message("assistant", text or None, reasoning, calls)
 
 
-def _parts(content: object) -> list[Json]:
+def _chat_parts(content: object) -> list[Json]:
     parts: list[Json] = []
-    for part in [{"text": content}] if isinstance(content, str) else chat.objects(content):
+    for part in adapter.blocks_of(content):
         if isinstance(text := part.get("text", part.get("refusal")), str):
             parts.append({"type": "text", "text": text})
         elif part.get("type") == "input_image" and part.get("image_url"):

@@ -1,4 +1,4 @@
-"""The Chat Completions format, as the proxy edits and writes it."""
+"""The proxy's HTTP responses, and helpers that read, edit and write Chat Completions JSON."""
 
 import re
 import secrets
@@ -18,6 +18,8 @@ CHANNEL_FIELDS = {"thinking": "reasoning_content", "text": "content"}
 
 @dataclass(frozen=True, slots=True)
 class Head:
+    """A response's status and headers."""
+
     status: int
     headers: Sequence[tuple[bytes, bytes]]
 
@@ -37,7 +39,7 @@ STREAM_HEAD = Head(
 
 
 class HttpError(ModelError):
-    """A whole error response: the upstream's as it came, or one of ours."""
+    """An error that carries a whole HTTP response: the upstream's as it came, or one of ours."""
 
     def __init__(self, text: Text, head: Head, body: bytes) -> None:
         super().__init__(text)
@@ -49,22 +51,23 @@ class HttpError(ModelError):
 
     @classmethod
     def busy(cls) -> "HttpError":
-        # The connection is closed, to free its file.
+        # Closing the connection frees its file descriptor.
         head = Head(503, [*JSON_HEAD.headers, (b"retry-after", b"2"), (b"connection", b"close")])
         return cls(words.BUSY, head, encoded(error(words.BUSY.en, 503)))
 
 
-def error(message: str, status: int = 502) -> Json:
+def error(message: str, status: int) -> Json:
     kind = "invalid_request_error" if status < 500 else "upstream_error"
     return {"error": {"message": message, "type": kind, "code": status}}
 
 
 def event(data: Json) -> bytes:
+    """Encode one server-sent event."""
     return b"data: %s\n\n" % encoded(data)
 
 
 def events_in(piece: bytes) -> list[bytes]:
-    """Cut a piece of a `ResponseStream`, which holds whole events only."""
+    """Split a piece of a `ResponseStream`, which holds only whole events."""
     return re.split(rb"\n\r?\n", piece)
 
 
@@ -88,13 +91,13 @@ def text_of(message: Json) -> str:
 
 
 def with_text(message: Json, text: str) -> Json:
-    """The message with other words, and with its images and other fields as they were."""
+    """A copy of the message with its text replaced, keeping its images and other fields."""
     content = message.get("content")
     if not isinstance(content, list):
         return message | {"content": text}
     first = next((n for n, part in enumerate(content) if _is_text(part)), len(content))
     part = (content[first] if first < len(content) else {}) | {"type": "text", "text": text}
-    rest = [each for each in content[first:] if not _is_text(each)]
+    rest = [other for other in content[first:] if not _is_text(other)]
     return message | {"content": [*content[:first], part, *rest]}
 
 
@@ -115,7 +118,7 @@ def usage(read: int = 0, written: int = 0) -> dict[str, int]:
 
 @dataclass(frozen=True, slots=True)
 class CompletionWriter:
-    """A reply that the proxy writes itself."""
+    """Encodes a completion that the proxy makes itself, as chunks or as one body."""
 
     request: Json
     id: str = field(default_factory=lambda: f"chatcmpl-{secrets.token_hex(12)}")

@@ -1,4 +1,4 @@
-"""The skill's front matter in its two variants, and the lint that gates packing."""
+"""Parses, writes and lints SKILL.md's front matter, in its standard and WorkBuddy variants."""
 
 import json
 import re
@@ -26,6 +26,7 @@ _QUOTED_LINE = r' *(?:[\w-]+:|(?:[\w-]+:|-) "(?:[^"\\]|\\.)*")'
 
 
 def split(text: str) -> tuple[dict[str, Any], str]:
+    """Return the front matter's fields and the body."""
     head, body = _parts(text)
     try:
         fields = yaml.safe_load(head)
@@ -37,36 +38,35 @@ def split(text: str) -> tuple[dict[str, Any], str]:
 def join(fields: dict[str, Any], body: str) -> str:
     """Every string is quoted and every list a block, since some readers parse nothing else."""
 
-    def written(value: object) -> str:
+    def as_yaml(value: object) -> str:
         if isinstance(value, dict):
-            return "".join(f"\n  {key}:{written(each)}" for key, each in value.items())
+            return "".join(f"\n  {key}:{as_yaml(item)}" for key, item in value.items())
         if isinstance(value, list):
-            return "".join(f"\n  -{written(each)}" for each in value)
+            return "".join(f"\n  -{as_yaml(item)}" for item in value)
         return f" {json.dumps(value, ensure_ascii=False)}"
 
-    head = "\n".join(f"{key}:{written(value)}" for key, value in fields.items())
+    head = "\n".join(f"{key}:{as_yaml(value)}" for key, value in fields.items())
     return f"---\n{head}\n---\n{body}"
 
 
 def lint(text: str, variant: str) -> list[Text]:
     fields, _ = split(text)
     extra = {*WORKBUDDY, "version", "description_en"} if variant == "workbuddy" else set()
-    faults = [
-        words.MISSING_KEY.format(key=k)
-        for k in sorted({"name", "description"} | extra)
-        if not fields.get(k)
+    required = sorted({"name", "description"} | extra)
+    problems = [words.MISSING_KEY.format(key=key) for key in required if not fields.get(key)]
+    problems += [
+        words.UNKNOWN_KEY.format(key=key) for key in fields if key not in _STANDARD | extra
     ]
-    faults += [words.UNKNOWN_KEY.format(key=key) for key in fields if key not in _STANDARD | extra]
-    faults += [
+    problems += [
         words.UNQUOTED.format(line=number)
         for number, line in enumerate(_parts(text)[0].split("\n"), 2)
         if not re.fullmatch(_QUOTED_LINE, line) or "---" in line
     ]
     if fields.get("name") != "think-different":
-        faults.append(words.WRONG_NAME)
+        problems.append(words.WRONG_NAME)
     if len(str(fields.get("description"))) > _LONGEST_DESCRIPTION:
-        faults.append(words.TOO_LONG.format(limit=_LONGEST_DESCRIPTION))
-    return faults
+        problems.append(words.TOO_LONG.format(limit=_LONGEST_DESCRIPTION))
+    return problems
 
 
 def _parts(text: str) -> tuple[str, str]:

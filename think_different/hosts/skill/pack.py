@@ -1,14 +1,15 @@
-"""Packs the skill as a zip that carries our wheel, and checks every file in it by its SHA-256."""
+"""Packs the skill and our wheel into a zip with SHA-256 sums, and verifies such a zip."""
 
 import hashlib
 import io
 import zipfile
 import zlib
-from importlib.metadata import version
+from base64 import urlsafe_b64encode
+from importlib.metadata import distribution, version
 
 from think_different.errors import ThinkError
 from think_different.hosts import skill
-from think_different.hosts.skill import front_matter, wheel
+from think_different.hosts.skill import front_matter
 from think_different.locales import LINES
 from think_different.locales import skill as words
 
@@ -23,6 +24,9 @@ If `think-different` is not on PATH, install the wheel beside this file, with Py
 pip install "./{wheel}"
 ```
 """
+_WHEEL = (
+    "Wheel-Version: 1.0\nGenerator: think-different\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+)
 
 
 def pack(variant: str) -> tuple[str, bytes]:
@@ -32,18 +36,15 @@ def pack(variant: str) -> tuple[str, bytes]:
     _lint(texts["SKILL.md"], "standard")
     fields, body = front_matter.split(texts["SKILL.md"])
     if variant == "workbuddy":
-        fields |= front_matter.WORKBUDDY | {
-            "version": release,
-            "description_en": fields["description"],
-        }
+        fields |= front_matter.WORKBUDDY
+        fields |= {"version": release, "description_en": fields["description"]}
     else:
         fields |= {"metadata": {"version": release}}
-    wheel_name, wheel_files = wheel.contents()
+    wheel_name, wheel_files = _wheel()
     texts["SKILL.md"] = front_matter.join(fields, body + _INSTALL.format(wheel=wheel_name))
     _lint(texts["SKILL.md"], variant)
-    files = {name: text.encode() for name, text in texts.items()} | {
-        wheel_name: _zipped(wheel_files)
-    }
+    files = {name: text.encode() for name, text in texts.items()}
+    files[wheel_name] = _zipped(wheel_files)
     files[_SUMS] = "".join(f"{_digest(data)}  {name}\n" for name, data in files.items()).encode()
     packed = _zipped({f"{_FOLDER}/{name}": data for name, data in files.items()})
     verify(packed)
@@ -66,13 +67,37 @@ def verify(packed: bytes) -> int:
     return len(found)
 
 
+def _wheel() -> tuple[str, dict[str, bytes]]:
+    """Our wheel's name and files, built from the installed package so as to need no checkout."""
+    installed = distribution("think-different")
+    stem = f"think_different-{installed.version}"
+    files = {
+        f"think_different/{path.relative_to(skill.PACKAGE).as_posix()}": path.read_bytes()
+        for path in sorted(skill.PACKAGE.rglob("*"))
+        if path.is_file() and path.parent.name != "__pycache__"
+    }
+    for name, text in skill.files().items():
+        files[f"think_different/skills/think-different/{name}"] = text.encode()
+    for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
+        files[f"{stem}.dist-info/{name}"] = (installed.read_text(name) or "").encode()
+    files[f"{stem}.dist-info/WHEEL"] = _WHEEL.encode()
+    files = dict(sorted(files.items(), key=lambda file: (".dist-info/" in file[0], file[0])))
+    record = f"{stem}.dist-info/RECORD"
+    rows = (f"{name},sha256={_record_digest(data)},{len(data)}\n" for name, data in files.items())
+    return f"{stem}-py3-none-any.whl", files | {record: f"{''.join(rows)}{record},,\n".encode()}
+
+
 def _lint(text: str, variant: str) -> None:
-    if faults := front_matter.lint(text, variant):
-        raise ThinkError(LINES.join(faults))
+    if problems := front_matter.lint(text, variant):
+        raise ThinkError(LINES.join(problems))
 
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def _record_digest(data: bytes) -> str:
+    return urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:

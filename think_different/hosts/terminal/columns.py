@@ -1,4 +1,4 @@
-"""Answers side by side, as many across as the terminal has room for."""
+"""Prints answers side by side, as many across as the terminal has room for."""
 
 from collections.abc import Sequence
 
@@ -21,13 +21,9 @@ def side_by_side(columns: Sequence[Column], language: Language) -> None:
     for start in range(0, len(columns), across):
         row = columns[start : start + across]
         table = Table(box=box.ROUNDED, expand=True, show_footer=True, footer_style="dim")
-        for each in row:
-            footer = "\n".join(filter(None, (each.result.error, each.price[language])))
-            table.add_column(
-                Plain(inert(each.name)),
-                Plain(inert(footer)),
-                ratio=1,
-                overflow="fold",
-            )
-        table.add_row(*(render(inert(each.result.answer)) for each in row))
+        for column in row:
+            header = inert(column.name)
+            footer = inert("\n".join(filter(None, (column.result.error, column.price[language]))))
+            table.add_column(Plain(header), Plain(footer), ratio=1, overflow="fold")
+        table.add_row(*(render(inert(column.result.answer)) for column in row))
         console.print(table)

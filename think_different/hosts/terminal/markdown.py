@@ -1,4 +1,4 @@
-"""Markdown that arrives a few characters at a time."""
+"""Renders Markdown for the terminal, as it streams in a few characters at a time."""
 
 import io
 import re
@@ -14,6 +14,8 @@ LONGEST_STYLED_BLOCK = 30_000
 
 
 class _Plain(TextElement):
+    """A block of text that is wrapped but not styled."""
+
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         # Given many lines in one segment, rich copies the rest of it for each.
         for line in self.text.wrap(console, options.max_width):
@@ -21,6 +23,8 @@ class _Plain(TextElement):
 
 
 class _Markdown(Markdown):
+    """Rich's Markdown, with an element for unstyled blocks."""
+
     elements = Markdown.elements | {"plain": _Plain}
 
 
@@ -32,7 +36,9 @@ def _parser() -> MarkdownIt:
 
 def _keep_long_blocks_plain(state: StateCore) -> None:
     """The time to style a block grows faster than its length."""
-    lines, tokens, state.tokens, plain = state.src.split("\n"), state.tokens, [], False
+    lines = state.src.split("\n")
+    tokens, state.tokens = state.tokens, []
+    plain = False
     for token in tokens:
         if token.level == 0 and token.map:
             source = "\n".join(lines[slice(*token.map)]).rstrip()
@@ -61,27 +67,27 @@ class Blocks:
     """Cuts a stream into finished blocks, which are printed once, and a tail that is redrawn."""
 
     def __init__(self) -> None:
-        self._keep("")
+        self._reset("")
 
-    def _keep(self, tail: str) -> None:
+    def _reset(self, tail: str) -> None:
         self._tail = io.StringIO()
         # Waiting for the tail to grow by a share of itself keeps a long block's parsing linear.
         self._next_parse = self._tail.write(tail) * 5 // 4
         self._ending = tail[-2:]
-        self._has_gap = False
+        self._has_blank_line = False
 
     def add(self, text: str) -> str:
         """Return the blocks that this text has finished."""
         self._tail.write(text)
-        self._has_gap |= bool(re.search(r"\n\n\S", self._ending + text))
+        self._has_blank_line |= bool(re.search(r"\n\n\S", self._ending + text))
         self._ending = (self._ending + text)[-2:]
-        if not self._has_gap or self._tail.tell() < self._next_parse:
+        if not self._has_blank_line or self._tail.tell() < self._next_parse:
             return ""
         tail = self._tail.getvalue()
         starts = [t.map[0] for t in _OUTLINE.parse(tail) if t.level == 0 and t.map]
         lines = tail.split("\n")
         cut = max((n for n in starts if 0 < n < len(lines) and not lines[n - 1].strip()), default=0)
-        self._keep("\n".join(lines[cut:]))
+        self._reset("\n".join(lines[cut:]))
         return "\n".join(lines[:cut])
 
     def preview(self, width: int, height: int) -> str:
@@ -93,5 +99,5 @@ class Blocks:
 
     def flush(self) -> str:
         finished = self._tail.getvalue()
-        self._keep("")
+        self._reset("")
         return finished

@@ -1,4 +1,4 @@
-"""Printing for commands that report, rather than run, something."""
+"""Prints a command's result to standard output, with terminal control codes made harmless."""
 
 import json
 
@@ -6,7 +6,7 @@ from think_different.markers import inert
 
 
 def print_json(data: object) -> None:
-    """One line. Where the text holds what a terminal would obey, all of it is escaped."""
+    """Print one line of JSON. If any character is unprintable, all non-ASCII is escaped."""
     line = json.dumps(data, ensure_ascii=False)
     print(line if line.isprintable() else json.dumps(data), flush=True)
 

@@ -1,4 +1,4 @@
-"""Puts a workflow's questions to the person at the terminal."""
+"""Prompts the user at the terminal: for a workflow's questions, and at a gate."""
 
 import sys
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from think_different.markers import inert
 
 
 async def ask(questions: Sequence[str], language: Language) -> list[str]:
-    """Ctrl-C leaves the run waiting on disk, and Ctrl-D skips the rest."""
+    """Ask each question. Ctrl-C leaves the run paused on disk, and Ctrl-D skips the rest."""
     session: PromptSession[str] = PromptSession(output=create_output(sys.stderr))
     answers: list[str] = []
     print(f"\n{words.ASKING[language]}", file=sys.stderr)
@@ -29,7 +29,7 @@ async def ask(questions: Sequence[str], language: Language) -> list[str]:
 
 
 async def at_gate(menu: str) -> str | None:
-    """Ctrl-C leaves the run waiting on disk, and Ctrl-D goes on."""
+    """Read a steering command. Ctrl-C gives None, which pauses the run; Ctrl-D continues."""
     print(f"\n{inert(menu)}", file=sys.stderr)
     try:
         return str(await PromptSession(output=create_output(sys.stderr)).prompt_async("? "))

@@ -48,9 +48,8 @@ def installed(environment: Mapping[str, str], more_programs: Iterable[Path]) -> 
     """The toolchain paths: behind `PATH`, behind `more_programs`, and in version managers."""
     found = {Path.home() / name for name in _HOME_TOOLCHAINS.split()}
     found |= {folder / name for folder in Path.cwd().parents for name in _VERSION_FILES}
-    found |= {
-        folder for name in _SEARCH_PATHS for folder in _split_search_path(environment.get(name, ""))
-    }
+    for name in _SEARCH_PATHS:
+        found.update(_split_search_path(environment.get(name, "")))
     for cargo in _split_search_path(environment.get("CARGO_HOME", "")):
         found |= {cargo / "registry", cargo / "git"}
     programs = list(more_programs)
@@ -131,9 +130,8 @@ def _installation(programs: Path) -> list[Path]:
     if programs.name not in ("bin", "sbin", "shims"):
         return []
     if os.path.isfile(prefix / "pyvenv.cfg"):  # noqa: PTH113 - it never raises
-        bases = {link.parent for link in _link_chain(programs / "python")} | {
-            *_base_python_folder(prefix)
-        }
+        bases = {link.parent for link in _link_chain(programs / "python")}
+        bases.update(_base_python_folder(prefix))
         return [prefix, *(path for base in bases for path in _with_its_libraries(base))]
     return _with_its_libraries(programs)
 

@@ -11,16 +11,15 @@ import asyncio
 import json
 import shlex
 import sys
-from dataclasses import replace
 from pathlib import Path
 
-from think_different.models.router import ModelRouter
-from think_different.settings import Turn
 from think_different.config.options import Options
 from think_different.evals import statistics
 from think_different.harness.model import Message, Model, Request
+from think_different.models.router import ModelRouter
 from think_different.paradigms.checking import AGAIN_TEMPERATURE
 from think_different.runs import runner
+from think_different.settings import Turn
 from think_different.settings.loading import load_settings
 from think_different.workspace.checks import Checker
 

@@ -8,8 +8,8 @@ import pytest
 
 from tests.generated import ROOT
 from tests.scripts import cli
-from think_different.config.options import CONFIG_KEYS
 from think_different.config.files import parse
+from think_different.config.options import CONFIG_KEYS
 from think_different.errors import UsageError
 from think_different.settings.loading import load_settings
 
@@ -151,7 +151,9 @@ def test_the_examples_load_and_cover_every_key(user, project):
     write(user, (ROOT / "examples/agent-config.example.jsonc").read_bytes())
     write(project, (ROOT / "examples/config.example.jsonc").read_bytes())
     settings = load_settings()
-    assert settings.warnings == () and set(settings.origins) == {o.name for o in CONFIG_KEYS.values()}
+    assert settings.warnings == () and set(settings.origins) == {
+        o.name for o in CONFIG_KEYS.values()
+    }
 
 
 def test_a_large_json5_file_does_without_the_slow_parser(monkeypatch):

@@ -5,8 +5,8 @@ import pytest
 from tests.scripts import cli
 from think_different.errors import UsageError
 from think_different.settings import saving
-from think_different.settings.saving import own_file, save
 from think_different.settings.loading import load_settings
+from think_different.settings.saving import own_file, save
 
 WRITTEN = (
     "\ufeff// mine\r\n{\r\n  Lang: 'zh', // why\r\n  /* the server */\r\n"
@@ -31,7 +31,7 @@ def test_a_change_keeps_every_other_byte():
     save("max-calls", "7")
     save("language", None)
     settings = load_settings().options
-    assert (settings.seats, settings.max_calls, settings.warnings) == (
+    assert (settings.seats, settings.max_calls, load_settings().warnings) == (
         {"judge.swapped": "big"},
         7,
         (),

@@ -10,16 +10,14 @@ from hypothesis import strategies as st
 
 from tests.council.test_council import EXAMPLES, NASTY, STAGES, council, hold, save
 from tests.generated import ROOT
-from tests.scripts import cli, events, obedient, on, play, prompt_of
+from tests.scripts import cli, events, job, obedient, on, play, prompt_of
 from tests.server import Refuse, Server
-from tests.scripts import job
 from think_different import pages
 from think_different.council import criteria, small_model, stages
 from think_different.council.contribution import from_reply
 from think_different.council.criteria import Criterion
 from think_different.council.folder import Folder
 from think_different.council.weighing import Table
-from think_different.harness.requests import Job
 
 FACT = "They raised the offer by 10%."
 TURNS = [("white", 1), ("green", 1), ("yellow", 1), ("black", 1), ("red", 1)]
@@ -89,7 +87,7 @@ def test_an_agent_sits_again_and_code_says_what_changed():
 
 def test_a_hat_sees_the_fact_and_only_its_own_last_words():
     hold("job-offer")
-    council("add-fact", "--file", "-", stdin=f"\ufeff{FACT}\r\n\r\n".encode())
+    council("fact", "--file", "-", stdin=f"\ufeff{FACT}\r\n\r\n".encode())
     assert "already" in council("fact", FACT.upper()).stderr
     status = data("status")
     assert (status["sitting"], status["facts"]) == (2, [FACT])

@@ -8,9 +8,9 @@ from tests.evals.test_deciding import report
 from tests.evals.test_evals import task_set
 from tests.scripts import Scripted, cli, obedient, obedient_server, on, turn
 from tests.server import Server
-from think_different.evals.items import Item
 from think_different.errors import ModelError
 from think_different.evals.budget import SharedBudget
+from think_different.evals.items import Item
 from think_different.evals.trials import Trials
 from think_different.harness import prompts
 from think_different.locales import Text

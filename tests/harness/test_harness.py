@@ -7,17 +7,16 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.scripts import Scripted, driven, obedient, play, turn
-from tests.scripts import reopen
+from tests.scripts import Scripted, driven, obedient, play, reopen, turn
 from think_different import paradigms
 from think_different.errors import ContextOverflowError, ModelError, ThinkError, UsageError
-from think_different.harness.listener import Listener
 from think_different.harness.engine import Engine
+from think_different.harness.listener import Listener
 from think_different.harness.model import Delta, Message, Reply
 from think_different.harness.requests import Ask, Call
 from think_different.harness.run import Plan, Run
 from think_different.locales import Text
-from think_different.runs import storage, runner
+from think_different.runs import runner, storage
 
 IDS = [each.id for each in paradigms.built_in()]
 SHAPES = st.builds(
@@ -139,8 +138,10 @@ def test_native_reasoning_goes_to_thinking_unedited(placement):
 def test_a_full_disk_keeps_the_reply_and_stops_the_run(monkeypatch):
     run = runner.start(turn("hats"))
 
-    def full(*arguments):
-        raise OSError(errno.ENOSPC, "No space left on device")
+    def full(path, *arguments, usual=storage.os.open):
+        if str(path).endswith(".jsonl"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return usual(path, *arguments)
 
     monkeypatch.setattr(storage.os, "open", full)
     result, heard = driven(run)
@@ -149,8 +150,10 @@ def test_a_full_disk_keeps_the_reply_and_stops_the_run(monkeypatch):
 
 
 def test_a_last_write_that_fails_does_not_hide_why_the_run_stopped(monkeypatch):
-    def full(*arguments):
-        raise OSError(errno.ENOSPC, "No space left on device")
+    def full(path, *arguments, usual=storage.os.open):
+        if str(path).endswith(".jsonl"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return usual(path, *arguments)
 
     def down(prompt):
         monkeypatch.setattr(storage.os, "open", full)
@@ -197,7 +200,11 @@ def test_requests_only_grow_and_the_contract_travels_with_the_turn():
 def test_an_overflow_drops_the_oldest_turns_and_keeps_the_contract():
     first = runner.start(turn("tot", mode="scaffold"))
     driven(first)
-    history = [*first.context.exchange(first.engine), Message("user", "more"), Message("assistant", "yes")]
+    history = [
+        *first.context.exchange(first.engine),
+        Message("user", "more"),
+        Message("assistant", "yes"),
+    ]
 
     def small(prompt):
         if len(model.requests[-1].messages) > 3:
@@ -274,7 +281,9 @@ def test_the_clock_goes_on_after_the_person_has_answered():
 def test_only_an_unfinished_stored_run_offers_a_resume():
     cut = Scripted(lambda _: Reply("Half", finish="cut"))
     assert "resume" not in joined(driven(runner.start(turn(None)), cut)[1], "error")
-    assert "resume" not in joined(driven(runner.start(turn("tot", store=False)), max_calls=1)[1], "error")
+    assert "resume" not in joined(
+        driven(runner.start(turn("tot", store=False)), max_calls=1)[1], "error"
+    )
 
 
 def test_an_empty_early_step_is_not_paid_for_again_once_there_is_an_answer():

@@ -1,7 +1,6 @@
 import pytest
 
-from tests.scripts import Scripted, driven, play, turn
-from tests.scripts import reopen
+from tests.scripts import Scripted, driven, play, reopen, turn
 from think_different.harness.attachments import Attachment
 from think_different.harness.model import Reply
 from think_different.runs import runner
@@ -70,7 +69,11 @@ def test_looking_spends_the_budget_has_an_end_and_is_kept_for_a_resume():
     def looks_for_ever(prompt):
         if not model.requests[-1].tools:
             return "Observed: `line 1`\n<answer>Done.</answer>"
-        return Reply("", finish="tool_calls", tool_results=(Attachment("read", f"line {len(model.requests)}"),))
+        return Reply(
+            "",
+            finish="tool_calls",
+            tool_results=(Attachment("read", f"line {len(model.requests)}"),),
+        )
 
     model = Scripted(looks_for_ever)
     run = runner.start(turn("hats"), access="tools")

@@ -9,8 +9,8 @@ from tests.server import Refuse, Server
 from tests.terminal import ENTER, Terminal
 from think_different.hosts import cli as command_line
 from think_different.hosts.cli.help import described, key_of
-from think_different.settings.saving import own_file
 from think_different.locales.help import CHINESE
+from think_different.settings.saving import own_file
 
 
 @pytest.fixture

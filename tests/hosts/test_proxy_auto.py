@@ -3,10 +3,10 @@ from unittest import mock
 from hypothesis import given
 from hypothesis import strategies as st
 
-from think_different.settings import Settings
 from think_different.hosts.proxy import reading
 from think_different.session import selector
 from think_different.session.state import State, advance
+from think_different.settings import Settings
 
 SETTINGS = Settings()
 LINES = [

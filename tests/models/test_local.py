@@ -10,7 +10,7 @@ import pytest
 from tests.scripts import job
 from think_different.errors import ModelError, UsageError
 from think_different.harness.model import Message, Request
-from think_different.harness.requests import Call, Job
+from think_different.harness.requests import Call
 from think_different.locales import Text
 from think_different.models.local.cache import gguf_path
 from think_different.models.local.model import LocalModel

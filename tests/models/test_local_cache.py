@@ -14,7 +14,7 @@ import pytest
 from tests.scripts import job
 from think_different.errors import ContextOverflowError, ModelError
 from think_different.harness.model import Message, Request
-from think_different.harness.requests import Call, Job
+from think_different.harness.requests import Call
 from think_different.locales import Text
 from think_different.models import Capabilities
 from think_different.models.local.blanks import OneOf

@@ -122,7 +122,9 @@ def test_a_proxys_step_is_named_by_its_client_and_shares_the_policy(hosted):
 
     async def step(url):
         upstream = Upstream(NamedModel("local", url), passes_keys=False)
-        model = StepModel(upstream, ClientRequest(body, 0, None, None), (), (), lambda: asyncio.sleep(0))
+        model = StepModel(
+            upstream, ClientRequest(body, 0, None, None), (), (), lambda: asyncio.sleep(0)
+        )
         async with aclosing(upstream.server):
             return model.name, (await model.complete(Request(HELLO), repr)).text
 

@@ -1,9 +1,7 @@
 import pytest
 
-from tests.scripts import play, turn
-from tests.scripts import job
+from tests.scripts import job, play, turn
 from think_different.harness.model import Reply
-from think_different.harness.requests import Job
 from think_different.models.local.blanks import OneOf
 from think_different.models.local.steps import help_for
 from think_different.runs import runner

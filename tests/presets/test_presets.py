@@ -6,15 +6,15 @@ import pytest
 from tests.generated import ROOT
 from tests.scripts import cli, events, on, play, prompt_of, turn
 from tests.server import Server
-from think_different.session.state import State, advance
 from think_different.errors import UsageError
 from think_different.paradigms import catalog
 from think_different.presets import check, patterns, reading
 from think_different.presets import events as tags
 from think_different.runs import runner
-from think_different.session import completion
-from think_different.settings.loading import load_settings
 from think_different.runs.runner import steps
+from think_different.session import completion
+from think_different.session.state import State, advance
+from think_different.settings.loading import load_settings
 from think_different.tools import think
 
 EXAMPLES = sorted((ROOT / "examples/presets").glob("*.yml"))
@@ -178,7 +178,7 @@ def test_a_preset_is_named_like_any_paradigm():
     assert "tree-talk" in [each.word for each in completion.complete("tr")]
     assert "tree-talk" in think.definition().parameters["properties"]["paradigm"]["enum"]
     first = advance(State(settings), "/think Tree_Talk why?")
-    assert (first.turn.paradigm, first.turn.task) == ("tree-talk", "why?")
+    assert (first.turn.paradigm.id, first.turn.task) == ("tree-talk", "why?")
     assert "not acted on: cli" in first.notice.en
     assert advance(first.state, "and?").notice is None
     assert advance(State(settings), "/think broken").refused
@@ -194,7 +194,10 @@ def test_a_repository_neither_starts_a_preset_nor_replaces_the_users(home):
     for name in ("duo", "presets/duo.yml"):
         Path(".pi/pi-think-different.json").write_text(json.dumps({"startup": name}))
         settings = load_settings()
-        assert settings.startup == "off" and "may not name a preset" in settings.warnings[0].en
+        assert (
+            settings.options.paradigm == "off"
+            and "may not name a preset" in settings.warnings[0].en
+        )
 
 
 @pytest.mark.parametrize(

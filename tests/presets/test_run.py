@@ -8,11 +8,11 @@ from click.testing import CliRunner
 from tests.presets.test_presets import DONE, GOOD, saved
 from tests.scripts import cli, events, obedient_server, on, play, prompt_of
 from tests.server import Server
-from think_different.session.state import State, advance
 from think_different.hosts.cli import cli as root
 from think_different.paradigms import catalog
 from think_different.presets import check, patterns, reading
 from think_different.runs import storage
+from think_different.session.state import State, advance
 from think_different.settings.loading import load_settings
 
 CHAIN = """\
@@ -107,7 +107,7 @@ def test_a_preset_with_a_taken_name_is_reached_and_takes_nothing_over(name):
 
     assert catalog.named(name) == before and listed in think("list").notice.en
     for spelling in (listed, f"preset:{name}", f"presets/{name}"):
-        assert think(f"{spelling} why?").turn.paradigm == listed
+        assert think(f"{spelling} why?").turn.paradigm.id == listed
     assert play(listed).result.status == "complete" and planned("-c", name)["name"] == listed
     assert "Reviewer" in preset("show", name).stdout and listed in preset("check", name).stdout
 

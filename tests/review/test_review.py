@@ -13,8 +13,8 @@ from tests.server import Server
 from think_different.errors import UsageError
 from think_different.hosts.mcp import review_prompts
 from think_different.review import coverage, patches, sources
-from think_different.settings.loading import load_settings
 from think_different.runs.runner import steps
+from think_different.settings.loading import load_settings
 from think_different.tools import calls
 from think_different.tools.review import tools
 
@@ -188,7 +188,9 @@ def test_a_critical_risk_returns_to_green_twice():
 
 
 def call(name, **arguments):
-    return json.loads(str(calls.execute(tools(), name, arguments, load_settings().only_given_model())))
+    return json.loads(
+        str(calls.execute(tools(), name, arguments, load_settings().only_given_model()))
+    )
 
 
 def test_the_tools_read_code_and_diffs_and_hand_a_run_to_the_agent():

@@ -17,9 +17,9 @@ from tests.terminal import UP, Terminal
 from tests.workspace.conftest import write
 from think_different.harness.steering import Steering
 from think_different.pages.markdown import as_text
+from think_different.runs import pruning, storage
 from think_different.runs.journals import JournalFile
 from think_different.runs.runner import forks
-from think_different.runs import pruning, storage
 
 
 @pytest.fixture
@@ -215,7 +215,9 @@ def test_a_fork_is_written_whole_or_not_at_all(own, monkeypatch):
     monkeypatch.setattr(storage.Lines, "append", lambda *given: pytest.fail("a second write"))
     journal = JournalFile.open(events(done.stdout, "result")[0]["run"])
     run = forks.fork(journal, Steering(keep=("Branch_B",)), None, journal.header().options)
-    assert events(run.journal.path.read_text(), "steering")[0]["steering"]["keep"] == ["Branch_B"]
+    assert events(run.recorder.journal.path.read_text(), "steering")[0]["steering"]["keep"] == [
+        "Branch_B"
+    ]
 
 
 def test_looking_at_runs_leaves_no_lock_and_survives_a_prune(own, monkeypatch):

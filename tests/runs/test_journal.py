@@ -7,20 +7,19 @@ from dataclasses import replace
 
 import pytest
 
-from tests.scripts import COMMAND, Scripted, cli, driven, events, obedient_server, on, turn
+from tests.scripts import COMMAND, Scripted, cli, driven, events, obedient_server, on, reopen, turn
 from tests.server import Refuse, Server
-from tests.scripts import reopen
 from think_different.harness import gates
 from think_different.harness.model import Message, Reply
 from think_different.paradigms import tot
-from think_different.runs import storage, runner
+from think_different.runs import runner, storage
 from think_different.runs.journals import JournalFile
 
 
 def test_a_journal_records_calls_gates_and_the_end():
     result, _ = driven(runner.start(turn("tot")))
     spec, records = JournalFile.open(result.run).read()
-    assert spec.format == 3
+    assert spec.format == 4
     assert " ".join(each.type for each in records) == "reply gate reply gate reply end"
     assert {(each.model, len(each.digest)) for each in records[::2]} == {("scripted", 16)}
     assert [each.kept for each in records[1].candidates] == [True, False, True]

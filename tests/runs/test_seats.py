@@ -12,8 +12,7 @@ from think_different import paradigms
 from think_different.config import NamedModel
 from think_different.config.options import Options
 from think_different.models.router import resolve
-from think_different.paradigms import catalog
-from think_different.paradigms import seats
+from think_different.paradigms import catalog, seats
 
 
 def configure(home, **keys):
@@ -76,7 +75,10 @@ def test_each_key_goes_to_its_own_server_alone(home, monkeypatch):
 )
 def test_where_a_second_model_runs(name, url):
     assert resolve(name, Options(model="m", base_url="u")).base_url == url
-    assert resolve(name, Options.model_construct(models={name: NamedModel("x", "own")})).base_url == "own"
+    assert (
+        resolve(name, Options.model_construct(models={name: NamedModel("x", "own")})).base_url
+        == "own"
+    )
 
 
 @pytest.mark.parametrize(

@@ -14,18 +14,18 @@ from tests.scripts import (
     on,
     play,
     prompt_of,
+    reopen,
     turn,
 )
 from tests.server import Server
 from tests.terminal import CTRL_C, ENTER, Terminal
-from tests.scripts import reopen
 from think_different import paradigms
 from think_different.errors import UsageError
 from think_different.harness.listener import Listener
-from think_different.runs.journals import JournalFile
 from think_different.harness.steering import Steering, parse
-from think_different.runs.runner import forks
 from think_different.runs import runner
+from think_different.runs.journals import JournalFile
+from think_different.runs.runner import forks
 
 
 def steered(paradigm, *lines, **options):
@@ -140,13 +140,15 @@ def test_in_pi():
 
 
 def forked(run, line):
-    result, _ = driven(forks.fork(JournalFile.open(run.id), *parse(line), run.options), model := Scripted())
+    result, _ = driven(
+        forks.fork(JournalFile.open(run.id), *parse(line), run.options), model := Scripted()
+    )
     return result, {r.call.id: r.messages[-1].content for r in model.requests}
 
 
 def test_a_fork_pays_from_the_change_on_and_leaves_the_old_run_as_it_was():
     driven(run := runner.start(turn("tot")))
-    before = run.journal.path.read_bytes()
+    before = run.recorder.journal.path.read_bytes()
     result, prompts = forked(run, "keep Branch_B")
     assert [*prompts] == ["explore", "converge"] and result.usage.calls == 2
     assert "a weak idea" in prompts["explore"] and len(result.steps) == 3
@@ -155,7 +157,7 @@ def test_a_fork_pays_from_the_change_on_and_leaves_the_old_run_as_it_was():
     assert [*forked(run, "at branch")[1]] == ["branch", "explore", "converge"]
     again, prompts = forked(reopen(result.run), "at converge note it rains")
     assert [*prompts] == ["converge"] and "The person kept Branch_B" in again.thinking
-    assert run.journal.path.read_bytes() == before
+    assert run.recorder.journal.path.read_bytes() == before
 
 
 def test_a_fork_at_one_step_of_a_wave_reuses_the_others():

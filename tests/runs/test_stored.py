@@ -10,11 +10,11 @@ import pytest
 from tests.generated import ROOT
 from tests.scripts import Scripted, cli, events, obedient_server, on, turn
 from tests.server import Server
-from think_different.evals.items import Item
 from think_different.evals.budget import SharedBudget
+from think_different.evals.items import Item
 from think_different.evals.trials import Trials
 from think_different.harness.attachments import Attachment
-from think_different.runs import storage, runner
+from think_different.runs import runner, storage
 from think_different.runs.journals import JournalFile, with_history
 
 STORED = ROOT / "tests/fixtures/stored/1"

@@ -4,9 +4,9 @@ import pytest
 
 from tests.generated import ROOT
 from tests.scripts import state
-from think_different.session.state import advance
 from think_different.session.selector.features import tokens
 from think_different.session.selector.light import kind_of
+from think_different.session.state import advance
 
 HARD_LOOKALIKES = [
     "Migrate 40 TB to Postgres",

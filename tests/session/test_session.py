@@ -4,10 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.scripts import cli, events, obedient_server, on
+from tests.scripts import cli, events, obedient_server, on, state
 from tests.server import Server
 from think_different import paradigms
-from tests.scripts import state
 from think_different.session import completion, selector
 from think_different.session.state import advance
 
@@ -70,7 +69,10 @@ def typed(*lines, **values):
 )
 def test_pinning(line, selection, intensity, task):
     [outcome] = typed(line)
-    assert (outcome.state.options.paradigm, outcome.state.options.intensity) == (selection, intensity)
+    assert (outcome.state.options.paradigm, outcome.state.options.intensity) == (
+        selection,
+        intensity,
+    )
     assert (outcome.turn and (outcome.turn.options.paradigm, outcome.turn.task)) == (
         task and (selection, task)
     )
@@ -109,7 +111,9 @@ def test_once_returns_to_the_pin():
         "/think once hats c",
         "d",
     )
-    turns = [(each.turn.options.paradigm, each.turn.options.intensity) for each in outcomes if each.turn]
+    turns = [
+        (each.turn.options.paradigm, each.turn.options.intensity) for each in outcomes if each.turn
+    ]
     assert turns == [
         ("critique", "deep"),
         ("tot", "standard"),
@@ -120,7 +124,11 @@ def test_once_returns_to_the_pin():
 
 def test_run_is_for_one_turn():
     ran, after = typed("/think run hats buy or build?", "next", paradigm="cot")
-    assert (ran.turn.options.paradigm, ran.turn.options.mode, ran.turn.task) == ("hats", "run", "buy or build?")
+    assert (ran.turn.options.paradigm, ran.turn.options.mode, ran.turn.task) == (
+        "hats",
+        "run",
+        "buy or build?",
+    )
     assert (after.turn.options.paradigm, after.turn.options.mode) == ("cot", "scaffold")
 
 
@@ -180,7 +188,9 @@ def test_settings_and_off():
 
 def test_random_deals_all_nine_and_never_one_twice_running():
     for seed in range(30):
-        picks = [each.turn.options.paradigm for each in typed(*["go"] * 36, paradigm="random", seed=seed)]
+        picks = [
+            each.turn.options.paradigm for each in typed(*["go"] * 36, paradigm="random", seed=seed)
+        ]
         assert all(len(set(picks[start : start + 9])) == 9 for start in range(0, 36, 9))
         assert all(a != b for a, b in pairwise(picks))
 

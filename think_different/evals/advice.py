@@ -11,6 +11,7 @@ from think_different.evals.summary import ArmScore, compare
 from think_different.locales import LINES, SPACE, Language, Text
 from think_different.locales import evals as words
 from think_different.models.endpoint import Endpoint
+from think_different.settings.loading import load_settings
 
 # A task set is large enough once it would detect a gap of this size.
 _MARGIN = 0.1
@@ -59,7 +60,7 @@ def advise(
     size = len(points[pick]) - points[pick].count(None)
     needed = max((statistics.items_needed(lead, size, _MARGIN) for lead in unsettled), default=None)
     names = {"arm": name_of(by_arm[pick]), "best": name_of(by_arm[best])}
-    models = {arm.settings.model for arm in rated}
+    models = {arm.options.model for arm in rated}
     is_mixed = len(models) > 1 and any(costs[arm] is None for arm in rated)
     sentences = [
         (words.IS_BEST if pick is best else words.IS_CHEAPEST).format(**names),
@@ -89,14 +90,15 @@ def name_of(score: ArmScore) -> Text:
 
 
 def _commands(arm: Arm) -> list[str]:
-    """The `config set` commands that adopt an arm. Its model is set only if a flag named it."""
-    state, settings = arm.state, arm.settings
-    values = {"startup": state.selection}
-    if state.selection != "off":
-        values |= {"mode": state.mode, "intensity": state.intensity}
-        values |= {f"seats.{step}": state.seats[step] for step in settings.flagged_seats}
-    if settings.origins.get("model") == "flag":
-        values["model"] = settings.model
-        if settings.base_url:
-            values["base_url"] = Endpoint.parse(settings.base_url).url
+    """The `config set` commands that adopt an arm, and its models unless the config has them."""
+    options, configured = arm.options, load_settings().options
+    values = {"startup": options.paradigm}
+    if options.paradigm != "off":
+        values |= {"mode": options.mode, "intensity": options.intensity}
+        new_seats = options.seats.items() - configured.seats.items()
+        values |= {f"seats.{step}": model for step, model in sorted(new_seats)}
+    if (options.model, options.base_url) != (configured.model, configured.base_url):
+        values["model"] = str(options.model)
+        if options.base_url:
+            values["base_url"] = Endpoint.parse(options.base_url).url
     return [shlex.join(["think-different", "config", "set", *pair]) for pair in values.items()]

@@ -132,12 +132,12 @@ def _score_arm(rows: Sequence[Row], arm: Arm) -> ArmScore:
         if judgement := row.judgements.get(arm):
             mark = replace(mark, judged=judgement.outcome, why=judgement.why or mark.why)
         marks.append(mark)
-    state = arm.state
+    options, model = arm.options, str(arm.options.model)
     trials = [row.trials[arm] for row in rows]
-    if state.selection == "off":
-        return _aggregate(arm.name, None, arm.settings.model, marks, trials)
-    score = _aggregate(arm.name, catalog.id_of(state.selection), arm.settings.model, marks, trials)
-    return replace(score, mode=state.mode, intensity=state.intensity)
+    if options.paradigm == "off":
+        return _aggregate(arm.name, None, model, marks, trials)
+    score = _aggregate(arm.name, catalog.id_of(options.paradigm), model, marks, trials)
+    return replace(score, mode=options.mode, intensity=options.intensity)
 
 
 def _tally(rows: Sequence[Row], arm: Arm) -> JudgeTally | None:

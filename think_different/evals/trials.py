@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
-from think_different import __version__
 from think_different.evals import store
 from think_different.evals.budget import SharedBudget
 from think_different.evals.items import Item
@@ -45,6 +45,7 @@ class Trials:
         self.budget = budget
         self.outdated: set[Path] = set()
         self._fresh = fresh
+        self._version = version("think-different")
         self._index = store.Index()
         self._files_named_by = cache(store.files_named_by)
         self._made: set[Path] = set()
@@ -93,7 +94,7 @@ class Trials:
         """Where a trial is stored. Whatever changes what is asked, or of whom, changes that."""
         header, options = run.header, run.options
         digests = [*map(run.digest, run.engine.ready)]
-        key: list[object] = [__version__, item_id, sample, store.describe(header), digests]
+        key: list[object] = [self._version, item_id, sample, store.describe(header), digests]
         names = (name.casefold() for name in (str(options.model), *options.seats.values()))
         named = [model for name in names if (model := options.models.get(name))]
         key += [(model.model, model.base_url, model.effort) for model in named]

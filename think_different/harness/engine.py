@@ -7,7 +7,7 @@ Its `state` says what it needs next:
     NEEDS_RETRY    a new engine, since an empty reply left the workflow without its answer
     DONE           nothing: the workflow has returned its `answer`
 
-Each input runs the workflow on to its next requests, its next gate or its end, which sets the state.
+Each input runs the workflow on to its next requests, gate or end, and that sets the state.
 """
 
 import hashlib

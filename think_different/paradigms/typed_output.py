@@ -1,4 +1,4 @@
-"""A run with an `output_type`: its answer is validated, and written out again if it does not fit."""
+"""A run with an `output_type`: its answer is validated, and rewritten if it does not fit."""
 
 import re
 from collections.abc import Iterable
@@ -31,7 +31,7 @@ def schema_of(output_type: Any) -> dict[str, Any] | None:
 
 
 def parse(output_type: Any, text: str) -> Any:
-    """Validate a text as JSON, or its one code block, or the bare text. Else raise the first fault."""
+    """Validate a text as JSON, or else its one code block, or else as a bare string."""
     adapter = TypeAdapter(output_type or Any)
     blocks = re.findall(r"(?ms)^ {0,3}```(?:json)?[ \t]*\n(.*?)^ {0,3}```", text)
     try:

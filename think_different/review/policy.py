@@ -17,7 +17,14 @@ from think_different.review.rules import GROUPS, RULES, SEVERITIES, Finding, Sev
 from think_different.text import fold
 from think_different.workspace.ignore_rules import excludes
 
-_SPELLINGS = {"race": "races", "unsafe-deserialization": "unsafe-deserialisation"}
+# People's stored settings may hold these.
+_SPELLINGS = {
+    "race": "races",
+    "disable": "ignore",
+    "severities": "severity",
+    "rules": "severity",
+    "unsafe-deserialization": "unsafe-deserialisation",
+}
 _TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(("exclude", "select", "ignore", "fail-on"), (str, list)),
     **dict.fromkeys(("severity", "per-file-ignores", "kinds"), (dict,)),

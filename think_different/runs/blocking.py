@@ -16,7 +16,7 @@ _THREAD_NAME = "think-different"
 
 
 def wait_for(work: Awaitable[T]) -> T:
-    """Return what the work returns. On Ctrl-C it is cancelled, and has ended before that is raised."""
+    """Return what the work returns. Ctrl-C cancels it, and is raised once it has ended."""
     has_ended = threading.Event()
 
     async def run() -> T:

@@ -47,7 +47,8 @@ class Conversation:
     """The `/think` state, the history and the models of one conversation.
 
     `read` applies a line, and `answer` runs the turn that came of it. Notices and events go to
-    `listener`, and its records to `log`. `unanswered` is the latest turn, if it ended with no answer for the history.
+    `listener`, and its records to `log`. `unanswered` is the latest turn, if it ended with
+    no answer for the history.
     """
 
     log: Chat

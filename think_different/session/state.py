@@ -1,4 +1,4 @@
-"""The `/think` state, and what a typed line does to it, as pure functions that every host shares."""
+"""The `/think` state, and what a typed line does to it: pure functions that all hosts share."""
 
 import random
 import re

@@ -127,7 +127,7 @@ class Settings:
                 )
 
     def only_given_model(self) -> Self:
-        """Drop the config's model, which was chosen for chats. The calling agent takes its place."""
+        """Drop the config's model, which was chosen for chats, for the calling agent's own."""
         self.require("model", in_groups("model"))
         if "model" in self.given:
             return self

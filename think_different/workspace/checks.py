@@ -44,7 +44,7 @@ class Checker:
 
     @classmethod
     def of(cls, options: Options) -> Self:
-        """Make the options' check. One that could not run is refused before any call is paid for."""
+        """Make the options' check. One that cannot run is refused, before any call is paid for."""
         for name in options.check_env:
             # A value would be shown in the refusal, and is likely a secret.
             if "=" in name:

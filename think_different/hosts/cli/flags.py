@@ -136,6 +136,7 @@ def _declare(option: Option, flag: Flag, *, hidden: bool = False) -> Decorator:
 
     return click.option(
         name,
+        f"shared{name}".replace("-", "_"),  # So that it cannot clash with a command's own.
         metavar=metavar or None,
         is_flag=not metavar,
         multiple=option.is_repeatable,

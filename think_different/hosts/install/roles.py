@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from think_different.paradigms.hat_roles import ROLES
-from think_different.tools.steps import TASK_MARK
+from think_different.runs.runner.steps import TASK_MARK
 
 
 @dataclass(frozen=True, slots=True)

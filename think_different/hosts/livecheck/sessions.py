@@ -12,7 +12,8 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from think_different import config, models
-from think_different.config import LOCAL, Settings
+from think_different.config import LOCAL
+from think_different.config.options import Options, in_groups
 from think_different.errors import UsageError
 from think_different.hosts import pi
 from think_different.hosts.livecheck.checks import LiveCheck, Observation
@@ -25,8 +26,9 @@ from think_different.workspace.outputs import OutputFile
 Json = dict[str, Any]
 
 _SESSION_SECONDS = 1800
-_LIMITS = ("max_calls", "max_tokens", "max_seconds", "concurrency")
-_INHERITED_SETTINGS = ("intensity", "starts_in_reasoning", *config.CALL_KEYS, *_LIMITS)
+_INHERITED = [
+    name for name in in_groups("model") if name not in ("model", "base_url", "models", "seats")
+]
 
 
 class ChatHost:
@@ -34,17 +36,18 @@ class ChatHost:
 
     has_tool = False
 
-    def __init__(self, settings: Settings) -> None:
-        models.open_model(settings.model, settings.base_url)
-        self._settings = settings
+    def __init__(self, options: Options) -> None:
+        self._model = options.model or LOCAL
+        models.open_model(self._model, options.base_url)
+        self._options = options
         self._variables: dict[str, str] = {}
 
     def converse(self, check: LiveCheck, home: Path, transcript: OutputFile) -> Observation:
         """Run one session. The scratch home hides the user's config and chats, but not keys."""
         agent = home / "agent"
         agent.mkdir()
-        values = {key: getattr(self._settings, key) for key in _INHERITED_SETTINGS}
-        values |= {"mode": "scaffold", **check.config}
+        values = self._options.select(["intensity", *_INHERITED])
+        values |= {"mode": "scaffold", "headers": dict(self._options.headers), **check.config}
         (agent / config.FILE_NAME).write_text(json.dumps(values))
         variables = dict.fromkeys(("HOME", "USERPROFILE", "XDG_DATA_HOME"), str(home))
         variables |= {"PI_CODING_AGENT_DIR": str(agent), "XDG_CACHE_HOME": str(user_cache_path())}
@@ -57,21 +60,21 @@ class ChatHost:
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
-                timeout=self._settings.max_seconds or _SESSION_SECONDS,
+                timeout=self._options.max_seconds or _SESSION_SECONDS,
             )
         except subprocess.TimeoutExpired as error:
             transcript.write(error.stdout or b"")
-            return Observation(error=words.TIMED_OUT[self._settings.language])
+            return Observation(error=words.TIMED_OUT[self._options.language])
         transcript.write(done.stdout.encode())
         events = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
         seen = self._observe(check, events)
         return seen or Observation(error=done.stderr.strip() or str(words.NO_ANSWER))
 
     def _command(self, check: LiveCheck, agent: Path) -> list[str]:
-        server = ["--base-url", self._settings.base_url] if self._settings.base_url else []
+        server = ["--base-url", self._options.base_url] if self._options.base_url else []
         lines = (part for line in check.lines for part in ("-p", line))
         program = [sys.executable, "-m", "think_different", "--json"]
-        return [*program, "--model", self._settings.model, *server, *check.flags, *lines]
+        return [*program, "--model", self._model, *server, *check.flags, *lines]
 
     def _observe(self, check: LiveCheck, events: Sequence[Json]) -> Observation | None:
         results = [event for event in events if event["type"] == "result"]
@@ -83,26 +86,26 @@ class PiHost(ChatHost):
 
     has_tool = True
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings)
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
         if (found := shutil.which("pi")) is None:
             raise UsageError(words.NO_PI)
         self._pi = found
         self._variables = {"THINK_DIFFERENT_PYTHON": sys.executable, "PI_OFFLINE": "1"}
-        self._url = Endpoint.parse(settings.base_url).url if settings.base_url else None
+        self._url = Endpoint.parse(options.base_url).url if options.base_url else None
         key = os.environ.get(KEY_VARIABLE) or "none"
-        if not self._url and settings.model.partition(":")[0] == LOCAL:
+        if not self._url and self._model.partition(":")[0] == LOCAL:
             from think_different.models.local.cache import gguf_path
             from think_different.models.local.runtime import load
 
-            runtime = load(gguf_path(settings.model, models.ignore))
+            runtime = load(gguf_path(self._model, models.ignore))
             self._url, key = f"{runtime.connection['base_url']}/v1", runtime.key
         self._variables[KEY_VARIABLE] = key
 
     def _command(self, check: LiveCheck, agent: Path) -> list[str]:
-        provider, _, name = self._settings.model.partition(":")
+        provider, _, name = self._model.partition(":")
         if self._url:
-            provider, name = "livecheck", self._settings.model
+            provider, name = "livecheck", self._model
             server = {
                 "baseUrl": self._url,
                 "api": "openai-completions",
@@ -124,7 +127,7 @@ class PiHost(ChatHost):
             for message in reversed(messages):
                 if message.get("toolName") == "think" and message.get("details"):
                     return _from_result(message["details"])
-            return Observation(error=words.NO_TOOL_CALL[self._settings.language])
+            return Observation(error=words.NO_TOOL_CALL[self._options.language])
         reply = replies[-1]
         metadata = reply.get("thinkDifferent", {})
         return Observation(

@@ -12,8 +12,7 @@ from contextlib import suppress
 from think_different import paradigms
 from think_different.models import chat
 from think_different.models.chat import Json
-from think_different.paradigms import catalog
-from think_different.session import Turn
+from think_different.settings import Turn
 from think_different.text import TASK_LIMIT
 
 END_OF_WORKFLOW = "\n\n* * *\n\n"
@@ -63,7 +62,7 @@ def restore_message(message: Json, turn: Turn | None) -> Json:
 
 def _upstream_reasoning(reasoning: str, turn: Turn | None) -> str:
     """Strip our thinking. It follows the upstream's in scaffold mode, and precedes it in a run."""
-    named = catalog.find(turn.paradigm) if turn and turn.paradigm else None
+    named = turn.paradigm if turn else None
     candidates = [named] if named else paradigms.installed()
     sections = [section for paradigm in candidates for section in paradigm.sections]
     labels = {re.escape(label) for s in sections for label in (s.label.en, s.label.zh)}
@@ -73,9 +72,9 @@ def _upstream_reasoning(reasoning: str, turn: Turn | None) -> str:
     if not found:
         return reasoning
     _, ended, after = f"{reasoning}\n\n".rpartition(END_OF_WORKFLOW)
-    if ended and not (turn and named and turn.mode == "scaffold"):
+    if ended and not (turn and named and turn.options.mode == "scaffold"):
         return after.removesuffix("\n\n").strip()
-    return "" if turn and turn.mode == "run" else reasoning[: found.start()].rstrip()
+    return "" if turn and turn.options.mode == "run" else reasoning[: found.start()].rstrip()
 
 
 def _split_id(call_id: object) -> tuple[str, str]:

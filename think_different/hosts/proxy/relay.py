@@ -3,7 +3,6 @@
 from collections import defaultdict
 from typing import Protocol
 
-from think_different.config import Settings
 from think_different.hosts.proxy import wire
 from think_different.hosts.proxy.upstream import Upstream, head_of
 from think_different.hosts.proxy.wire import CHANNEL_FIELDS, HttpError, ResponseStream
@@ -11,7 +10,8 @@ from think_different.locales import harness
 from think_different.locales import proxy as words
 from think_different.models import chat, counting, faults, server
 from think_different.models.chat import Json
-from think_different.session import Turn, scaffold
+from think_different.session import scaffold
+from think_different.settings import Turn
 
 
 class ChunkEditor(Protocol):
@@ -76,11 +76,9 @@ def _refuse_if_clipped(body: Json | None, data: Json) -> None:
 class ScaffoldSplitter:
     """A `ChunkEditor` that moves a scaffold reply's thinking to `reasoning_content`."""
 
-    def __init__(self, turn: Turn, settings: Settings) -> None:
-        self._replies: dict[int, scaffold.Reply] = defaultdict(
-            lambda: scaffold.Reply(
-                turn, starts_in_reasoning=settings.starts_in_reasoning, tags=settings.reasoning_tags
-            )
+    def __init__(self, turn: Turn) -> None:
+        self._replies = defaultdict[int, scaffold.ReplySplitter](
+            lambda: scaffold.ReplySplitter(turn)
         )
         self._calls_tools = False
 

@@ -37,14 +37,14 @@ _ADJUSTMENTS: dict[str, Literal["seat", "steer", "threshold"]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Show:
+class ShowCommand:
     """A command that displays something, such as `/think status`."""
 
     topic: Topic
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class SetCommand:
     """A command that sets one setting, such as `/think mode run`."""
 
     key: str
@@ -52,7 +52,7 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
-class Adjust:
+class AdjustCommand:
     """A command that changes how workflows run. The session parses its `argument`."""
 
     key: Literal["seat", "steer", "threshold"]
@@ -60,7 +60,7 @@ class Adjust:
 
 
 @dataclass(frozen=True, slots=True)
-class Think:
+class ThinkCommand:
     """A command that selects a paradigm, perhaps with a task.
 
     `choices` holds one selection, several to ask about, or none when the task names none.
@@ -73,57 +73,57 @@ class Think:
 
 
 @dataclass(frozen=True, slots=True)
-class Mistake:
+class InvalidCommand:
     """An invalid command, with the message to show."""
 
     text: Text
 
 
-Command = Show | Change | Adjust | Think | Mistake
+Command = ShowCommand | SetCommand | AdjustCommand | ThinkCommand | InvalidCommand
 
 
 def argument_of(line: str) -> str | None:
     """Return what follows `/think`, or None when the line is not that command."""
-    found = re.match(_TRIGGER, naming.narrow(line[:200]))
+    found = re.match(_TRIGGER, naming.fold_width(line[:200]))
     return line[found.end() :] if found else None
 
 
-def after(command: str, line: str) -> str | None:
+def argument_after(command: str, line: str) -> str | None:
     """Return what follows another command, such as `/check`. Use only on a typed line."""
-    found = re.match(rf"\s*[/、]{command}(?:\s+|$)", naming.narrow(line[:200]))
+    found = re.match(rf"\s*[/、]{command}(?:\s+|$)", naming.fold_width(line[:200]))
     return line[found.end() :].strip() if found else None
 
 
 def parse(argument: str) -> Command:
     word, rest = _first_word(argument)
     if not word:
-        return Show("menu")
+        return ShowCommand("menu")
     if word in _TOPICS and not rest:
-        return Show(_TOPICS[word])
+        return ShowCommand(_TOPICS[word])
     if word in _SETTINGS and len(rest.split(maxsplit=1)) < 2:
         key = _SETTINGS[word]
         if value := choice(key, rest):
-            return Change(key, value)
-        return Mistake(words.TAKES.format(word=word, allowed=COMMA.join(CHOICES[key])))
+            return SetCommand(key, value)
+        return InvalidCommand(words.TAKES.format(word=word, allowed=COMMA.join(CHOICES[key])))
     if (adjusted := _ADJUSTMENTS.get(word)) and (len(rest.split()) < 3 or "=" in rest):
-        return Adjust(adjusted, rest)
+        return AdjustCommand(adjusted, rest)
     if not rest and (intensity := choice("intensity", word)):
-        return Change("intensity", intensity)
+        return SetCommand("intensity", intensity)
     if word in _SCOPES:
         if (command := _parse_selection(rest)) and (command.task or _SCOPES[word] == "once"):
             return replace(command, scope=_SCOPES[word])
         if command or not rest:
-            return Mistake(words.RUN_NEEDS if _SCOPES[word] == "run" else words.ONCE_NEEDS)
+            return InvalidCommand(words.RUN_NEEDS if _SCOPES[word] == "run" else words.ONCE_NEEDS)
         if typo := _report_typo(_first_word(rest)[0], only_close=True):
             return typo
     if command := _parse_selection(argument):
         return command
     if not rest and (typo := _report_typo(word, only_close=not word.isascii())):
         return typo
-    return Think((), argument.strip())
+    return ThinkCommand((), argument.strip())
 
 
-def _parse_selection(text: str) -> Think | None:
+def _parse_selection(text: str) -> ThinkCommand | None:
     """Parse `[INTENSITY] NAME [task]`, `NAME INTENSITY`, or a sentence that names a paradigm."""
     word, rest = _first_word(text)
     if (intensity := choice("intensity", word)) and (command := _parse_leading_name(rest)):
@@ -132,12 +132,12 @@ def _parse_selection(text: str) -> Think | None:
         return command
     found = naming.scan(text.strip())
     if found.paradigms:
-        return Think(tuple(paradigm.id for paradigm in found.paradigms), found.task)
+        return ThinkCommand(tuple(paradigm.id for paradigm in found.paradigms), found.task)
     everyday = naming.leading_everyday_word(text.strip())
-    return Think((everyday.id,), text.strip()) if everyday else None
+    return ThinkCommand((everyday.id,), text.strip()) if everyday else None
 
 
-def _parse_leading_name(text: str) -> Think | None:
+def _parse_leading_name(text: str) -> ThinkCommand | None:
     """Parse a text that starts with the name of a paradigm, a preset or a selection mode."""
     word, rest = _first_word(text)
     selection = catalog.choice(word)
@@ -148,7 +148,7 @@ def _parse_leading_name(text: str) -> Think | None:
         if re.match(r"\s*(?:and |or |和|或|还是)", rest):
             both = naming.scan(text.strip(), opens_with_name=True)
             if len(both.paradigms) > 1:
-                return Think(tuple(paradigm.id for paradigm in both.paradigms), both.task)
+                return ThinkCommand(tuple(paradigm.id for paradigm in both.paradigms), both.task)
     elif whole := paradigms.find(text[:80]):
         selection, rest = whole.id, ""
     elif selection is None or (
@@ -158,8 +158,8 @@ def _parse_leading_name(text: str) -> Think | None:
     # Blank lines and a colon go, but a first line that starts below keeps its indentation.
     task = re.sub(r"^[ \t\u3000]*(?:[:：,，][ \t]*)?(?:\s*\n)?", "", rest).rstrip()
     if _is_intensity(task):
-        return Think((selection,), intensity=choice("intensity", task))
-    return Think((selection,), task)
+        return ThinkCommand((selection,), intensity=choice("intensity", task))
+    return ThinkCommand((selection,), task)
 
 
 def _is_intensity(text: str) -> bool:
@@ -168,10 +168,10 @@ def _is_intensity(text: str) -> bool:
 
 def _first_word(text: str) -> tuple[str, str]:
     word, *rest = text.split(maxsplit=1) or [""]
-    return naming.narrow(word[:200]), "".join(rest).rstrip()
+    return naming.fold_width(word[:200]), "".join(rest).rstrip()
 
 
-def _report_typo(word: str, *, only_close: bool) -> Mistake | None:
+def _report_typo(word: str, *, only_close: bool) -> InvalidCommand | None:
     """Report a likely typo: a lone unknown word is rarely a task, and a model call costs money."""
     names = [paradigm.id for paradigm in catalog.available()]
 
@@ -185,5 +185,5 @@ def _report_typo(word: str, *, only_close: bool) -> Mistake | None:
         alias = paradigms.nearest(word)
         close = difflib.get_close_matches(word, known, n=1) or ([alias.id] if alias else [])
     if close:
-        return Mistake(words.MISSPELT.format(word=shorten(word, 40), meant=close[0]))
-    return None if only_close else Mistake(words.UNKNOWN_WORD.format(word=shorten(word, 40)))
+        return InvalidCommand(words.MISSPELT.format(word=shorten(word, 40), meant=close[0]))
+    return None if only_close else InvalidCommand(words.UNKNOWN_WORD.format(word=shorten(word, 40)))

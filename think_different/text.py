@@ -117,7 +117,7 @@ def shorten(text: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
-def holds_all(wanted: Iterable[str], texts: Iterable[str]) -> bool:
+def contains_all_words(wanted: Iterable[str], texts: Iterable[str]) -> bool:
     """Whether each word is somewhere in the texts, whatever its case and width."""
     parts = unicodedata.normalize("NFKC", " ".join(wanted)).casefold().split()
     whole = unicodedata.normalize("NFKC", "\n".join(texts)).casefold() if parts else ""

@@ -51,7 +51,7 @@ def prepare(tasks: Path, folder: Path) -> None:
     for line in tasks.read_text("utf-8").splitlines():
         task = json.loads(line)
         (case := folder / task["id"]).mkdir(parents=True, exist_ok=True)
-        rules = contract.in_full(paradigms.get(task["paradigm"]), "standard")
+        rules = contract.full_contract(paradigms.get(task["paradigm"]), "standard")
         (case / "task.json").write_text(line, "utf-8")
         (case / "plain.prompt").write_text(task["task"], "utf-8")
         (case / "contract.prompt").write_text(f"{task['task']}\n\n{rules}", "utf-8")

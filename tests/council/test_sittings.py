@@ -219,7 +219,9 @@ def test_the_embedded_models_lines_are_read():
     carry_on_the_job_offer()
     council("weigh", "--option", "Neither | nor")
     meeting = Folder(Path("c")).meeting
-    form, _ = small_model.help_with(stages.call(meeting, *stages.ready(meeting)), job("deep", "Q"))
+    form, _ = small_model.form_for_stage(
+        stages.call(meeting, *stages.ready(meeting)), job("deep", "Q")
+    )
     said = from_reply("".join(p if isinstance(p, str) else p.options[7] for p in form))
     marks = criteria.ratings_in(said.extra("scores"))
     assert [marks[criteria.cell(*pair)].score for pair in meeting.to_score] == [7, 7, 7]

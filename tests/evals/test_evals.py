@@ -88,7 +88,7 @@ def test_the_statistics_match_worked_values():
 
 
 def test_the_example_set_reads():
-    read = items.Reader().read(ROOT / "examples/tasks.jsonl")
+    read = items.TaskSetReader().read(ROOT / "examples/tasks.jsonl")
     assert [each.expected for each in read[4:]] == ["1200", "(A)", "no", "wednesday"]
 
 

@@ -5,14 +5,14 @@ import pytest
 
 from think_different.errors import UsageError
 from think_different.evals import scoring
-from think_different.evals.items import Reader
+from think_different.evals.items import TaskSetReader
 
 PAIR = [{"input": "One, two?", "target": "72"}, {"input": "Line\nbreak", "target": "(B)"}]
 
 
 def read(name, text, **options):
     Path(name).write_bytes(text.encode())
-    return Reader(**options).read(Path(name))
+    return TaskSetReader(**options).read(Path(name))
 
 
 @pytest.mark.parametrize(
@@ -118,12 +118,12 @@ def test_a_text_is_not_rewritten_as_a_number():
 
 def test_a_limit_reads_no_further_than_it_needs():
     Path("a.csv").write_text("task,answer\n" + "a,1\n" * 1_000_000 + '"never closed')
-    assert [each.id for each in Reader().read(Path("a.csv"), 2)] == ["line-2", "line-3"]
+    assert [each.id for each in TaskSetReader().read(Path("a.csv"), 2)] == ["line-2", "line-3"]
 
 
 def test_a_very_wide_sheet_reads_and_its_unused_columns_are_counted():
     names = ",".join(f"c{n}" for n in range(30_000))
     Path("a.csv").write_text(f"task,answer,{names}\na,1,{names}")
-    reader = Reader()
+    reader = TaskSetReader()
     assert reader.read(Path("a.csv"))[0].expected == "1"
     assert "c99 and 29,900 more" in reader.notices()[0].en

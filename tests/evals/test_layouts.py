@@ -10,7 +10,7 @@ from tests.evals.test_files import read
 from tests.scripts import cli, on, prompt_of
 from tests.server import Server
 from think_different.errors import UsageError
-from think_different.evals.items import Reader
+from think_different.evals.items import TaskSetReader
 
 ASKED, ANIMALS = "Which is a mammal?", ["trout", "whale", "wren"]
 SHOWN = "(A) trout\n(B) whale\n(C) wren"
@@ -85,7 +85,7 @@ def test_a_flag_says_how_an_answer_names_its_option(form, right):
 
 def test_a_row_past_the_limit_can_show_where_counting_starts():
     Path("a.jsonl").write_text(f"{indexed(1, 2)}\nnot JSON\n{indexed(0)}")
-    assert [each.expected for each in Reader().read(Path("a.jsonl"), 1)] == ["(B)"]
+    assert [each.expected for each in TaskSetReader().read(Path("a.jsonl"), 1)] == ["(B)"]
 
 
 def test_several_letters_are_all_wanted():

@@ -10,7 +10,7 @@ from tests.scripts import Scripted, cli, obedient, obedient_server, on, turn
 from tests.server import Server
 from think_different.errors import ModelError
 from think_different.evals.budget import SharedBudget
-from think_different.evals.items import Item
+from think_different.evals.items import EvalItem
 from think_different.evals.trials import Trials
 from think_different.harness import prompts
 from think_different.locales import Text
@@ -21,7 +21,7 @@ def attempt(asked, model):
     budget = SharedBudget()
     budget.model = lambda *given: model
     trials = Trials(budget, fresh=False)
-    return asyncio.run(trials.run(Item("a", asked.task, "open"), asked)), len(trials.outdated)
+    return asyncio.run(trials.run(EvalItem("a", asked.task, "open"), asked)), len(trials.outdated)
 
 
 def reword_later_steps(monkeypatch):

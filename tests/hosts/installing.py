@@ -5,7 +5,7 @@ import shutil
 import sysconfig
 from pathlib import Path
 
-from think_different.hosts.install import carry_out, plan
+from think_different.hosts.install import apply_plan, plan
 
 
 def tree(root):
@@ -35,7 +35,7 @@ def link(name, target):
 
 def install(host, undo=False, scope="project"):
     planned = plan([host], Path.cwd() if scope == "project" else None, undo=undo)
-    carry_out(planned)
+    apply_plan(planned)
     return planned
 
 

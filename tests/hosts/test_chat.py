@@ -6,7 +6,7 @@ from rich.console import Console
 from tests.scripts import COMMAND, obedient_server, on, prompt_of
 from tests.server import Refuse, Say, Server
 from tests.terminal import CTRL_C, CTRL_D, DOWN, ENTER, ESCAPE, UP, Terminal
-from think_different.hosts.terminal.markdown import LONGEST_STYLED_BLOCK, Blocks, render
+from think_different.hosts.terminal.markdown import LONGEST_STYLED_BLOCK, BlockSplitter, render
 
 
 def chat(server, *arguments, **options):
@@ -79,7 +79,7 @@ def test_chinese_at_sixty_columns_with_no_colour():
 
 def test_markdown_is_cut_only_between_blocks():
     text = "One.\n\n```\na\n\nb\n```\n\n1. x\n\n   y\n\n2. z\n\nEnd"
-    blocks = Blocks()
+    blocks = BlockSplitter()
     finished = [block.strip() for char in text if (block := blocks.add(char))]
     assert finished[:2] == ["One.", "```\na\n\nb\n```"] and "1. x\n\n   y" in finished[2]
     assert blocks.flush() == "End"
@@ -87,7 +87,7 @@ def test_markdown_is_cut_only_between_blocks():
 
 def test_a_long_block_is_previewed_by_its_end_and_stays_whole():
     text = "| a |\n|---|\n" + "".join(f"| {n} |\n" for n in range(1000)) + "| last"
-    blocks = Blocks()
+    blocks = BlockSplitter()
     assert not any(map(blocks.add, text))
     assert blocks.preview(80, 3) == "| a |\n|---|\n| 998 |\n| 999 |\n| last"
     assert blocks.preview(80, 2000) == blocks.flush() == text

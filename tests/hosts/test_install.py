@@ -14,7 +14,7 @@ from tests.hosts.installing import everything, install, tree, with_the_script, w
 from tests.pi import Pi, needs_pi
 from tests.scripts import cli, obedient_server
 from tests.server import Server
-from think_different.hosts.install import carry_out, launch, plan, trust
+from think_different.hosts.install import apply_plan, launch, plan, trust
 from think_different.hosts.install.edits import PromptHook
 from think_different.paradigms.hat_roles import ROLES
 
@@ -144,7 +144,7 @@ def test_opencode_keeps_one_entry_in_the_file_that_has_it():
 )
 def test_a_moved_config_folder_is_followed(host, variable, name, tmp_path, monkeypatch):
     monkeypatch.setenv(variable, str(tmp_path / "moved"))
-    carry_out(plan([host], None, undo=False))
+    apply_plan(plan([host], None, undo=False))
     assert "think_different" in (tmp_path / "moved" / name).read_text()
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from tests.hosts.installing import everything, install, tree, write
 from think_different.config import jsonc
 from think_different.errors import UsageError
-from think_different.hosts.install import carry_out, plan, toml
+from think_different.hosts.install import apply_plan, plan, toml
 
 VALUES = st.recursive(
     st.none() | st.integers() | st.text('ab/*",\\{', max_size=4),
@@ -180,7 +180,7 @@ def round_trip(host, name, text):
         path = write(Path(folder, name), text)
         states = [read(name, text)]
         for undo in (False, True):
-            carry_out(plan([host], Path(folder), undo=undo))
+            apply_plan(plan([host], Path(folder), undo=undo))
             assert plan([host], Path(folder), undo=undo).changes == []
             now = path.read_bytes().decode() if path.exists() else ""
             assert re.findall(r"note\d+\.", now) == re.findall(r"note\d+\.", text)
@@ -250,10 +250,10 @@ def test_pi_gets_whole_files_and_keeps_its_own(data, name):
         project = Path(folder)
         write(project / ".pi" / name, json.dumps(data))
         before = tree(project)
-        carry_out(plan(["pi"], project, undo=False))
+        apply_plan(plan(["pi"], project, undo=False))
         assert before.items() < tree(project).items()
         assert (project / f".pi/extensions/{NAME}/index.js").exists()
-        carry_out(plan(["pi"], project, undo=True))
+        apply_plan(plan(["pi"], project, undo=True))
         assert tree(project) == before
 
 

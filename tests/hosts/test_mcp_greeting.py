@@ -90,9 +90,9 @@ def test_the_revisions_are_the_sdks():
 )
 def test_anything_else_is_left_for_the_sdk(lines):
     incoming, outgoing = io.BytesIO(b"".join([*lines, HELLO])), io.BytesIO()
-    greeted = greeting.greet(incoming, outgoing, [])
-    assert greeted.lines == lines and incoming.read() == HELLO
-    assert len(greeted.answered) == outgoing.getvalue().count(b"\n") == len(lines) - 1
+    handshake = greeting.greet(incoming, outgoing, [])
+    assert handshake.lines == lines and incoming.read() == HELLO
+    assert len(handshake.answered) == outgoing.getvalue().count(b"\n") == len(lines) - 1
 
 
 def test_a_wrong_flag_stops_the_server_before_it_greets():

@@ -10,7 +10,7 @@ from tests.pi import Pi, needs_pi
 from tests.scripts import PNG, cli, obedient_server, prompt_of
 from tests.server import Say, Server
 from tests.terminal import ENTER, Terminal
-from think_different.hosts.pi.looking import _is_from_a_secret
+from think_different.hosts.pi.read_tools import _is_from_a_secret
 
 pytestmark = needs_pi
 

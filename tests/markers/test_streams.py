@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.server import event
 from think_different.markers.leading import LeadingReasoning
 from think_different.models import chat
-from think_different.review.patches import take_out
+from think_different.review.patches import split_prose_and_diff
 
 
 def chunk(delta, finish=None, **more):
@@ -57,4 +57,4 @@ def test_the_proxy_finds_the_same_events_however_the_stream_is_cut(cuts):
 
 def test_a_diff_that_was_cut_off_stays_prose():
     cut_off = "```diff\n--- b\n```diff\n--- c"
-    assert take_out(f"```diff\n--- a\n```\n{cut_off}") == (cut_off, "--- a\n")
+    assert split_prose_and_diff(f"```diff\n--- a\n```\n{cut_off}") == (cut_off, "--- a\n")

@@ -20,7 +20,7 @@ from think_different.models import Capabilities
 from think_different.models.local.blanks import OneOf
 from think_different.models.local.cache import gguf_path
 from think_different.models.local.model import LocalModel
-from think_different.models.local.steps import help_for
+from think_different.models.local.steps import form_for
 
 for module in ("xllamacpp", "gguf", "huggingface_hub"):
     pytest.importorskip(module, reason="needs the local extra")
@@ -148,7 +148,7 @@ class FormCall(Call):
     form: tuple
 
 
-help_for.register(FormCall, lambda call, job: (call.form, None))
+form_for.register(FormCall, lambda call, job: (call.form, None))
 
 
 def filling(form):

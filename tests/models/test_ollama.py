@@ -30,7 +30,7 @@ def test_it_is_found_and_a_prompt_that_it_cut_is_not_complete(monkeypatch):
             while subprocess.run(["ollama", "create", "tiny"], capture_output=True).returncode:
                 assert server.poll() is None
                 time.sleep(1)
-            [offer] = finding.found()
+            [offer] = finding.available_models()
             flags = ("--model", offer.model, "--base-url", offer.base_url, "--max-output", 12)
 
             def result(task):

@@ -3,7 +3,7 @@ import pytest
 from tests.scripts import job, play, turn
 from think_different.harness.model import Reply
 from think_different.models.local.blanks import OneOf
-from think_different.models.local.steps import help_for
+from think_different.models.local.steps import form_for
 from think_different.runs import runner
 
 
@@ -142,7 +142,7 @@ def test_the_embedded_model_only_chooses_the_groups():
     run = runner.start(turn("cot", intensity="deep", store=False))
     for call, text in ({"plain": "12"} | samples(12, "12 apples", 12)).items():
         run.receive(call, Reply(text))
-    form, _ = help_for(run.engine.ready["group.3"], job("deep"))
+    form, _ = form_for(run.engine.ready["group.3"], job("deep"))
     filled = "".join(part.options[0] if isinstance(part, OneOf) else part for part in form)
     assert filled == "[Result_1] 12 | Group: g1\n[Result_2] 12 apples | Group: g1"
     run.receive("group.3", Reply(filled))

@@ -11,7 +11,7 @@ from tests.generated import ROOT
 from tests.scripts import Scripted, cli, events, obedient_server, on, turn
 from tests.server import Server
 from think_different.evals.budget import SharedBudget
-from think_different.evals.items import Item
+from think_different.evals.items import EvalItem
 from think_different.evals.trials import Trials
 from think_different.harness.attachments import Attachment
 from think_different.runs import runner, storage
@@ -86,7 +86,7 @@ def test_an_evals_trials_open_and_are_reused_where_their_prompts_are_known(monke
     monkeypatch.setattr(budget, "model", lambda *given: model)
     trials = Trials(budget, fresh=False)
     task = "What is 6 times 7?"
-    item = Item("a", task, "number")
+    item = EvalItem("a", task, "number")
     for sample in (0, 1):
         trial = asyncio.run(trials.run(item, turn(None, task, "scaffold", **server), sample=sample))
         assert trial.reused and trial.answer and not model.requests

@@ -19,7 +19,7 @@ from think_different.harness.attachments import Attachment
 from think_different.text import TASK_LIMIT
 from think_different.tools.calls import call_tool
 from think_different.workspace.attachments import Attached
-from think_different.workspace.mentions import completions, marked, with_mentioned
+from think_different.workspace.mentions import completions, mark_pasted, with_mentioned
 from think_different.workspace.reading import IMAGE_LIMIT
 
 
@@ -201,7 +201,7 @@ def test_a_mention_takes_a_range_of_lines_with_its_secrets_masked():
 @given(st.lists(st.sampled_from(["@a.py", "@", '"', "a.py", " ", "\n", "`", "@./", "中"])))
 def test_pasted_text_attaches_nothing(pieces):
     write({"a.py": "x"})
-    assert with_mentioned(Attached(), f"Read this: {marked(''.join(pieces))}", "").files == ()
+    assert with_mentioned(Attached(), f"Read this: {mark_pasted(''.join(pieces))}", "").files == ()
 
 
 def test_in_the_chat_a_paste_attaches_nothing_even_when_it_is_recalled():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from think_different.council import criteria as reading
-from think_different.council.meeting import Meeting, Record, Told, Weighed
+from think_different.council.meeting import CriteriaRecord, FactsRecord, Meeting, Record
 from think_different.errors import UsageError
 from think_different.locales import COMMA
 from think_different.locales import council as words
@@ -30,18 +30,18 @@ class Added:
         return [record for record in records if record]
 
 
-def _new_facts(meeting: Meeting, facts: Sequence[str]) -> Told | None:
+def _new_facts(meeting: Meeting, facts: Sequence[str]) -> FactsRecord | None:
     """Only the latest facts count as known: an older one, said again, undoes what came since."""
     within_limit("".join([meeting.question, *meeting.facts, *facts]))
     given = reading.distinct(facts)
     if facts and not given:
         raise UsageError(words.NEEDS_FACT)
-    last = next((r.facts for r in reversed(meeting.records) if isinstance(r, Told)), ())
+    last = next((r.facts for r in reversed(meeting.records) if isinstance(r, FactsRecord)), ())
     new = tuple(fact for fact in given if fold(fact) not in map(fold, last))
-    return Told(facts=new) if new else None
+    return FactsRecord(facts=new) if new else None
 
 
-def _new_table(meeting: Meeting, added: Added) -> Weighed | None:
+def _new_table(meeting: Meeting, added: Added) -> CriteriaRecord | None:
     names = reading.distinct([*meeting.options, *added.choices, *reading.split(added.option_lists)])
     # A comma may be part of one name, but not between two weights.
     lists = [*added.criteria_lists, *(text for text in added.criteria if text.count("=") > 1)]
@@ -52,7 +52,7 @@ def _new_table(meeting: Meeting, added: Added) -> Weighed | None:
         if fold(name) not in map(fold, known):
             raise UsageError(words.NOT_IN_TABLE.format(name=name, names=COMMA.join(known)))
     dropped = set(map(fold, added.drop))
-    record = Weighed(
+    record = CriteriaRecord(
         options=tuple(name for name in names if fold(name) not in dropped),
         criteria=tuple(criterion for criterion in weights if fold(criterion.name) not in dropped),
     )

@@ -10,7 +10,7 @@ from think_different.locales import council as words
 from think_different.markers import HATS
 
 
-class Brief(MeetingRenderer):
+class MeetingReport(MeetingRenderer):
     """The report on a meeting: its disputes, agreements, open questions and blind spots."""
 
     @cached_property

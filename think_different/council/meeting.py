@@ -30,7 +30,7 @@ _ANSWER_NUMBER = r"(?<![^\s;,。])[QqAa]?([1-3])[.):、](?!\d)[ \t]*(?=\S)"
 Hat = Annotated[str, Field(pattern=f"^({'|'.join(HATS)})$")]
 
 
-class Spoke(FrozenModel):
+class SpeechRecord(FrozenModel):
     """The record of a hat's contribution in one round."""
 
     type: Literal["speech"] = "speech"
@@ -39,14 +39,14 @@ class Spoke(FrozenModel):
     contribution: Contribution
 
 
-class Asked(FrozenModel):
+class QuestionsRecord(FrozenModel):
     """The record of questions for the user, besides those in white's contribution."""
 
     type: Literal["asked"] = "asked"
     questions: tuple[str, ...]
 
 
-class Answered(FrozenModel):
+class AnswersRecord(FrozenModel):
     """The record of the user's answers. An empty `text` declines to answer."""
 
     type: Literal["answered"] = "answered"
@@ -54,7 +54,7 @@ class Answered(FrozenModel):
     text: str
 
     @classmethod
-    def of(cls, questions: tuple[str, ...], reply: str) -> "Answered":
+    def of(cls, questions: tuple[str, ...], reply: str) -> "AnswersRecord":
         declined = reply.strip(" .。\r\n").casefold() in _DECLINED
         return cls(questions=questions, text="" if declined else reply)
 
@@ -68,7 +68,7 @@ class Answered(FrozenModel):
         return [question for n, question in enumerate(self.questions, 1) if n in numbers]
 
 
-class Questioned(FrozenModel):
+class FollowUpRecord(FrozenModel):
     """The record of the user's follow-up question to one hat."""
 
     type: Literal["questioned"] = "questioned"
@@ -77,14 +77,14 @@ class Questioned(FrozenModel):
     text: str
 
 
-class Told(FrozenModel):
+class FactsRecord(FrozenModel):
     """The record of new facts from the user. If any hat has spoken, a new sitting starts."""
 
     type: Literal["facts"] = "facts"
     facts: tuple[str, ...]
 
 
-class Weighed(FrozenModel):
+class CriteriaRecord(FrozenModel):
     """The record of the user's options and criteria, which replace any earlier ones."""
 
     type: Literal["weighed"] = "weighed"
@@ -92,7 +92,9 @@ class Weighed(FrozenModel):
     criteria: tuple[Criterion, ...] = ()
 
 
-Record = Spoke | Asked | Answered | Questioned | Told | Weighed
+Record = (
+    SpeechRecord | QuestionsRecord | AnswersRecord | FollowUpRecord | FactsRecord | CriteriaRecord
+)
 RECORDS = TypeAdapter(list[Annotated[Record, Field(discriminator="type")]])
 
 
@@ -109,8 +111,8 @@ class Meeting:
         self.records: list[Record] = []
         self.earlier: tuple[Meeting, ...] = ()
         self.facts: tuple[str, ...] = ()
-        self.answered: Answered | None = None
-        self.weighed = Weighed()
+        self.answered: AnswersRecord | None = None
+        self.weighed = CriteriaRecord()
         self.options: tuple[str, ...] = ()
         self.criteria: tuple[Criterion, ...] = ()
         self._start_sitting({})
@@ -164,7 +166,7 @@ class Meeting:
         }
 
     @property
-    def for_the_person(self) -> tuple[str, ...]:
+    def questions_for_user(self) -> tuple[str, ...]:
         """The questions to put to the user, who is asked only once."""
         if self.answered:
             return ()
@@ -173,9 +175,9 @@ class Meeting:
         return tuple(dict.fromkeys(self._asked or decisive))[:_MAX_QUESTIONS]
 
     @property
-    def waits(self) -> bool:
+    def awaits_answers(self) -> bool:
         """Whether it waits for the user's answers, which it does only until another hat speaks."""
-        return bool(self.for_the_person) and all(hat == "white" for hat, _ in self.speeches)
+        return bool(self.questions_for_user) and all(hat == "white" for hat, _ in self.speeches)
 
     def open_questions(self) -> Iterator[tuple[str, str]]:
         """Each question that has no answer, with the hat that raised it."""
@@ -200,41 +202,41 @@ class Meeting:
     def add(self, record: Record) -> None:
         """Apply a record, or raise `UsageError` and change nothing."""
         match record:
-            case Spoke():
+            case SpeechRecord():
                 self._add_speech(record)
-            case Asked():
+            case QuestionsRecord():
                 if self.answered:
                     raise UsageError(words.ALREADY_ANSWERED)
                 asked = list(dict.fromkeys([*self._asked, *record.questions]))
                 if len(asked) > _MAX_QUESTIONS:
                     raise UsageError(words.TOO_MANY_QUESTIONS.format(limit=_MAX_QUESTIONS))
                 self._asked = asked
-            case Answered():
+            case AnswersRecord():
                 if self.answered:
                     raise UsageError(words.ALREADY_ANSWERED)
-                if not self.for_the_person:
+                if not self.questions_for_user:
                     raise UsageError(words.NOTHING_ASKED)
                 self.answered = record
                 self.white_goes_again = bool(record.text) and ("white", 1) in self.speeches
-            case Questioned():
+            case FollowUpRecord():
                 if (record.hat, 1) not in self.speeches:
                     raise UsageError(words.NOT_SPOKEN_YET.format(hat=HATS[record.hat].label))
                 turn = (record.hat, record.round)
                 if record.round <= CLASH_ROUND or turn in self.follow_ups or turn in self.speeches:
                     raise self._round_taken(*turn)
                 self.follow_ups[turn] = record.text
-            case Told():
+            case FactsRecord():
                 if self.speeches:
                     self.earlier += (copy.copy(self),)
                     pending = {t: q for t, q in self.follow_ups.items() if t not in self.speeches}
                     self._start_sitting(pending)
                 self.facts += record.facts
-            case Weighed():
+            case CriteriaRecord():
                 self.weighed = record
                 self.options, self.criteria = record.options, record.criteria
         self.records.append(record)
 
-    def claims_beside(self, hat: str, round_: int) -> dict[str, tuple[str, Claim]]:
+    def claims_except(self, hat: str, round_: int) -> dict[str, tuple[str, Claim]]:
         """Return all claims but those of the given turn, which a new speech would replace."""
         replaced = self.speeches.get((hat, round_))
         own = {key(claim.id) for claim in replaced.claims} if replaced else set()
@@ -242,7 +244,7 @@ class Meeting:
 
     def check_links(self, hat: str, round_: int, contribution: Contribution) -> None:
         """Raise `UsageError` for a duplicate claim id, or a link to a claim that does not exist."""
-        others = self.claims_beside(hat, round_)
+        others = self.claims_except(hat, round_)
         known = set(others)
         for claim in contribution.claims:
             if key(claim.id) in known:
@@ -258,7 +260,7 @@ class Meeting:
         label, free = HATS[hat].label, self.next_round()
         return UsageError(words.ROUND_TAKEN.format(hat=label, round=round_, free=free))
 
-    def _add_speech(self, record: Spoke) -> None:
+    def _add_speech(self, record: SpeechRecord) -> None:
         turn = (record.hat, record.round)
         again = turn == ("white", 1) and self.white_goes_again
         if turn in self.speeches and not again:
@@ -272,7 +274,7 @@ class Meeting:
         if record.hat == "blue":
             self._add_scores(record, is_scoring)
 
-    def _add_scores(self, record: Spoke, is_scoring: bool) -> None:
+    def _add_scores(self, record: SpeechRecord, is_scoring: bool) -> None:
         """Record blue's scores, and its options and criteria where the user gave none."""
         speech = record.contribution
         if len(self.options) < 2:

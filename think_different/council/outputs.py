@@ -8,7 +8,7 @@ from typing import Any
 
 from think_different import pages
 from think_different.council import brief, changes, comparisons, findings, stages
-from think_different.council.brief import Brief
+from think_different.council.brief import MeetingReport
 from think_different.council.contribution import Claim
 from think_different.council.folder import FORMAT, Folder
 from think_different.council.meeting import CLASH_ROUND, Meeting
@@ -70,7 +70,7 @@ def escaped(text: str) -> str:
 
 def as_brief(meeting: Meeting, language: Language, quote: Callable[[str], str] = escaped) -> str:
     blocks = [f"# {quote(' '.join(meeting.question.split()))}", words.YOUR_CHOICE[language]]
-    for heading, body in Brief(meeting, language, quote).sections():
+    for heading, body in MeetingReport(meeting, language, quote).sections():
         # What was given up is the settled part of the disagreement.
         blocks += [f"{'###' if heading == words.GIVEN_UP else '##'} {heading[language]}", body]
     blocks += [f"## {words.OWN_WORDS[language]}", as_record(meeting, language, quote)]
@@ -85,7 +85,7 @@ def as_record(
     round_: int | None = None,
 ) -> str:
     """Render the transcript of the meeting, or of one hat or round."""
-    report = Brief(meeting, language, quote)
+    report = MeetingReport(meeting, language, quote)
     blocks = []
     if hat in (None, "white") and round_ in (None, 1):
         if meeting.first_try:
@@ -176,7 +176,7 @@ def as_page(meeting: Meeting, language: Language) -> str:
         brief=brief,
         turn=_turn_title,
         lost=_given_up_ids(meeting),
-        comparisons=Brief(meeting, language).comparisons(),
+        comparisons=MeetingReport(meeting, language).comparisons(),
     )
 
 

@@ -23,12 +23,12 @@ def as_data(folder: Folder) -> dict[str, Any]:
     return {
         "run": str(folder.path),
         "question": meeting.question,
-        "status": "waiting" if meeting.waits else progress,
+        "status": "waiting" if meeting.awaits_answers else progress,
         "sitting": meeting.sitting,
         "facts": meeting.facts,
         "add_fact": _command(folder, _ADD_FACT),
         "spoken": [{"hat": hat, "round": round_} for hat, round_ in meeting.speeches],
-        "questions": meeting.for_the_person,
+        "questions": meeting.questions_for_user,
         "next": [
             {
                 "hat": s.hat,
@@ -53,8 +53,11 @@ def as_text(folder: Folder) -> Text:
     if meeting.speeches:
         spoken = (words.TURN.format(hat=HATS[hat].label, round=n) for hat, n in meeting.speeches)
         lines.append(words.SPOKEN.format(names=Text("; ", "；").join(spoken)))
-    if meeting.waits:
-        lines += [words.WAITING, *(f"{n}. {q}" for n, q in enumerate(meeting.for_the_person, 1))]
+    if meeting.awaits_answers:
+        lines += [
+            words.WAITING,
+            *(f"{n}. {q}" for n, q in enumerate(meeting.questions_for_user, 1)),
+        ]
         lines.append(step(words.YOUR_ANSWERS, "answer --file FILE"))
     elif ready := stages.ready(meeting):
         lines += [step(s.title, f"save --hat {s.hat} --round {s.round} --file FILE") for s in ready]

@@ -8,7 +8,13 @@ from think_different.council import additions, findings, outputs, stages
 from think_different.council.brief import language_of
 from think_different.council.contribution import Contribution
 from think_different.council.folder import Folder
-from think_different.council.meeting import RECORDS, Asked, Meeting, Questioned, Spoke
+from think_different.council.meeting import (
+    RECORDS,
+    FollowUpRecord,
+    Meeting,
+    QuestionsRecord,
+    SpeechRecord,
+)
 from think_different.errors import BusyError, UsageError
 from think_different.harness.attachments import Attachment
 from think_different.harness.journal import LogFile, log_file_of
@@ -66,7 +72,7 @@ def save(folder: Folder, hat: str, round_: int | None, said: Contribution) -> li
     round_ = round_ or next(iter([*same, *due]), meeting.next_round())
     cells = meeting.to_score
     if round_ not in same or round_ in due:
-        folder.add(Spoke(hat=hat, round=round_, contribution=said))
+        folder.add(SpeechRecord(hat=hat, round=round_, contribution=said))
     unread = None if folder.meeting.to_score else findings.unread_scores(cells, said)
     return [*findings.warnings(hat, round_, said), *filter(None, [unread])]
 
@@ -78,9 +84,11 @@ def ask(folder: Folder, hat: str | None, round_: int | None, questions: Sequence
     only_white_so_far = all(who == "white" for who, _ in meeting.speeches)
     if hat is None or (hat == "white" and only_white_so_far):
         if asked:
-            folder.add(Asked(questions=asked))
+            folder.add(QuestionsRecord(questions=asked))
     elif asked:
-        folder.add(Questioned(hat=hat, round=round_ or meeting.next_round(), text="\n".join(asked)))
+        folder.add(
+            FollowUpRecord(hat=hat, round=round_ or meeting.next_round(), text="\n".join(asked))
+        )
     else:
         raise UsageError(words.NEEDS_QUESTION)
 

@@ -2,7 +2,13 @@
 
 from think_different.council import findings
 from think_different.council.meeting import CLASH_ROUND, Meeting, key
-from think_different.council.stages import SCORING, Stage, StageCall, free_ids, said_before
+from think_different.council.stages import (
+    SCORING,
+    Stage,
+    StageCall,
+    free_ids,
+    previous_contribution,
+)
 from think_different.harness.requests import Job
 from think_different.models.local.blanks import Form, OneOf, Sentences, lines
 from think_different.models.local.steps import OPENINGS, Help
@@ -14,7 +20,7 @@ _ATTACK_OPENINGS = (
 )
 
 
-def help_with(call: StageCall, job: Job) -> Help:
+def form_for_stage(call: StageCall, job: Job) -> Help:
     """Return the form that the embedded model fills in for a stage, and a short instruction."""
     meeting, stage = call.meeting, call.stage
     cue = stage.duty if stage.round > CLASH_ROUND else ROLES[stage.hat].brief
@@ -22,16 +28,16 @@ def help_with(call: StageCall, job: Job) -> Help:
         marks = OneOf(tuple(f"{n}/10" for n in range(11)))
         return lines(*((f"Score for {o} | {c}: ", marks) for o, c in meeting.to_score)), cue
     forms = _stage_lines(meeting, stage)
-    if said_before(meeting, stage):
+    if previous_contribution(meeting, stage):
         forms.append(("What changed: The new fact means that ", Sentences()))
     news = "".join(f"New fact: {fact}\n" for fact in meeting.new_facts)
     return lines(*forms), news + cue
 
 
 def _stage_lines(meeting: Meeting, stage: Stage) -> list[Form]:
-    earlier = said_before(meeting, stage)
+    earlier = previous_contribution(meeting, stage)
     openings = OPENINGS[stage.hat]
-    taken = meeting.claims_beside(stage.hat, stage.round)
+    taken = meeting.claims_except(stage.hat, stage.round)
     kept = [claim.id for claim in earlier.claims if key(claim.id) not in taken] if earlier else []
     ids = [*kept, *free_ids(meeting, stage.hat, stage.round, 2)][:2]
     claims: list[Form] = [(f"[{i}] {o}", Sentences()) for i, o in zip(ids, openings, strict=False)]

@@ -126,7 +126,7 @@ def unspoken(meeting: Meeting) -> list[Stage]:
 
 def ready(meeting: Meeting) -> list[Stage]:
     """The stages that can be taken now, side by side."""
-    return [] if meeting.waits else next(iter(_waves_left(meeting)), [])
+    return [] if meeting.awaits_answers else next(iter(_waves_left(meeting)), [])
 
 
 def _waves_left(meeting: Meeting) -> list[list[Stage]]:
@@ -144,12 +144,12 @@ def _waves_left(meeting: Meeting) -> list[list[Stage]]:
 
 def free_ids(meeting: Meeting, hat: str, round_: int, wanted: int) -> list[str]:
     """Return unused claim ids. One from an earlier sitting would read as that claim, revised."""
-    taken = {*meeting.claims_beside(hat, round_), *(k for m in meeting.earlier for k in m.claims)}
+    taken = {*meeting.claims_except(hat, round_), *(k for m in meeting.earlier for k in m.claims)}
     ids = (f"{_ID_PREFIXES[hat]}{n}" for n in count(1))
     return list(islice((id_ for id_ in ids if key(id_) not in taken), wanted))
 
 
-def said_before(meeting: Meeting, stage: Stage) -> Contribution | None:
+def previous_contribution(meeting: Meeting, stage: Stage) -> Contribution | None:
     """Return this stage's contribution at the last finished sitting, if there was one."""
     before = meeting.before if stage.round <= CLASH_ROUND else None
     return before.speeches[stage.hat, stage.round] if before else None
@@ -161,7 +161,7 @@ def call(
     expects: Custom | None = None,
     render: Callable[[str], str] = str,
 ) -> StageCall:
-    earlier = said_before(meeting, stage)
+    earlier = previous_contribution(meeting, stage)
     return StageCall(
         stage.id,
         stage.title,

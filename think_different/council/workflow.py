@@ -5,9 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from think_different.council import findings, small_model, stages
-from think_different.council.brief import Brief, language_of
+from think_different.council.brief import MeetingReport, language_of
 from think_different.council.contribution import Contribution, from_reply
-from think_different.council.meeting import RECORDS, Answered, Meeting, Record, Spoke, key
+from think_different.council.meeting import (
+    RECORDS,
+    AnswersRecord,
+    Meeting,
+    Record,
+    SpeechRecord,
+    key,
+)
 from think_different.council.stages import Stage
 from think_different.errors import UsageError
 from think_different.harness.expected import Custom
@@ -16,14 +23,14 @@ from think_different.harness.requests import Ask, Call, Gate, Job, LogLine, Step
 from think_different.locales import Text
 from think_different.locales import council as words
 from think_different.markers import HATS
-from think_different.models.local.steps import help_for
+from think_different.models.local.steps import form_for
 from think_different.paradigms import hats
 from think_different.paradigms.base import closing, first_wave, material, shown
 
 _SHAPE = 'the whole JSON object: {"speech": "…", "claims": […], …}'
 _SCORES_SHAPE = 'the whole JSON object, with every score: {"scores": {…}, "speech": "…"}'
 
-help_for.register(stages.StageCall, small_model.help_with)
+form_for.register(stages.StageCall, small_model.form_for_stage)
 
 
 def workflow(job: Job) -> Workflow:
@@ -39,14 +46,14 @@ def workflow(job: Job) -> Workflow:
     language = language_of(job.task, job.language)
 
     def render(reply: str) -> str:
-        return Brief(meeting, language).spoken(_read(reply))
+        return MeetingReport(meeting, language).spoken(_read(reply))
 
     wave: list[Stage] = []
     plain = ""
     has_more_to_report = not all(stage.is_follow_up for stage in stages.unspoken(meeting))
     has_more_to_report &= bool(meeting.earlier or meeting.to_score)
-    while meeting.waits or stages.ready(meeting):
-        if meeting.waits:
+    while meeting.awaits_answers or stages.ready(meeting):
+        if meeting.awaits_answers:
             yield from _ask_the_person(meeting)
             continue
         wave = stages.ready(meeting)
@@ -59,7 +66,7 @@ def workflow(job: Job) -> Workflow:
             yield from _admit(meeting, stage, _read(output.text))
     if wave and wave[0].is_follow_up and not has_more_to_report:
         return meeting.speeches[wave[0].hat, wave[0].round].speech
-    report = Brief(meeting, language).answer()
+    report = MeetingReport(meeting, language).answer()
     if not answers:
         return report
     yield Gate("blue", Text(report, report))
@@ -74,9 +81,9 @@ def _add(meeting: Meeting, record: Record) -> LogLine:
 
 
 def _ask_the_person(meeting: Meeting) -> Steps[None]:
-    questions = meeting.for_the_person
+    questions = meeting.questions_for_user
     [output] = yield [Ask("person", words.YOUR_ANSWERS, HATS["white"], questions)]
-    yield _add(meeting, Answered.of(questions, output.text))
+    yield _add(meeting, AnswersRecord.of(questions, output.text))
 
 
 def _expects(meeting: Meeting, stage: Stage) -> Custom:
@@ -100,7 +107,7 @@ def _read(reply: str) -> Contribution:
 
 
 def _admit(meeting: Meeting, stage: Stage, contribution: Contribution) -> Steps[None]:
-    spoke = partial(Spoke, hat=stage.hat, round=stage.round)
+    spoke = partial(SpeechRecord, hat=stage.hat, round=stage.round)
     cells = meeting.to_score if stage.id == stages.SCORING else []
     try:
         line = _add(meeting, spoke(contribution=contribution))
@@ -120,10 +127,10 @@ def _admit(meeting: Meeting, stage: Stage, contribution: Contribution) -> Steps[
 
 
 def _mended(meeting: Meeting, stage: Stage, contribution: Contribution) -> Contribution:
-    others = meeting.claims_beside(stage.hat, stage.round)
+    others = meeting.claims_except(stage.hat, stage.round)
     ids = stages.free_ids(meeting, stage.hat, stage.round, len(contribution.claims))
     # An id from the last sitting is what ties a claim to its earlier self.
-    earlier = stages.said_before(meeting, stage)
+    earlier = stages.previous_contribution(meeting, stage)
     own = {key(claim.id) for claim in earlier.claims} - set(others) if earlier else set()
     for n, claim in enumerate(contribution.claims):
         if key(claim.id) in own:

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from think_different.evals.arms import Arm
 from think_different.evals.budget import SharedBudget
-from think_different.evals.items import Item
+from think_different.evals.items import EvalItem
 from think_different.evals.judging import Judge
 from think_different.harness.events import Result
 from think_different.locales import COMMA, Text
@@ -67,7 +67,7 @@ async def compare(
 async def judge_pairs(task: str, columns: Sequence[Column], judge: Judge) -> Ruling:
     """Judge every pair of finished answers."""
     finished = [column for column in columns if column.result.status == "complete"]
-    pairs, item = [*combinations(finished, 2)], Item("", task, "open")
+    pairs, item = [*combinations(finished, 2)], EvalItem("", task, "open")
     judged = [await judge.between(item, a.result.answer, b.result.answer) for a, b in pairs]
     reasons: dict[str, list[str]] = {column.name: [] for column in finished}
     for (a, b), judgement in zip(pairs, judged, strict=True):

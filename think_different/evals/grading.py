@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from think_different.config.options import OPTIONS, Options
 from think_different.errors import ThinkError
-from think_different.evals.items import Item
+from think_different.evals.items import EvalItem
 from think_different.harness.requests import Verdict
 from think_different.locales import LINES, Text, checks
 from think_different.locales import evals as words
@@ -20,7 +20,7 @@ def grader(command: str, options: Options) -> Checker:
     return Checker.of(options.changed(check=OPTIONS["check"].validate(command, "--grade")))
 
 
-async def grade(grader: Checker, item: Item, answer: str) -> Verdict:
+async def grade(grader: Checker, item: EvalItem, answer: str) -> Verdict:
     """Score an answer. A command that ends without reading it has scored nothing, and raises."""
     verdict = await replace(grader, item=item.raw).judge(answer)
     if verdict.read_the_answer:
@@ -29,7 +29,7 @@ async def grade(grader: Checker, item: Item, answer: str) -> Verdict:
     raise ThinkError(said if verdict.passed else LINES.join([said, *verdict.limits]))
 
 
-async def try_out(command: Checker, item: Item) -> None:
+async def try_out(command: Checker, item: EvalItem) -> None:
     """Show that a grader or a check runs, before any call is paid for."""
     await grade(command, item, _TRIAL_ANSWER)
 

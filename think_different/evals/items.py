@@ -29,7 +29,7 @@ _KINDS |= {"text": "exact", "exact-text": "exact"}
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class EvalItem:
     """One task of an eval, as the model is shown it, with what it is scored against.
 
     `expected` is the right answer in its normal form, and `alternatives` are equally right. A judge
@@ -61,7 +61,7 @@ class _Draft:
 
 
 @dataclass(slots=True)
-class Reader:
+class TaskSetReader:
     """The reader of one task set. A set that is `judged` or `graded` may have no answers."""
 
     flagged: columns.NamedColumns = field(default_factory=dict)
@@ -72,7 +72,7 @@ class Reader:
     _layouts: dict[tuple[str, ...], ColumnRoles] = field(default_factory=dict)
     _outer_keys: dict[str, None] = field(default_factory=dict)
 
-    def read(self, path: Path, limit: int | None = None) -> list[Item]:
+    def read(self, path: Path, limit: int | None = None) -> list[EvalItem]:
         records = tables.records(path, self.flagged)
         errors = _RowErrors(path)
         drafts = []
@@ -83,7 +83,7 @@ class Reader:
                 errors.add(record, error)
         formats = self._formats(drafts, islice(records, _MAX_ROWS_AHEAD))
         has_commas = any(cells.has_decimal_comma(a) for draft in drafts for a in draft.answers)
-        items: dict[str, Item] = {}
+        items: dict[str, EvalItem] = {}
         for draft in drafts:
             try:
                 item = self._item(draft, formats, has_commas)
@@ -113,7 +113,7 @@ class Reader:
         formats = choices.formats_of(readings)
         if all(choices.is_settled(reading, formats) for reading in readings):
             return formats
-        ahead = Reader(self.flagged, self.judged, self.graded)
+        ahead = TaskSetReader(self.flagged, self.judged, self.graded)
         for record in later:
             with suppress(UsageError):
                 readings.append(ahead._draft(record).readings or {})
@@ -184,7 +184,7 @@ class Reader:
             raise ColumnError(words.OPEN_NEEDS_JUDGE)
         return _KINDS[fold(named)]
 
-    def _item(self, draft: _Draft, formats: Collection[str], has_commas: bool) -> Item:
+    def _item(self, draft: _Draft, formats: Collection[str], has_commas: bool) -> EvalItem:
         kind, answers = draft.kind, draft.answers
         written = "\n".join(answers)
         if draft.readings is not None:
@@ -198,7 +198,7 @@ class Reader:
         expected = [_normal_form(answer, kind, draft.task) for answer in answers if kind != "open"]
         first, *others = dict.fromkeys(expected or [""])
         reference = draft.reference or written
-        return Item(
+        return EvalItem(
             draft.id, draft.task, kind, first, reference, draft.rubric, draft.record.raw, (*others,)
         )
 

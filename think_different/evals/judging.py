@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from think_different.evals.arms import Arm, plain_turn
-from think_different.evals.items import Item
+from think_different.evals.items import EvalItem
 from think_different.evals.trials import Trial, Trials
 from think_different.harness.attachments import fenced
 from think_different.harness.expected import Choice, Value
@@ -60,7 +60,7 @@ class Judge:
     def is_among(self, arms: Iterable[Arm]) -> bool:
         return chosen(self.options).model in {chosen(arm.options).model for arm in arms}
 
-    async def between(self, item: Item, ours: str, theirs: str) -> Judgement:
+    async def between(self, item: EvalItem, ours: str, theirs: str) -> Judgement:
         if not (ours and theirs):
             return Judgement("failed")
         if ours.strip() == theirs.strip():
@@ -78,7 +78,7 @@ class Judge:
             )
         return Judgement("win" if first == "a" else "loss", _why(both[0]), trials=both)
 
-    async def _ask(self, item: Item, first: str, second: str) -> Trial:
+    async def _ask(self, item: EvalItem, first: str, second: str) -> Trial:
         parts = {
             "The task": item.task,
             "The person's rubric, which outranks the order above": item.rubric,

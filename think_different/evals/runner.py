@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from think_different.errors import ModelError
 from think_different.evals import grading, scoring
 from think_different.evals.arms import Arm
-from think_different.evals.items import Item
+from think_different.evals.items import EvalItem
 from think_different.evals.judging import Judge, Judgement
 from think_different.evals.trials import OutOfBudgetError, Trial, Trials
 from think_different.harness.requests import Verdict
@@ -25,7 +25,7 @@ _VOTE_TEMPERATURE = 0.7
 class Row:
     """An item's trials. A vote takes the first few `samples` of its model's plain arm."""
 
-    item: Item
+    item: EvalItem
     is_graded: bool
     trials: dict[Arm, Trial] = field(default_factory=dict)
     samples: dict[str, list[Trial]] = field(default_factory=dict)
@@ -44,14 +44,14 @@ class Evaluation:
     grader: Checker | None = None
     _errors: dict[str, list[str | None]] = field(default_factory=dict)
 
-    def calls_for(self, item: Item) -> int:
+    def calls_for(self, item: EvalItem) -> int:
         """About how many calls an item takes, without repairs or retries."""
         calls = {arm: _calls_of(arm, item) for arm in self.arms}
         most = {a.options.model: n for a, n in sorted(calls.items(), key=lambda pair: pair[1])}
         samples = sum(n - 1 for n in most.values()) if self._is_voted(item) else 0
         return sum(calls.values()) + samples + (2 * len(self.arms[1:]) if self.judge else 0)
 
-    async def run(self, items: Sequence[Item], on_row: Callable[[], None]) -> list[Row]:
+    async def run(self, items: Sequence[EvalItem], on_row: Callable[[], None]) -> list[Row]:
         """Return the rows that were finished, which is all of them unless the budget ran out."""
         commands = dict.fromkeys([self.grader, *(arm.checker for arm in self.arms)])
         for command in filter(None, commands):
@@ -78,7 +78,7 @@ class Evaluation:
             raise faults.exceptions[0] from None
         return [rows[item.id] for item in items if item.id in rows]
 
-    async def _row(self, item: Item) -> Row:
+    async def _row(self, item: EvalItem) -> Row:
         row = Row(item, self.grader is not None)
         for arm in self.arms:
             trial = row.trials[arm] = await self._attempt(item, arm)
@@ -98,11 +98,11 @@ class Evaluation:
                 self._count_errors("--judge", trial)
         return row
 
-    def _is_voted(self, item: Item) -> bool:
+    def _is_voted(self, item: EvalItem) -> bool:
         return self.votes and item.kind in scoring.VOTED
 
-    async def _attempt(self, item: Item, arm: Arm, sample: int = 0) -> Trial:
-        turn = arm.turn(scoring.asked(item.task, item.kind))
+    async def _attempt(self, item: EvalItem, arm: Arm, sample: int = 0) -> Trial:
+        turn = arm.turn(scoring.prompt_for(item.task, item.kind))
         temperature = _VOTE_TEMPERATURE if sample else None
         trial = await self.trials.run(item, turn, arm.files, sample, temperature)
         self._count_errors(arm.name, trial)
@@ -122,7 +122,7 @@ async def _all(attempts: Iterable[Coroutine[None, None, Trial]]) -> list[Trial]:
     return [trial for trial in ended if isinstance(trial, Trial)]
 
 
-def _calls_of(arm: Arm, item: Item) -> int:
+def _calls_of(arm: Arm, item: EvalItem) -> int:
     turn = arm.turn(item.task)
     if not (turn.paradigm and turn.is_workflow):
         return 1

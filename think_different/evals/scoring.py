@@ -56,7 +56,7 @@ def kind_of(answer: str) -> Kind:
     return "choice" if is_choice else "exact"
 
 
-def asked(task: str, kind: Kind) -> str:
+def prompt_for(task: str, kind: Kind) -> str:
     """The task as it is sent. A text, unlike a number or a choice, needs an "Answer:" line."""
     if kind == "exact":
         return f'{task}\n\nEnd with a line "Answer: …" that holds the answer alone.'

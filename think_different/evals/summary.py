@@ -7,7 +7,7 @@ from itertools import chain
 
 from think_different.evals import scoring
 from think_different.evals.arms import Arm
-from think_different.evals.items import Item
+from think_different.evals.items import EvalItem
 from think_different.evals.judging import Outcome
 from think_different.evals.runner import Row
 from think_different.evals.statistics import NO_EVIDENCE, Difference, paired, wilson
@@ -207,7 +207,7 @@ def _mark(row: Row, trials: list[Trial], grade: Verdict | None = None) -> ItemRe
     return replace(mark, delivered=given or None, correct=correct, unreadable=unreadable)
 
 
-def _read_answer(answer: str, item: Item) -> str | None:
+def _read_answer(answer: str, item: EvalItem) -> str | None:
     for right in item.alternatives:
         if scoring.read(answer, item.kind, item.task, right) == right:
             return right

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from think_different.evals import store
 from think_different.evals.budget import SharedBudget
-from think_different.evals.items import Item
+from think_different.evals.items import EvalItem
 from think_different.harness.attachments import Attachment
 from think_different.harness.events import Usage
 from think_different.harness.journal import RunHeader
@@ -52,7 +52,7 @@ class Trials:
 
     async def run(
         self,
-        item: Item,
+        item: EvalItem,
         turn: Turn,
         files: Sequence[Attachment] = (),
         sample: int = 0,

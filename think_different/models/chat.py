@@ -17,11 +17,11 @@ _FINISH_PATTERNS: dict[Finish, str] = {
 }
 
 
-def encoded(data: object) -> bytes:
+def encode_json(data: object) -> bytes:
     return json.dumps(data, separators=(",", ":")).encode()
 
 
-def parsed(text: bytes) -> Json:
+def parse_object(text: bytes) -> Json:
     """Parse a JSON object. Anything else gives an empty one."""
     try:
         data = json.loads(text)
@@ -43,7 +43,7 @@ async def events(pieces: AsyncIterator[bytes]) -> AsyncIterator[list[bytes]]:
                 start = ending.end()
         del buffer[:start]
         yield batch
-    if is_done(rest := bytes(buffer)) or data_of(rest):
+    if is_done(rest := bytes(buffer)) or event_data(rest):
         yield [rest.rstrip() + b"\n\n"]
 
 
@@ -51,34 +51,36 @@ def is_done(raw: bytes) -> bool:
     return re.search(rb"(?m)^data: ?\[DONE\]", raw) is not None
 
 
-def data_of(raw: bytes) -> Json:
+def event_data(raw: bytes) -> Json:
     """An event's data. It is empty for a comment, and for whatever is not a JSON object."""
-    return parsed(b"\n".join(line[5:] for line in raw.splitlines() if line.startswith(b"data:")))
+    return parse_object(
+        b"\n".join(line[5:] for line in raw.splitlines() if line.startswith(b"data:"))
+    )
 
 
-def objects(value: object) -> list[Json]:
+def objects_in(value: object) -> list[Json]:
     """The objects in a JSON array. Any other value has none."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def an_object(value: object) -> Json:
+def as_object(value: object) -> Json:
     return value if isinstance(value, dict) else {}
 
 
 def choices(data: Json) -> list[Json]:
-    return objects(data.get("choices"))
+    return objects_in(data.get("choices"))
 
 
-def part_of(choice: Json) -> Json:
+def delta_or_message(choice: Json) -> Json:
     """A chunk's delta, or a whole completion's message."""
-    return an_object(choice.get("delta") or choice.get("message"))
+    return as_object(choice.get("delta") or choice.get("message"))
 
 
 def deltas_of(part: Json) -> list[Delta]:
     """A message's reasoning and text. Reasoning has two field names, or is a typed block."""
     deltas = [Delta("reasoning", _text_in(part.get("reasoning_content") or part.get("reasoning")))]
     content = part.get("content")
-    blocks = objects(content) if isinstance(content, list) else [{"text": content}]
+    blocks = objects_in(content) if isinstance(content, list) else [{"text": content}]
     for block in blocks:
         thought = block.get("thinking") or block.get("reasoning")
         is_thought = thought or block.get("type") in ("thinking", "reasoning")
@@ -113,4 +115,4 @@ def message_of(message: Message) -> Json:
 def _text_in(value: object) -> str:
     if isinstance(value, str):
         return value
-    return "".join(_text_in(block.get("text")) for block in objects(value))
+    return "".join(_text_in(block.get("text")) for block in objects_in(value))

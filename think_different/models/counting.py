@@ -23,12 +23,12 @@ def build_reply(
     reasoning = "".join(delta.text for delta in deltas if delta.kind == "reasoning")
     # The count of a broken stream is the one sent at its start.
     if not output_tokens or finish == "broken":
-        output_tokens = max(output_tokens, estimate((text, reasoning)))
-    input_tokens = input_tokens or estimate(prompts)
+        output_tokens = max(output_tokens, estimate_tokens((text, reasoning)))
+    input_tokens = input_tokens or estimate_tokens(prompts)
     return Reply(text, reasoning, finish, input_tokens, output_tokens, cached_tokens=cached_tokens)
 
 
-def estimate(contents: Iterable[str]) -> int:
+def estimate_tokens(contents: Iterable[str]) -> int:
     """Estimate tokens. By bytes, so that Chinese, at a token a character, is not undercounted."""
     size = sum(len(content.encode(errors="replace")) for content in contents)
     return math.ceil(size / BYTES_PER_TOKEN)
@@ -46,9 +46,9 @@ def was_clipped(prompts: Sequence[str], read: int, is_ollama: bool) -> bool:
         return True
     # An honest count is seldom exactly a power of two, and also well below the estimate.
     is_a_power_of_two = read >= 2047 and 1 in (read.bit_count(), (read + 1).bit_count())
-    if is_a_power_of_two and read < 0.85 * estimate(prompts):
+    if is_a_power_of_two and read < 0.85 * estimate_tokens(prompts):
         return True
-    return is_ollama and is_full and read < estimate(prompts)
+    return is_ollama and is_full and read < estimate_tokens(prompts)
 
 
 def _fewest_tokens(prompt: str) -> float:

@@ -159,7 +159,7 @@ def _message_template(fault: CallError, target: Target) -> Text:
 
 def _with_detail(message: Text, detail: object, target: Target) -> Text:
     # Masked before it is shortened, or the start of a key could survive.
-    masked = target.mask(words_of(detail))
+    masked = target.mask(error_text(detail))
     line = " ".join("".join(c if c.isprintable() else " " for c in masked).split())
     if not line or line.startswith("<"):
         return message
@@ -168,7 +168,7 @@ def _with_detail(message: Text, detail: object, target: Target) -> Text:
     return texts.WITH_DETAIL.format(message=message, detail=line)
 
 
-def words_of(detail: object) -> str:
+def error_text(detail: object) -> str:
     """The server's own sentence if it sent one, else that of the first exception in the chain."""
     while isinstance(detail, dict) and (
         inner := detail.get("message") or detail.get("error") or detail.get("detail")

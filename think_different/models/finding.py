@@ -34,7 +34,7 @@ class Offer:
 EMBEDDED = tuple(Offer(name, about) for name, about in words.EMBEDDED.items())
 
 
-def found() -> list[Offer]:
+def available_models() -> list[Offer]:
     offers = {
         model: Offer(model, words.HAS_KEY.format(variable=variable))
         for variable, model in _HOSTED.items()

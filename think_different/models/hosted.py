@@ -273,7 +273,7 @@ def _to_call_error(error: Exception) -> CallError:
     status = error.status_code if isinstance(error, exceptions.ModelHTTPError) else 0
     return CallError(
         _fault_kind(error),
-        getattr(error, "body", None) or ("" if status else faults.words_of(error)),
+        getattr(error, "body", None) or ("" if status else faults.error_text(error)),
         status,
         getattr(error, "retry_after", None),
         isinstance(error, exceptions.ModelContextWindowExceededError),

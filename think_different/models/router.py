@@ -10,7 +10,7 @@ from think_different.config.options import Options
 from think_different.errors import ThinkError, UsageError
 from think_different.harness.model import Delta, Reply, Request
 from think_different.models.endpoint import KEY_VARIABLE, Endpoint
-from think_different.models.tagged import untagged
+from think_different.models.tagged import split_reasoning
 
 OpenModels = dict[NamedModel, models.LazyModel]
 
@@ -83,7 +83,7 @@ class ModelRouter:
         if effort := self._resolve(request.seat).effort:
             request = replace(request, effort=effort)
         call = partial(self.model_at(request.seat).complete, request)
-        return await untagged(call, on_delta, self._options.reasoning_tags)
+        return await split_reasoning(call, on_delta, self._options.reasoning_tags)
 
     async def aclose(self) -> None:
         for model in self._opened.values():

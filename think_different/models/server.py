@@ -143,7 +143,7 @@ class ServerClient:
             f"{self._endpoint.url}/{route}",
             params=self._endpoint.query,
             headers=sent,
-            content=None if body is None else chat.encoded(body),
+            content=None if body is None else chat.encode_json(body),
             extensions={"timeout": self._timeout.as_dict()},
         )
         try:
@@ -162,7 +162,7 @@ class StatusError(CallError):
 
     def __init__(self, response: httpx2.Response) -> None:
         wait = _parse_retry_after(response.headers.get("retry-after", ""))
-        detail = chat.parsed(response.content) or response.text
+        detail = chat.parse_object(response.content) or response.text
         super().__init__("status", detail, response.status_code, wait)
         self.response = response
 
@@ -186,11 +186,11 @@ async def read(response: httpx2.Response) -> AsyncIterator[list[tuple[bytes, Jso
     if "text/event-stream" not in response.headers.get("content-type", ""):
         whole = await response.aread()
         if not whole.lstrip().startswith(b"data:"):
-            yield [(b"", chat.parsed(whole))]
+            yield [(b"", chat.parse_object(whole))]
             return
     has_ended = is_readable = is_garbled = False
     async for raws in chat.events(response.aiter_bytes()):
-        batch = [(raw, chat.data_of(raw)) for raw in raws]
+        batch = [(raw, chat.event_data(raw)) for raw in raws]
         for raw, data in batch:
             reasons = [choice.get("finish_reason") for choice in chat.choices(data)]
             if any(reasons) or chat.error_in(data) or (not data and chat.is_done(raw)):
@@ -220,12 +220,12 @@ class StreamAccumulator:
         for chunk in chunks:
             if error := chat.error_in(chunk):
                 break
-            self._usage = chat.an_object(chunk.get("usage")) or self._usage
+            self._usage = chat.as_object(chunk.get("usage")) or self._usage
             self._is_ollama |= chunk.get("system_fingerprint") == "fp_ollama"
             if choices := chat.choices(chunk):
                 self._has_choice = True
                 self.finish_reason = choices[0].get("finish_reason") or self.finish_reason
-                part = chat.part_of(choices[0])
+                part = chat.delta_or_message(choices[0])
                 self._refusal += str(part.get("refusal") or "")
                 deltas += chat.deltas_of(part)
         if len(deltas) > _BACKLOG:
@@ -234,7 +234,7 @@ class StreamAccumulator:
         self.deltas += deltas
         yield from deltas
         if error:
-            code = str(chat.an_object(error).get("code"))
+            code = str(chat.as_object(error).get("code"))
             raise CallError("busy" if code in ("429", "502", "503", "529") else "reported", error)
 
     def reply(self, messages: list[Json]) -> Reply:
@@ -247,7 +247,7 @@ class StreamAccumulator:
             for delta in chat.deltas_of({"content": message.get("content")})
         ]
         usage = self._usage
-        cached = chat.an_object(usage.get("prompt_tokens_details")).get("cached_tokens")
+        cached = chat.as_object(usage.get("prompt_tokens_details")).get("cached_tokens")
         reported = (usage.get("prompt_tokens"), usage.get("completion_tokens"), cached)
         counts = [count if isinstance(count, int) else 0 for count in reported]
         if finish in ("stop", "cut") and counting.was_clipped(prompts, counts[0], self._is_ollama):
@@ -258,7 +258,7 @@ class StreamAccumulator:
 
 def _optional_in(body: Json) -> set[str]:
     """The optional parameters in a body. `reasoning_content` is a field of its messages."""
-    return set(body).union(*chat.objects(body.get("messages"))) & OPTIONAL_PARAMETERS.keys()
+    return set(body).union(*chat.objects_in(body.get("messages"))) & OPTIONAL_PARAMETERS.keys()
 
 
 def _without(body: Json, names: Set[str]) -> Json:
@@ -268,7 +268,7 @@ def _without(body: Json, names: Set[str]) -> Json:
         kept["max_completion_tokens"] = body["max_tokens"]
     messages = [
         {key: value for key, value in message.items() if key not in names}
-        for message in chat.objects(body.get("messages"))
+        for message in chat.objects_in(body.get("messages"))
     ]
     return kept | {"messages": messages}
 
@@ -289,9 +289,9 @@ def _to_call_error(error: httpx2.HTTPError) -> CallError:
     if cause:
         return CallError("out_of_files", str(cause))
     if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-        return CallError("unreachable", faults.words_of(error))
+        return CallError("unreachable", faults.error_text(error))
     kind: faults.FaultKind = "stalled" if isinstance(error, httpx2.TimeoutException) else "dropped"
-    return CallError(kind, faults.words_of(error))
+    return CallError(kind, faults.error_text(error))
 
 
 def _is_loopback(host: str) -> bool:

@@ -9,7 +9,7 @@ from think_different.markers.leading import LeadingReasoning
 OnDelta = Callable[[Delta], None]
 
 
-async def untagged(
+async def split_reasoning(
     call: Callable[[OnDelta], Awaitable[Reply]], on_delta: OnDelta, tags: Iterable[str]
 ) -> Reply:
     """Make a call, moving a leading `<think>` block or the like from text to reasoning."""

@@ -25,7 +25,7 @@ ENDED = (
 
 
 @lru_cache(maxsize=64)
-def in_full(paradigm: Paradigm, intensity: Intensity) -> str:
+def full_contract(paradigm: Paradigm, intensity: Intensity) -> str:
     """Write the whole contract for a paradigm."""
     skeleton = "\n".join(_template(section, move) for section, move in paradigm.moves.items())
     has_draft = any(section.id == "draft" for section in paradigm.sections)
@@ -49,14 +49,14 @@ def _reminder(paradigm: Paradigm) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
+class ContractState:
     """What a model's history holds: the `contract` in force, and whether its reply was `marked`."""
 
     contract: str = ""
     marked: bool = False
 
     @classmethod
-    def in_history(cls, history: Sequence[Message]) -> "Seen":
+    def in_history(cls, history: Sequence[Message]) -> "ContractState":
         asked = (message.content for message in reversed(history) if message.role == "user")
         latest = next((text for text in asked if _OPENING in text or text.endswith(ENDED)), ENDED)
         replies = [message.content for message in history if message.role == "assistant"]
@@ -64,20 +64,20 @@ class Seen:
 
 
 def for_turn(
-    paradigm: Paradigm | None, mode: Mode, intensity: Intensity, seen: Seen
-) -> tuple[str, Seen]:
+    paradigm: Paradigm | None, mode: Mode, intensity: Intensity, seen: ContractState
+) -> tuple[str, ContractState]:
     """Choose the text to append to a turn, and say what the model has seen after it.
 
     That is the contract if it is new or was trimmed away, and a reminder if not. With thinking
     off it is a notice that the contract has ended, since a model copies its own earlier format.
     """
     if paradigm is None:
-        return (ENDED if seen.contract or seen.marked else ""), Seen()
+        return (ENDED if seen.contract or seen.marked else ""), ContractState()
     if mode == "run":
-        return "", Seen(seen.contract, marked=True)
-    whole = in_full(paradigm, intensity)
+        return "", ContractState(seen.contract, marked=True)
+    whole = full_contract(paradigm, intensity)
     text = _reminder(paradigm) if seen.contract.endswith(whole) else whole
-    return text, Seen(whole, marked=True)
+    return text, ContractState(whole, marked=True)
 
 
 def one_reply(job: Job) -> Workflow:

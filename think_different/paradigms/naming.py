@@ -11,7 +11,7 @@ from think_different.paradigms import Paradigm
 _EDGE = 400
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: 0x20, 0x2019: 0x27}
 _FOLD = {code: code + 32 for code in range(65, 91)}
-_FOLD |= {wide: _FOLD.get(narrow, narrow) for wide, narrow in _NARROW.items()}
+_FOLD |= {wide: _FOLD.get(fold_width, fold_width) for wide, fold_width in _NARROW.items()}
 
 _START, _END = r"(?<![a-z0-9_/.-])", r"(?![a-z0-9_'/-]|\.\w)"
 _USE = r"(?:use|using|apply|applying|via)\s+"
@@ -33,7 +33,7 @@ class Named:
     task: str
 
 
-def narrow(text: str) -> str:
+def fold_width(text: str) -> str:
     """Lower case and half width, character for character, so that positions still match."""
     return text.translate(_FOLD)
 
@@ -45,20 +45,20 @@ def edges(text: str) -> str:
 
 def leading_name(text: str) -> tuple[Paradigm, str] | None:
     """The paradigm whose name opens the text, and the rest. An everyday word is no name."""
-    found = re.match(_name_pattern(), narrow(text[:_EDGE]))
+    found = re.match(_name_pattern(), fold_width(text[:_EDGE]))
     return (paradigms.get(found[0]), text[found.end() :]) if found else None
 
 
 def leading_everyday_word(text: str) -> Paradigm | None:
     """The paradigm that an opening everyday word, such as "debug", stands for."""
     words = (word for paradigm in paradigms.installed() for word in paradigm.everyday)
-    found = re.match(f"{_POLITE}({_any_of(tuple(words))})", narrow(text[:_EDGE]))
+    found = re.match(f"{_POLITE}({_any_of(tuple(words))})", fold_width(text[:_EDGE]))
     return paradigms.get(found[1]) if found else None
 
 
 def scan(text: str, *, opens_with_name: bool = False) -> Named:
     """Find the named paradigms. A one-word name such as `got` needs a cue such as "use"."""
-    folded = narrow(text)
+    folded = fold_width(text)
     spans = [(0, len(text))]
     if len(text) > 2 * _EDGE:
         spans = [(0, _EDGE), (len(text) - _EDGE, len(text))]
@@ -89,7 +89,7 @@ def _refers_to_paradigm(match: re.Match[str], text: str) -> bool:
 def _remove_cue(text: str, cue: re.Match[str]) -> str:
     head, tail = text[: cue.start()], text[cue.end() :]
     if not head.strip():
-        connector = re.match(_CONNECTOR, narrow(tail[:_EDGE]))
+        connector = re.match(_CONNECTOR, fold_width(tail[:_EDGE]))
         return tail[connector.end() if connector else 0 :]
     if not cue["before"]:
         return text  # The sentence is about the paradigm, and would not stand without it.

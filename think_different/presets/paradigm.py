@@ -11,7 +11,7 @@ from think_different.presets.collection import Collection, Hat
 from think_different.presets.document import PresetError
 from think_different.presets.prompts import section_of
 from think_different.presets.reading import read
-from think_different.presets.workflow import Loop
+from think_different.presets.workflow import EventLoop
 from think_different.text import read_file
 
 SIZE_LIMIT = 2**20
@@ -46,7 +46,7 @@ def from_source(name: str, source: str) -> Paradigm:
             "standard": rules,
             "deep": f"{rules}\nLet each hat go through every one of its steps in full.",
         },
-        workflow=lambda job: Loop(collection, job).run(),
+        workflow=lambda job: EventLoop(collection, job).run(),
         steps=(*(hat.tag for hat in hats), "coordinator"),
         owes_sections=False,  # Events decide which hats speak.
         source=source,

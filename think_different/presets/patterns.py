@@ -73,7 +73,7 @@ def pattern_named(written: str) -> str:
     return name
 
 
-def wired(
+def connect_roles(
     pattern_name: str,
     written_roles: Sequence[str],
     promise: str,

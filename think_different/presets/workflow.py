@@ -22,7 +22,7 @@ _REWRITE_RATIO = 2
 Activation = tuple[Hat, list[Event]]
 
 
-class Loop:
+class EventLoop:
     """One run of a collection. Hats that have events waiting act side by side, as one wave."""
 
     def __init__(self, collection: Collection, job: Job) -> None:

@@ -11,7 +11,7 @@ from think_different.review.sources import Source
 _CONTEXT = 12
 
 
-class Brief(FrozenModel):
+class ReviewBrief(FrozenModel):
     """The input of a review's workflow: the prompt's facts, the verdict, and the files shown."""
 
     facts: str
@@ -19,7 +19,7 @@ class Brief(FrozenModel):
     sources: tuple[Source, ...]
 
     @classmethod
-    def of(cls, report: Report, language: Language, room: int) -> "Brief":
+    def of(cls, report: Report, language: Language, room: int) -> "ReviewBrief":
         """`room` is for the code, in characters. The files with most findings come first."""
         facts = model_text.as_text(report)
         blocks = [

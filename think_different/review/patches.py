@@ -26,7 +26,7 @@ class RefusedError(ThinkError):
     """A patch failed its check. The message says why."""
 
 
-def take_out(reply: str) -> tuple[str, str]:
+def split_prose_and_diff(reply: str) -> tuple[str, str]:
     """A reply's prose, and its diff."""
     if diff := "".join(body for _, body, closed in re.findall(_FENCED, reply) if closed):
         return re.sub(_FENCED, lambda found: "" if found[3] else found[0], reply).strip(), diff
@@ -34,7 +34,7 @@ def take_out(reply: str) -> tuple[str, str]:
     return (reply[: start.start()].strip(), reply[start.start() :]) if start else (reply, "")
 
 
-def judge(sources: Sequence[Source], language: Language, diff: str) -> Verdict:
+def check_patch(sources: Sequence[Source], language: Language, diff: str) -> Verdict:
     """Check a diff. The output is the diff to offer, or else why there is none."""
     try:
         return Verdict(True, verified(diff, sources))

@@ -25,11 +25,11 @@ _ROOM, _ROOM_WHEN_EMBEDDED = 80_000, 6_000
 def start_review(
     report: "Report", task: str, settings: Settings, files: Files = None, *, quick: bool = False
 ) -> runner.Run:
-    from think_different.review.brief import Brief
+    from think_different.review.brief import ReviewBrief
 
     options = settings.options
     room = _ROOM_WHEN_EMBEDDED if (options.model or "").startswith(LOCAL) else _ROOM
-    brief = Brief.of(report, options.language, room).model_dump_json()
+    brief = ReviewBrief.of(report, options.language, room).model_dump_json()
     paradigm = workflows.QUICK_REVIEW if quick else workflows.REVIEW
     turn = _turn(paradigm, task or "Review this code.", settings)
     return runner.start(turn, files=files, workflow_input=brief)

@@ -56,9 +56,9 @@ _PATCH = (
 
 def review(job: Job) -> Workflow:
     from think_different.review import patches
-    from think_different.review.brief import Brief
+    from think_different.review.brief import ReviewBrief
 
-    brief = Brief.model_validate_json(job.workflow_input)
+    brief = ReviewBrief.model_validate_json(job.workflow_input)
     hats = ("white", "red", "yellow")
     heard = yield [_call(hat, _ON_CODE[hat], brief.facts) for hat in hats]
     views = material(*(_minutes(hat, output.text) for hat, output in zip(hats, heard, strict=True)))
@@ -66,11 +66,11 @@ def review(job: Job) -> Workflow:
     blue = _call("blue", _PATCH, material(brief.facts, views, contest))
     [output] = yield [blue]
 
-    prose, diff = patches.take_out(output.text)
+    prose, diff = patches.split_prose_and_diff(output.text)
     checked = Output((words.STILL_CRITICAL if critical else words.NO_DIFF)[job.language])
     if diff and not critical:
         [checked] = yield [
-            Check("patch", diff, partial(patches.judge, brief.sources, job.language))
+            Check("patch", diff, partial(patches.check_patch, brief.sources, job.language))
         ]
     if not checked.passed:
         decision = words.NO_PATCH.format(why=checked.text)
@@ -84,9 +84,9 @@ def review(job: Job) -> Workflow:
 
 
 def quick_review(job: Job) -> Workflow:
-    from think_different.review.brief import Brief
+    from think_different.review.brief import ReviewBrief
 
-    brief = Brief.model_validate_json(job.workflow_input)
+    brief = ReviewBrief.model_validate_json(job.workflow_input)
     hats = ("white", "black", "yellow")
     yield [_call(hat, _ON_CODE[hat], brief.facts) for hat in hats]
     return brief.verdict

@@ -6,7 +6,7 @@ from contextlib import suppress
 from think_different.errors import ThinkError
 from think_different.runs import storage
 from think_different.runs.formats import SHARED_TYPED_LINES
-from think_different.text import holds_all, valid_unicode
+from think_different.text import contains_all_words, valid_unicode
 
 _LINES: storage.Lines[str] = storage.Lines(str, 1)
 _CHATS_RECALLED = 200
@@ -39,4 +39,4 @@ def delete(chat_id: str, texts: Collection[str]) -> None:
 def _is_source_of(line: str, text: str) -> bool:
     """A command's own words, such as `/think use six hats on`, are not in its task."""
     is_command = line.lstrip()[:1] in ("/", "／", "、")
-    return line.strip() == text.strip() or (is_command and holds_all([text], [line]))
+    return line.strip() == text.strip() or (is_command and contains_all_words([text], [line]))

@@ -39,7 +39,7 @@ _OTHER_CHATS_NAMES = {
 
 def find(typed: str, known: Mapping[str, Command]) -> tuple[Command, str] | None:
     """Return the line's command with its argument. A typo is refused, and a path is no command."""
-    found = re.match(r"\s*[/、]([a-z][a-z-]{0,19}[!?]?)(?:\s+|$)", naming.narrow(typed[:200]))
+    found = re.match(r"\s*[/、]([a-z][a-z-]{0,19}[!?]?)(?:\s+|$)", naming.fold_width(typed[:200]))
     if not found or commands.argument_of(typed) is not None:
         return None
     name, argument = found[1], typed[found.end() :].strip()

@@ -23,7 +23,7 @@ class WordCompletion:
 def complete(argument: str) -> list[WordCompletion]:
     if len(argument) > 80 or "\n" in argument:
         return []
-    *before, typed = naming.narrow(argument).split(" ")
+    *before, typed = naming.fold_width(argument).split(" ")
     offered = _next_words([word for word in before if word])
     return [WordCompletion(w, typed, listings.describe(w)) for w in offered if _matches(w, typed)]
 

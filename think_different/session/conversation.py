@@ -24,14 +24,14 @@ from think_different.session.state import Outcome, State, advance, answers_quest
 from think_different.settings import Settings, Turn
 from think_different.text import shorten
 from think_different.workspace.checks import Checker
-from think_different.workspace.mentions import unmarked
+from think_different.workspace.mentions import unmark_pasted
 
 LEAVING = ("/quit", "/exit")
 
 
 def chat_word(line: str) -> str:
     """The line as one of the chat's own commands would be spelt."""
-    return naming.narrow(line[:20]).strip().replace("、", "/")
+    return naming.fold_width(line[:20]).strip().replace("、", "/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,8 +93,8 @@ class Conversation:
         What was `piped` may be anyone's text, so it names no file and no check. Nor does an @
         that is marked as pasted in the `edited` line name a file.
         """
-        typed = unmarked(edited)
-        if (argument := commands.after("check", typed)) is not None:
+        typed = unmark_pasted(edited)
+        if (argument := commands.argument_after("check", typed)) is not None:
             self._set_check(argument)
             edited = typed = ""
             if not piped:

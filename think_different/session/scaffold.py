@@ -23,7 +23,7 @@ def contracts(turns: Iterable[Turn | None], *, after_marked: bool = False) -> It
 
     Each depends only on those before it, so requests keep their prefix.
     """
-    seen = contract.Seen(marked=after_marked)
+    seen = contract.ContractState(marked=after_marked)
     for turn in turns:
         text = ""
         if turn:

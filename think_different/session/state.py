@@ -9,7 +9,13 @@ from typing import Any, Self, assert_never
 from pydantic import TypeAdapter
 
 from think_different import commands
-from think_different.commands import Adjust, Change, Mistake, Show, Think
+from think_different.commands import (
+    AdjustCommand,
+    InvalidCommand,
+    SetCommand,
+    ShowCommand,
+    ThinkCommand,
+)
 from think_different.config import THRESHOLD
 from think_different.config.options import OPTIONS, STICKY, Options
 from think_different.config.values import CHOICES, choice, refusal
@@ -36,7 +42,7 @@ class State:
     """
 
     settings: Settings
-    waiting: Think | None = None
+    waiting: ThinkCommand | None = None
     last: str | None = None
     seed: int = field(default_factory=lambda: random.getrandbits(32))
     drawn: int = 0
@@ -70,7 +76,8 @@ class State:
         return replace(
             self,
             settings=self.settings.restore(options, "/think"),
-            waiting=saved.get("waiting") and TypeAdapter(Think).validate_python(saved["waiting"]),
+            waiting=saved.get("waiting")
+            and TypeAdapter(ThinkCommand).validate_python(saved["waiting"]),
             last=saved.get("last"),
             seed=saved.get("seed", 0),
             drawn=saved.get("drawn", 0),
@@ -165,15 +172,15 @@ def _advance(state: State, line: str) -> Outcome:
     if argument is None:
         return prompt(state, line)
     match command := commands.parse(argument):
-        case Show():
+        case ShowCommand():
             return _show(state, command)
-        case Change():
+        case SetCommand():
             return _with_status(state.changed(**{command.key: command.value}))
-        case Adjust():
+        case AdjustCommand():
             return _with_status(_adjust(state, command.key, command.argument.strip()))
-        case Think():
+        case ThinkCommand():
             return _think(replace(state, waiting=None), command)
-        case Mistake():
+        case InvalidCommand():
             return Outcome(state, command.text, refused=True)
         case _:
             assert_never(command)
@@ -183,7 +190,7 @@ def _with_status(state: State) -> Outcome:
     return Outcome(state, listings.status(state.options, state.last, state.pending))
 
 
-def _show(state: State, command: Show) -> Outcome:
+def _show(state: State, command: ShowCommand) -> Outcome:
     match command.topic:
         case "menu":
             menu = (*(paradigm.id for paradigm in catalog.available()), *_PICKED, "off")
@@ -227,7 +234,7 @@ def _adjust(state: State, key: str, argument: str) -> State:
     return state.changed(seats=seated, mode="run" if added else None)
 
 
-def _think(state: State, command: Think) -> Outcome:
+def _think(state: State, command: ThinkCommand) -> Outcome:
     if len(command.choices) > 1:
         numbered = (f"{n}. {name}" for n, name in enumerate(command.choices, 1))
         question = words.WHICH.format(options=Text("  ").join(numbered))
@@ -278,7 +285,7 @@ def _light_kind(state: State, task: str) -> light.Light | None:
     return kind if kind and not naming.scan(task).paradigms else None
 
 
-def _reply_to_question(state: State, reply: str) -> Think | None:
+def _reply_to_question(state: State, reply: str) -> ThinkCommand | None:
     question = state.waiting
     if question is None or len(question.choices) < 2 or len(reply) > 80:
         return None
@@ -286,7 +293,7 @@ def _reply_to_question(state: State, reply: str) -> Think | None:
     if name := numbered.get(fold(reply).rstrip(".")):
         return replace(question, choices=(name,))
     command = commands.parse(reply)
-    if isinstance(command, Think) and len(command.choices) == 1 and not command.task:
+    if isinstance(command, ThinkCommand) and len(command.choices) == 1 and not command.task:
         intensity = command.intensity or question.intensity
         return replace(question, choices=command.choices, intensity=intensity)
     return None

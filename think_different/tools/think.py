@@ -99,7 +99,7 @@ def listing() -> str:
 
 def scaffold(turn: Turn) -> str:
     assert turn.paradigm
-    return contract.in_full(turn.paradigm, turn.options.intensity)
+    return contract.full_contract(turn.paradigm, turn.options.intensity)
 
 
 def report(result: "Result") -> str:

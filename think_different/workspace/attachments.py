@@ -64,9 +64,9 @@ class Attached:
             (*self.sources, *reader.sources),
         )
 
-    def notices(self, already_told: "Attached | None" = None) -> list[Text]:
-        """The attachments' names and then the warnings, except those in `already_told`."""
-        shown = already_told or Attached()
+    def notices(self, already_shown: "Attached | None" = None) -> list[Text]:
+        """The attachments' names and then the warnings, except those in `already_shown`."""
+        shown = already_shown or Attached()
         names = self.names[len(shown.names) :]
         announced = [words.ATTACHED.format(names=COMMA.join(names))] if names else []
         return [*announced, *self.warnings[len(shown.warnings) :]]

@@ -146,12 +146,12 @@ class CheckCommand:
         return not (_KEY_VARIABLE.search(variable) or variable in self.withheld)
 
     def _verdict(self, status: int | None, printed: str, launch: sandbox.Confinement) -> Verdict:
-        output = shown(printed)
+        output = masked_tail(printed)
         backend = sandbox.backend().NAME if self.sandboxed else None
         if status == 0:
             return Verdict(True, output, backend)
         if status is None:
-            output = f"{output}\n{too_slow(self.timeout)}".strip()
+            output = f"{output}\n{timeout_message(self.timeout)}".strip()
         text = f"{self.command}\n{output}"
         withheld = os.environ.keys() - launch.environment.keys()
         hidden = {path.name for path in launch.hidden if path.is_file() or path.name == ".git"}
@@ -164,12 +164,12 @@ class CheckCommand:
         )
 
 
-def shown(output: str) -> str:
+def masked_tail(output: str) -> str:
     """The end of the output, masked first: a cut could separate a secret from its name."""
     return secrets.mask(secrets.mask_variables(output, os.environ))[-OUTPUT_LIMIT:].strip()
 
 
-def too_slow(seconds: float) -> str:
+def timeout_message(seconds: float) -> str:
     return f"The check timed out after {seconds:g} seconds."
 
 

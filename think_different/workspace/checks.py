@@ -18,7 +18,12 @@ from think_different.locales import checks as words
 from think_different.locales.config import A_VARIABLE
 from think_different.text import valid_unicode
 from think_different.workspace import sandbox
-from think_different.workspace.check_command import OUTPUT_LIMIT, CheckCommand, shown, too_slow
+from think_different.workspace.check_command import (
+    OUTPUT_LIMIT,
+    CheckCommand,
+    masked_tail,
+    timeout_message,
+)
 
 Outcome = bool | tuple[bool, str]
 Function = Callable[[str], Outcome | Awaitable[Outcome]]
@@ -75,7 +80,7 @@ class Checker:
             async with asyncio.timeout(self.timeout):
                 return await _call(self.check, answer)
         except TimeoutError:
-            return Verdict(False, too_slow(self.timeout))
+            return Verdict(False, timeout_message(self.timeout))
         except OSError as error:
             raise ThinkError(words.CANNOT_START.format(cause=error)) from error
 
@@ -98,5 +103,5 @@ async def _call(function: Function, answer: str) -> Verdict:
     # A text or an exit code could mean either, and a wrong guess would pass a wrong answer.
     if (kind := type(passed).__name__) not in ("bool", "bool_", "NoneType", "Match"):
         raise ThinkError(words.CANNOT_START.format(cause=words.RETURNED_OTHER.format(kind=kind)))
-    said = shown(valid_unicode(str(output or "")[-16 * OUTPUT_LIMIT :]))
+    said = masked_tail(valid_unicode(str(output or "")[-16 * OUTPUT_LIMIT :]))
     return Verdict(bool(passed), said or ("" if passed else f"It returned {passed!r}."))

@@ -40,7 +40,7 @@ def with_mentioned(attached: Attached, typed: str, task: str) -> Attached:
     """Attach the files that a line mentions. An @ in backticks, as in a decorator, is none."""
     typed_words = _words_in(typed)
     results = [_resolve(word) for word in typed_words]
-    for word in _words_in(unmarked(typed)):
+    for word in _words_in(unmark_pasted(typed)):
         if word not in typed_words and isinstance(_resolve(word), Mention):
             results.append(words.MENTION_PASTED.format(path=_shown(word)))
     mentions = [result for result in results if isinstance(result, Mention)]
@@ -49,12 +49,12 @@ def with_mentioned(attached: Attached, typed: str, task: str) -> Attached:
     return replace(attached, warnings=(*attached.warnings, *warnings[:_MAX_WARNINGS]))
 
 
-def marked(pasted: str) -> str:
+def mark_pasted(pasted: str) -> str:
     """Disguise each @ in pasted text, so that it attaches nothing."""
     return pasted.replace("@", PASTED_AT)
 
 
-def unmarked(line: str) -> str:
+def unmark_pasted(line: str) -> str:
     return line.replace(PASTED_AT, "@")
 
 
@@ -84,7 +84,9 @@ def _words_in(line: str) -> dict[str, None]:
         (match["quoted"] or match["bare"] or "") + (match["lines"] or "")
         for match in _MENTION.finditer(line)
     )
-    return dict.fromkeys(unmarked(word[:_MAX_PATH]).replace("\\ ", " ") for word in found if word)
+    return dict.fromkeys(
+        unmark_pasted(word[:_MAX_PATH]).replace("\\ ", " ") for word in found if word
+    )
 
 
 def _resolve(word: str) -> Mention | Text | None:

@@ -16,7 +16,7 @@ from think_different.runs.chats import ChatFile
 from think_different.session import chat_commands
 from think_different.session.conversation import LEAVING, Conversation, chat_word
 from think_different.settings import Settings
-from think_different.workspace.mentions import unmarked
+from think_different.workspace.mentions import unmark_pasted
 
 _TURNS_SHOWN_AGAIN = 3
 
@@ -53,7 +53,7 @@ def _handle(typed: str, conversation: Conversation, prompt: Prompt, loop: asynci
     if chat_word(typed) in LEAVING:
         raise EOFError
     try:
-        if found := chat_commands.find(unmarked(typed), CHAT_COMMANDS):
+        if found := chat_commands.find(unmark_pasted(typed), CHAT_COMMANDS):
             command, argument = found
             return loop.run(command(conversation, argument)) is not False
         line = conversation.read(typed)

@@ -115,7 +115,7 @@ def _editing_keys() -> KeyBindings:
     @keys.add(Keys.BracketedPaste)
     def paste(event: KeyPressEvent) -> None:
         text = event.data.replace("\r\n", "\n").replace("\r", "\n")
-        event.current_buffer.insert_text(mentions.marked(valid_unicode(text)))
+        event.current_buffer.insert_text(mentions.mark_pasted(valid_unicode(text)))
 
     return keys
 
@@ -140,7 +140,7 @@ class _Completer(Completer):
                     display_meta=inert(each.meaning[language]),
                 )
         elif line:
-            typed = naming.narrow(line[:20]).replace("、", "/")
+            typed = naming.fold_width(line[:20]).replace("、", "/")
             for name, meaning in words.COMMANDS.items():
                 if name.startswith(typed):
                     yield Completion(name, -len(line), display_meta=meaning[language])
@@ -163,4 +163,4 @@ class _ShowPastedAt(Processor):
 
     def apply_transformation(self, transformation_input: TransformationInput) -> Transformation:
         fragments = transformation_input.fragments
-        return Transformation([(each[0], mentions.unmarked(each[1])) for each in fragments])
+        return Transformation([(each[0], mentions.unmark_pasted(each[1])) for each in fragments])

@@ -12,8 +12,8 @@ from think_different import __version__
 from think_different.errors import UsageError
 from think_different.hosts.cli import evals, flags, hosts, install, review, tools
 from think_different.hosts.cli.chats import chats
+from think_different.hosts.cli.config import list_paradigms, show_config
 from think_different.hosts.cli.council import council
-from think_different.hosts.cli.inspect import list_paradigms, show_config
 from think_different.hosts.cli.preset import preset
 from think_different.hosts.cli.root import Root
 from think_different.hosts.cli.runs import runs

@@ -10,7 +10,7 @@ from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import chat as words
 from think_different.session import listings
-from think_different.text import holds_all, shorten
+from think_different.text import contains_all_words, shorten
 
 _limit = click.option("--limit", type=click.IntRange(1), default=20, help="How many to list (20).")
 _id = click.argument("chat_id", metavar="ID")
@@ -102,7 +102,9 @@ def _list(wanted: tuple[str, ...], limit: int) -> None:
         except ThinkError as error:
             flags.say(error.text)
             continue
-        if turns and holds_all(wanted, (text for t in turns for text in (t.task, t.answer))):
+        if turns and contains_all_words(
+            wanted, (text for t in turns for text in (t.task, t.answer))
+        ):
             when = f"{datetime.fromtimestamp(chat.path.stat().st_mtime):%Y-%m-%d %H:%M}"
             title = shorten(turns[0].task, 36)
             listed.append({"chat": chat.id, "updated": when, "turns": len(turns), "title": title})

@@ -219,7 +219,7 @@ def ask(
 def answer(texts: Sequence[str], where: str | None, file: BinaryIO | None, skip: bool) -> None:
     """Give the person's answers, after which white goes again."""
     from think_different.council.answers import entries
-    from think_different.council.meeting import Answered
+    from think_different.council.meeting import AnswersRecord
     from think_different.harness.requests import numbered
 
     folder = _open(where)
@@ -230,7 +230,7 @@ def answer(texts: Sequence[str], where: str | None, file: BinaryIO | None, skip:
         text = numbered(listed)
     if not (text.strip() or skip):
         raise UsageError(words.NEEDS_ANSWER)
-    folder.add(Answered.of(folder.meeting.for_the_person, within_limit(text).strip()))
+    folder.add(AnswersRecord.of(folder.meeting.questions_for_user, within_limit(text).strip()))
     _report(folder)
 
 
@@ -338,7 +338,7 @@ def _sit(folder: "Folder", files: Sequence["Attachment"]) -> None:
     outputs.files_in(folder.path)  # Refused now, rather than once the sitting is paid for.
     code = 0
     try:
-        if folder.meeting.waits or stages.unspoken(folder.meeting):
+        if folder.meeting.awaits_answers or stages.unspoken(folder.meeting):
             settings = flags.settings() if sittings.last_model(folder) else settings_with_model()
             settings.require("check", flags.CHECK)
             code = headless.execute(sittings.run_for(folder, settings, files))

@@ -89,7 +89,15 @@ def evaluate(
     FILE is CSV, TSV, JSON or JSON lines, with a task and an answer for each item. With --judge or
     --grade it needs no answers. A budget flag is for the whole eval.
     """
-    from think_different.evals import advice, arms, grading, items, page, report, summary
+    from think_different.evals import (
+        advice,
+        arms,
+        grading,
+        html_report,
+        items,
+        summary,
+        text_report,
+    )
     from think_different.evals.runner import Evaluation
 
     html_file = _page_at(html)
@@ -101,7 +109,7 @@ def evaluate(
     flagged: dict[str, tuple[str, ...]] = {role: (name,) for role, name in columns.items() if name}
     repeatable = {"context": context, "options": option_columns}
     flagged |= {role: given for role, given in repeatable.items() if given}
-    reader = items.Reader(
+    reader = items.TaskSetReader(
         flagged, judge is not None, grade is not None, answer_format, decimal_mark
     )
     tasks = reader.read(file, limit)
@@ -142,7 +150,7 @@ def evaluate(
         )
     else:
         parts = (
-            page.as_text(scores, language) if rows else None,
+            text_report.as_text(scores, language) if rows else None,
             words.REUSED.format(n=reused)[language] if reused else None,
             words.OUTDATED.format(n=outdated)[language] if outdated else None,
             stopped,
@@ -150,7 +158,7 @@ def evaluate(
         )
         print_text("\n\n".join(filter(None, parts)))
     if html_file and rows:
-        html_file.write(report.as_html(file.name, rows, scores, advised, language).encode())
+        html_file.write(html_report.as_html(file.name, rows, scores, advised, language).encode())
     failed = any(score.failed or (score.judged and score.judged.failed) for score in scores)
     raise SystemExit(int(bool(failed or stopped)))
 

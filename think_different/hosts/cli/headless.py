@@ -24,7 +24,7 @@ from think_different.session.state import State, advance
 def answer(lines: Sequence[str], earlier: ChatFile | None) -> int:
     """Take each line as a chat would, and return the exit code. Piped input joins the last."""
     settings = flags.settings()
-    if all(commands.after("check", line) is None for line in lines):
+    if all(commands.argument_after("check", line) is None for line in lines):
         settings.require("check", flags.CHECK)
     *first, last = lines or [""]
     typed = [*((line, "") for line in first), (last, flags.piped_text(is_optional=bool(lines)))]

@@ -12,7 +12,7 @@ from think_different.locales import Text
 from think_different.locales import install as words
 
 if TYPE_CHECKING:
-    from think_different.hosts.install import Plan
+    from think_different.hosts.install import InstallPlan
 
 _HOSTS = ["pi", "claude", "codex", "opencode", "gemini", "cursor", "vscode", "antigravity"]
 _SIX_HATS_HOSTS = ["claude", "cursor", "vscode", "antigravity"]
@@ -76,7 +76,7 @@ def _install(
     hosts: list[str], scope: str, toolset: str | None, dry_run: bool, uninstall: bool
 ) -> None:
     from think_different.config.places import project_root
-    from think_different.hosts.install import carry_out, launch, plan, trust
+    from think_different.hosts.install import apply_plan, launch, plan, trust
 
     language = flags.language()
     project = project_root() if scope == "project" else None
@@ -86,7 +86,7 @@ def _install(
         notes = [*trust.notes(hosts, project), *_review_notes(hosts, toolset)]
         notes += launch.notes(project)
     if not dry_run:
-        carry_out(planned)
+        apply_plan(planned)
     if flags.wants_json():
         said = [note[language] for note in notes]
         print_json(_as_json(planned) | {"dry_run": dry_run, "notes": said})
@@ -101,7 +101,7 @@ def _install(
         print_text(line[language])
 
 
-def _as_json(planned: "Plan") -> dict[str, object]:
+def _as_json(planned: "InstallPlan") -> dict[str, object]:
     return {
         "changes": [{"action": each.action, "path": str(each.path)} for each in planned.changes],
         "kept": [{"path": str(path), "reason": reason} for path, reason in planned.kept.items()],
@@ -109,7 +109,7 @@ def _as_json(planned: "Plan") -> dict[str, object]:
     }
 
 
-def _as_lines(planned: "Plan") -> Iterator[Text]:
+def _as_lines(planned: "InstallPlan") -> Iterator[Text]:
     for change in planned.changes:
         yield Text("  ").join([words.ACTIONS[change.action], str(change.path)])
     for path, reason in planned.kept.items():

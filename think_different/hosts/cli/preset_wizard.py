@@ -56,9 +56,11 @@ def _make(wishes: Wishes, talk: "_Talk") -> Path:
         raise UsageError(words.EXISTS.format(path=path))
     pattern = patterns.pattern_named(wishes.pattern) if wishes.pattern else _pattern(talk)
     written = wishes.roles or _roles(talk, pattern)
-    names = _hand_offs(talk, patterns.wired(pattern, written, wishes.promise, ""), wishes.hand_offs)
+    names = _hand_offs(
+        talk, patterns.connect_roles(pattern, written, wishes.promise, ""), wishes.hand_offs
+    )
     done = wishes.done_when or talk.ask(words.ASK_DONE, template.DONE[talk.language])
-    roles = patterns.wired(pattern, written, wishes.promise, done, talk.language)
+    roles = patterns.connect_roles(pattern, written, wishes.promise, done, talk.language)
     patterns.rename(roles, names)
 
     source = writing.as_yaml(purpose, pattern, roles, wishes.promise, talk.language)

@@ -13,7 +13,7 @@ from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import SPACE, Language, checks
 from think_different.locales import terminal as words
 from think_different.session import listings
-from think_different.text import holds_all, shorten, within_limit
+from think_different.text import contains_all_words, shorten, within_limit
 
 if TYPE_CHECKING:
     from think_different.harness.events import Result
@@ -79,7 +79,7 @@ def _list(wanted: tuple[str, ...], limit: int) -> None:
             break
         try:
             result = runner.outcome(journal)
-            if holds_all(
+            if contains_all_words(
                 wanted, (result.paradigm or "", result.task, result.answer, result.thinking)
             ):
                 listed.append((result, _status(journal, result)))

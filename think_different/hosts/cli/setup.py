@@ -37,7 +37,7 @@ def setup() -> None:
 
     options = flags.settings().options
     if "model" not in flags.given():
-        offer = _choose([*finding.found(), *finding.EMBEDDED], options, default=None)
+        offer = _choose([*finding.available_models(), *finding.EMBEDDED], options, default=None)
         is_same = (offer.model, offer.base_url) == (options.model, options.base_url)
         headers = options.headers if is_same or "headers" in flags.given() else ()
         options = options.changed(model=offer.model, base_url=offer.base_url, headers=headers)
@@ -57,7 +57,11 @@ def settings_with_model() -> Settings:
     from think_different.models.local import cache
 
     settings = flags.settings()
-    if settings.is_model_named or cache.has(LOCAL) or not (offers := finding.found()):
+    if (
+        settings.is_model_named
+        or cache.is_cached(LOCAL)
+        or not (offers := finding.available_models())
+    ):
         return settings
     if flags.wants_json() or not (sys.stdin.isatty() and sys.stderr.isatty()):
         rows = [(f"  {_as_flags(offer)}", offer.about[flags.language()]) for offer in offers]

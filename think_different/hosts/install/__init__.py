@@ -6,21 +6,21 @@ from contextlib import suppress
 from pathlib import Path
 
 from think_different.hosts.install import disk, targets
-from think_different.hosts.install.planner import Plan, Planner
+from think_different.hosts.install.planner import InstallPlan, Planner
 from think_different.hosts.install.record import record_path
 from think_different.runs import storage
 
-__all__ = ["Plan", "carry_out", "is_second_hook", "plan"]
+__all__ = ["InstallPlan", "apply_plan", "is_second_hook", "plan"]
 
 
 def plan(
     hosts: Sequence[str], project: Path | None, *, undo: bool, toolset: str | None = None
-) -> Plan:
+) -> InstallPlan:
     planner = Planner(project)
     return planner.uninstall(hosts) if undo else planner.install(hosts, with_review=bool(toolset))
 
 
-def carry_out(planned: Plan) -> None:
+def apply_plan(planned: InstallPlan) -> None:
     """Write a plan's backups and changes, then remove the folders that it leaves empty."""
     for saved in planned.saved:
         storage.save(saved.copy, saved.text)

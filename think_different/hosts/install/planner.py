@@ -27,7 +27,7 @@ class Backup(NamedTuple):
 
 
 @dataclass(slots=True)
-class Plan:
+class InstallPlan:
     """The changes that an install or uninstall will make. `folders` are removed if left empty."""
 
     changes: list[FileChange] = field(default_factory=list)
@@ -49,7 +49,7 @@ class Planner:
     def __init__(self, project: Path | None) -> None:
         self._project = project.resolve() if project else None
         self._draft = Draft(self._project)
-        self._plan = Plan()
+        self._plan = InstallPlan()
         self._record_path = record_path(self._project)
         with editing(self._record_path):
             # Through a draft of its own, so that it is the last file to be written.
@@ -69,7 +69,7 @@ class Planner:
             name for name in self._installed if not any(map(self._is_recorded, evidence[name]))
         }
 
-    def install(self, hosts: Sequence[str], *, with_review: bool) -> Plan:
+    def install(self, hosts: Sequence[str], *, with_review: bool) -> InstallPlan:
         for edit in self._edits_of(hosts):
             with editing(edit.path):
                 if isinstance(edit, OwnFile):
@@ -80,7 +80,7 @@ class Planner:
                     self._add_entry(edit)
         return self._finish()
 
-    def uninstall(self, hosts: Sequence[str]) -> Plan:
+    def uninstall(self, hosts: Sequence[str]) -> InstallPlan:
         staying = self._installed - set(hosts)
         for edit in self._edits_of(hosts):
             with editing(edit.path):
@@ -244,7 +244,7 @@ class Planner:
         folder = _our_folder(edit.path)
         return not (folder and folder.parent.name == "skills") and self._is_unedited(edit, text)
 
-    def _finish(self) -> Plan:
+    def _finish(self) -> InstallPlan:
         """Update the record, and work out which of the folders that we created are now unused."""
         record, path = self._record, self._record_path
         with editing(path):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from think_different.config.options import Options
-from think_different.hosts.livecheck.checks import chosen
+from think_different.hosts.livecheck.checks import select_checks
 from think_different.hosts.livecheck.sessions import ChatHost, PiHost
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import livecheck as words
@@ -21,7 +21,7 @@ def run(
     names: Sequence[str], host_name: str, options: Options, folder: Path | None, as_json: bool
 ) -> int:
     kind = PiHost if host_name == "pi" else ChatHost
-    checks, language = chosen(names, kind.has_tool), options.language
+    checks, language = select_checks(names, kind.has_tool), options.language
     host = kind(options)
     folder = folder or storage.folder("livecheck") / storage.new_id()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)

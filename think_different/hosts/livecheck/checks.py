@@ -48,7 +48,7 @@ class LiveCheck:
         return self.problem(seen) if seen.answer else words.NO_ANSWER
 
 
-def chosen(names: Sequence[str], has_tool: bool) -> list[LiveCheck]:
+def select_checks(names: Sequence[str], has_tool: bool) -> list[LiveCheck]:
     """The checks that these names of checks, paradigms or groups select. No names select all."""
     checks = _all_checks(has_tool)
     groups = {"contracts": "contract", "options": "option"}
@@ -111,7 +111,7 @@ def _missing_markers(seen: Observation) -> Text | None:
 
 def _contract_problem(seen: Observation) -> Text | None:
     """A small model often copies the contract back, and the copy has every marker."""
-    asked = contract.in_full(paradigms.get(seen.paradigm or ""), "standard")
+    asked = contract.full_contract(paradigms.get(seen.paradigm or ""), "standard")
     written = _four_grams(f"{seen.thinking} {seen.answer}")
     is_copy = len(written & _four_grams(asked)) > len(written) / 2
     return _missing_markers(seen) or (words.COPIED if is_copy else None)

@@ -26,10 +26,10 @@ def serve(settings: Settings, *, reviews: bool = False) -> None:
 
         tools += [entry.definition for entry in review.tools()]
     listing = [listed(tool, calls_a_model=bool(background)) for tool in tools]
-    greeted = greet(sys.stdin.buffer, sys.stdout.buffer, listing)
+    handshake = greet(sys.stdin.buffer, sys.stdout.buffer, listing)
 
     import asyncio
 
     from think_different.hosts.mcp.server import Handlers, serve_after
 
-    asyncio.run(serve_after(greeted, Handlers(settings, listing, background, reviews)))
+    asyncio.run(serve_after(handshake, Handlers(settings, listing, background, reviews)))

@@ -28,7 +28,7 @@ _STATELESS_RESULT = {
 
 
 @dataclass(slots=True)
-class Greeted:
+class Handshake:
     """The handshake so far: the lines that were read, and the ids of the requests answered."""
 
     lines: list[bytes] = field(default_factory=list)
@@ -45,12 +45,12 @@ def listed(tool: Tool, *, calls_a_model: bool) -> Json:
     return export.for_mcp(tool) | {"annotations": hints}
 
 
-def greet(incoming: BinaryIO, outgoing: BinaryIO, tools: list[Json]) -> Greeted:
+def greet(incoming: BinaryIO, outgoing: BinaryIO, tools: list[Json]) -> Handshake:
     """Answer requests until `tools/list`, or until the first one that needs the SDK."""
-    greeted = Greeted()
+    handshake = Handshake()
     first_method = None
     for line in incoming:
-        greeted.lines.append(line)
+        handshake.lines.append(line)
         try:
             message = json.loads(line)
         except (ValueError, RecursionError):
@@ -66,11 +66,11 @@ def greet(incoming: BinaryIO, outgoing: BinaryIO, tools: list[Json]) -> Greeted:
             break
         outgoing.write(json.dumps({"jsonrpc": "2.0", "id": id_, "result": result}).encode() + b"\n")
         outgoing.flush()
-        greeted.answered.append(id_)
+        handshake.answered.append(id_)
         first_method = first_method or method
         if method == "tools/list":
             break
-    return greeted
+    return handshake
 
 
 def _result(

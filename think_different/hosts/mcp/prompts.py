@@ -27,5 +27,5 @@ def listed(language: Language) -> list[types.Prompt]:
 
 def text_of(name: str, task: str, options: Options) -> str:
     paradigm = catalog.get(name) if catalog.named(name) else paradigms.get(name)
-    whole = contract.in_full(paradigm, options.intensity)
+    whole = contract.full_contract(paradigm, options.intensity)
     return f"{within_limit(task)}\n\n{whole}" if task.strip() else whole

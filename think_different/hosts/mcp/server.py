@@ -14,7 +14,7 @@ from mcp.shared.message import SessionMessage
 from think_different.errors import ThinkError
 from think_different.hosts.mcp import prompts, review_prompts
 from think_different.hosts.mcp.background import Background
-from think_different.hosts.mcp.greeting import IDENTITY, Greeted, Json
+from think_different.hosts.mcp.greeting import IDENTITY, Handshake, Json
 from think_different.runs.runner import Run
 from think_different.settings import Settings
 from think_different.tools import calls, review
@@ -23,7 +23,7 @@ from think_different.tools.calls import RunStatus
 Context = ServerRequestContext[Any]
 
 
-async def serve_after(greeted: Greeted, handlers: "Handlers") -> None:
+async def serve_after(handshake: Handshake, handlers: "Handlers") -> None:
     """Serve from the first line again, and hold back the replies that the client already has."""
     server: Server[Any] = Server(
         IDENTITY["name"],
@@ -33,23 +33,23 @@ async def serve_after(greeted: Greeted, handlers: "Handlers") -> None:
         on_list_prompts=handlers.list_prompts,
         on_get_prompt=handlers.get_prompt,
     )
-    lines = cast("anyio.AsyncFile[str]", _lines(greeted))
+    lines = cast("anyio.AsyncFile[str]", _lines(handshake))
     sending, sent = anyio.create_memory_object_stream[SessionMessage]()
     try:
         async with stdio_server(lines) as (incoming, outgoing), anyio.create_task_group() as tasks:
             tasks.start_soon(server.run, incoming, sending, server.create_initialization_options())
             async with outgoing, sent:
                 async for reply in sent:
-                    if (id_ := getattr(reply.message, "id", None)) in greeted.answered:
-                        greeted.answered.remove(id_)
+                    if (id_ := getattr(reply.message, "id", None)) in handshake.answered:
+                        handshake.answered.remove(id_)
                     else:
                         await outgoing.send(reply)
     finally:
         await handlers.aclose()
 
 
-async def _lines(greeted: Greeted) -> AsyncIterator[str]:
-    for line in greeted.lines:
+async def _lines(handshake: Handshake) -> AsyncIterator[str]:
+    for line in handshake.lines:
         yield line.decode(errors="replace")
     async for line in anyio.wrap_file(sys.stdin.buffer):
         yield line.decode(errors="replace")

@@ -10,8 +10,8 @@ from think_different.harness.attachments import Attachment
 from think_different.harness.model import Delta, Reply, Request
 from think_different.harness.requests import Retry
 from think_different.hosts.pi.channel import Channel, Json
-from think_different.hosts.pi.looking import MOST_AT_ONCE, look
 from think_different.hosts.pi.messages import text_of
+from think_different.hosts.pi.read_tools import MAX_TOOL_CALLS, run_tool_call
 from think_different.locales import harness
 from think_different.locales import tool as words
 from think_different.models.overflow import OVERFLOW
@@ -54,7 +54,7 @@ class PiModel:
         calls = [block for block in message["content"] if block["type"] == "toolCall"]
         if not (calls and request.tools):
             return reply
-        seen = [await look(self._channel, call) for call in calls[:MOST_AT_ONCE]]
+        seen = [await run_tool_call(self._channel, call) for call in calls[:MAX_TOOL_CALLS]]
         return replace(reply, finish="tool_calls", tool_results=tuple(seen))
 
     @property

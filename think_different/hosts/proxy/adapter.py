@@ -64,7 +64,9 @@ async def translate(
             async for piece in completion:
                 if isinstance(piece, Head):
                     continue
-                events = [e for raw in wire.events_in(piece) for e in reply.feed(chat.data_of(raw))]
+                events = [
+                    e for raw in wire.events_in(piece) for e in reply.feed(chat.event_data(raw))
+                ]
                 if streams and events:
                     if not has_begun:
                         yield wire.STREAM_HEAD
@@ -80,7 +82,7 @@ async def translate(
     if not has_begun:
         yield wire.STREAM_HEAD if streams else wire.JSON_HEAD
         last = [*adapter.start_events(), *last]
-    yield reply.encoded([*last, *adapter.end_events(body)]) if streams else chat.encoded(body)
+    yield reply.encoded([*last, *adapter.end_events(body)]) if streams else chat.encode_json(body)
 
 
 class _ReplyTranslator:
@@ -96,10 +98,10 @@ class _ReplyTranslator:
 
     def feed(self, data: Json) -> Iterator[Json]:
         if error := chat.error_in(data):
-            raise HttpError.of(502, words.FAILED.format(cause=faults.words_of(error)))
-        self._usage = chat.an_object(data.get("usage")) or self._usage
+            raise HttpError.of(502, words.FAILED.format(cause=faults.error_text(error)))
+        self._usage = chat.as_object(data.get("usage")) or self._usage
         for choice in chat.choices(data)[:1]:
-            part = chat.part_of(choice)
+            part = chat.delta_or_message(choice)
             self._finish = self._finish or "stop"
             if refusal := part.get("refusal"):
                 part = {"content": refusal}
@@ -107,7 +109,7 @@ class _ReplyTranslator:
             for delta in chat.deltas_of(part):
                 is_new = not self._blocks or self._blocks[-1].kind != delta.kind
                 yield from self._write(ContentBlock(delta.kind) if is_new else None, delta.text)
-            for call in chat.objects(part.get("tool_calls")):
+            for call in chat.objects_in(part.get("tool_calls")):
                 self._collect_tool_call(call)
             if (reason := choice.get("finish_reason")) and self._finish == "stop":
                 self._finish = chat.finish_of(reason)
@@ -140,7 +142,7 @@ class _ReplyTranslator:
         # Some servers number every call 0, and tell them apart by their ids alone.
         if held and held.id and call.get("id") not in (None, "", held.id):
             self._calls = {(k, v.id) if v is held else k: v for k, v in self._calls.items()}
-        function = chat.an_object(call.get("function"))
+        function = chat.as_object(call.get("function"))
         block = self._calls.setdefault(index, ContentBlock("tool"))
         block.id = block.id or call.get("id") or ""
         block.name = block.name or function.get("name") or ""
@@ -183,7 +185,7 @@ def blocks_of(content: object) -> list[Json]:
     """A message's content as a list of blocks. A string is short for one text block."""
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
-    return chat.objects(content)
+    return chat.objects_in(content)
 
 
 def content_of(parts: list[Json]) -> object:
@@ -215,5 +217,5 @@ def tool_results(results: list[tuple[object, list[Json]]]) -> list[Json]:
 
 def token_counts(usage: Json) -> tuple[int, int, int]:
     """The input, output and cached tokens."""
-    cached = chat.an_object(usage.get("prompt_tokens_details")).get("cached_tokens")
+    cached = chat.as_object(usage.get("prompt_tokens_details")).get("cached_tokens")
     return usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0, cached or 0

@@ -102,7 +102,7 @@ class _Routes:
         body = MessagesAdapter(_object(content)).chat_request()
         texts = [*map(wire.text_of, body["messages"]), str(body.get("tools", ""))]
         yield wire.JSON_HEAD
-        yield chat.encoded({"input_tokens": counting.estimate(texts)})
+        yield chat.encode_json({"input_tokens": counting.estimate_tokens(texts)})
 
     def embeddings(self, request: Request, content: bytes) -> ResponseStream:
         return self._backend.embeddings(_object(content), request.headers.raw)
@@ -122,7 +122,7 @@ class _Routes:
             ]
             body = {"object": "list", "data": plain + more, "has_more": False}
         yield wire.JSON_HEAD
-        yield chat.encoded(body)
+        yield chat.encode_json(body)
 
     def nothing(self, request: Request, content: bytes) -> ResponseStream:
         route = shorten(f"{request.method} {request.url.path}", 80)
@@ -138,7 +138,7 @@ class _Routes:
 
 
 def _object(content: bytes) -> Json:
-    if body := chat.parsed(content):
+    if body := chat.parse_object(content):
         return body
     raise UsageError(words.NOT_AN_OBJECT)
 

@@ -29,8 +29,8 @@ class Forwarding:
 
     async def models(self, headers: Headers) -> list[Json]:
         async with self._upstream.open("models", headers) as response:
-            listed = chat.parsed(await response.aread()).get("data")
-        return [model for model in chat.objects(listed) if "id" in model]
+            listed = chat.parse_object(await response.aread()).get("data")
+        return [model for model in chat.objects_in(listed) if "id" in model]
 
     def embeddings(self, body: Json, headers: Headers) -> ResponseStream:
         return relay(self._upstream, "embeddings", headers, body)

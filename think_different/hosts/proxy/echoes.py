@@ -28,7 +28,7 @@ def embed_conclusion(call_id: str, conclusion: str) -> str:
 
 def extract_conclusion(messages: list[Json]) -> str:
     """The first conclusion embedded in these messages' tool calls, if any."""
-    calls = [call for message in messages for call in chat.objects(message.get("tool_calls"))]
+    calls = [call for message in messages for call in chat.objects_in(message.get("tool_calls"))]
     for call in calls:
         with suppress(ValueError, zlib.error):
             if packed := _split_id(call.get("id"))[1]:
@@ -47,7 +47,7 @@ def restore_message(message: Json, turn: Turn | None) -> Json:
     call_id, packed = _split_id(message.get("tool_call_id"))
     if packed:
         message["tool_call_id"] = call_id
-    calls = chat.objects(message.get("tool_calls"))
+    calls = chat.objects_in(message.get("tool_calls"))
     if any(_split_id(call.get("id"))[1] for call in calls):
         message["tool_calls"] = [call | {"id": _split_id(call.get("id"))[0]} for call in calls]
     if message.get("role") != "assistant":

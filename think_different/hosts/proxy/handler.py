@@ -107,7 +107,7 @@ async def _send_error(error: HttpError, request: Request, send: Send) -> None:
     is_anthropic = path.startswith("/v1/messages") or "anthropic-version" in request.headers
     if is_anthropic or path.startswith("/v1/responses"):
         format_error = messages.error if is_anthropic else wire.error
-        body = chat.encoded(format_error(error.text.en, head.status))
+        body = chat.encode_json(format_error(error.text.en, head.status))
         others = [header for header in head.headers if header[0] != b"content-type"]
         head = Head(head.status, [*wire.JSON_HEAD.headers, *others])
     await _send_head(head, send)

@@ -47,24 +47,24 @@ class MessagesAdapter:
         body = {key: request.get(key) for key in ("model", "max_tokens", "temperature", "top_p")}
         system = adapter.content_of(_chat_parts(request.get("system")))
         messages: list[Json] = [{"role": "system", "content": system}] if system else []
-        for turn in chat.objects(request.get("messages")):
+        for turn in chat.objects_in(request.get("messages")):
             messages += _chat_messages(turn)
         body |= {"messages": messages, "stop": request.get("stop_sequences") or None}
 
-        choice = chat.an_object(request.get("tool_choice"))
+        choice = chat.as_object(request.get("tool_choice"))
         body["tool_choice"] = _TOOL_CHOICES.get(str(choice.get("type")))
         if choice.get("name"):
             body["tool_choice"] = {"type": "function", "function": {"name": choice["name"]}}
         if choice.get("disable_parallel_tool_use"):
             body["parallel_tool_calls"] = False
 
-        output = chat.an_object(request.get("output_config"))
-        schema = chat.an_object(output.get("format") or request.get("output_format")).get("schema")
+        output = chat.as_object(request.get("output_config"))
+        schema = chat.as_object(output.get("format") or request.get("output_format")).get("schema")
         if schema is not None:
             named = {"name": "reply", "schema": schema}
             body["response_format"] = {"type": "json_schema", "json_schema": named}
 
-        tools = chat.objects(request.get("tools"))
+        tools = chat.objects_in(request.get("tools"))
         functions = [_function(tool) for tool in tools if "input_schema" in tool]
         hosted = [tool.get("type") for tool in tools if "input_schema" not in tool]
         return adapter.with_tools(body, functions, hosted)
@@ -130,7 +130,7 @@ def _block_json(block: ContentBlock) -> Json:
         return {"type": "thinking", "thinking": block.text, "signature": _SIGNATURE}
     if block.kind == "text":
         return {"type": "text", "text": block.text}
-    arguments = chat.parsed(block.text.encode(errors="replace"))
+    arguments = chat.parse_object(block.text.encode(errors="replace"))
     return {"type": "tool_use", "id": block.id, "name": block.name, "input": arguments}
 
 
@@ -168,7 +168,7 @@ def _chat_parts(content: object) -> list[Json]:
     """Convert Anthropic content to Chat Completions content parts."""
     parts: list[Json] = []
     for block in adapter.blocks_of(content):
-        source = chat.an_object(block.get("source"))
+        source = chat.as_object(block.get("source"))
         match block.get("type"), source.get("type"):
             case "text", _:
                 parts.append({"type": "text", "text": str(block.get("text", ""))})

@@ -34,9 +34,9 @@ async def relay(
     """Call the upstream and yield its reply. One not streamed is made a stream if asked for."""
     async with upstream.open(route, headers, body) as response:
         if "text/event-stream" not in response.headers.get("content-type", ""):
-            data = chat.parsed(content := await response.aread())
+            data = chat.parse_object(content := await response.aread())
             if error := chat.error_in(data):
-                raise HttpError.of(502, words.FAILED.format(cause=faults.words_of(error)))
+                raise HttpError.of(502, words.FAILED.format(cause=faults.error_text(error)))
             _refuse_if_clipped(body, data)
             if editor and data:
                 editor.apply(data)
@@ -45,7 +45,7 @@ async def relay(
                 yield wire.event(wire.as_chunk(data)) + wire.DONE
             else:
                 yield head_of(response)
-                yield chat.encoded(data) if editor and data else content
+                yield chat.encode_json(data) if editor and data else content
             return
         yield head_of(response)
         latest: Json = {}
@@ -67,8 +67,8 @@ async def relay(
 
 def _refuse_if_clipped(body: Json | None, data: Json) -> None:
     """Raise an error if the token count shows that the upstream truncated the prompt."""
-    if body and isinstance(read := chat.an_object(data.get("usage")).get("prompt_tokens"), int):
-        prompts = [*map(wire.text_of, chat.objects(body.get("messages")))]
+    if body and isinstance(read := chat.as_object(data.get("usage")).get("prompt_tokens"), int):
+        prompts = [*map(wire.text_of, chat.objects_in(body.get("messages")))]
         if counting.was_clipped(prompts, read, data.get("system_fingerprint") == "fp_ollama"):
             raise HttpError.of(400, harness.PROMPT_CLIPPED.format(n=read))
 
@@ -88,7 +88,7 @@ class ScaffoldSplitter:
     def apply(self, data: Json) -> None:
         for choice in chat.choices(data):
             is_whole = "message" in choice
-            index, part = choice.get("index", 0), chat.part_of(choice)
+            index, part = choice.get("index", 0), chat.delta_or_message(choice)
             choice["message" if is_whole else "delta"] = part
             self._calls_tools |= bool(part.get("tool_calls"))
             # A field named `reasoning` is the upstream's own place for it, and stays.

@@ -28,10 +28,10 @@ class ResponsesAdapter:
         self._created = int(time.time())
         # Chat Completions has neither namespaces nor tools that take free text.
         tools = []
-        for tool in chat.objects(request.get("tools")):
+        for tool in chat.objects_in(request.get("tools")):
             if tool.get("type") == "namespace":
                 namespace = {"namespace": tool.get("name")}
-                tools += [member | namespace for member in chat.objects(tool.get("tools"))]
+                tools += [member | namespace for member in chat.objects_in(tool.get("tools"))]
             else:
                 tools.append(tool)
         self._tools = {_flat_name(tool): tool for tool in tools}
@@ -61,8 +61,8 @@ class ResponsesAdapter:
         body = {key: request.get(key) for key in _COPIED_FIELDS} | {
             "messages": messages,
             "max_tokens": request.get("max_output_tokens"),
-            "reasoning_effort": chat.an_object(request.get("reasoning")).get("effort"),
-            "response_format": _response_format(chat.an_object(request.get("text"))),
+            "reasoning_effort": chat.as_object(request.get("reasoning")).get("effort"),
+            "response_format": _response_format(chat.as_object(request.get("text"))),
             "tool_choice": choice,
         }
         hosted = [tool.get("type") for name, tool in self._tools.items() if name not in served]
@@ -139,7 +139,7 @@ class ResponsesAdapter:
         item |= adapter.without_none(names)
         if tool.get("type") != "custom":
             return item | {"type": "function_call", "arguments": block.text}
-        text = chat.parsed(block.text.encode(errors="replace")).get("input", block.text)
+        text = chat.parse_object(block.text.encode(errors="replace")).get("input", block.text)
         return item | {"type": "custom_tool_call", "input": text}
 
     def _item_id(self, n: int, block: ContentBlock) -> str:
@@ -173,7 +173,7 @@ def _flat_name(tool: Json) -> str:
 
 
 def _response_format(text_options: Json) -> Json | None:
-    wanted = chat.an_object(text_options.get("format"))
+    wanted = chat.as_object(text_options.get("format"))
     if wanted.get("type") != "json_schema":
         return wanted if wanted.get("type") == "json_object" else None
     return {"type": "json_schema", "json_schema": {k: v for k, v in wanted.items() if k != "type"}}
@@ -181,7 +181,9 @@ def _response_format(text_options: Json) -> Json | None:
 
 def _chat_messages(value: object) -> Iterator[Json]:
     """Convert the request's input items to Chat Completions messages."""
-    items = [{"role": "user", "content": value}] if isinstance(value, str) else chat.objects(value)
+    items = (
+        [{"role": "user", "content": value}] if isinstance(value, str) else chat.objects_in(value)
+    )
     for role, group in groupby(items, _role):
         if role == "assistant":
             yield from _assistant_message(list(group))
@@ -214,7 +216,7 @@ def _assistant_message(items: list[Json]) -> Iterator[Json]:
     parts, calls = [], []
     for item in items:
         if item.get("type") == "reasoning":
-            summary = chat.objects(item.get("summary") or item.get("content"))
+            summary = chat.objects_in(item.get("summary") or item.get("content"))
             reasoning += "".join(str(part.get("text", "")) for part in summary)
         if "role" in item:
             parts += _chat_parts(item.get("content"))

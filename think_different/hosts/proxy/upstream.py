@@ -20,7 +20,7 @@ from think_different.models.chat import Json
 from think_different.models.faults import CallError
 from think_different.models.policy import RetryPolicy, temperature_for
 from think_different.models.server import Headers, ServerClient, StatusError
-from think_different.models.tagged import untagged
+from think_different.models.tagged import split_reasoning
 
 _HOP_BY_HOP = rb"connection|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*"
 _HOP_BY_HOP += rb"|content-(length|encoding)"
@@ -67,13 +67,13 @@ class Upstream:
         try:
             yield
         except StatusError as fault:
-            detail = faults.words_of(fault.detail)[:500]
+            detail = faults.error_text(fault.detail)[:500]
             refusal = words.REFUSED.format(status=fault.status, body=detail)
             raise HttpError(refusal, head_of(fault.response), fault.response.content) from None
         except CallError as fault:
             if fault.kind == "out_of_files":
                 raise HttpError.busy() from None
-            cause = self.server.target.mask(faults.words_of(fault.detail)) or fault.kind
+            cause = self.server.target.mask(faults.error_text(fault.detail)) or fault.kind
             status = 400 if fault.is_overflow else 502
             if fault.kind == "stalled":
                 status = 504
@@ -105,7 +105,7 @@ class StepModel:
         headers = self.upstream.forwarded_headers(self.headers)
         call = partial(self.upstream.server.complete, body, headers=headers, pace=self.pace)
         with self.upstream.faults_as_responses():
-            reply = await untagged(call, on_delta, self.tags)
+            reply = await split_reasoning(call, on_delta, self.tags)
         if reply.finish == "broken":
             raise HttpError.of(502, words.BROKE_OFF)
         return reply

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from think_different.errors import ModelError
 from think_different.locales import Text
 from think_different.locales import proxy as words
-from think_different.models.chat import Json, choices, encoded, objects, part_of
+from think_different.models.chat import Json, choices, delta_or_message, encode_json, objects_in
 
 REMINDER_TAG = "<system-reminder>"
 DONE = b"data: [DONE]\n\n"
@@ -47,13 +47,13 @@ class HttpError(ModelError):
 
     @classmethod
     def of(cls, status: int, text: Text) -> "HttpError":
-        return cls(text, Head(status, JSON_HEAD.headers), encoded(error(text.en, status)))
+        return cls(text, Head(status, JSON_HEAD.headers), encode_json(error(text.en, status)))
 
     @classmethod
     def busy(cls) -> "HttpError":
         # Closing the connection frees its file descriptor.
         head = Head(503, [*JSON_HEAD.headers, (b"retry-after", b"2"), (b"connection", b"close")])
-        return cls(words.BUSY, head, encoded(error(words.BUSY.en, 503)))
+        return cls(words.BUSY, head, encode_json(error(words.BUSY.en, 503)))
 
 
 def error(message: str, status: int) -> Json:
@@ -63,7 +63,7 @@ def error(message: str, status: int) -> Json:
 
 def event(data: Json) -> bytes:
     """Encode one server-sent event."""
-    return b"data: %s\n\n" % encoded(data)
+    return b"data: %s\n\n" % encode_json(data)
 
 
 def events_in(piece: bytes) -> list[bytes]:
@@ -75,8 +75,8 @@ def as_chunk(whole: Json) -> Json:
     """Make a whole completion the one chunk of a stream."""
     listed = []
     for choice in choices(whole):
-        delta = part_of(choice)
-        for index, call in enumerate(objects(delta.get("tool_calls"))):
+        delta = delta_or_message(choice)
+        for index, call in enumerate(objects_in(delta.get("tool_calls"))):
             call["index"] = index
         finish = choice.get("finish_reason") or "stop"
         listed.append({"index": choice.get("index", 0), "delta": delta, "finish_reason": finish})
@@ -141,7 +141,7 @@ class CompletionWriter:
 
     def whole(self, message: Json, finish: str, used: Json, **more: object) -> bytes:
         choice = {"index": 0, "message": {"role": "assistant"} | message, "finish_reason": finish}
-        return encoded(self._envelope("chat.completion", [choice]) | {"usage": used} | more)
+        return encode_json(self._envelope("chat.completion", [choice]) | {"usage": used} | more)
 
     def _envelope(self, kind: str, listed: list[Json]) -> Json:
         about = {"id": self.id, "object": kind, "created": self.created}

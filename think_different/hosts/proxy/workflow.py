@@ -144,15 +144,15 @@ class _Continuation:
 
     def apply(self, data: Json) -> None:
         data["id"] = self.id
-        if own := chat.an_object(data.get("usage")):
+        if own := chat.as_object(data.get("usage")):
             own |= {key: count + (own.get(key) or 0) for key, count in self.used.items()}
-        for part in map(chat.part_of, chat.choices(data)):
+        for part in map(chat.delta_or_message, chat.choices(data)):
             if self.unsent:
                 part[self.structure] = self.unsent + (part.get(self.structure) or "")
             else:
                 # The SDK would join it to the one that we sent.
                 part.pop("role", None)
-            for call in chat.objects(part.get("tool_calls")):
+            for call in chat.objects_in(part.get("tool_calls")):
                 if self.conclusion and call.get("id"):
                     call["id"] = echoes.embed_conclusion(call["id"], self.conclusion)
                     self.conclusion = ""

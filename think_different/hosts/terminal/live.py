@@ -17,7 +17,7 @@ from rich.tree import Tree
 from think_different.config.options import Options
 from think_different.harness.events import Chunk, Error, Event, Notice, Result, Step, StepChanged
 from think_different.harness.requests import Candidate
-from think_different.hosts.terminal.markdown import Blocks, render
+from think_different.hosts.terminal.markdown import BlockSplitter, render
 from think_different.hosts.terminal.plain import PlainPrinter, Printer, closing_line, format_warning
 from think_different.locales import Text
 from think_different.locales import terminal as words
@@ -62,7 +62,7 @@ class LivePrinter(Printer):
 
     def _reset(self) -> None:
         self._began = time.monotonic()
-        self._blocks = Blocks()
+        self._blocks = BlockSplitter()
         self._channel = "thinking"
         self._printed = ""
         self._steps: dict[str, Step] = {}

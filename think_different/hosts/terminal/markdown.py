@@ -63,7 +63,7 @@ def render(text: str, style: str = "none") -> Markdown:
     return markdown
 
 
-class Blocks:
+class BlockSplitter:
     """Cuts a stream into finished blocks, which are printed once, and a tail that is redrawn."""
 
     def __init__(self) -> None:

@@ -31,7 +31,7 @@ def gguf_path(name: str, on_status: OnStatus) -> Path:
         raise ModelError(strings.CANNOT_WRITE.format(folder=folder, reason=reason)) from error
 
 
-def has(name: str) -> bool:
+def is_cached(name: str) -> bool:
     """Whether a `local…` name can run with no download."""
     model = parse_name(name)
     with suppress(OSError):

@@ -21,7 +21,7 @@ from think_different.models.local.cache import gguf_path
 from think_different.models.local.forms import FormFiller, Sampling, form_tokens, shrink
 from think_different.models.local.names import DEFAULT, parse_name
 from think_different.models.local.runtime import CONTEXT_TOKENS, Runtime, import_llama, load
-from think_different.models.local.steps import help_for, notes_for
+from think_different.models.local.steps import form_for, notes_for
 
 if TYPE_CHECKING:
     from think_different.models.local.client import RuntimeClient
@@ -158,7 +158,7 @@ def _messages_and_form(request: Request, runtime: Runtime) -> tuple[tuple[Messag
         return request.messages, ()
     if not needs_form(request, runtime.parameters, runtime.is_smollm):
         return request.messages, ()
-    form, cue = help_for(call, job)
+    form, cue = form_for(call, job)
     if cue is None:
         return request.messages, form
     short = "\n\n".join(filter(None, (job.files + job.task, notes_for(call), cue)))

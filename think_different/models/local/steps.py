@@ -1,7 +1,7 @@
 """The help that a small model gets with each step: a form to fill, and a shorter instruction.
 
 A step that is not named here gets a form made from what it expects, so a new paradigm needs no
-entry. A feature with its own kind of `Call` registers with `help_for`.
+entry. A feature with its own kind of `Call` registers with `form_for`.
 """
 
 import re
@@ -65,7 +65,7 @@ def notes_for(call: Call) -> str:
 
 
 @singledispatch
-def help_for(call: Call, job: Job) -> Help:
+def form_for(call: Call, job: Job) -> Help:
     """The form and the cue for a step."""
     step = call.id.partition(".")[0]
     if call.role == "whole":

@@ -50,7 +50,7 @@ def start(
     Checker.of(options)
     if options.model and access is None:
         ModelRouter(options)
-    seen = contract.Seen.in_history(history)
+    seen = contract.ContractState.in_history(history)
     header = RunHeader(
         task=turn.task,
         paradigm=paradigm.id if paradigm else None,

@@ -24,7 +24,7 @@ def _paradigm_plan(header: RunHeader) -> Plan:
         return Plan(partial(_workflow, header, None))
     paradigm = catalog.for_run(header.paradigm, header.preset)
     if options.mode == "scaffold":
-        whole_contract = contract.in_full(paradigm, options.intensity)
+        whole_contract = contract.full_contract(paradigm, options.intensity)
         return Plan(partial(_workflow, header, None), paradigm.sections, whole_contract)
     if paradigm.at_deep and options.intensity == "deep":
         paradigm = paradigms.by_id(paradigm.at_deep)

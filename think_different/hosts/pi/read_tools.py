@@ -14,11 +14,11 @@ from think_different.hosts.pi.messages import attachment_of
 from think_different.workspace import secrets
 from think_different.workspace.secrets.files import is_named_as_secret, is_secret_file, is_source
 
-MOST_AT_ONCE = 8
+MAX_TOOL_CALLS = 8
 _REFUSED = "Refused: this step reads only inside the project's folder, and no file of secrets."
 
 
-async def look(channel: Channel, call: Json) -> Attachment:
+async def run_tool_call(channel: Channel, call: Json) -> Attachment:
     """Run one tool call, and return its result with secrets masked, or a refusal."""
     refused = attachment_of(call, {"content": _REFUSED})
     arguments = call["arguments"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from think_different import pages
-from think_different.evals import page
+from think_different.evals import text_report
 from think_different.evals.advice import Advice, name_of
 from think_different.evals.runner import Row
 from think_different.evals.summary import ArmScore
@@ -46,7 +46,7 @@ def as_html(
             is_advised=bool(advice and advice.arm == score.name),
         )
         for score in scores
-        if (quality := page.quality(score, scores))
+        if (quality := text_report.quality(score, scores))
     ]
     return pages.render(
         "eval",
@@ -56,9 +56,9 @@ def as_html(
         advice=advice,
         points=points,
         tick=tick,
-        axis=words.PREFERENCE if page.is_judged(scores) else words.ACCURACY,
-        tables=page.tables(scores, language),
-        findings=[*page.findings(scores)],
+        axis=words.PREFERENCE if text_report.is_judged(scores) else words.ACCURACY,
+        tables=text_report.tables(scores, language),
+        findings=[*text_report.findings(scores)],
         rows=rows,
         scores=[score for score in scores if not score.matches],
         name_of=name_of,

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import AsyncGenerator, Callable, Generator, Mapping
 from contextlib import aclosing
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from think_different.config.options import OPTIONS, Options, in_groups
 from think_different.config.values import refusal
@@ -70,11 +70,19 @@ class Session(Conversation):
     anyone's text: an `@path` or a `/check` in it is only text.
     """
 
+    _turn: asyncio.Task[Result] | None = None
+
     @_takes_options
     def __init__(self, paradigm: str | None = None, **options: Any) -> None:
         settings = load_settings({"paradigm": paradigm, **options}, paradigm="auto")
         super().__init__(_checked(settings), Listener())
-        self._turn: asyncio.Task[Result] | None = None
+
+    @classmethod
+    def for_host(cls, settings: Settings, listener: Listener) -> Self:
+        """The session of our chat or of `-p`, which load the settings and show the events."""
+        session = cls.__new__(cls)
+        Conversation.__init__(session, settings, listener)
+        return session
 
     @property
     def messages(self) -> list[Message]:

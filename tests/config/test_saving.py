@@ -36,7 +36,10 @@ def test_a_change_keeps_every_other_byte():
         7,
         (),
     )
-    assert settings.models["fast"].base_url == "http://b/v1" and "language" not in settings.origins
+    assert (
+        settings.models["fast"].base_url == "http://b/v1"
+        and "language" not in load_settings().origins
+    )
     assert all(
         each in own_file().read_text("utf-8") for each in ("// mine", "// why", "the server")
     )

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.council.test_council import EXAMPLES, NASTY, STAGES, council, hold, save
 from tests.generated import ROOT
-from tests.scripts import cli, events, job, obedient, on, play, prompt_of
+from tests.scripts import cli, events, job, obedient, obedient_server, on, play, prompt_of
 from tests.server import Refuse, Server
 from think_different import pages
 from think_different.council import criteria, small_model, stages
@@ -305,3 +305,18 @@ def test_a_comma_parts_options_unless_it_groups_thousands():
         "$1,500 plan",
         "2,000 seats",
     ]
+
+
+def test_a_resume_writes_to_the_folder_until_the_meeting_goes_on_without_it():
+    def speeches(folder):
+        return events(Path(folder, "meeting.jsonl").read_text("utf-8"), "speech")
+
+    with Server(obedient_server) as server:
+        cli("council", "run", "Move?", "--run", "a", "--max-calls", 1, *on(server))
+        assert len(speeches("a")) == 1
+        assert cli("runs", "resume", "last").returncode == 0 and len(speeches("a")) == 8
+        cli("council", "run", "Move?", "--run", "b", "--max-calls", 1, *on(server))
+        cli("council", "fact", "Rents rose.", "--run", "b", "--no-run")
+        server.requests.clear()
+        done = cli("runs", "resume", "last")
+    assert (done.returncode, server.requests) == (2, []) and "council run" in done.stderr

@@ -126,7 +126,7 @@ def test_light_commands_import_nothing_heavy(arguments):
         text=True,
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "click" in imported and not imported & {"pydantic", "pydantic_ai", "rich", "asyncio"}
+    assert "click" in imported and not imported & {"pydantic_ai", "rich", "asyncio", "yaml"}
 
 
 def test_the_python_api():

@@ -1,3 +1,4 @@
+import copy
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -8,6 +9,7 @@ from tests.scripts import COMMAND, cli, obedient_server, on, prompt_of
 from tests.server import Refuse, Server
 from tests.terminal import ENTER, Terminal
 from think_different.hosts import cli as command_line
+from think_different.hosts.cli import subcommands
 from think_different.hosts.cli.help import described, key_of
 from think_different.locales.help import CHINESE
 from think_different.settings.saving import own_file
@@ -71,7 +73,11 @@ def test_setup_saves_a_model_only_once_it_has_answered(found):
 
 
 def test_help_follows_the_language():
-    assert [key_of(e) for e in described(command_line.cli) if key_of(e) not in CHINESE] == []
+    whole = copy.copy(command_line.cli)
+    whole.commands = {name: subcommands.load(name) for name in whole.commands}
+    assert [key_of(e) for e in described(whole) if key_of(e) not in CHINESE] == []
+    for listed in subcommands.placeholders():
+        assert listed.hidden or key_of(listed) == key_of(subcommands.load(listed.name))
     for arguments in ("--help", "--lang", "zh"), ("--lang=zh", "runs", "show", "-h"):
         shown = cli(*arguments).stdout
         assert shown.startswith("用法：") and "界面语言" in shown and "Show this" not in shown

@@ -61,7 +61,7 @@ def test_each_request_gets_one_reply_and_it_is_the_sdks(opening):
 
 @pytest.mark.parametrize("opening", OPENINGS)
 def test_the_tools_are_listed_before_anything_heavy_is_imported(opening):
-    heavy = "bool({'mcp', 'pydantic', 'asyncio'} & {*sys.modules})"
+    heavy = "bool({'mcp', 'pydantic_ai', 'asyncio'} & {*sys.modules})"
     command = serving(f"greet = m.greet; m.greet = lambda *a: greet(*a) and os._exit({heavy})")
     listed = replies(command, OPENINGS[opening], 2)["a"]["result"]["tools"]
     assert [tool["name"] for tool in listed] == ["think", "think_reply"]
@@ -97,4 +97,4 @@ def test_anything_else_is_left_for_the_sdk(lines):
 
 def test_a_wrong_flag_stops_the_server_before_it_greets():
     done = cli("mcp", "--base-url", "http://127.0.0.1:9/v1", stdin=HELLO.decode())
-    assert (done.returncode, done.stdout) == (2, "") and "needs a model" in done.stderr
+    assert (done.returncode, done.stdout) == (2, "") and "needs --model" in done.stderr

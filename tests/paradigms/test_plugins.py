@@ -79,3 +79,23 @@ def test_a_cloned_repository_is_no_plugin():
 def test_every_public_name_is_documented():
     page = (ROOT / "docs/plugins.md").read_text("utf-8")
     assert [name for name in kit.__all__ if f"`{name}" not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "answer"),
+    [
+        ("yield from loop.check('own'); return 'own'", "complete", "own"),
+        ("yield from (); return 'never checked'", "complete", "never checked"),
+        ("yield from (); raise KeyError('x')", "failed", ""),
+    ],
+)
+def test_a_plugins_checked_workflow_is_used_and_guarded(home, monkeypatch, body, status, answer):
+    source = MINIMAL.format(id="mine", body="yield from (); return 'plain'")
+    source = source.replace("PARADIGM", f"def checked(job, loop):\n    {body}\nPARADIGM")
+    install(home, "mine", source.replace("workflow=workflow", "workflow=workflow, checked=checked"))
+    monkeypatch.setenv("PYTHONPATH", str(home))
+    with Server(obedient_server) as server:
+        flags = ("--think", "mine", "--run", "--check", "cat", "--json", *on(server))
+        [result] = events(cli(*flags, "-p", "Go").stdout, "result")
+    assert (result["status"], result["answer"]) == (status, answer)
+    assert result["check"]["passed"] == bool(answer)

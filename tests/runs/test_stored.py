@@ -114,3 +114,20 @@ def test_a_format_3_run_resumes_with_the_files_that_its_header_names(server):
     assert (result["status"], result["check"]["passed"]) == ("complete", True)
     spec = with_history(JournalFile.open("stopped").header())
     assert spec.files == (Attachment("notes.md", "There are 300 recipes.\n"),)
+
+
+def test_a_format_4_run_resumes_with_the_options_that_it_kept(server):
+    shutil.copytree(STORED.parent / "4/runs", storage.folder("runs"), dirs_exist_ok=True)
+    server.script = lambda body: f"<pad>musing</pad>{obedient_server(body)}"
+    assert cli("runs", "resume", "stopped", "--base-url", server.url).returncode == 0
+    assert [body["model"] for body in server.requests] == ["scripted", "other"]
+    assert "Be brief." in str(server.requests[0]) and "musing" not in str(server.requests)
+
+
+@pytest.mark.parametrize("version", ["2", "4"])
+def test_a_council_stopped_in_mid_wave_pays_only_for_what_it_lacks(version, server):
+    shutil.copytree(STORED.parent / version / "stopped-council", "c")
+    shutil.copytree("c/runs", storage.folder("runs"), dirs_exist_ok=True)
+    assert cli("council", "run", "--run", "c", *on(server)).returncode == 0
+    speeches = events(Path("c/meeting.jsonl").read_text("utf-8"), "speech")
+    assert (len(speeches), len(server.requests)) == (8, 6)

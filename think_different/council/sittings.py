@@ -126,8 +126,8 @@ def run_for(folder: Folder, settings: Settings, files: Sequence[Attachment]) -> 
 
 def _unfinished(journal: JournalFile, folder: Folder, settings: Settings) -> runner.Run | None:
     """Resume a run, unless it has finished or the meeting has gone on without it."""
-    run = runner.resume(journal, runner.options_for(journal.header(), settings))
     with suppress(UsageError):
+        run = runner.resume(journal, runner.options_for(journal.header(), settings))
         journal.write_log(_log_file(folder), run.engine.log)
         return None if run.is_finished else run
     return None

@@ -52,7 +52,7 @@ class Ruling:
         return Text(" ").join(filter(None, parts))
 
 
-async def compare(
+async def answer_with_each(
     task: str, arms: Sequence[Arm], budget: SharedBudget, on_done: Callable[[], None]
 ) -> list[Column]:
     async def column(arm: Arm) -> Column:

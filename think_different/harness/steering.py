@@ -68,7 +68,9 @@ def find(label: str, candidates: Sequence[Candidate]) -> Candidate | None:
     wanted = fold(label).strip("[]")
     whole = [option for option in candidates if fold(option.label) == wanted]
     by_end = [option for option in candidates if fold(option.label).endswith(f"-{wanted}")]
-    return whole[0] if whole else by_end[0] if len(by_end) == 1 else None
+    if whole:
+        return whole[0]
+    return by_end[0] if len(by_end) == 1 else None
 
 
 def for_gate(asked: Steering, gate: Gate, earlier: Steering | None = None) -> Steering:

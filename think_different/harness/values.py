@@ -19,12 +19,12 @@ _TOKEN = r"\d+(?:[.,]\d+)*|\\?[^\W\d\u3400-\u9fff]+|[<>]=|\.(?=\w)|[^\s,.。;]"
 
 
 @dataclass(frozen=True, slots=True)
-class Option:
+class ChoiceOption:
     """A lettered option, or `yes` or `no`."""
 
     name: str
 
-    def is_same(self, other: "Option") -> bool | None:
+    def is_same(self, other: "ChoiceOption") -> bool | None:
         # Option A may read "yes".
         if (self.name in VERDICTS) != (other.name in VERDICTS):
             return None
@@ -54,7 +54,7 @@ class Words:
         return a.is_same(b) if are_numbers and a and b else None
 
 
-Value = Quantity | Moment | Option | Words
+Value = Quantity | Moment | ChoiceOption | Words
 
 
 @lru_cache(maxsize=256)
@@ -63,9 +63,9 @@ def read_value(result: str) -> Value:
     # "No, it does not" says no more than "no".
     text = re.sub(r"(?i)^(yes|no), (?:it|he|she|they|there) \S+(?: not)?$", r"\1", text)
     if text.casefold() in VERDICTS:
-        return Option(VERDICTS[text.casefold()])
+        return ChoiceOption(VERDICTS[text.casefold()])
     if option := re.fullmatch(_OPTION, text):
-        return Option(option[1].upper())
+        return ChoiceOption(option[1].upper())
     return read_moment(text) or read_quantity(text) or Words(tokens(text))
 
 

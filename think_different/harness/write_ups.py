@@ -8,7 +8,14 @@ from think_different.harness.answers import final_result
 from think_different.harness.dates import Moment, moments_in
 from think_different.harness.numbers import in_digits, plain
 from think_different.harness.quantities import Quantity, mentions
-from think_different.harness.values import Option, Words, is_same, is_same_value, read_value, tokens
+from think_different.harness.values import (
+    ChoiceOption,
+    Words,
+    is_same,
+    is_same_value,
+    read_value,
+    tokens,
+)
 
 _SHORT_CLAUSE_WORDS = 5
 # A number that code does not read, which may be the result.
@@ -41,7 +48,7 @@ def agrees_with(answer: str, result: str, rivals: Sequence[str] = ()) -> bool | 
             return _gives_quantity(prose, stated or opening, wanted, rivals)
         case Moment():
             return _gives_moment(prose, opening, wanted)
-        case Option():
+        case ChoiceOption():
             # An answer may go through the wrong options first.
             if wanted.name.isupper() and re.search(rf"\b{wanted.name}\b", prose):
                 return True
@@ -67,9 +74,9 @@ def leads_with(answer: str, result: str) -> bool:
         case Moment():
             moments = moments_in(first).values()
             return bool(moments) and all(moment.is_same(wanted) for moment in moments)
-        case Option() if wanted.name.isupper():
+        case ChoiceOption() if wanted.name.isupper():
             return {*re.findall(r"\b[A-H]\b", first)} == {wanted.name}
-        case Option():
+        case ChoiceOption():
             return bool(is_same(re.split(r"[,:，]", first)[0], result))
         case Words():
             return {*wanted.tokens} <= {*tokens(first)} and not re.search(_NEGATION, first)

@@ -180,7 +180,7 @@ CHINESE = {
     ),
     "A folder, or a .zip.": "文件夹或 .zip 文件。",
     "Check each file in a zip against its SHA-256.": "按 SHA-256 校验 zip 中的每个文件。",
-    "Give /think to any chat client, as a proxy in front of --base-url or --model.": (
+    "Give /think to any chat client, as a proxy.": (
         "作为 --base-url 或 --model 前面的代理，让任何聊天客户端都能用 /think。"
     ),
     "Any but loopback needs an access token.": "非回环地址需要访问令牌。",
@@ -208,16 +208,17 @@ CHINESE = {
     "How the file writes decimals.": "文件中小数点的写法。",
     "Only the first N items.": "只用前 N 题。",
     "Match each paradigm's calls with a plain vote.": "用调用次数相同的普通投票作对照。",
-    "Ask again, or reuse stored replies (default).": "重新请求，或沿用已保存的回复（默认）。",
+    "Ask again, and reuse no stored reply.": "重新请求，不沿用已保存的回复。",
+    "Always on.": "始终开启。",
     "The paradigms. Each may have modifiers, as in cot+deep, tot+scaffold or off+check.": (
         "各范式，可带修饰，如 cot+deep、tot+scaffold 或 off+check。"
     ),
     "One, or several.": "一个或多个模型。",
     "Judge answers in pairs, blind, both ways.": "两两盲评回答，正反顺序各一次。",
-    "Put one question to several paradigms or models. TASK may be - for standard input.": (
-        "把一个问题交给多种范式或多个模型。TASK 为 - 时读取标准输入。"
+    "Put one question to several paradigms or models.": (
+        "把一个问题交给多种范式或多个模型。\n\nTASK 为 - 时读取标准输入。"
     ),
-    "Six hats on code, from measurements. No model is called unless --model names one.": (
+    "Six hats on code, from measurements.": (
         "基于测量的六帽代码审查。除非用 --model 指定，否则不调用模型。"
     ),
     "Judge only the lines changed since REF (HEAD), or in a range.": (
@@ -246,9 +247,7 @@ CHINESE = {
     "The highest bloat score that passes (25).": "能通过的最高臃肿分数（25）。",
     "As a line of .gitignore.": "写法同 .gitignore 中的一行。",
     "Print the first calls, for `step reply`.": "输出最初的调用，供 `step reply` 使用。",
-    "Find over-engineering. Exits with 1 when a file's bloat score passes the threshold.": (
-        "查找过度设计。文件的臃肿分数超过门槛时退出码为 1。"
-    ),
+    "Find over-engineering.": ("查找过度设计。文件的臃肿分数超过门槛时退出码为 1。"),
     "Set green against black, under blue, on a proposal.": (
         "由蓝帽主持，让绿帽与黑帽就一个提案辩论。"
     ),
@@ -257,9 +256,7 @@ CHINESE = {
         "各步骤由客户端的模型完成，除非用 --model 指定在这里完成。"
     ),
     "Add the six-hats review tools.": "加入六帽代码审查工具。",
-    "Print the think tools' definitions, for function calling.": (
-        "输出 think 工具的定义，供函数调用使用。"
-    ),
+    "Print the think tools' definitions.": ("输出 think 工具的定义，供函数调用使用。"),
     "Whose format (openai).": "采用哪家的格式（openai）。",
     "A file to write.": "要写入的文件。",
     "Add the tools, the skill and the hats' subagents to an agent.": (

@@ -13,7 +13,7 @@ from think_different.config import NamedModel
 from think_different.errors import ModelError, ThinkError, UsageError
 from think_different.locales import models as texts
 from think_different.models.endpoint import read_key
-from think_different.models.faults import Target, header_secrets, setup_error
+from think_different.models.faults import CallTarget, header_secrets, setup_error
 
 _PROFILE_OVERRIDES = {
     "thinking_tags": None,
@@ -41,15 +41,15 @@ class _VerbatimModel(WrapperModel):
         return messages
 
 
-def connect(named: NamedModel) -> tuple[Model, Target]:
+def connect(named: NamedModel) -> tuple[Model, CallTarget]:
     """Build the model, or raise an error that names what is missing. Nothing is sent."""
     provider = named.model.partition(":")[0]
     variable = named.api_key_env
-    target = Target(named.model)
+    target = CallTarget(named.model)
     try:
         usual = _key_variables(provider)
         variables = (variable,) if variable else usual
-        target = Target(named.model, variables, secrets=header_secrets(named.headers))
+        target = CallTarget(named.model, variables, secrets=header_secrets(named.headers))
         return _build_model(named.model, read_key(variable)), target
     except ThinkError:
         raise

@@ -68,7 +68,7 @@ class CallError(Exception):
 
 
 @dataclass(frozen=True)
-class Target:
+class CallTarget:
     """The model being called: how a message names it, and which secrets to mask there."""
 
     name: str
@@ -102,7 +102,7 @@ def header_secrets(headers: Iterable[tuple[str, str]]) -> list[str]:
     return [word for _, value in headers for word in value.split()[-1:]]
 
 
-def setup_error(error: Exception, target: Target, *, needs_key: bool) -> ModelError:
+def setup_error(error: Exception, target: CallTarget, *, needs_key: bool) -> ModelError:
     """The error to show when a client could not be built."""
     proxies = [name for name in os.environ if name.lower() in _PROXY_VARIABLES]
     if proxies and re.search(r"(?i)socks|proxy", str(error)):
@@ -115,7 +115,7 @@ def setup_error(error: Exception, target: Target, *, needs_key: bool) -> ModelEr
     return ModelError(_with_detail(texts.NOT_SET_UP.format(model=target.label), error, target))
 
 
-def to_model_error(fault: CallError, target: Target) -> ModelError:
+def to_model_error(fault: CallError, target: CallTarget) -> ModelError:
     message = _message_template(fault, target).format(
         model=target.label,
         status=fault.status,
@@ -128,7 +128,7 @@ def to_model_error(fault: CallError, target: Target) -> ModelError:
     return ImageRefusedError(text) if fault.is_about_images else ModelError(text)
 
 
-def _message_template(fault: CallError, target: Target) -> Text:
+def _message_template(fault: CallError, target: CallTarget) -> Text:
     status = fault.status
     if fault.is_overflow:
         return texts.CONTEXT_OVERFLOW
@@ -157,7 +157,7 @@ def _message_template(fault: CallError, target: Target) -> Text:
     return texts.NOT_A_CHAT_STREAM if target.endpoint else texts.UNREADABLE
 
 
-def _with_detail(message: Text, detail: object, target: Target) -> Text:
+def _with_detail(message: Text, detail: object, target: CallTarget) -> Text:
     # Masked before it is shortened, or the start of a key could survive.
     masked = target.mask(error_text(detail))
     line = " ".join("".join(c if c.isprintable() else " " for c in masked).split())

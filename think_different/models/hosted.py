@@ -22,7 +22,7 @@ from think_different.config import NamedModel
 from think_different.harness.model import Delta, Finish, Message, Reply, Request
 from think_different.models import Capabilities, chat, counting, faults
 from think_different.models.connection import connect
-from think_different.models.faults import CallError, Target
+from think_different.models.faults import CallError, CallTarget
 from think_different.models.policy import RetryPolicy, temperature_for
 from think_different.models.schema import ReplySchema
 
@@ -44,7 +44,9 @@ class HostedClient:
             self._model = cast(Model, named.instance)
             clients = [getattr(member, "client", None) for member in _members(self._model)]
             keys = [getattr(client, "api_key", None) for client in clients]
-            self.target = Target(named.model, secrets=[key for key in keys if isinstance(key, str)])
+            self.target = CallTarget(
+                named.model, secrets=[key for key in keys if isinstance(key, str)]
+            )
         self._members = members = _members(self._model)
         profiles = [member.profile for member in members]
         # A profile claims images unless the model is known to read none.

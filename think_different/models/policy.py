@@ -10,7 +10,7 @@ from typing import TypeVar
 from think_different.harness.model import Request
 from think_different.locales import models as texts
 from think_different.models import OnStatus
-from think_different.models.faults import CallError, Target
+from think_different.models.faults import CallError, CallTarget
 
 RETRIES = 2
 FIRST_WAIT_SECONDS = 0.5
@@ -43,7 +43,7 @@ class RetryPolicy:
     async def call(
         self,
         attempt: Callable[[Set[str]], Awaitable[T]],
-        target: Target,
+        target: CallTarget,
         parameters: Set[str],
         longest_wait: float = LONGEST_WAIT_SECONDS,
     ) -> T:
@@ -72,7 +72,7 @@ class RetryPolicy:
             self._on_status(texts.RETRYING.format(model=target.label, seconds=wait), None)
             await asyncio.sleep(wait)
 
-    def _remember_refusal(self, target: Target, parameter: str) -> None:
+    def _remember_refusal(self, target: CallTarget, parameter: str) -> None:
         refused = self._refused[target.name]
         if parameter == "reasoning_effort" and parameter not in refused:
             self._on_status(texts.EFFORT_REFUSED.format(model=target.label), None)

@@ -13,7 +13,7 @@ from think_different.errors import ImageRefusedError, ThinkError
 from think_different.harness.model import Delta, Reply, Request
 from think_different.locales import models as texts
 from think_different.models import Capabilities, OnStatus
-from think_different.models.faults import CallError, Target, to_model_error
+from think_different.models.faults import CallError, CallTarget, to_model_error
 from think_different.models.policy import RetryPolicy
 from think_different.models.schema import ReplySchema, repair_as_lines, schema_for
 
@@ -21,7 +21,7 @@ from think_different.models.schema import ReplySchema, repair_as_lines, schema_f
 class Client(Protocol):
     """A backend's connections for one event loop. Building one is slow, but sends nothing."""
 
-    target: Target
+    target: CallTarget
     capabilities: Capabilities
 
     async def call(

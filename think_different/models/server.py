@@ -21,7 +21,7 @@ from think_different.harness.model import Delta, Reply, Request
 from think_different.models import Capabilities, chat, counting, faults
 from think_different.models.chat import Json
 from think_different.models.endpoint import Endpoint
-from think_different.models.faults import CallError, Target
+from think_different.models.faults import CallError, CallTarget
 from think_different.models.policy import OPTIONAL_PARAMETERS, RetryPolicy, temperature_for
 from think_different.models.schema import ReplySchema
 
@@ -43,7 +43,9 @@ class ServerClient:
     def __init__(self, named: NamedModel, policy: RetryPolicy) -> None:
         self._endpoint = endpoint = Endpoint.parse(named.base_url or "")
         variables = (named.api_key_env or "api_key_env",)
-        self.target = Target(named.model, variables, endpoint, faults.header_secrets(named.headers))
+        self.target = CallTarget(
+            named.model, variables, endpoint, faults.header_secrets(named.headers)
+        )
         self.authorization = endpoint.authorization(named.api_key_env)
         self._headers = named.headers
         self._policy = policy
@@ -128,7 +130,7 @@ class ServerClient:
             body = {"store": False} | body
         return _without(body, left_out) if left_out else body
 
-    def _target_of(self, body: Json) -> Target:
+    def _target_of(self, body: Json) -> CallTarget:
         """Behind the proxy, each request names its own model."""
         return replace(self.target, name=str(body.get("model")))
 

@@ -154,5 +154,5 @@ def closing(
         f"Last, between <answer> and </answer>, write {THE_ANSWER} {keep}",
     )
     given = material(shown("The first answer, written without the notes", plain), found)
-    title = section.label if work else words.CHANGES if plain else words.FIRST_VERSION
-    return Call(call_id, title, section, instruction, given, "closing")
+    title = words.CHANGES if plain else words.FIRST_VERSION
+    return Call(call_id, section.label if work else title, section, instruction, given, "closing")

@@ -23,7 +23,7 @@ _PROMPT_SUFFIXES = (".md", ".markdown", ".txt")
 
 @dataclass(frozen=True, slots=True)
 class Launch:
-    """`source` is the whole collection as one document, which is what the journal keeps."""
+    """What `preset run` is to run. `source` is the whole collection, as one document."""
 
     name: str
     path: Path
@@ -50,24 +50,24 @@ class Launch:
 
 def assemble(configs: Sequence[str], hats: str | None, loop: Mapping[str, object]) -> Launch:
     """A later file's sections replace an earlier one's, but `event_loop` and `core` are merged."""
-    settings = [each for each in configs if re.match(r"\w+(?:\.\w+)+=", each)]
-    files = [each for each in configs if each not in settings]
+    settings = [part for part in configs if re.match(r"\w+(?:\.\w+)+=", part)]
+    files = [part for part in configs if part not in settings]
     if not files and Path(_DEFAULT_CONFIG).is_file():
         files = [_DEFAULT_CONFIG]
-    paths = [_file(each) for each in (*files, *filter(None, [hats]))]
+    paths = [_file(part) for part in (*files, *filter(None, [hats]))]
     if not paths:
         raise UsageError(words.NEEDS_CONFIG)
     whole: dict[str, Any] = {}
     main = paths[-1]
     for path in paths:
-        layer = _layer(path)
+        layer = _read_file(path)
         main = path if layer.get("hats") else main
-        _lay(whole, layer)
+        _merge(whole, layer)
     for setting in settings:
         name, _, value = setting.partition("=")
         section, _, key = name.lower().partition(".")
-        _lay(whole, {section: {key: value}})
-    _lay(whole, {"event_loop": {k: str(v) for k, v in loop.items() if v is not None}})
+        _merge(whole, {section: {key: value}})
+    _merge(whole, {"event_loop": {k: str(v) for k, v in loop.items() if v is not None}})
     prompt, prompt_file = (whole["event_loop"].pop(k, None) for k in ("prompt", "prompt_file"))
     source = yaml.safe_dump(whole, allow_unicode=True, sort_keys=False)
     try:
@@ -89,10 +89,10 @@ def _file(written: str) -> Path:
     return path
 
 
-def _layer(path: Path) -> dict[str, Any]:
+def _read_file(path: Path) -> dict[str, Any]:
     source = read_file(path, SIZE_LIMIT)
     try:
-        data = _plain(parse(source))
+        data = _as_data(parse(source))
         layer = _lowered(data) if isinstance(data, dict) else {}
         # Read alone, a fault has its own line number.
         if layer.get("hats") or (data and not layer):
@@ -103,7 +103,7 @@ def _layer(path: Path) -> dict[str, Any]:
     return layer
 
 
-def _lay(whole: dict[str, Any], layer: Mapping[str, Any]) -> None:
+def _merge(whole: dict[str, Any], layer: Mapping[str, Any]) -> None:
     for section, value in layer.items():
         if section in ("event_loop", "core") and isinstance(value, dict):
             under = whole.get(section)
@@ -116,7 +116,7 @@ def _lowered(mapping: Mapping[str, Any]) -> dict[str, Any]:
     return {key.strip().lower(): value for key, value in mapping.items()}
 
 
-def _plain(node: Node) -> object:
+def _as_data(node: Node) -> object:
     if isinstance(node.value, dict):
-        return {key: _plain(value) for key, value in node.value.items()}
-    return [_plain(each) for each in node.value] if isinstance(node.value, list) else node.value
+        return {key: _as_data(value) for key, value in node.value.items()}
+    return [_as_data(part) for part in node.value] if isinstance(node.value, list) else node.value

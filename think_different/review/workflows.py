@@ -60,8 +60,10 @@ def review(job: Job) -> Workflow:
 
     brief = ReviewBrief.model_validate_json(job.workflow_input)
     hats = ("white", "red", "yellow")
-    heard = yield [_call(hat, _ON_CODE[hat], brief.facts) for hat in hats]
-    views = material(*(_minutes(hat, output.text) for hat, output in zip(hats, heard, strict=True)))
+    outputs = yield [_call(hat, _ON_CODE[hat], brief.facts) for hat in hats]
+    views = material(
+        *(_minutes(hat, output.text) for hat, output in zip(hats, outputs, strict=True))
+    )
     contest, critical = yield from _contest(brief.facts, _ON_CODE["green"], _ATTACK_DESIGNS)
     blue = _call("blue", _PATCH, material(brief.facts, views, contest))
     [output] = yield [blue]

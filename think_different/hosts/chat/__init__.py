@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from rich.console import Console
 
+from think_different.api import Session
 from think_different.errors import ThinkError
 from think_different.harness.events import Error
 from think_different.hosts.chat.prompt import Prompt
@@ -14,7 +15,7 @@ from think_different.hosts.terminal.live import LivePrinter
 from think_different.locales import chat as words
 from think_different.runs.chats import ChatFile
 from think_different.session import chat_commands
-from think_different.session.conversation import LEAVING, Conversation, chat_word
+from think_different.session.conversation import LEAVING, chat_word
 from think_different.settings import Settings
 from think_different.workspace.mentions import unmark_pasted
 
@@ -23,15 +24,15 @@ _TURNS_SHOWN_AGAIN = 3
 
 def chat(settings: Settings, earlier: ChatFile | None) -> None:
     printer = LivePrinter(Console(), settings.options)
-    conversation = Conversation(settings, printer)
+    session = Session.for_host(settings, printer)
     if earlier:
-        conversation.restore(earlier)
+        session.restore(earlier)
         for turn in earlier.turns()[-_TURNS_SHOWN_AGAIN:]:
             printer.recall(turn.task, turn.answer)
     else:
-        conversation.tell(words.WELCOME)
-    prompt = Prompt(conversation)
-    model = conversation.router().model_at(None)
+        session.tell(words.WELCOME)
+    prompt = Prompt(session)
+    model = session.router().model_at(None)
     prompt.once_shown(threading.Thread(target=model.warm, daemon=True).start)
     with asyncio.Runner() as loop:
         kept = ""
@@ -41,27 +42,27 @@ def chat(settings: Settings, earlier: ChatFile | None) -> None:
                     line, kept = prompt.read(kept), ""
                 except KeyboardInterrupt:
                     kept = ""
-                    conversation.tell(words.HOW_TO_LEAVE)
+                    session.tell(words.HOW_TO_LEAVE)
                     continue
-                if line.strip() and not _handle(line, conversation, prompt, loop):
+                if line.strip() and not _handle(line, session, prompt, loop):
                     kept = line
-        loop.run(conversation.aclose())
+        loop.run(session.aclose())
 
 
-def _handle(typed: str, conversation: Conversation, prompt: Prompt, loop: asyncio.Runner) -> bool:
+def _handle(typed: str, session: Session, prompt: Prompt, loop: asyncio.Runner) -> bool:
     """False when the line failed, and should be offered again."""
     if chat_word(typed) in LEAVING:
         raise EOFError
     try:
         if found := chat_commands.find(unmark_pasted(typed), CHAT_COMMANDS):
             command, argument = found
-            return loop.run(command(conversation, argument)) is not False
-        line = conversation.read(typed)
+            return loop.run(command(session, argument)) is not False
+        line = session.read(typed)
         if line.outcome.menu and (choice := prompt.choose(line.outcome.menu)):
-            line = conversation.read(f"/think {choice}")
-        return not line.outcome.turn or loop.run(conversation.answer(line)).status == "complete"
+            line = session.read(f"/think {choice}")
+        return not line.outcome.turn or loop.run(session.answer(line)).status == "complete"
     except KeyboardInterrupt:
         return True
     except ThinkError as error:
-        conversation.listener.emit(Error(text=error.text[conversation.options.language]))
+        session.listener.emit(Error(text=error.text[session.options.language]))
         return False

@@ -31,6 +31,8 @@ _STYLE = Style.from_dict({"prompt": "ansicyan bold", "selected-option": "ansicya
 
 
 class Prompt:
+    """The input line, with its history, completions and status bar."""
+
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
         self._on_shown: Callable[[], None] | None = None
@@ -121,6 +123,8 @@ def _editing_keys() -> KeyBindings:
 
 
 class _Completer(Completer):
+    """Completes commands, the words of `/think`, and paths."""
+
     def __init__(self, state: Callable[[], State]) -> None:
         self._state = state
 
@@ -133,11 +137,11 @@ class _Completer(Completer):
             for typed, path in named:
                 yield Completion(path, -len(typed), display=inert(path))
         elif argument is not None and (argument or line[-1].isspace()):
-            for each in completion.complete(argument):
+            for part in completion.complete(argument):
                 yield Completion(
-                    each.word,
-                    -len(each.typed),
-                    display_meta=inert(each.meaning[language]),
+                    part.word,
+                    -len(part.typed),
+                    display_meta=inert(part.meaning[language]),
                 )
         elif line:
             typed = naming.fold_width(line[:20]).replace("、", "/")
@@ -147,6 +151,8 @@ class _Completer(Completer):
 
 
 class _History(History):
+    """The lines typed in earlier chats, for the ↑ key."""
+
     def __init__(self, chat_id: Callable[[], str]) -> None:
         super().__init__()
         self._chat_id = chat_id
@@ -159,8 +165,8 @@ class _History(History):
 
 
 class _ShowPastedAt(Processor):
-    """The mark stays in the line through edits and the history, and looks like any other @."""
+    """Draws the mark of a pasted @ as any other @. It stays through edits and the history."""
 
     def apply_transformation(self, transformation_input: TransformationInput) -> Transformation:
         fragments = transformation_input.fragments
-        return Transformation([(each[0], mentions.unmark_pasted(each[1])) for each in fragments])
+        return Transformation([(part[0], mentions.unmark_pasted(part[1])) for part in fragments])

@@ -1,4 +1,4 @@
-"""The command line. Its modules import what they need on use, so that `--help` stays quick."""
+"""The command line."""
 
 import gc
 import io
@@ -10,17 +10,8 @@ import click
 
 from think_different import __version__
 from think_different.errors import UsageError
-from think_different.hosts.cli import evals, flags, hosts, install, review, tools
-from think_different.hosts.cli.chats import chats
-from think_different.hosts.cli.config import list_paradigms, show_config
-from think_different.hosts.cli.council import council
-from think_different.hosts.cli.preset import preset
+from think_different.hosts.cli import flags, subcommands
 from think_different.hosts.cli.root import Root
-from think_different.hosts.cli.runs import runs
-from think_different.hosts.cli.serve import serve
-from think_different.hosts.cli.setup import settings_with_model, setup
-from think_different.hosts.cli.skill import skill
-from think_different.hosts.cli.step import step
 from think_different.locales.config import NOT_WITH
 
 
@@ -29,23 +20,7 @@ from think_different.locales.config import NOT_WITH
     invoke_without_command=True,
     subcommand_metavar="[QUESTION | COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    commands=[
-        list_paradigms,
-        show_config,
-        setup,
-        chats,
-        runs,
-        step,
-        council,
-        preset,
-        skill,
-        serve,
-        *evals.COMMANDS,
-        *review.COMMANDS,
-        *tools.COMMANDS,
-        *install.COMMANDS,
-        *hosts.COMMANDS,
-    ],
+    commands=subcommands.placeholders(),
 )
 @click.option(
     "-p", "--print", "lines", multiple=True, metavar="TEXT",
@@ -94,6 +69,7 @@ def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
 
         context.exit(answer(lines, earlier))
     from think_different.hosts.chat import chat
+    from think_different.hosts.cli.setup import settings_with_model
     from think_different.session.conversation import settings_for
 
     chat(settings_for(earlier, flags.settings()) if earlier else settings_with_model(), earlier)

@@ -9,6 +9,8 @@ from think_different.errors import ThinkError
 from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import chat as words
+from think_different.runs import pruning, storage
+from think_different.runs.chats import ChatFile
 from think_different.session import listings
 from think_different.text import contains_all_words, shorten
 
@@ -40,8 +42,6 @@ def search(wanted: tuple[str, ...], limit: int) -> None:
 @flags.report
 def show(chat_id: str) -> None:
     """Print a chat's questions and answers."""
-    from think_different.runs.chats import ChatFile
-
     flags.language()
     chat = ChatFile.open(chat_id)
     if flags.wants_json():
@@ -58,8 +58,6 @@ def show(chat_id: str) -> None:
 @click.pass_context
 def export(context: click.Context, chat_id: str, file: Path | None) -> None:
     """Write a chat as Markdown, to a new FILE or else to standard output."""
-    from think_different.runs.chats import ChatFile
-
     language = flags.language()
     if not file:
         if flags.wants_json():
@@ -79,9 +77,6 @@ def export(context: click.Context, chat_id: str, file: Path | None) -> None:
 @flags.report
 def delete(chat_ids: tuple[str, ...]) -> None:
     """Delete chats, with their runs."""
-    from think_different.runs import pruning
-    from think_different.runs.chats import ChatFile
-
     language = flags.language()
     found = [ChatFile.open(chat_id) for chat_id in dict.fromkeys(chat_ids)]
     runs = pruning.delete_chats(found)
@@ -92,9 +87,6 @@ def delete(chat_ids: tuple[str, ...]) -> None:
 
 
 def _list(wanted: tuple[str, ...], limit: int) -> None:
-    from think_different.runs import storage
-    from think_different.runs.chats import ChatFile
-
     language, listed = flags.language(), list[dict[str, object]]()
     for chat in map(ChatFile, storage.newest_first("chats")):
         try:

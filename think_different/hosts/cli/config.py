@@ -66,7 +66,7 @@ def unset_key(key: str) -> None:
 
 
 def _save(name: str, written: str | None) -> None:
-    from think_different.settings import saving
+    from think_different.settings import saving  # Here, so that `list` stays quick.
 
     language, path = flags.language(), saving.own_file()
     key, value, removed = saving.save(name, written)

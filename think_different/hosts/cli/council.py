@@ -2,22 +2,26 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
+from think_different.council import additions, comparisons, outputs, progress, sittings, stages
+from think_different.council.answers import entries
+from think_different.council.changes import since_last
+from think_different.council.contribution import from_json
+from think_different.council.folder import Folder
+from think_different.council.meeting import AnswersRecord
 from think_different.errors import UsageError
-from think_different.hosts.cli import flags
+from think_different.harness.attachments import Attachment
+from think_different.harness.requests import numbered
+from think_different.hosts.cli import flags, headless
 from think_different.hosts.cli.setup import settings_with_model
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import COMMA, LINES, Language, Text
 from think_different.locales import council as words
 from think_different.markers import HATS
 from think_different.text import fold, read_text, within_limit
-
-if TYPE_CHECKING:
-    from think_different.council.folder import Folder
-    from think_different.harness.attachments import Attachment
 
 
 def _hat(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
@@ -76,8 +80,6 @@ def council() -> None:
 @_SITS
 def run(text: str | None, question: str | None, where: str | None, **given: Any) -> None:
     """Let a model hold the meeting, or carry one on, and build its files."""
-    from think_different.council import additions, sittings
-
     settings, added, typed = flags.settings(), additions.Added(**given), text or question or ""
     if typed or not (where or added):
         task = flags.with_piped(typed)
@@ -97,8 +99,6 @@ def run(text: str | None, question: str | None, where: str | None, **given: Any)
 @flags.report
 def init(text: str | None, question: str | None, where: str | None, **given: Any) -> None:
     """Start a meeting whose hats you will play."""
-    from think_different.council import additions, sittings
-
     added = additions.Added(**given)
     _report(sittings.create(where, text or question or "", flags.language(), added))
 
@@ -114,8 +114,6 @@ def fact(
     texts: Sequence[str], where: str | None, file: BinaryIO | None, later: bool, **given: Any
 ) -> None:
     """Add a new fact. The council sits again, and shows what changed and why."""
-    from think_different.council.answers import entries
-
     typed = [text for text in (*texts, *given["facts"]) if text != "-"]
     text = ""
     if file or not typed:
@@ -133,8 +131,6 @@ def fact(
 @_SITS
 def weigh(where: str | None, later: bool, **given: Any) -> None:
     """Set options against your criteria, or change a weight, and show the table."""
-    from think_different.council import comparisons, outputs, progress, stages
-
     folder, is_change = _add(where, given), any(given.values())
     meeting, table = folder.meeting, folder.meeting.table
     if not (meeting.options or meeting.criteria or is_change):
@@ -155,9 +151,6 @@ def weigh(where: str | None, later: bool, **given: Any) -> None:
 @flags.report
 def changes(where: str | None) -> None:
     """Print what the new facts changed, and why."""
-    from think_different.council import comparisons, progress
-    from think_different.council.changes import since_last
-
     folder = _open(where)
     language = _language_of_files(folder)
     if not (changed := since_last(folder.meeting)):
@@ -176,9 +169,6 @@ def changes(where: str | None) -> None:
 @flags.report
 def save(where: str | None, hat: str | None, round_: int | None, file: BinaryIO | None) -> None:
     """Check and keep one hat's contribution, given as JSON."""
-    from think_different.council import sittings
-    from think_different.council.contribution import from_json
-
     if hat is None:
         raise click.MissingParameter(param_type="option", param_hint="'--hat'")
     folder = _open(where)
@@ -200,9 +190,6 @@ def ask(
     file: BinaryIO | None,
 ) -> None:
     """Question a hat afterwards, or with no --hat put white's questions to the person."""
-    from think_different.council import sittings
-    from think_different.council.answers import entries
-
     flags.settings().only_given_model()
     folder, text = _open(where), read_text(file) if file else ""
     in_file = entries(text, "questions") or text.split("\n")
@@ -218,10 +205,6 @@ def ask(
 @flags.report
 def answer(texts: Sequence[str], where: str | None, file: BinaryIO | None, skip: bool) -> None:
     """Give the person's answers, after which white goes again."""
-    from think_different.council.answers import entries
-    from think_different.council.meeting import AnswersRecord
-    from think_different.harness.requests import numbered
-
     folder = _open(where)
     text = numbered(texts) if len(texts) > 1 else "".join(texts)
     if file:
@@ -247,8 +230,6 @@ def status(where: str | None) -> None:
 @flags.report
 def build(where: str | None) -> None:
     """Write brief.md, council.json, six-grid.md and six-grid.html."""
-    from think_different.council import outputs
-
     folder = _open(where)
     paths = [str(path) for path in outputs.build(folder, _language_of_files(folder))]
     if flags.wants_json():
@@ -268,8 +249,6 @@ def show(
     where: str | None, hat: str | None, round_: int | None, prompt: bool, sitting: int | None
 ) -> None:
     """Print the brief so far, or what one hat or round said."""
-    from think_different.council import outputs, progress
-
     folder = _open(where)
     meeting, language = folder.meeting, _language_of_files(folder)
     if sitting:
@@ -294,16 +273,12 @@ def show(
         print_text(text or words.NONE[language])
 
 
-def _open(where: str | None) -> "Folder":
-    from think_different.council import sittings
-
+def _open(where: str | None) -> Folder:
     flags.language()
     return sittings.locate(where)
 
 
-def _add(where: str | None, given: dict[str, Any]) -> "Folder":
-    from think_different.council import additions, sittings
-
+def _add(where: str | None, given: dict[str, Any]) -> Folder:
     known = (folder := _open(where)).meeting.facts
     sittings.add(folder, additions.Added(**given))
     if given.get("facts") and folder.meeting.facts == known:
@@ -311,18 +286,16 @@ def _add(where: str | None, given: dict[str, Any]) -> "Folder":
     return folder
 
 
-def _has_model(folder: "Folder") -> bool:
+def _has_model(folder: Folder) -> bool:
     """Whether a model is named, or held the last sitting. If not, an agent plays the hats."""
-    from think_different.council import sittings
-
     return "model" in flags.given() or sittings.last_model(folder) is not None
 
 
-def _language_of_files(folder: "Folder") -> Language:
+def _language_of_files(folder: Folder) -> Language:
     return flags.language() if "language" in flags.given() else folder.language
 
 
-def _sit_or_report(folder: "Folder", sits: bool, typed: str = "") -> None:
+def _sit_or_report(folder: Folder, sits: bool, typed: str = "") -> None:
     if sits:
         _sit(folder, flags.files(flags.settings(), typed))
     if unused := flags.given().keys() - {"language"}:
@@ -330,11 +303,8 @@ def _sit_or_report(folder: "Folder", sits: bool, typed: str = "") -> None:
     _report(folder)
 
 
-def _sit(folder: "Folder", files: Sequence["Attachment"]) -> None:
+def _sit(folder: Folder, files: Sequence[Attachment]) -> None:
     """Have a model hold the sitting, build the files, and exit."""
-    from think_different.council import outputs, progress, sittings, stages
-    from think_different.hosts.cli import headless
-
     outputs.files_in(folder.path)  # Refused now, rather than once the sitting is paid for.
     code = 0
     try:
@@ -352,9 +322,7 @@ def _sit(folder: "Folder", files: Sequence["Attachment"]) -> None:
     click.get_current_context().exit(code)
 
 
-def _report(folder: "Folder", warnings: Sequence[Text] = ()) -> None:
-    from think_different.council import progress
-
+def _report(folder: Folder, warnings: Sequence[Text] = ()) -> None:
     language = flags.language()
     for warning in warnings:
         flags.say(warning)

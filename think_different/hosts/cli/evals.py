@@ -1,25 +1,43 @@
 """`eval` and `compare`."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import click
+from rich import progress
+from rich.console import Console
 
+from think_different import pages
+from think_different.evals import (
+    advice,
+    arms,
+    budget,
+    grading,
+    html_report,
+    items,
+    judging,
+    summary,
+    text_report,
+    trials,
+)
+from think_different.evals.arms import Arm
+from think_different.evals.compare import Column, Ruling, answer_with_each, judge_pairs
+from think_different.evals.judging import Judge
+from think_different.evals.runner import Evaluation
+from think_different.evals.trials import Trials
 from think_different.hosts.cli import flags
 from think_different.hosts.cli.setup import settings_with_model
+from think_different.hosts.terminal.columns import side_by_side
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import LINES, Text, checks
 from think_different.locales import evals as words
 from think_different.markers import inert
-
-if TYPE_CHECKING:
-    from think_different.evals.arms import Arm
-    from think_different.evals.judging import Judge
-    from think_different.evals.trials import Trials
-    from think_different.workspace.checks import Checker
-    from think_different.workspace.outputs import OutputFile
+from think_different.workspace import sandbox
+from think_different.workspace.checks import Checker
+from think_different.workspace.outputs import OutputFile
 
 T = TypeVar("T")
 
@@ -89,17 +107,6 @@ def evaluate(
     FILE is CSV, TSV, JSON or JSON lines, with a task and an answer for each item. With --judge or
     --grade it needs no answers. A budget flag is for the whole eval.
     """
-    from think_different.evals import (
-        advice,
-        arms,
-        grading,
-        html_report,
-        items,
-        summary,
-        text_report,
-    )
-    from think_different.evals.runner import Evaluation
-
     html_file = _page_at(html)
     if grade is None:
         flags.settings().require("check", flags.CHECK)
@@ -169,11 +176,10 @@ def evaluate(
 def compare(
     task: str, names: tuple[str, ...], models: tuple[str, ...], judge: str | None, html: Path | None
 ) -> None:
-    """Put one question to several paradigms or models. TASK may be - for standard input."""
-    from think_different import pages
-    from think_different.evals.compare import Column, Ruling, compare, judge_pairs
-    from think_different.hosts.terminal.columns import side_by_side
+    """Put one question to several paradigms or models.
 
+    TASK may be - for standard input.
+    """
     html_file = _page_at(html)
     flags.settings().require("check", flags.CHECK)
     work = _Setup(names, models, judge, fresh=True, has_one_budget=False)
@@ -181,7 +187,7 @@ def compare(
     work.read_files(typed, task)
 
     async def both(advance: Callable[[], None]) -> tuple[list[Column], Ruling | None]:
-        columns = await compare(task, work.arms, work.trials.budget, advance)
+        columns = await answer_with_each(task, work.arms, work.trials.budget, advance)
         return columns, await judge_pairs(task, columns, work.judge) if work.judge else None
 
     work.name_the_sandbox()
@@ -204,10 +210,7 @@ def compare(
     raise SystemExit(int(any(column.result.status != "complete" for column in columns)))
 
 
-def _page_at(path: Path | None) -> "OutputFile | None":
-    from think_different import pages
-    from think_different.workspace.outputs import OutputFile
-
+def _page_at(path: Path | None) -> OutputFile | None:
     return OutputFile(path, pages.is_page) if path else None
 
 
@@ -222,11 +225,6 @@ class _Setup:
         fresh: bool,
         has_one_budget: bool = True,
     ) -> None:
-        from rich import progress
-        from rich.console import Console
-
-        from think_different.evals import arms, budget, judging, trials
-
         given, listed = flags.given(), arms.listed(models or [flags.given().pop("model", "")])
         if len(listed) == 1:
             given["model"] = listed.pop()
@@ -258,17 +256,13 @@ class _Setup:
         files = flags.files(self.settings, typed, task)
         self.arms = [replace(arm, files=files) for arm in self.arms]
 
-    def name_the_sandbox(self, grader: "Checker | None" = None) -> None:
-        from think_different.workspace import sandbox
-
+    def name_the_sandbox(self, grader: Checker | None = None) -> None:
         if any(
             check and check.sandboxed for check in (grader, *(arm.checker for arm in self.arms))
         ):
             flags.say(checks.GRADERS_IN_SANDBOX.format(name=sandbox.backend().NAME))
 
     def with_progress(self, work: Callable[[Callable[[], None]], Awaitable[T]], total: int) -> T:
-        import asyncio
-
         def advance() -> None:
             self._bar.update(self._row, advance=1, description="")
             if self._bar.disable:
@@ -288,6 +282,3 @@ class _Setup:
 
     def _on_status(self, text: Text, fraction: float | None) -> None:
         self._bar.update(self._row, description=inert(text[flags.language()])[:50])
-
-
-COMMANDS = [evaluate, compare]

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from think_different import commands
+from think_different.api import Session
 from think_different.config.options import Options
 from think_different.errors import NoSandboxError, UsageError
 from think_different.harness.events import Error, Notice
@@ -17,7 +18,7 @@ from think_different.locales import Text
 from think_different.runs import runner
 from think_different.runs.chats import ChatFile
 from think_different.session import chat_commands
-from think_different.session.conversation import LEAVING, Conversation, chat_word, settings_for
+from think_different.session.conversation import LEAVING, chat_word, settings_for
 from think_different.session.state import State, advance
 
 
@@ -32,10 +33,10 @@ def answer(lines: Sequence[str], earlier: ChatFile | None) -> int:
         settings = settings_for(earlier, settings)
     elif any(advance(State(settings), "".join(line)).turn for line in typed):
         settings = settings_with_model()
-    conversation = Conversation(settings, _printer(settings.options, asks=False))
+    session = Session.for_host(settings, _printer(settings.options, asks=False))
     if earlier:
-        conversation.restore(earlier)
-    return asyncio.run(_converse(typed, conversation))
+        session.restore(earlier)
+    return asyncio.run(_converse(typed, session))
 
 
 def execute(run: runner.Run, notice: Text | None = None) -> int:
@@ -46,7 +47,7 @@ def execute(run: runner.Run, notice: Text | None = None) -> int:
     return int(asyncio.run(runner.execute(run, printer)).status != "complete")
 
 
-async def _converse(lines: Sequence[tuple[str, str]], conversation: Conversation) -> int:
+async def _converse(lines: Sequence[tuple[str, str]], session: Session) -> int:
     """As in a chat, a line that fails does not stop the next. The worst exit code is returned."""
     code = 0
     try:
@@ -54,24 +55,24 @@ async def _converse(lines: Sequence[tuple[str, str]], conversation: Conversation
             if chat_word(typed + piped) in LEAVING:
                 break
             try:
-                code = max(code, await _take_line(typed, piped, conversation))
+                code = max(code, await _take_line(typed, piped, session))
             except NoSandboxError:
                 raise  # The later lines were meant to be checked.
             except UsageError as error:
-                conversation.listener.emit(Error(text=error.text[conversation.options.language]))
+                session.listener.emit(Error(text=error.text[session.options.language]))
                 code = error.exit_code
     finally:
-        await conversation.aclose()
+        await session.aclose()
     return code
 
 
-async def _take_line(typed: str, piped: str, conversation: Conversation) -> int:
+async def _take_line(typed: str, piped: str, session: Session) -> int:
     if found := chat_commands.find(typed, CHAT_COMMANDS):
         command, argument = found
-        return int(await command(conversation, argument) is False)
-    line = conversation.read(typed, piped)
+        return int(await command(session, argument) is False)
+    line = session.read(typed, piped)
     if line.outcome.turn:
-        return int((await conversation.answer(line)).status != "complete")
+        return int((await session.answer(line)).status != "complete")
     return UsageError.exit_code if line.outcome.refused else 0
 
 

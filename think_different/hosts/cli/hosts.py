@@ -1,10 +1,12 @@
 """Commands that serve, set up or check another host."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from think_different.hosts.cli import flags
+from think_different.hosts.terminal.output import print_json
 
 _CHOSEN_BY_CHECKS = ("paradigm", "mode", "placement", "threshold")
 
@@ -46,4 +48,12 @@ def livecheck(
     context.exit(run(names, host, flags.settings().options, output, flags.wants_json()))
 
 
-COMMANDS = [livecheck, pi_bridge]
+@click.command(hidden=True)
+def hook() -> None:
+    """Claude Code's UserPromptSubmit hook."""
+    from think_different.hosts.hook import respond
+    from think_different.hosts.install import is_second_hook
+
+    event = sys.stdin.buffer.read()
+    if not is_second_hook() and (reply := respond(event)):
+        print_json(reply)

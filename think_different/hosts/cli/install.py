@@ -2,17 +2,24 @@
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import click
 
+from think_different.config.places import project_root
 from think_different.hosts.cli import flags
+from think_different.hosts.install import (
+    InstallPlan,
+    apply_plan,
+    launch,
+    plan,
+    trust,
+)
+from think_different.hosts.pi import SHIM
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import Text
 from think_different.locales import install as words
-
-if TYPE_CHECKING:
-    from think_different.hosts.install import InstallPlan
+from think_different.locales.review import NEEDS_EXTRA
+from think_different.review import extra
 
 _HOSTS = ["pi", "claude", "codex", "opencode", "gemini", "cursor", "vscode", "antigravity"]
 _SIX_HATS_HOSTS = ["claude", "cursor", "vscode", "antigravity"]
@@ -28,8 +35,6 @@ _shared = flags.together(
 def _locate_pi(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
     """Tell a project's Pi loader, which holds no path, where the extension and its Python are."""
     if is_asked:
-        from think_different.hosts.pi import SHIM
-
         print_json({"shim": SHIM.as_uri(), "python": sys.executable})
         context.exit()
 
@@ -75,9 +80,6 @@ def install_plugin(
 def _install(
     hosts: list[str], scope: str, toolset: str | None, dry_run: bool, uninstall: bool
 ) -> None:
-    from think_different.config.places import project_root
-    from think_different.hosts.install import apply_plan, launch, plan, trust
-
     language = flags.language()
     project = project_root() if scope == "project" else None
     planned = plan(hosts, project, undo=uninstall, toolset=toolset)
@@ -91,7 +93,9 @@ def _install(
         said = [note[language] for note in notes]
         print_json(_as_json(planned) | {"dry_run": dry_run, "notes": said})
         return
-    done = words.DRY_RUN if dry_run else words.UNINSTALLED if uninstall else words.INSTALLED
+    done = words.UNINSTALLED if uninstall else words.INSTALLED
+    if dry_run:
+        done = words.DRY_RUN
     lines = [*_as_lines(planned), done if planned.changes else words.NOTHING_TO_DO]
     if planned.kept and not uninstall:
         lines.append(words.TO_REPLACE)
@@ -101,15 +105,15 @@ def _install(
         print_text(line[language])
 
 
-def _as_json(planned: "InstallPlan") -> dict[str, object]:
+def _as_json(planned: InstallPlan) -> dict[str, object]:
     return {
-        "changes": [{"action": each.action, "path": str(each.path)} for each in planned.changes],
+        "changes": [{"action": item.action, "path": str(item.path)} for item in planned.changes],
         "kept": [{"path": str(path), "reason": reason} for path, reason in planned.kept.items()],
-        "saved": [{"path": str(each.path), "copy": str(each.copy)} for each in planned.saved],
+        "saved": [{"path": str(item.path), "copy": str(item.copy)} for item in planned.saved],
     }
 
 
-def _as_lines(planned: "InstallPlan") -> Iterator[Text]:
+def _as_lines(planned: InstallPlan) -> Iterator[Text]:
     for change in planned.changes:
         yield Text("  ").join([words.ACTIONS[change.action], str(change.path)])
     for path, reason in planned.kept.items():
@@ -119,24 +123,7 @@ def _as_lines(planned: "InstallPlan") -> Iterator[Text]:
 
 
 def _review_notes(hosts: list[str], toolset: str | None) -> Iterator[Text]:
-    from think_different.locales.review import NEEDS_EXTRA
-    from think_different.review import extra
-
     if toolset and "pi" in hosts:
         yield words.NO_REVIEW_IN_PI
     if toolset and not extra.is_installed():
         yield NEEDS_EXTRA
-
-
-@click.command(hidden=True)
-def hook() -> None:
-    """Claude Code's UserPromptSubmit hook."""
-    from think_different.hosts.hook import respond
-    from think_different.hosts.install import is_second_hook
-
-    event = sys.stdin.buffer.read()
-    if not is_second_hook() and (reply := respond(event)):
-        print_json(reply)
-
-
-COMMANDS = [install, plugin, hook]

@@ -1,22 +1,23 @@
 """`preset`: check, draw, run and make hat collections."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from think_different.errors import UsageError
 from think_different.hosts.cli import flags
 from think_different.hosts.cli.preset_run import run
+from think_different.hosts.cli.preset_wizard import PresetChoices, make
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import Language, Text
 from think_different.locales import presets as words
 from think_different.paradigms import catalog
-from think_different.presets.paradigm import SIZE_LIMIT
+from think_different.presets import drawing, reading
+from think_different.presets.check import Problem, problems
+from think_different.presets.paradigm import SIZE_LIMIT, unused
+from think_different.presets.reading import read
 from think_different.text import read_file
-
-if TYPE_CHECKING:
-    from think_different.presets.check import Problem
 
 
 @click.group(commands=[run])
@@ -30,7 +31,7 @@ def preset() -> None:
 def check(files: tuple[str, ...]) -> None:
     """Give the file, line and remedy of each problem. Exits with 1 on an error."""
     language = flags.language()
-    reports = [_report(catalog.file_of(each), language) for each in files]
+    reports = [_report(catalog.file_of(name), language) for name in files]
     if flags.wants_json():
         print_json(reports)
     raise SystemExit(int(not all(report["ok"] for report in reports)))
@@ -38,33 +39,29 @@ def check(files: tuple[str, ...]) -> None:
 
 def _report(path: Path, language: Language) -> dict[str, Any]:
     found, unused, caveat = _problems(path)
-    errors = sum(each.level == "error" for each in found)
+    errors = sum(problem.level == "error" for problem in found)
     if not flags.wants_json():
-        for each in found:
-            level = words.ERROR if each.level == "error" else words.WARNING
-            advice = f"{each.message[language]} {each.remedy[language]}".strip()
-            print_text(f"{path}:{each.line}: {level[language]}: {advice}")
+        for problem in found:
+            level = words.ERROR if problem.level == "error" else words.WARNING
+            advice = f"{problem.message[language]} {problem.remedy[language]}".strip()
+            print_text(f"{path}:{problem.line}: {level[language]}: {advice}")
         if caveat:
             print_text(f"{path}: {caveat[language]}")
         counts = words.CHECKED.format(path=path, errors=errors, warnings=len(found) - errors)
         print_text(counts[language] if found else f"{path}: ✓")
     problems = [
         {
-            "level": each.level,
-            "line": each.line,
-            "message": each.message[language],
-            "remedy": each.remedy[language],
+            "level": problem.level,
+            "line": problem.line,
+            "message": problem.message[language],
+            "remedy": problem.remedy[language],
         }
-        for each in found
+        for problem in found
     ]
     return {"path": str(path), "ok": not errors, "problems": problems, "unused": unused}
 
 
 def _problems(path: Path) -> tuple[list["Problem"], tuple[str, ...], Text | None]:
-    from think_different.presets.check import Problem, problems
-    from think_different.presets.paradigm import unused
-    from think_different.presets.reading import read
-
     try:
         collection = read(read_file(path, SIZE_LIMIT))
     except UsageError as error:
@@ -87,8 +84,6 @@ def _problems(path: Path) -> tuple[list["Problem"], tuple[str, ...], Text | None
 @flags.report
 def show(file: str, shape: str, mermaid: bool) -> None:
     """Draw the event flow of a file or a named preset, with no model call."""
-    from think_different.presets import drawing, reading
-
     language, paradigm = (
         flags.language(),
         catalog.get(catalog.preset_named(file) or file),
@@ -122,10 +117,8 @@ def show(file: str, shape: str, mermaid: bool) -> None:
 @flags.report
 def new(name: str | None, **wishes: Any) -> None:
     """Make a preset in a short conversation. With NAME, --purpose and --pattern it asks nothing."""
-    from think_different.hosts.cli.preset_wizard import Wishes, make
-
     language = flags.language()
-    path = make(Wishes(name, **wishes), language)
+    path = make(PresetChoices(name, **wishes), language)
     if flags.wants_json():
         print_json({"name": path.stem, "path": str(path)})
     else:

@@ -3,20 +3,19 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from think_different.errors import UsageError
-from think_different.hosts.cli import flags
+from think_different.hosts.cli import flags, headless
 from think_different.hosts.cli.setup import settings_with_model
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import LINES, Text
 from think_different.locales import presets as words
+from think_different.presets import check, drawing, launch, paradigm, reading
+from think_different.presets.launch import Launch
+from think_different.runs import runner
 from think_different.text import TASK_LIMIT, read_file, read_text, shorten, within_limit
-
-if TYPE_CHECKING:
-    from think_different.presets.launch import Launch
 
 
 @click.command()
@@ -48,8 +47,6 @@ def run(
     **loop: object,
 ) -> None:
     """Run a hat collection on a task, as `ralph run` does."""
-    from think_different.presets import launch, paradigm, reading
-
     flags.language()
     if arguments and not (configs or hats):
         configs, arguments = arguments[:1], arguments[1:]
@@ -68,7 +65,7 @@ def run(
     raise SystemExit(_execute(given, task[0], " ".join(typed)))
 
 
-def _task(given: "Launch", typed: Sequence[str], file: str | None) -> tuple[str, str] | None:
+def _task(given: Launch, typed: Sequence[str], file: str | None) -> tuple[str, str] | None:
     """The task, and where it came from if it was not typed."""
     if len(typed) + bool(file) > 1:
         raise UsageError(words.ONE_TASK)
@@ -85,9 +82,7 @@ def _task(given: "Launch", typed: Sequence[str], file: str | None) -> tuple[str,
     return (within_limit(found[0]).strip(), found[1]) if found and found[0].strip() else None
 
 
-def _describe(given: "Launch", task: tuple[str, str] | None, notes: Sequence[Text]) -> None:
-    from think_different.presets import check, drawing, reading
-
+def _describe(given: Launch, task: tuple[str, str] | None, notes: Sequence[Text]) -> None:
     options, collection = flags.settings().options, reading.read(given.source)
     language, errors = options.language, check.problems(collection)
     problems = [problem.message[language] for problem in errors if problem.level == "error"]
@@ -117,11 +112,7 @@ def _describe(given: "Launch", task: tuple[str, str] | None, notes: Sequence[Tex
     print_text(LINES.join(lines)[language])
 
 
-def _execute(given: "Launch", task: str, typed: str) -> int:
-    from think_different.hosts.cli import headless
-    from think_different.presets import paradigm
-    from think_different.runs import runner
-
+def _execute(given: Launch, task: str, typed: str) -> int:
     settings = settings_with_model().change(mode="run")
     settings.require("check", flags.CHECK)
     turn = settings.turn(task, paradigm.from_source(given.name, given.source))

@@ -20,7 +20,9 @@ from think_different.workspace.outputs import replace_file
 
 
 @dataclass(frozen=True, slots=True)
-class Wishes:
+class PresetChoices:
+    """The flags of `preset new`. The person is asked for what they leave out."""
+
     name: str | None
     purpose: str | None
     pattern: str | None
@@ -33,8 +35,8 @@ class Wishes:
     force: bool
 
 
-def make(wishes: Wishes, language: Language) -> Path:
-    talk = _Talk(language, asks=not (wishes.name and wishes.purpose and wishes.pattern))
+def make(wishes: PresetChoices, language: Language) -> Path:
+    talk = _Interview(language, asks=not (wishes.name and wishes.purpose and wishes.pattern))
     try:
         return _make(wishes, talk)
     except click.Abort as error:
@@ -43,7 +45,7 @@ def make(wishes: Wishes, language: Language) -> Path:
         raise UsageError(words.NO_ANSWERS) from error
 
 
-def _make(wishes: Wishes, talk: "_Talk") -> Path:
+def _make(wishes: PresetChoices, talk: "_Interview") -> Path:
     purpose = wishes.purpose or talk.ask(words.ASK_PURPOSE)
     name = _name(wishes.name) if wishes.name else talk.ask(words.ASK_NAME, read=_name)
     home = agent_folder() if wishes.user else project_root()
@@ -82,13 +84,13 @@ def _name(written: str) -> str:
     return name
 
 
-def _pattern(talk: "_Talk") -> str:
+def _pattern(talk: "_Interview") -> str:
     for number, (name, pattern) in enumerate(PATTERNS.items(), 1):
         talk.say(f"  {number}. {name}: {pattern.about[talk.language]}")
     return talk.ask(words.ASK_PATTERN, "1", patterns.pattern_named)
 
 
-def _roles(talk: "_Talk", name: str) -> Sequence[str]:
+def _roles(talk: "_Interview", name: str) -> Sequence[str]:
     pattern = PATTERNS[name]
     suggested = [role[talk.language] for role in pattern.roles]
     if talk.asks:
@@ -105,7 +107,7 @@ def _roles(talk: "_Talk", name: str) -> Sequence[str]:
             talk.say(words.TOO_FEW_ROLES.format(pattern=name, n=pattern.least)[talk.language])
 
 
-def _hand_offs(talk: "_Talk", roles: list[Role], given: Sequence[str]) -> dict[str, str]:
+def _hand_offs(talk: "_Interview", roles: list[Role], given: Sequence[str]) -> dict[str, str]:
     """The new name of each topic."""
     hand_offs = patterns.hand_offs(roles)
     if len(given) > len(hand_offs):
@@ -118,8 +120,8 @@ def _hand_offs(talk: "_Talk", roles: list[Role], given: Sequence[str]) -> dict[s
 
 
 @dataclass(frozen=True, slots=True)
-class _Talk:
-    """Where it may not ask, each question has its default answer."""
+class _Interview:
+    """Puts questions to the person. Where it may not ask, each has its default answer."""
 
     language: Language
     asks: bool

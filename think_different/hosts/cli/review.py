@@ -86,7 +86,10 @@ def review(
     everything: bool,
     **choices: Any,
 ) -> None:
-    """Six hats on code, from measurements. No model is called unless --model names one."""
+    """Six hats on code, from measurements.
+
+    No model is called unless --model names one.
+    """
     settings, language = _settings(by_steps=steps).only_given_model(), flags.language()
     if not steps:
         settings.require("model", ["files", "placement", "steer", *flags.CHECK])
@@ -121,7 +124,10 @@ def review(
 @click.option("--fail-on-bloat", is_flag=True, expose_value=False, help="Always on.")
 @flags.report
 def ponytail(everything: bool, **choices: Any) -> None:
-    """Find over-engineering. Exits with 1 when a file's bloat score passes the threshold."""
+    """Find over-engineering.
+
+    Exits with 1 when a file's bloat score passes the threshold.
+    """
     language = flags.language()
     report = _run_review(**choices, fail_on=("bloat",))
     report.keep_only_bloat_findings()
@@ -220,6 +226,3 @@ def _deliberate(run: "Run", data: dict[str, Any]) -> bool:
     offered = (patch.text for step in result.steps for patch in step.candidates)
     data |= {"patch": next(offered, None), "result": result.model_dump(mode="json")}
     return result.status != "complete"
-
-
-COMMANDS = [review, ponytail, debate]

@@ -13,12 +13,10 @@ import click
 
 from think_different.config.values import choice
 from think_different.errors import ThinkError, ThinkWarning, UsageError
-from think_different.hosts.cli import file_lists, flags
+from think_different.hosts.cli import file_lists, flags, subcommands
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import terminal as words
 from think_different.markers import inert
-
-_FIRST = ("setup", "eval", "compare", "install")
 
 
 class Root(click.Group):
@@ -29,11 +27,13 @@ class Root(click.Group):
         args = file_lists.joined(args, self.commands) if self._attaches(args) else args
         if args[:1] == ["help"] and all(name in self.commands for name in args[1:2]):
             args = [*args[1:], "--help"]
+        rest = self.make_parser(ctx).parse_args(args[:])[1]
+        if rest and rest[0] in self.commands:
+            self.commands[rest[0]] = subcommands.load(rest[0])
         if {"-h", "--help"} & {*args}:
             from think_different.hosts.cli.help import translate_if_asked
 
             translate_if_asked(self, args)
-        rest = self.make_parser(ctx).parse_args(args[:])[1]
         if not rest or rest[0] in self.commands:
             return super().parse_args(ctx, args)
         if meant := self._suggest_command(rest):
@@ -44,7 +44,7 @@ class Root(click.Group):
         return []
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*_FIRST, *(name for name in sorted(self.commands) if name not in _FIRST)]
+        return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> object:
         warnings.showwarning = partial(_show_warning, ctx, warnings.showwarning)

@@ -2,24 +2,25 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from think_different import pages
 from think_different.config.options import Options
 from think_different.errors import ThinkError, UsageError
-from think_different.hosts.cli import flags
+from think_different.harness.events import Result
+from think_different.harness.steering import Steering
+from think_different.hosts.cli import flags, headless
 from think_different.hosts.terminal.output import print_json, print_text
+from think_different.hosts.terminal.plain import closing_line
 from think_different.locales import SPACE, Language, checks
 from think_different.locales import terminal as words
+from think_different.runs import pruning, runner, storage
+from think_different.runs.journals import JournalFile
+from think_different.runs.runner import forks
 from think_different.session import listings
 from think_different.text import contains_all_words, shorten, within_limit
-
-if TYPE_CHECKING:
-    from think_different.harness.events import Result
-    from think_different.harness.steering import Steering
-    from think_different.runs.journals import JournalFile
-
+from think_different.workspace.outputs import OutputFile
 
 _limit = click.option("--limit", type=click.IntRange(1), default=20, help="How many to list (20).")
 
@@ -50,8 +51,6 @@ def search(wanted: tuple[str, ...], limit: int) -> None:
 @flags.report
 def prune(age: str | None, keep: int | None, dry_run: bool) -> None:
     """Delete old runs. Their chats keep the answers."""
-    from think_different.runs import pruning
-
     language = flags.language()
     days = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(?:d|days?)?", age or "0")
     if days is None or (age is None and keep is None):
@@ -69,9 +68,6 @@ def prune(age: str | None, keep: int | None, dry_run: bool) -> None:
 
 
 def _list(wanted: tuple[str, ...], limit: int) -> None:
-    from think_different.runs import runner, storage
-    from think_different.runs.journals import JournalFile
-
     language = flags.language()
     listed: list[tuple[Result, str]] = []
     for journal in map(JournalFile, storage.newest_first("runs")):
@@ -103,20 +99,16 @@ def _list(wanted: tuple[str, ...], limit: int) -> None:
 @flags.report
 def show(run_id: str, html: str | None) -> None:
     """Show a run's steps, gates and answer."""
-    from think_different.hosts.terminal.plain import closing_line
-    from think_different.runs import runner
-    from think_different.runs.journals import JournalFile
-
     language = flags.language()
     result = runner.outcome(journal := JournalFile.open(run_id))
     status = _status(journal, result)
     if html is not None:
-        from think_different import pages
-        from think_different.workspace.outputs import OutputFile
-
         path = Path(html or f"run-{journal.id}.html")
         OutputFile(path, pages.is_page).write(_page(result, status, language).encode())
-        print_json({"path": str(path)}) if flags.wants_json() else print_text(str(path))
+        if flags.wants_json():
+            print_json({"path": str(path)})
+        else:
+            print_text(str(path))
         return
     if flags.wants_json():
         print_json(result.model_dump(mode="json") | {"status": status})
@@ -143,10 +135,6 @@ _FIXED = [*flags.THINKING, "files"]
 @flags.events
 def resume(run_id: str, **changes: tuple[str, ...]) -> None:
     """Finish a run, repeating none of its finished calls. Give its --check again."""
-    from think_different.hosts.cli import headless
-    from think_different.runs import runner
-    from think_different.runs.runner import forks
-
     journal, options = _open_with_options(run_id)
     if options.check and runner.resume(journal).recorder.end:
         raise UsageError(checks.RUN_IS_FINISHED.format(run=journal.id))
@@ -163,37 +151,26 @@ def resume(run_id: str, **changes: tuple[str, ...]) -> None:
 @flags.events
 def fork(run_id: str, at: str | None, **changes: tuple[str, ...]) -> None:
     """Ask "what if?" in a new run, which pays only for the steps after the change."""
-    from think_different.hosts.cli import headless
-    from think_different.runs.runner import forks
-
     journal, options = _open_with_options(run_id)
     run = forks.fork(journal, _steering(changes), at, options)
     raise SystemExit(headless.execute(run, forks.notice(run)))
 
 
-def _open_with_options(run_id: str) -> tuple["JournalFile", Options]:
-    from think_different.runs import runner
-    from think_different.runs.journals import JournalFile
-
+def _open_with_options(run_id: str) -> tuple[JournalFile, Options]:
     settings = flags.settings()
     settings.require("check", flags.CHECK)
     journal = JournalFile.open(run_id)
     return journal, runner.options_for(journal.header(), settings)
 
 
-def _steering(changes: dict[str, tuple[str, ...]]) -> "Steering":
-    from think_different.harness.steering import Steering
-
+def _steering(changes: dict[str, tuple[str, ...]]) -> Steering:
     def cleaned(texts: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(within_limit(text).strip() for text in texts if text.strip())
 
     return Steering(**{verb: cleaned(texts) for verb, texts in changes.items()})
 
 
-def _page(result: "Result", status: str, language: Language) -> str:
-    from think_different import pages
-    from think_different.hosts.terminal.plain import closing_line
-
+def _page(result: Result, status: str, language: Language) -> str:
     by_label = {option.label: option for step in result.steps for option in step.candidates}
     tree: dict[str, list[object]] = {label: [] for label in ("", *by_label)}
     for label in filter(None, by_label):
@@ -202,5 +179,5 @@ def _page(result: "Result", status: str, language: Language) -> str:
     return pages.render("run", language, usage=closing_line(result, language), **values)
 
 
-def _status(journal: "JournalFile", result: "Result") -> str:
+def _status(journal: JournalFile, result: Result) -> str:
     return "running" if result.status != "complete" and journal.is_running() else result.status

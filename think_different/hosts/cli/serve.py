@@ -2,6 +2,7 @@
 
 import click
 
+from think_different.hosts import proxy
 from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import proxy as words
@@ -23,9 +24,10 @@ from think_different.locales import proxy as words
 @flags.run_options(without=["files", "steer", *flags.CHECK])
 @flags.as_json
 def serve(host: str, port: int, token: str | None, origins: tuple[str, ...]) -> None:
-    """Give /think to any chat client, as a proxy in front of --base-url or --model."""
-    from think_different.hosts import proxy
+    """Give /think to any chat client, as a proxy.
 
+    It stands in front of --base-url or --model.
+    """
     settings = flags.settings()
 
     def on_ready(url: str) -> None:

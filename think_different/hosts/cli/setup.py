@@ -1,24 +1,28 @@
 """`setup`, and the question that a first run asks before it downloads a model."""
 
+import asyncio
 import shlex
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
+from think_different import models
 from think_different.config import LOCAL
 from think_different.config.options import Options, in_groups
 from think_different.errors import ThinkError, UsageError
+from think_different.harness.model import Message, Request
 from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json
+from think_different.hosts.terminal.plain import PlainPrinter
 from think_different.locales import LINES, Text
 from think_different.locales import config as config_words
 from think_different.locales import setup as words
+from think_different.models import finding
+from think_different.models.finding import Offer
+from think_different.models.local import cache
+from think_different.models.router import ModelRouter
 from think_different.session import listings
 from think_different.settings import Settings, saving
-
-if TYPE_CHECKING:
-    from think_different.models.finding import Offer
 
 # These would be neither tried nor saved.
 _NOT_TESTED = [
@@ -31,10 +35,6 @@ _NOT_TESTED = [
 @flags.as_json
 def setup() -> None:
     """Pick a model, make one test call, and save the choice."""
-    import asyncio
-
-    from think_different.models import finding
-
     options = flags.settings().options
     if "model" not in flags.given():
         offer = _choose([*finding.available_models(), *finding.EMBEDDED], options, default=None)
@@ -53,9 +53,6 @@ def setup() -> None:
 
 def settings_with_model() -> Settings:
     """Load the settings. Before a download that nobody asked for, say what else there is."""
-    from think_different.models import finding
-    from think_different.models.local import cache
-
     settings = flags.settings()
     if (
         settings.is_model_named
@@ -74,10 +71,7 @@ def settings_with_model() -> Settings:
     return flags.settings()
 
 
-def _choose(offers: list["Offer"], options: Options, default: int | None) -> "Offer":
-    from think_different import models
-    from think_different.models.finding import Offer
-
+def _choose(offers: list[Offer], options: Options, default: int | None) -> Offer:
     language = options.language
     offers = [*offers, *(Offer(name, Text(named.model)) for name, named in options.models.items())]
     rows = [(f"  {n}.", offer.model, offer.about[language]) for n, offer in enumerate(offers, 1)]
@@ -101,10 +95,6 @@ def _choose(offers: list["Offer"], options: Options, default: int | None) -> "Of
 
 
 async def _test(options: Options) -> None:
-    from think_different.harness.model import Message, Request
-    from think_different.hosts.terminal.plain import PlainPrinter
-    from think_different.models.router import ModelRouter
-
     model = ModelRouter(options.changed(seats={}), PlainPrinter(options).status)
     try:
         asked = Request((Message("user", "Reply with the one word: ready"),))
@@ -125,6 +115,6 @@ def _save(options: Options) -> None:
         flags.say(config_words.OUTRANKED.format(origin=origin))
 
 
-def _as_flags(offer: "Offer") -> str:
+def _as_flags(offer: Offer) -> str:
     address = ["--base-url", offer.base_url] if offer.base_url else []
     return shlex.join(["--model", offer.model, *address])

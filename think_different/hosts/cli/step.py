@@ -4,7 +4,7 @@ import errno
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import click
 
@@ -13,10 +13,11 @@ from think_different.errors import ThinkError, UsageError
 from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import steps as words
+from think_different.runs import storage
+from think_different.runs.runner import steps
+from think_different.runs.runner.steps import Progress
+from think_different.session.state import one_turn
 from think_different.text import read_text
-
-if TYPE_CHECKING:
-    from think_different.runs.runner.steps import Progress
 
 
 @click.group()
@@ -34,9 +35,6 @@ def step() -> None:
 @flags.as_json
 def start(task: str) -> None:
     """Begin a run, and print its first calls. It is always a workflow, even with --scaffold."""
-    from think_different.runs.runner import steps
-    from think_different.session.state import one_turn
-
     flags.given()["mode"] = "run"
     settings = flags.settings(paradigm="auto").only_given_model()
     turn = one_turn(settings, read_text(sys.stdin.buffer) if task == "-" else task)
@@ -52,8 +50,6 @@ def start(task: str) -> None:
 @flags.report
 def reply(run: str, call: str, file: BinaryIO) -> None:
     """Give the reply to one call, and print what is next."""
-    from think_different.runs.runner import steps
-
     _print(steps.reply(run, call, read_text(file)))
 
 
@@ -62,8 +58,6 @@ def reply(run: str, call: str, file: BinaryIO) -> None:
 @flags.report
 def status(run: str) -> None:
     """Print the calls that are waiting, or the result."""
-    from think_different.runs.runner import steps
-
     _print(steps.status(run))
 
 
@@ -75,11 +69,9 @@ def _explaining_a_sandbox() -> Iterator[None]:
     except ThinkError as error:
         if getattr(error.__cause__, "errno", None) not in (errno.EROFS, errno.EACCES, errno.EPERM):
             raise
-        from think_different.runs import storage
-
         folder = storage.folder("runs").parent
         raise ThinkError(words.SANDBOXED.format(cause=error.text, folder=folder)) from error
 
 
-def _print(progress: "Progress") -> None:
+def _print(progress: Progress) -> None:
     print_json(progress.model_dump(mode="json"))

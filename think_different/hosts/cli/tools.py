@@ -48,7 +48,7 @@ def serve_mcp(toolset: str | None) -> None:
 @_toolset
 @flags.report
 def export_tools(shape: str, output: Path | None, toolset: str | None) -> None:
-    """Print the think tools' definitions, for function calling."""
+    """Print the think tools' definitions."""
     import json
 
     text = FORMATS[shape]([entry.definition for entry in _tools(toolset)])
@@ -61,6 +61,3 @@ def export_tools(shape: str, output: Path | None, toolset: str | None) -> None:
         OutputFile(output, lambda data: lists_only(names, data)).write(f"{text}\n".encode())
     else:
         click.echo(text)
-
-
-COMMANDS = [serve_mcp, export_tools]

@@ -16,7 +16,7 @@ _OUR_TYPE = "think-different"
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class PiContext:
     """Pi's transcript, split around the task. `seen` are the tool results that came after it."""
 
     system: str | None
@@ -25,12 +25,12 @@ class Context:
     seen: list[Attachment]
 
 
-def context_of(messages: Sequence[Json], *, own_turn: bool) -> Context:
+def context_of(messages: Sequence[Json], *, own_turn: bool) -> PiContext:
     """In our `own_turn` the last user message is the task. In a tool call, all is history."""
     user_indexes = [n for n, message in enumerate(messages) if message["role"] == "user"]
     task_index = user_indexes[-1] if own_turn and user_indexes else len(messages)
     images = [image for task in messages[task_index : task_index + 1] for image in _images(task)]
-    return Context(
+    return PiContext(
         _system_prompt(messages),
         _conversation(messages[:task_index]),
         [Attachment(f"Image {n}", images=(image,)) for n, image in enumerate(images, 1)],

@@ -19,6 +19,8 @@ async def in_pi(
             model for model in known if model.casefold() in (wanted, wanted.replace(":", "/", 1))
         ]
         by_id = [model for model in known if model.casefold().partition("/")[2] == wanted]
-        return whole[0] if whole else by_id[0] if len(by_id) == 1 else None
+        if whole:
+            return whole[0]
+        return by_id[0] if len(by_id) == 1 else None
 
     return {step: find(name) for step, name in seats.items()}

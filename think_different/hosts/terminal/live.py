@@ -206,18 +206,18 @@ class LivePrinter(Printer):
 
     def _draw_tree(self) -> None:
         candidates, self._candidates = self._candidates.values(), {}
-        if any(each.score is not None for each in candidates):
+        if any(option.score is not None for option in candidates):
             self._print_block(self._tree(candidates), "thinking")
 
     def _tree(self, candidates: Iterable[Candidate]) -> Tree:
         nodes = {"": Tree("●")}
-        for each in sorted(candidates, key=lambda candidate: candidate.label):
-            score = "?" if each.score is None else f"{each.score:g}/10"
-            mark = "✓" if each.kept else f"✗ {words.STATUSES['pruned'][self.options.language]}"
-            label = Styled(f"{each.label} {score} {mark}", "green" if each.kept else "red")
-            summary = Styled(" " + " ".join(inert(each.text).split()))
+        for option in sorted(candidates, key=lambda candidate: candidate.label):
+            score = "?" if option.score is None else f"{option.score:g}/10"
+            mark = "✓" if option.kept else f"✗ {words.STATUSES['pruned'][self.options.language]}"
+            label = Styled(f"{option.label} {score} {mark}", "green" if option.kept else "red")
+            summary = Styled(" " + " ".join(inert(option.text).split()))
             line = Styled.assemble(label, summary, no_wrap=True, overflow="ellipsis")
-            nodes[each.label] = nodes.get(each.label.rpartition(".")[0], nodes[""]).add(line)
+            nodes[option.label] = nodes.get(option.label.rpartition(".")[0], nodes[""]).add(line)
         return nodes[""]
 
     def _step_line(self) -> Styled:
@@ -251,6 +251,8 @@ class LivePrinter(Printer):
 
 
 class _Lines:
+    """Lines that are rendered already, as something that rich can print."""
+
     def __init__(self, lines: list[list[Segment]]) -> None:
         self._lines = lines
 

@@ -3,6 +3,8 @@
 import asyncio
 import inspect
 import json
+import subprocess
+import sys
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -12,12 +14,14 @@ import pytest
 from pydantic import BaseModel
 from pydantic_ai.messages import ModelResponse, TextPart
 from pydantic_ai.models.function import FunctionModel
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.providers.openai import OpenAIProvider
 
 import think_different
 from tests.scripts import cli, events, obedient, obedient_server, on, prompt_of
 from tests.server import Server
 from think_different import Session, ThinkError, think
-from think_different.config.options import OPTIONS
+from think_different.config.options import GIVEN
 
 
 class Verdict(BaseModel):
@@ -72,19 +76,36 @@ def test_to_stop_reading_ends_the_turn(server):
     stream = session.stream("Go")
     next(stream)
     stream.close()
-    assert len(server.requests) < 3 and not session.messages
-    assert session.ask("Go").status == "complete"
+    assert session.ask("Again").status == "complete"
+    assert [message.content for message in session.messages[::2]] == ["Again"]
+
+
+def test_a_stream_left_open_does_not_keep_the_program_alive(server):
+    code = f"import think_different as t; s = t.Session(**{at(server)}).stream('Go'); next(s)"
+    assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
+
+
+def test_a_sessions_seat_or_threshold_blocks_no_other_turn(server):
+    session = Session("tot", threshold=7, seats={"converge": "c", "branch": "off"}, **at(server))
+    assert session.ask("Go", paradigm="off").paradigm is None
+    assert "converge=c" in session.ask("/think status").answer
+
+
+def test_a_callers_client_serves_one_event_loop_after_another(server):
+    model = OpenAIChatModel("own", provider=OpenAIProvider(base_url=server.url, api_key="made-up"))
+    results = [asyncio.run(think_different.athink("Go", "off", model=model)) for _ in range(3)]
+    assert [result.status for result in results] == ["complete"] * 3
 
 
 def test_the_async_twins_take_one_turn_at_a_time(server):
     async def converse():
         session = Session("cot", **at(server))
-        both = await asyncio.gather(session.aask("A"), session.aask("B"), return_exceptions=True)
+        both = await asyncio.gather(session.aask("A"), session.aask("B"))
         return both, [event async for event in session.astream("C")], session.messages
 
     (first, second), streamed, messages = asyncio.run(converse())
-    assert first.task == "A" and isinstance(second, ThinkError)
-    assert streamed[-1].task == "C" and len(messages) == 4
+    assert (first.task, second.task, streamed[-1].task, len(messages)) == ("A", "B", "C", 6)
+    assert [len(body["messages"]) for body in server.requests] == [1, 3, 5]
 
 
 def test_a_message_may_switch_paradigm_but_names_no_file_model_or_command(server):
@@ -149,6 +170,12 @@ def test_an_answer_that_never_fits_is_partial(server):
     assert result.answer and "does not fit the output type" in result.error
 
 
+def test_a_resume_says_that_it_could_not_validate_the_type(server):
+    stopped = think("Go", "tot", mode="run", output_type=Point, max_calls=1, **at(server))
+    [result] = events(cli("runs", "resume", stopped.run, "--json").stdout, "result")
+    assert "not validated" in result["note"]
+
+
 def test_a_callers_own_model_takes_every_step_and_no_resume_guesses_at_it():
     def reply(messages, info):
         prompt = messages[-1].parts[-1].content
@@ -206,5 +233,5 @@ def test_a_task_must_be_text(task, server):
 
 
 def test_the_signature_shows_every_option_and_the_version_is_the_packages():
-    assert [*inspect.signature(think).parameters] == ["task", *OPTIONS]
+    assert [*inspect.signature(think).parameters] == ["task", *GIVEN]
     assert think_different.__version__ == version("think-different")

@@ -12,7 +12,7 @@ import think_different
 from tests.generated import ROOT
 from tests.scripts import obedient_server, prompt_of
 from tests.server import Server
-from think_different.config.options import KEPT, OPTIONS, in_groups
+from think_different.config.options import GIVEN, KEPT, OPTIONS, in_groups
 from think_different.hosts import mcp, proxy
 from think_different.hosts.cli import cli
 from think_different.hosts.proxy.app import application
@@ -89,7 +89,7 @@ KEEPING = {"kept by a resume": "runs resume last", "kept by a fork": "runs fork 
 CASES = [
     (entry, name)
     for entry in (*COMMANDS, *PYTHON, *KEEPING)
-    for name in OPTIONS
+    for name in GIVEN
     if (entry in PYTHON or SAMPLES[name][0]) and (entry, name) != ("Session.ask", "store")
 ]
 
@@ -221,8 +221,11 @@ def test_a_command_takes_piped_input_and_a_mention(line, server):
         ("--think hats --threshold 9 -p Go", "no score gate"),
         ("--threshold 9 -p Go", "no score gate"),
         ("compare Go --think hats,cot --threshold 9", "no score gate"),
-        ("compare Go --think hats,cot --seat judge=other", "no step 'judge'"),
+        ("compare Go --think hats,cot --seat judge=other", "a step 'judge'"),
         ("debate Go --seat nonsense=other", "no step 'nonsense'"),
+        ("--steer -p Go", "thinking off"),
+        ("mcp --seat nonsense=other", "a step 'nonsense'"),
+        ("council run Go --run c --seat blck=other", "no step 'blck'"),
         ("debate Go --steps", "--model does not apply"),
         ("--attempts 5 -p Go", "--attempts needs --check"),
         ("runs show last", "--model does not apply to `runs show`"),
@@ -232,6 +235,14 @@ def test_a_command_takes_piped_input_and_a_mention(line, server):
 def test_what_cannot_apply_is_refused(line, says, server):
     done = invoke(line, server)
     assert (done.exit_code, server.requests) == (2, []) and says in done.stderr
+    assert not Path("c").exists()
+
+
+def test_an_option_that_has_applied_blocks_no_later_turn(server):
+    lines = ["-p", "/think tot", "-p", "Go", "-p", "/think off", "-p", "Go"]
+    flags = ["--threshold", "7", "--seat", "branch=b", "--model", "m", "--base-url", server.url]
+    assert CliRunner().invoke(cli, [*flags, *lines]).exit_code == 0
+    assert [body["model"] for body in server.requests] == ["b", "m", "m", "m"]
 
 
 @pytest.mark.parametrize(

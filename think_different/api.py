@@ -4,23 +4,23 @@ import asyncio
 import inspect
 import warnings
 from collections.abc import AsyncGenerator, Callable, Generator, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
-from think_different.config.options import OPTIONS, Options, in_groups
+from think_different.config.options import GIVEN, NEED_A_CHECK, Options
 from think_different.config.values import refusal
-from think_different.errors import BusyError, ThinkError, UsageError
+from think_different.errors import ThinkError, UsageError
 from think_different.harness.events import Event, Result, Usage
 from think_different.harness.listener import Listener
 from think_different.harness.model import Message
 from think_different.locales import config, harness
 from think_different.markers import Markers
 from think_different.runs import runner
-from think_different.runs.blocking import wait_for
+from think_different.runs.blocking import background_loop, wait_for
 from think_different.session import listings
 from think_different.session.conversation import Conversation, Line
-from think_different.session.state import advance, is_command, one_turn, prompt
+from think_different.session.state import State, advance, is_command, one_turn, prompt
 from think_different.settings import Settings
 from think_different.settings.loading import load_settings
 from think_different.workspace.attachments import Attached
@@ -34,7 +34,7 @@ def _takes_options(function: F) -> F:
     signature = inspect.signature(function)
     *own, _ = signature.parameters.values()
     keyword = inspect.Parameter.KEYWORD_ONLY
-    names = [name for name in OPTIONS if name not in signature.parameters]
+    names = [name for name in GIVEN if name not in signature.parameters]
     options = [inspect.Parameter(name, keyword, default=None) for name in names]
     function.__signature__ = signature.replace(parameters=own + options)  # type: ignore[attr-defined]
     return function
@@ -49,7 +49,7 @@ async def athink(task: str, paradigm: str | None = None, **options: Any) -> Resu
     `ThinkError`, which is then also a `ValueError`.
     """
     settings = _checked(load_settings({"paradigm": paradigm, **options}, paradigm="auto"))
-    settings.require("check", in_groups("check"))
+    settings.require("check", NEED_A_CHECK)
     turn = one_turn(settings, _text(task))
     attached = Attached().plus(turn.options.files, task)
     for notice in attached.warnings:
@@ -98,12 +98,13 @@ class Session(Conversation):
     @_takes_options
     def stream(self, text: str, **options: Any) -> Generator[Event, None, None]:
         """Yield a turn's events as they come, the result last. To stop reading ends the turn."""
-        events = self.astream(text, **options)
+        events, loop = self.astream(text, **options), background_loop()
         try:
             while event := wait_for(anext(events, None)):
                 yield event
         finally:
-            wait_for(events.aclose())
+            # Not waited for: the garbage collector may get here on any thread, or at exit.
+            asyncio.run_coroutine_threadsafe(events.aclose(), loop)
 
     @_takes_options
     async def aask(self, text: str, **options: Any) -> Result:
@@ -116,8 +117,8 @@ class Session(Conversation):
     @_takes_options
     async def astream(self, text: str, **options: Any) -> AsyncGenerator[Event, None]:
         """`stream`, for async code."""
-        if self._turn and not self._turn.done():
-            raise BusyError(config.SESSION_IS_BUSY)
+        while self._turn and not self._turn.done():
+            await asyncio.sleep(0.01)  # Polled, as that turn may be on another loop.
         self.listener = queue = _EventQueue(self.options)
         line = self._read_message(_text(text), options)
         self._turn = turn = asyncio.create_task(self._answer_message(line, text))
@@ -137,23 +138,35 @@ class Session(Conversation):
     def _read_message(self, text: str, options: Mapping[str, Any]) -> Line:
         if "store" in options:
             raise UsageError(config.ONLY_FOR_SESSION.format(name="store"))
-        lasting = self.state.settings
-        once = replace(self.state, settings=_checked(lasting.give(options)))
+        with suppress(UsageError):  # This message may yet choose a paradigm that it suits.
+            self.state = self.state.checked()
+        lasting, once = self.state.settings, self._with_options(options)
         if is_command(once, text):
-            guarded = lasting.fix(
-                config.ONLY_AS_ARGUMENT, **self.options.select(["seats", "steer"])
-            )
-            command = advance(replace(self.state, settings=guarded), text)
-            if command.refused and command.notice:
+            locked = self.options.select(["seats", "steer"])
+            guarded = replace(self.state, settings=lasting.fix(config.ONLY_AS_ARGUMENT, **locked))
+            if (command := advance(guarded, text)).refused and command.notice:
                 raise UsageError(command.notice)
             lasting = replace(command.state.settings, fixed=lasting.fixed)
             outcome = advance(once, text)
         else:
             outcome = prompt(once, text)
+        if outcome.refused and outcome.notice:
+            raise UsageError(outcome.notice)
+        lasting = replace(lasting, unchecked=outcome.state.settings.unchecked)
         paths = once.options.files if options.get("files") else ()
         return self.accept(
             replace(outcome, state=replace(outcome.state, settings=lasting)), "", paths
         )
+
+    def _with_options(self, options: Mapping[str, Any]) -> State:
+        """Lay one turn's options on. A model's name alone is found as `/model` finds it."""
+        settings, model = self.state.settings, options.get("model")
+        if isinstance(model, str) and not (options.get("base_url") or options.get("headers")):
+            settings = settings.give({**options, "model": None}).with_model(_text(model, "model"))
+        else:
+            settings = settings.give(options)
+        settings.require("check", options.keys() & NEED_A_CHECK)
+        return replace(self.state, settings=_checked(settings))
 
     async def _answer_message(self, line: Line, text: str) -> Result:
         if line.outcome.turn:
@@ -196,7 +209,7 @@ def _checked(settings: Settings) -> Settings:
     return settings
 
 
-def _text(task: object) -> str:
-    if not isinstance(task, str):
-        raise refusal("task", task, config.A_TEXT)
-    return task
+def _text(value: object, name: str = "task") -> str:
+    if not (isinstance(value, str) and value.strip()):
+        raise refusal(name, value, config.A_TEXT)
+    return value

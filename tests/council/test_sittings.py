@@ -320,3 +320,25 @@ def test_a_resume_writes_to_the_folder_until_the_meeting_goes_on_without_it():
         server.requests.clear()
         done = cli("runs", "resume", "last")
     assert (done.returncode, server.requests) == (2, []) and "council run" in done.stderr
+
+
+def test_a_look_at_a_copy_leaves_the_run_with_its_folder_and_a_resume_builds_it():
+    with Server(obedient_server) as server:
+        cli("council", "run", "--run", "a", "--max-calls", 1, *on(server), stdin="Move?")
+        shutil.copytree("a", "copy")
+        cli("council", "show", "--run", "copy")
+        cli("runs", "resume", "last")
+    assert "Move?" in Path("a/brief.md").read_text("utf-8")
+    assert len(Folder(Path("copy")).meeting.speeches) == 1
+    Path("a").rename("moved")
+    assert cli("council", "status", "--run", "last").returncode == 2
+
+
+def test_a_council_begun_in_a_chat_keeps_its_files_and_its_conversation():
+    Path("offer.md").write_text("The offer is 90,000.")
+    deep = ("--intensity", "deep", "--run", "--file", "offer.md", "--max-calls", 3)
+    with Server(obedient_server) as server:
+        cli(*deep, "-p", "I have two children.", "-p", "/think hats Take it?", *on(server))
+        assert json.loads(cli("council", "status", "--run", "last", "--json").stdout)["spoken"]
+        cli("council", "fact", "They raised it.", "--run", "last")
+    assert all(words in str(server.requests[-1]) for words in ("children", "90,000", "raised"))

@@ -55,7 +55,7 @@ def test_each_request_gets_one_reply_and_it_is_the_sdks(opening):
     meta = {"_meta": META} if opening == "stateless" else {}
     lines = [*OPENINGS[opening], line("tools/call", 2, **THINK, **meta)]
     ours = replies([*COMMAND, "mcp"], lines, 3)
-    assert ours == replies(serving("m.greet = lambda *_: m.greeting.Greeted()"), lines, 3)
+    assert ours == replies(serving("m.greet = lambda *_: m.greeting.Handshake()"), lines, 3)
     assert "<thought_tree>" in ours[2]["result"]["content"][0]["text"]
 
 

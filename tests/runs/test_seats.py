@@ -173,3 +173,54 @@ def test_a_seat_in_the_config_takes_no_run_from_a_model_that_was_named(home):
         cli(*tot, "-p", "Go")
         cli(*tot, "--model", "m", "--seat", "converge=cloud", "-p", "Go")
     assert len(cloud.requests) == 2
+
+
+@pytest.fixture
+def two_servers(home, monkeypatch):
+    """The default model's server, and one that two named models share, each with its own key."""
+    for name in ("THINK_DIFFERENT_API_KEY", "HOME_KEY", "WORK_KEY"):
+        monkeypatch.setenv(name, f"made-up-{name}")
+    with Server(obedient_server) as usual, Server(obedient_server) as shared:
+        named = {
+            name: {"model": "big", "base_url": shared.url, "api_key_env": f"{name.upper()}_KEY"}
+            for name in ("home", "work")
+        }
+        configure(home, model="m", base_url=usual.url, models=named)
+        yield usual, shared
+
+
+@pytest.mark.parametrize(
+    ("first", "key"),
+    [
+        (("-p", "/model work", "-p", "/model mini"), "WORK_KEY"),
+        (("--model", "mini", "--base-url", "{url}"), "THINK_DIFFERENT_API_KEY"),
+    ],
+)
+def test_a_resume_and_a_continued_chat_keep_the_key_that_they_began_with(first, key, two_servers):
+    usual, shared = two_servers
+    first = [word.format(url=shared.url) for word in first]
+    cli(*first, "--think", "tot", "--run", "--max-calls", 1, "-p", "Go")
+    assert cli("runs", "resume", "last").returncode == 0
+    assert cli("--continue", "last", "-p", "Go").returncode == 0
+    assert [body["model"] for body in shared.requests] == ["mini"] * 6 and not usual.requests
+    assert {headers["authorization"] for headers in shared.headers} == {f"Bearer made-up-{key}"}
+
+
+def test_an_address_is_used_or_refused_and_the_default_model_is_on_its_own_server(two_servers):
+    usual, shared = two_servers
+    for last in (f"/model mini {usual.url}", "/model m"):
+        cli("-p", "/model work", "-p", "/model mini", "-p", last, "-p", "Go")
+    for flag in (("--base-url", usual.url), ("--header", "X-Team: a")):
+        assert "its own address" in cli("--model", "work", *flag, "-p", "Go").stderr
+    assert [body["model"] for body in usual.requests] == ["mini", "m"] and not shared.requests
+    think_different.Session("off", model="work").ask("Go", model="mini")
+    assert [body["model"] for body in shared.requests] == ["mini"]
+
+
+def test_livecheck_tests_a_named_model_on_its_own_server(two_servers):
+    usual, shared = two_servers
+    assert cli("livecheck", "cot", "--model", "work").returncode == 0 and not usual.requests
+    assert (shared.requests[0]["model"], shared.headers[0]["authorization"]) == (
+        "big",
+        "Bearer made-up-WORK_KEY",
+    )

@@ -29,4 +29,5 @@ class NamedModel:
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     effort: Effort | None = None
     timeout: float = TIMEOUT
+    has_own_timeout: bool = False
     instance: object = field(default=None, repr=False, hash=False)

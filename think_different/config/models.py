@@ -87,7 +87,7 @@ def _parse_model(entry: object) -> NamedModel:
             given[key] = _parse_key(key, value)
     if "model" not in given:
         raise UsageError(words.NEEDS_MODEL)
-    return NamedModel(**given)
+    return NamedModel(**given, has_own_timeout="timeout" in given)
 
 
 def _parse_key(key: str, value: object) -> object:

@@ -25,7 +25,7 @@ from think_different.config.values import SEVERAL, Count, Score, Seconds, Switch
 from think_different.locales import Language
 from think_different.locales import config as words
 
-Group = Literal["thinking", "language", "model", "files", "check", "steering", "python"]
+Group = Literal["thinking", "language", "model", "files", "check", "steering", "python", "derived"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +102,8 @@ class Options(BaseModel):
         Words | None, MODEL, Flag("--base-url URL", "A Chat Completions server."), Field(repr=False)
     ] = None
     models: Annotated[dict[str, NamedModel], PlainValidator(parse_models), CONNECTION] = {}
+    # The named model on whose server, and with whose key, `model` is asked. `/model` sets it.
+    server: Annotated[Words | None, Scope("derived", kept=True)] = None
     seats: Annotated[
         dict[str, str],
         PlainValidator(parse_seats),
@@ -230,6 +232,8 @@ def _read_field(name: str) -> Option:
 
 OPTIONS = {name: _read_field(name) for name in Options.model_fields}
 CONFIG_KEYS = {option.key: option for option in OPTIONS.values() if option.scope.config}
+GIVEN = [name for name, option in OPTIONS.items() if option.scope.group != "derived"]
+NEED_A_CHECK = ["attempts", "check_timeout", "check_env"]
 KEPT = [name for name, option in OPTIONS.items() if option.scope.kept]
 STICKY = [name for name, option in OPTIONS.items() if option.scope.sticky]
 

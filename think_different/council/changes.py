@@ -6,7 +6,7 @@ from typing import Literal
 
 from think_different.council import findings
 from think_different.council.contribution import Claim
-from think_different.council.meeting import CLASH_ROUND, Meeting, key
+from think_different.council.meeting import CLASH_ROUND, Meeting, normalise
 from think_different.locales import Text
 from think_different.markers import HATS
 from think_different.text import fold
@@ -72,7 +72,7 @@ class Changes:
         old, new = _claims(self.before, hat), _claims(self.after, hat)
         identities: tuple[Callable[[Claim], str], ...] = (
             lambda c: _normalised(c.text),
-            lambda c: key(c.id),
+            lambda c: normalise(c.id),
         )
         for identity in identities:
             for claim in list(new):
@@ -144,7 +144,7 @@ def _reason(meeting: Meeting, hat: str) -> str:
 
 
 def _normalised(text: str) -> str:
-    return " ".join(key(text).replace("**", "").split()).rstrip(".。!?")
+    return " ".join(normalise(text).replace("**", "").split()).rstrip(".。!?")
 
 
 def _without(texts: Iterable[str], others: Iterable[str]) -> list[str]:

@@ -69,9 +69,9 @@ class Comparisons(MeetingRenderer):
             yield words.LEADS.format(option=names)
         else:
             yield words.TIED.format(options=names) if table.leaders else words.NO_WINNER
-        gaps = [c.name for c in table.criteria if c not in table.counted]
-        if table.ranked:
-            gaps += [option for option in table.options if option not in table.ranked]
+        gaps = [c.name for c in table.criteria if c not in table.complete_criteria]
+        if table.scored_options:
+            gaps += [option for option in table.options if option not in table.scored_options]
         if gaps:
             yield words.LEFT_OUT.format(names=COMMA.join(map(self._inline, gaps)))
         if table.provisional:
@@ -90,7 +90,7 @@ class Comparisons(MeetingRenderer):
                 option=self._inline(flip.to),
             )
         flipping = {flip.criterion for flip in table.flips}
-        firm = [self._inline(c.name) for c in table.counted if c.name not in flipping]
+        firm = [self._inline(c.name) for c in table.complete_criteria if c.name not in flipping]
         if table.winner and firm:
             yield words.NO_FLIP.format(names=COMMA.join(firm))
 
@@ -178,7 +178,7 @@ class Comparisons(MeetingRenderer):
 def table_data(table: Table) -> dict[str, Any]:
     return {
         "criteria": [
-            criterion.model_dump() | {"counted": criterion in table.counted}
+            criterion.model_dump() | {"counted": criterion in table.complete_criteria}
             for criterion in table.criteria
         ],
         "options": [

@@ -2,7 +2,7 @@
 
 import re
 
-from think_different.council.meeting import Meeting, key
+from think_different.council.meeting import Meeting, normalise
 from think_different.locales import council as words
 
 _NUMBER = r"(?:\d[\d,.]*|一|两|二|三|四|五|六|七|八|九|十|半|几)"
@@ -94,12 +94,12 @@ _KEYWORDS = {
 _MIN_QUOTE_BYTES = 8
 
 
-def untouched(meeting: Meeting) -> list[str]:
+def undiscussed(meeting: Meeting) -> list[str]:
     """Return the dimensions that no hat used a keyword for, or cited evidence for."""
     texts = []
     for speech in meeting.speeches.values():
         texts += [speech.all_words, *(question.text for question in speech.questions)]
-    spoken = key("\n".join(texts))
+    spoken = normalise("\n".join(texts))
     covered = set(_cited_dimensions(meeting, " ".join(spoken.split())))
     # Green's claims are alternatives, in whatever words.
     green = meeting.speeches.get(("green", 1))
@@ -116,20 +116,22 @@ def untouched(meeting: Meeting) -> list[str]:
 def _cited_dimensions(meeting: Meeting, spoken: str) -> list[str]:
     """Return the dimensions that a hat says are `covered`, citing a real claim or quote."""
     claims = meeting.claims
-    names = {key(n): name for name, t in words.DIMENSIONS.items() for n in (name, t.en, t.zh)}
+    names = {normalise(n): name for name, t in words.DIMENSIONS.items() for n in (name, t.en, t.zh)}
 
     def is_on_record(proof: object) -> bool:
         if isinstance(proof, list):
             return any(map(is_on_record, proof))
-        text = " ".join(key(proof).split()).strip("\"'“”[].。") if isinstance(proof, str) else ""
+        text = (
+            " ".join(normalise(proof).split()).strip("\"'“”[].。") if isinstance(proof, str) else ""
+        )
         cited = any(claim_id in claims for claim_id in re.findall(r"[a-z]+\d+", text))
         is_quoted = len(text.encode()) >= _MIN_QUOTE_BYTES and text in spoken
         return text in claims or cited or is_quoted
 
     return [
-        names[key(name)]
+        names[normalise(name)]
         for speech in meeting.speeches.values()
         if isinstance(covered := speech.extra("covered"), dict)
         for name, proof in covered.items()
-        if key(name) in names and is_on_record(proof)
+        if normalise(name) in names and is_on_record(proof)
     ]

@@ -7,7 +7,7 @@ from typing import Literal
 
 from think_different.council import criteria, dimensions
 from think_different.council.contribution import Claim, Contribution
-from think_different.council.meeting import CLASH_ROUND, Meeting, key
+from think_different.council.meeting import CLASH_ROUND, Meeting, normalise
 from think_different.locales import COMMA, Text
 from think_different.locales import council as words
 from think_different.paradigms.hat_roles import ROLES
@@ -43,7 +43,7 @@ def conflicts(meeting: Meeting) -> list[Conflict]:
     claims, concessions = meeting.claims, _concessions(meeting)
     found = []
     for claim_key, (hat, claim) in claims.items():
-        for target_key in dict.fromkeys(map(key, claim.opposes)):
+        for target_key in dict.fromkeys(map(normalise, claim.opposes)):
             target_hat, target = claims[target_key]
             conceded = concessions & {(target_hat, claim_key), (target_hat, target_key)}
             status: Status = "conceded" if conceded else "open"
@@ -52,7 +52,9 @@ def conflicts(meeting: Meeting) -> list[Conflict]:
 
 
 def _concessions(meeting: Meeting) -> set[tuple[str, str]]:
-    return {(hat, key(id_)) for hat, claim in meeting.claims.values() for id_ in claim.concedes}
+    return {
+        (hat, normalise(id_)) for hat, claim in meeting.claims.values() for id_ in claim.concedes
+    }
 
 
 def given_up(meeting: Meeting) -> list[tuple[str, Claim]]:
@@ -92,10 +94,10 @@ def blind_spots(meeting: Meeting) -> list[BlindSpot]:
         for (hat, _), contribution in meeting.speeches.items()
         for text in contribution.blind_spots
     }
-    untouched = dimensions.untouched(meeting)
+    undiscussed = dimensions.undiscussed(meeting)
     return [
         *(BlindSpot(Text(text), hat) for text, hat in named.items()),
-        *(BlindSpot(words.DIMENSIONS[name], "computed", name) for name in untouched),
+        *(BlindSpot(words.DIMENSIONS[name], "computed", name) for name in undiscussed),
     ]
 
 

@@ -98,7 +98,7 @@ Record = (
 RECORDS = TypeAdapter(list[Annotated[Record, Field(discriminator="type")]])
 
 
-def key(claim_id: str) -> str:
+def normalise(claim_id: str) -> str:
     """Normalise a claim's id, or other text, for comparison."""
     return unicodedata.normalize("NFKC", claim_id).casefold()
 
@@ -160,7 +160,7 @@ class Meeting:
     def claims(self) -> dict[str, tuple[str, Claim]]:
         """Each claim with its hat, by the key of its id."""
         return {
-            key(claim.id): (hat, claim)
+            normalise(claim.id): (hat, claim)
             for (hat, _), contribution in self.speeches.items()
             for claim in contribution.claims
         }
@@ -190,10 +190,10 @@ class Meeting:
             raised += [("white", question.text) for question in self.first_try.questions]
         for (hat, _), contribution in self.speeches.items():
             raised += [(hat, question.text) for question in contribution.questions]
-        seen = set(map(key, self.answered.settled)) if self.answered else set()
+        seen = set(map(normalise, self.answered.settled)) if self.answered else set()
         for hat, question in raised:
-            if key(question) not in seen:
-                seen.add(key(question))
+            if normalise(question) not in seen:
+                seen.add(normalise(question))
                 yield hat, question
 
     def next_round(self) -> int:
@@ -239,7 +239,7 @@ class Meeting:
     def claims_except(self, hat: str, round_: int) -> dict[str, tuple[str, Claim]]:
         """Return all claims but those of the given turn, which a new speech would replace."""
         replaced = self.speeches.get((hat, round_))
-        own = {key(claim.id) for claim in replaced.claims} if replaced else set()
+        own = {normalise(claim.id) for claim in replaced.claims} if replaced else set()
         return {k: v for k, v in self.claims.items() if k not in own}
 
     def check_links(self, hat: str, round_: int, contribution: Contribution) -> None:
@@ -247,13 +247,13 @@ class Meeting:
         others = self.claims_except(hat, round_)
         known = set(others)
         for claim in contribution.claims:
-            if key(claim.id) in known:
+            if normalise(claim.id) in known:
                 raise UsageError(words.DUPLICATE_ID.format(id=claim.id))
-            known.add(key(claim.id))
+            known.add(normalise(claim.id))
         # White's second try may not drop a claim that another hat has since linked to.
         for claim in (*contribution.claims, *(claim for _, claim in others.values())):
             for target in (*claim.opposes, *claim.concedes):
-                if key(target) not in known or key(target) == key(claim.id):
+                if normalise(target) not in known or normalise(target) == normalise(claim.id):
                     raise UsageError(words.NO_SUCH_CLAIM.format(id=claim.id, target=target))
 
     def _round_taken(self, hat: str, round_: int) -> UsageError:

@@ -15,16 +15,19 @@ from think_different.council.meeting import (
     QuestionsRecord,
     SpeechRecord,
 )
-from think_different.errors import BusyError, UsageError
+from think_different.errors import ThinkError, UsageError
 from think_different.harness.attachments import Attachment
-from think_different.harness.journal import LogFile, log_file_of
+from think_different.harness.journal import LogFile, end_of, log_file_of
+from think_different.harness.model import Message
 from think_different.locales import Language, Text
 from think_different.locales import council as words
+from think_different.models.router import ModelRouter
 from think_different.paradigms import hats
 from think_different.runs import runner, storage
+from think_different.runs.blocking import wait_for
 from think_different.runs.journals import JournalFile, with_history
 from think_different.runs.runner import forks
-from think_different.settings import Settings
+from think_different.settings import Settings, Turn
 from think_different.text import valid_unicode, within_limit
 
 
@@ -51,9 +54,10 @@ def locate(where: str | None) -> Folder:
         folder = Folder(Path(where))
     else:
         folder = _folder_of(journal)
-    if journal := JournalFile.find(folder.run):
-        # Its run began elsewhere, or the folder was moved. One that has gone on needs nothing.
-        with suppress(UsageError, BusyError):
+    journal = JournalFile.find(folder.run)
+    if journal and log_file_of(journal.read()[1]) is None:
+        # Its run began with no folder. A meeting that has gone on without it needs nothing.
+        with suppress(ThinkError):
             forks.move_log(journal, _log_file(folder))
             folder.reload()
     return folder
@@ -102,19 +106,21 @@ def last_model(folder: Folder) -> str | None:
 def run_for(folder: Folder, settings: Settings, files: Sequence[Attachment]) -> runner.Run:
     """The run that was under way, or else a new one that starts where the folder stands.
 
-    It has the last run's models and files, so that two sittings can be compared.
+    It has the last run's models, files and conversation, so that two sittings can be compared.
     """
-    meeting, earlier_files = folder.meeting, {}
+    earlier_files: dict[str, Attachment] = {}
+    history: Sequence[Message] = ()
     if journal := JournalFile.find(folder.run):
         last = with_history(journal.header())
         earlier_files = {file.name: file for file in last.files}
+        history = last.history
         if {*files} <= {*last.files} and (run := _unfinished(journal, folder, settings)):
             return run
         settings = settings.restore(last.kept_options(), "run")
-    settings = settings.change(mode="run", intensity="deep", placement="thinking")
-    turn = settings.turn(meeting.question, hats.PARADIGM)
+    meeting = folder.meeting
     run = runner.start(
-        turn,
+        _turn(meeting.question, settings),
+        history,
         files=[*(earlier_files | {file.name: file for file in files}).values()],
         workflow_input=RECORDS.dump_json(meeting.records).decode(),
     )
@@ -124,12 +130,35 @@ def run_for(folder: Folder, settings: Settings, files: Sequence[Attachment]) -> 
     return run
 
 
+def check_models(settings: Settings) -> None:
+    """Refuse a wrong seat or a missing key before anything is added to a meeting."""
+    options = _turn("", settings).options
+    if options.seats:
+        wait_for(ModelRouter(options).check())
+
+
+def rebuild(journal: JournalFile) -> None:
+    """Build the files of the folder that a resumed run writes to, if its sitting is over."""
+    if log_file := log_file_of(journal.read()[1]):
+        folder = Folder(Path(log_file.path).parent)
+        if not stages.unspoken(folder.meeting):
+            outputs.build(folder, folder.language)
+
+
+def _turn(question: str, settings: Settings) -> Turn:
+    settings = settings.change(mode="run", intensity="deep", placement="thinking")
+    return settings.turn(question, hats.PARADIGM)
+
+
 def _unfinished(journal: JournalFile, folder: Folder, settings: Settings) -> runner.Run | None:
     """Resume a run, unless it has finished or the meeting has gone on without it."""
+    if end_of(journal.read()[1]):
+        return None
     with suppress(UsageError):
+        forks.move_log(journal, _log_file(folder))  # The folder may have been moved or copied.
         run = runner.resume(journal, runner.options_for(journal.header(), settings))
         journal.write_log(_log_file(folder), run.engine.log)
-        return None if run.is_finished else run
+        return run
     return None
 
 
@@ -138,11 +167,10 @@ def _folder_of(journal: JournalFile) -> Folder:
     header, records = journal.read()
     if (header.paradigm, header.options.intensity, header.options.mode) != ("hats", "deep", "run"):
         raise UsageError(words.NOT_A_COUNCIL_RUN.format(run=journal.id))
-    own = storage.folder("councils") / journal.id
-    log_file = log_file_of(records)
-    for path in (own, Path(log_file.path).parent if log_file else own):
-        if Folder.exists(path):
-            return Folder(path)
+    if log_file := log_file_of(records):
+        return Folder(Path(log_file.path).parent)
+    if Folder.exists(own := storage.folder("councils") / journal.id):
+        return Folder(own)
     folder = Folder.create(own, header.task, language_of(header.task, header.options.language))
     for record in RECORDS.validate_json(header.workflow_input or "[]"):
         folder.add(record)

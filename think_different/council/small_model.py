@@ -1,7 +1,7 @@
 """The council's forms for the embedded model, which cannot write JSON and fills labelled lines."""
 
 from think_different.council import findings
-from think_different.council.meeting import CLASH_ROUND, Meeting, key
+from think_different.council.meeting import CLASH_ROUND, Meeting, normalise
 from think_different.council.stages import (
     SCORING,
     Stage,
@@ -11,7 +11,7 @@ from think_different.council.stages import (
 )
 from think_different.harness.requests import Job
 from think_different.models.local.blanks import Form, OneOf, Sentences, lines
-from think_different.models.local.steps import OPENINGS, Help
+from think_different.models.local.steps import OPENINGS, FormAndCue
 from think_different.paradigms.hat_roles import ROLES
 
 _ATTACK_OPENINGS = (
@@ -20,7 +20,7 @@ _ATTACK_OPENINGS = (
 )
 
 
-def form_for_stage(call: StageCall, job: Job) -> Help:
+def form_for_stage(call: StageCall, job: Job) -> FormAndCue:
     """Return the form that the embedded model fills in for a stage, and a short instruction."""
     meeting, stage = call.meeting, call.stage
     cue = stage.duty if stage.round > CLASH_ROUND else ROLES[stage.hat].brief
@@ -38,7 +38,11 @@ def _stage_lines(meeting: Meeting, stage: Stage) -> list[Form]:
     earlier = previous_contribution(meeting, stage)
     openings = OPENINGS[stage.hat]
     taken = meeting.claims_except(stage.hat, stage.round)
-    kept = [claim.id for claim in earlier.claims if key(claim.id) not in taken] if earlier else []
+    kept = (
+        [claim.id for claim in earlier.claims if normalise(claim.id) not in taken]
+        if earlier
+        else []
+    )
     ids = [*kept, *free_ids(meeting, stage.hat, stage.round, 2)][:2]
     claims: list[Form] = [(f"[{i}] {o}", Sentences()) for i, o in zip(ids, openings, strict=False)]
     if stage.round > CLASH_ROUND:

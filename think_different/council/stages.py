@@ -7,13 +7,13 @@ from itertools import count, islice
 
 from think_different.council import changes, dimensions, findings
 from think_different.council.contribution import Contribution
-from think_different.council.meeting import CLASH_ROUND, Meeting, key
+from think_different.council.meeting import CLASH_ROUND, Meeting, normalise
 from think_different.harness.expected import Custom
 from think_different.harness.requests import DataCall
 from think_different.locales import Text
 from think_different.locales import council as words
 from think_different.markers import HATS
-from think_different.paradigms.base import HUNT, material, shown
+from think_different.paradigms.base import KEY_FACT, material, shown
 from think_different.paradigms.hat_roles import ROLES
 
 SCORING = "blue.scores"
@@ -58,7 +58,7 @@ _WHITE = Stage(
     "white",
     1,
     (),
-    f"{HUNT} Make each fact that matters a claim. Ask at most three questions, and mark one "
+    f"{KEY_FACT} Make each fact that matters a claim. Ask at most three questions, and mark one "
     "decisive only if the person can answer it and the answer could flip the decision.",
 )
 _WHITE_AGAIN = replace(
@@ -146,7 +146,7 @@ def free_ids(meeting: Meeting, hat: str, round_: int, wanted: int) -> list[str]:
     """Return unused claim ids. One from an earlier sitting would read as that claim, revised."""
     taken = {*meeting.claims_except(hat, round_), *(k for m in meeting.earlier for k in m.claims)}
     ids = (f"{_ID_PREFIXES[hat]}{n}" for n in count(1))
-    return list(islice((id_ for id_ in ids if key(id_) not in taken), wanted))
+    return list(islice((id_ for id_ in ids if normalise(id_) not in taken), wanted))
 
 
 def previous_contribution(meeting: Meeting, stage: Stage) -> Contribution | None:
@@ -221,7 +221,7 @@ def _instruction(meeting: Meeting, stage: Stage, earlier: Contribution | None) -
 
 def _closing_duties(meeting: Meeting) -> Iterator[tuple[dict[str, object], str]]:
     """Yield blue's further instructions, each with the JSON field that it asks for."""
-    if missed := dimensions.untouched(meeting):
+    if missed := dimensions.undiscussed(meeting):
         names = ", ".join(f"{name} ({words.DIMENSIONS[name].en.lower()})" for name in missed)
         yield (
             {"covered": {}},

@@ -10,7 +10,7 @@ from think_different.council.criteria import Cell, Criterion, Rating, cell
 
 
 @dataclass(frozen=True, slots=True)
-class Flip:
+class TippingPoint:
     """A tipping point: option `to` wins once this criterion's weight alone passes `at`."""
 
     criterion: str
@@ -32,22 +32,22 @@ class Table:
         return self.ratings.get(cell(option, criterion.name), Rating())
 
     @cached_property
-    def ranked(self) -> list[str]:
+    def scored_options(self) -> list[str]:
         """The options with any score. One with none would leave no criterion to compare on."""
         return [o for o in self.options if any(self._is_scored(o, c) for c in self.criteria)]
 
     @cached_property
-    def counted(self) -> list[Criterion]:
+    def complete_criteria(self) -> list[Criterion]:
         """The criteria that every ranked option is scored on, so that a gap favours none."""
-        return [c for c in self.criteria if all(self._is_scored(o, c) for o in self.ranked)]
+        return [c for c in self.criteria if all(self._is_scored(o, c) for o in self.scored_options)]
 
     @cached_property
     def totals(self) -> dict[str, Fraction]:
         """Weighted means, out of ten."""
-        total_weight = sum(_exact(criterion.weight) for criterion in self.counted)
+        total_weight = sum(_exact(criterion.weight) for criterion in self.complete_criteria)
         if not total_weight:
             return {}
-        return {option: self._sum(option) / total_weight for option in self.ranked}
+        return {option: self._sum(option) / total_weight for option in self.scored_options}
 
     @cached_property
     def leaders(self) -> list[str]:
@@ -70,16 +70,20 @@ class Table:
         )
 
     @cached_property
-    def flips(self) -> list[Flip]:
+    def flips(self) -> list[TippingPoint]:
         winner = self.winner
-        return [flip for c in self.counted for flip in self._flips(winner, c)] if winner else []
+        return (
+            [flip for c in self.complete_criteria for flip in self._flips(winner, c)]
+            if winner
+            else []
+        )
 
-    def _flips(self, winner: str, criterion: Criterion) -> Iterator[Flip]:
-        # Each sum is a line in this weight. The nearest crossing on each side is a flip.
+    def _flips(self, winner: str, criterion: Criterion) -> Iterator[TippingPoint]:
+        # Each sum is linear in this weight. The nearest crossing on each side is a flip.
         weight = _exact(criterion.weight)
         crossings = [
             ((self._sum(winner) - self._sum(rival)) / gain, gain, rival)
-            for rival in self.ranked
+            for rival in self.scored_options
             if (gain := self._score(rival, criterion) - self._score(winner, criterion))
         ]
         crossings.sort(key=lambda crossing: (abs(crossing[0]), -abs(crossing[1])))
@@ -88,7 +92,7 @@ class Table:
             sides.setdefault("above" if gain > 0 else "below", (weight + distance, rival))
         for direction, (at, rival) in sides.items():
             if at > 0:
-                yield Flip(criterion.name, criterion.weight, direction, float(at), rival)
+                yield TippingPoint(criterion.name, criterion.weight, direction, float(at), rival)
 
     def _is_scored(self, option: str, criterion: Criterion) -> bool:
         return self.rating(option, criterion).score is not None
@@ -98,7 +102,9 @@ class Table:
         return _exact(if_missing if score is None else score)
 
     def _sum(self, option: str) -> Fraction:
-        return sum((_exact(c.weight) * self._score(option, c) for c in self.counted), Fraction())
+        return sum(
+            (_exact(c.weight) * self._score(option, c) for c in self.complete_criteria), Fraction()
+        )
 
     def _sum_with_gaps(self, option: str, if_missing: int) -> Fraction:
         parts = (_exact(c.weight) * self._score(option, c, if_missing) for c in self.criteria)

@@ -13,7 +13,7 @@ from think_different.council.meeting import (
     Meeting,
     Record,
     SpeechRecord,
-    key,
+    normalise,
 )
 from think_different.council.stages import Stage
 from think_different.errors import UsageError
@@ -131,17 +131,17 @@ def _mended(meeting: Meeting, stage: Stage, contribution: Contribution) -> Contr
     ids = stages.free_ids(meeting, stage.hat, stage.round, len(contribution.claims))
     # An id from the last sitting is what ties a claim to its earlier self.
     earlier = stages.previous_contribution(meeting, stage)
-    own = {key(claim.id) for claim in earlier.claims} - set(others) if earlier else set()
+    own = {normalise(claim.id) for claim in earlier.claims} - set(others) if earlier else set()
     for n, claim in enumerate(contribution.claims):
-        if key(claim.id) in own:
-            own.remove(key(claim.id))
+        if normalise(claim.id) in own:
+            own.remove(normalise(claim.id))
             ids[n] = claim.id
     claims = tuple(
         claim.model_copy(
             update={
                 "id": id_,
-                "opposes": tuple(link for link in claim.opposes if key(link) in others),
-                "concedes": tuple(link for link in claim.concedes if key(link) in others),
+                "opposes": tuple(link for link in claim.opposes if normalise(link) in others),
+                "concedes": tuple(link for link in claim.concedes if normalise(link) in others),
             }
         )
         for id_, claim in zip(ids, contribution.claims, strict=True)

@@ -9,9 +9,9 @@ from think_different.config.values import choice
 from think_different.errors import UsageError
 from think_different.harness.attachments import Attachment
 from think_different.locales import evals as words
-from think_different.paradigms import catalog, seats
+from think_different.paradigms import catalog
 from think_different.session.state import State, prompt, with_modifiers
-from think_different.settings import Settings, Turn, check_threshold
+from think_different.settings import Settings, Turn
 from think_different.text import fold
 from think_different.workspace.checks import Checker
 
@@ -64,6 +64,8 @@ def parse(names: Sequence[str], models: Sequence[str], settings: Settings) -> li
     marked = [name for name, parts in asked.items() if "check" in map(fold, parts[1:])]
     if marked and not check:
         raise UsageError(words.NEEDS_CHECK.format(arm=marked[0]))
+    selections = [catalog.select(parts[0], "--think") for parts in asked.values()]
+    settings = settings.check([p for name in selections for p in catalog.candidates(name)])
     arms: list[Arm] = []
     for on_model in [settings.with_model(model) for model in models] or [settings]:
         for name, (first, *parts) in asked.items():
@@ -71,13 +73,12 @@ def parse(names: Sequence[str], models: Sequence[str], settings: Settings) -> li
             # The structure stays out of the answer, since only the answer counts.
             own = on_model.change(placement="thinking", check=check if is_checked else None)
             modifiers = [part for part in parts if fold(part) != "check"]
-            state = with_modifiers(State(own.wherever_they_fit()), [first, *modifiers], "--think")
+            state = with_modifiers(State(own), [first, *modifiers], "--think")
             label = "+".join([name, *_from_config(state.options, parts, on_model)])
             if is_checked and not marked:
                 label += "+check"
             if all(arm.options != state.options for arm in arms):
                 arms.append(Arm(f"{label} on {own.options.model}" if models[1:] else label, state))
-    _refuse_unused(arms, settings)
     return arms
 
 
@@ -105,17 +106,3 @@ def _from_config(options: Options, modifiers: Sequence[str], settings: Settings)
         and name not in settings.given
         and not any(choice(name, word) for word in modifiers)
     ]
-
-
-def _refuse_unused(arms: Sequence[Arm], settings: Settings) -> None:
-    """A seat or a threshold that was given must apply to at least one arm."""
-    selections = [arm.options.paradigm for arm in arms]
-    if {"auto", "random"} & {*selections}:
-        seats.check_against_all(settings.given.get("seats", ()))
-        return
-    tested = [None if name == "off" else catalog.get(name) for name in selections]
-    for seat in settings.given.get("seats", {}).keys() & settings.options.seats.keys():
-        if not any(seats.fits(seat, paradigm) for paradigm in tested):
-            seats.check([seat], tested[-1])
-    if "threshold" in settings.given and not any(p and p.uses_threshold for p in tested):
-        check_threshold(tested[-1], settings.label("threshold"))

@@ -104,8 +104,8 @@ def _unusual_values(header: RunHeader) -> dict[str, object]:
     values = {k: v for k, v in options.select(KEPT).items() if v != OPTIONS[k].default}
     values |= {"task": header.task, "paradigm": header.paradigm, "mode": options.mode}
     values |= header.model_dump(include={"contract", "preset", "files"}, exclude_defaults=True)
-    values.pop("language", None)
-    values.pop("attempts", None)
+    for name in ("language", "attempts", "server"):
+        values.pop(name, None)
     if header.is_checked:
         values["attempts"] = options.attempts
     return {name: values[name] for name in (*_ORDER, *values) if name in values}

@@ -13,6 +13,7 @@ from think_different.evals.items import EvalItem
 from think_different.harness.attachments import Attachment
 from think_different.harness.events import Usage
 from think_different.harness.journal import RunHeader
+from think_different.models.router import chosen
 from think_different.runs import formats, runner
 from think_different.runs.journals import JournalFile
 from think_different.settings import Turn
@@ -97,6 +98,8 @@ class Trials:
         key: list[object] = [self._version, item_id, sample, store.describe(header), digests]
         names = (name.casefold() for name in (str(options.model), *options.seats.values()))
         named = [model for name in names if (model := options.models.get(name))]
+        if options.server:
+            named.insert(0, chosen(options))
         key += [(model.model, model.base_url, model.effort) for model in named]
         if checker:
             key.append(checker)

@@ -26,7 +26,7 @@ class EventFeed:
         pieces = self._transcript.poll(final=final)
         self._shown += pieces
         if final:
-            pieces += report.stand_in_answer(self._engine, self._shown, self._language)
+            pieces += report.fallback_answer(self._engine, self._shown, self._language)
         chunks = [Chunk(type=part.channel, text=part.text) for part in self._layout.add(pieces)]
         queued, self._queued = self._queued, []
         return [*chunks, *queued]

@@ -71,7 +71,7 @@ def usage_of(replies: Sequence[Reply]) -> Usage:
     )
 
 
-def stand_in_answer(engine: Engine, shown: Sequence[Piece], language: Language) -> list[Piece]:
+def fallback_answer(engine: Engine, shown: Sequence[Piece], language: Language) -> list[Piece]:
     """If the run stopped early, offer the answer that it held back, or its last finished step."""
     if any(isinstance(piece, Span) and piece.region in ("answer", "echo") for piece in shown):
         return []
@@ -94,7 +94,7 @@ def result_of(
     options, language = header.options, header.options.language
     pieces = Transcript(engine, language).poll(final=True)
     markers = _markers(engine, pieces)
-    pieces += stand_in_answer(engine, pieces, language)
+    pieces += fallback_answer(engine, pieces, language)
     shown = Layout(options.placement, language).add(pieces)
     answer = "".join(part.text for part in shown if part.channel == "text")
     problem = stop.reason if stop else _problem(engine)

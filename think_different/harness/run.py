@@ -37,14 +37,15 @@ def _no_requests(job: Job) -> Workflow:
 class Plan:
     """What a paradigm gives a run: its workflow, its sections and its whole contract.
 
-    An agent that takes the steps sees no notices, so its result carries the `caveat`.
-    `read_output` makes a result's `output` from the answer and the steps.
+    An agent that takes the steps sees no notices, so its result carries the `caveat`. Any
+    result carries the `note`. `read_output` makes its `output` from the answer and the steps.
     """
 
     workflow: Callable[[Job], Workflow] = _no_requests
     sections: Sequence[Section] = ()
     contract: str = ""
     caveat: Text | None = None
+    note: Text | None = None
     read_output: Callable[[str, Sequence[Step]], object] | None = None
 
 
@@ -142,6 +143,8 @@ class Run:
         more: dict[str, object] = {}
         if result.note and self._plan.caveat:
             more["note"] = f"{result.note} {self._plan.caveat[self.options.language]}"
+        if self._plan.note:
+            more["note"] = self._plan.note[self.options.language]
         if self._plan.read_output and self.engine.answer:
             more["output"] = self._plan.read_output(self.engine.answer, result.steps)
         return result.model_copy(update=more)

@@ -79,7 +79,7 @@ ONLY_FOR_SESSION = Text(
     "{name} holds for a whole Session, not for one turn.",
     "{name} 作用于整个 Session，而非单独一轮。",
 )
-SESSION_IS_BUSY = Text(
-    "This Session is still answering. Wait for that turn, or use another Session.",
-    "这个 Session 仍在回答。请等这一轮结束，或另建一个 Session。",
+NO_GATE = Text(
+    "{name} does not apply with thinking off. Choose a paradigm with --think.",
+    "思考已关闭，{name} 不适用。请用 --think 选择范式。",
 )

@@ -119,3 +119,7 @@ STEER_NEEDS_STORE = Text(
     "A steered run waits on disk, so steer needs store=True.",
     "人工干预的运行需要保存在磁盘上，因此 steer 需要 store=True。",
 )
+TYPE_UNCHECKED = Text(
+    "This run's output type is only known in Python, so its answer was not validated.",
+    "这次运行的输出类型只存在于 Python 中，因此回答未经校验。",
+)

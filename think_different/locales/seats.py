@@ -45,3 +45,12 @@ BAD_HEADERS = Text(
     "A header is a name with a value, as in X-Team: search, on one line of ASCII text.",
     "请求头应为名称加值，如 X-Team: search，且须是单行 ASCII 文本。",
 )
+HAS_ITS_SERVER = Text(
+    "{name} has its own address and headers, so no others can be given with it.",
+    "{name} 有自己的地址和请求头，不能再另行指定。",
+)
+SERVER_IS_GONE = Text(
+    "This was asked on the server of {name}, which is no longer in your config. Give --model and "
+    "--base-url.",
+    "此前使用的是 {name} 的服务器，但配置中已没有它。请指定 --model 和 --base-url。",
+)

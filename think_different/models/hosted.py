@@ -297,6 +297,9 @@ def _fault_kind(error: Exception) -> faults.FaultKind:
             return "stalled"
         case exceptions.ModelConnectionError():
             return "dropped"
+        case RuntimeError() if "loop" in str(error):
+            # A caller's client kept a connection from another event loop, and has now let it go.
+            return "dropped"
         case exceptions.UserError() | exceptions.ModelRequestRejectedError() | ValueError():
             return "unsupported"
     return "unreadable"

@@ -20,6 +20,8 @@ def chosen(options: Options) -> NamedModel:
     name = options.model or LOCAL
     if named := options.models.get(name.casefold()):
         return named
+    if options.server:
+        return replace(options.models[options.server], model=name, effort=None)
     key = KEY_VARIABLE if options.base_url else None
     return NamedModel(name, options.base_url, key, options.headers, timeout=options.timeout)
 
@@ -35,7 +37,7 @@ def resolve(name: str, options: Options) -> NamedModel:
         if main.base_url:
             return replace(main, model=name, effort=None)
         if options.base_url:
-            return chosen(options.changed(model=name))
+            return chosen(options.changed(model=name, server=None))
     return NamedModel(name, timeout=options.timeout)
 
 

@@ -7,7 +7,7 @@ from think_different.harness.gates import evidence_summary, listing
 from think_different.harness.reading import Item
 from think_different.harness.requests import Output, Steps
 from think_different.locales import gates as words
-from think_different.paradigms.base import HUNT, first_wave, material, shown
+from think_different.paradigms.base import KEY_FACT, first_wave, material, shown
 from think_different.paradigms.kit import (
     Call,
     Candidate,
@@ -126,7 +126,8 @@ def _review_call(job: Job, angle: _Angle) -> Call:
         further if angle.section is FURTHER else angle.section.label,
         angle.section,
         "Review the work that the task presents or refers to; if there is none, the obvious way to "
-        f"do what it asks. {angle.brief} {HUNT} Give at most {job.by_intensity(2, 4, 5)} findings, "
+        f"do what it asks. {angle.brief} {KEY_FACT} Give at most "
+        f"{job.by_intensity(2, 4, 5)} findings, "
         f"each in prose and then rated. {_SCALE}\n{expects.shape}",
         expects=expects,
         uses_tools=True,

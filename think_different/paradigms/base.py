@@ -19,7 +19,7 @@ from think_different.locales import paradigms as words
 from think_different.markers import Section
 from think_different.paradigms.checking import Checked
 
-HUNT = (
+KEY_FACT = (
     "Look for the one fact that would change the answer: a constraint that is easy to miss, a "
     "number that does not add up, a false premise, a way that it fails in use. Work the numbers "
     "out. If there is no such fact, say so."

@@ -6,6 +6,7 @@ whose own name is an alias or a word of `/think` is named `preset/NAME`.
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
@@ -82,6 +83,13 @@ def get(selection: str) -> Paradigm:
     if paradigms.find(selection) is None and (name := named(selection)):
         return _load(name, _files()[name])
     return paradigms.get(selection)
+
+
+def candidates(selection: str) -> Sequence[Paradigm | None]:
+    """The paradigms that a selection may turn out to be. With thinking off, that is None."""
+    if selection in ("auto", "random"):
+        return available()
+    return [None if selection == "off" else get(selection)]
 
 
 def for_run(name: str, preset: str) -> Paradigm:

@@ -9,7 +9,7 @@ from think_different.harness.model import Message
 from think_different.harness.requests import Call, Job, Workflow
 from think_different.locales import paradigms as words
 from think_different.markers import Section
-from think_different.paradigms.base import HUNT, IN_USE, REREAD, THE_ANSWER, Paradigm
+from think_different.paradigms.base import IN_USE, KEY_FACT, REREAD, THE_ANSWER, Paradigm
 
 _OPENING = "<thinking_contract>\nThink your reply through with:"
 _RULES = (
@@ -34,7 +34,7 @@ def full_contract(paradigm: Paradigm, intensity: Intensity) -> str:
         f"{_OPENING} {paradigm.title}. This replaces any "
         "earlier format. In the visible reply, write these sections in order, each with its marker "
         "exactly as shown, never as a heading or inside a code fence. They are for thinking "
-        f"in, so reason in prose. {HUNT} At the end of the last section, {last}\n\n"
+        f"in, so reason in prose. {KEY_FACT} At the end of the last section, {last}\n\n"
         f"{skeleton}\n<answer>\nWrite {THE_ANSWER} {paradigm.answer}\n</answer>\n\n"
         f"{paradigm.depth.get(intensity, '')}\n{_RULES}\n</thinking_contract>"
     )

@@ -11,7 +11,13 @@ from think_different.harness.votes import Votes, all_distinct, lead, max_possibl
 from think_different.harness.write_ups import agrees_with, leads_with
 from think_different.locales import checks
 from think_different.locales import gates as words
-from think_different.paradigms.base import HUNT, THE_ANSWER, first_wave, material, shown
+from think_different.paradigms.base import (
+    KEY_FACT,
+    THE_ANSWER,
+    first_wave,
+    material,
+    shown,
+)
 from think_different.paradigms.checking import CheckLoop
 from think_different.paradigms.kit import (
     Call,
@@ -39,7 +45,7 @@ _REASON = Call(
     REASONING.label,
     REASONING,
     "Work it out step by step, in as many steps as it has. Start from all that is given and all "
-    f"that is asked, and show every calculation. {HUNT} Recheck by another route the step most "
+    f"that is asked, and show every calculation. {KEY_FACT} Recheck by another route the step most "
     f"likely to hide a slip. End with one line:\n{_RESULT}",
 )
 _SAME = (

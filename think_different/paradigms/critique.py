@@ -7,7 +7,7 @@ from think_different.harness.gates import listing
 from think_different.harness.requests import Steps
 from think_different.locales import checks
 from think_different.locales import gates as words
-from think_different.paradigms.base import HUNT, listed, material, plain_answer, shown
+from think_different.paradigms.base import KEY_FACT, listed, material, plain_answer, shown
 from think_different.paradigms.checking import AGAIN, AGAIN_TEMPERATURE, CheckLoop
 from think_different.paradigms.kit import (
     Call,
@@ -113,7 +113,7 @@ def _criticism_call(job: Job, given: str) -> Call:
         CRITICISM,
         "Review this draft as if a stranger wrote it. First test it, in prose: go through the "
         "task's demands one by one, redo the calculations, and trace any code or procedure on a "
-        f"real case and an edge case. {HUNT} Then list what you found, at most "
+        f"real case and an edge case. {KEY_FACT} Then list what you found, at most "
         f"{job.by_intensity(2, 4, 6)} defects, and invent none. {_SERIOUS}\n{_DEFECTS.shape}",
         given,
         expects=_DEFECTS,

@@ -8,7 +8,7 @@ from think_different.harness.expected import Value
 from think_different.harness.reading import read
 from think_different.harness.requests import Output
 from think_different.locales import gates as words
-from think_different.paradigms.base import HUNT, first_wave, material, shown
+from think_different.paradigms.base import KEY_FACT, first_wave, material, shown
 from think_different.paradigms.kit import (
     Call,
     Choice,
@@ -97,7 +97,7 @@ def workflow(job: Job) -> Workflow:
             CRITIC.label,
             CRITIC,
             f"Argue against the motion. {_MOTION} State it in a line, then attack its strongest "
-            f"form, and say what is better. {HUNT} {length}",
+            f"form, and say what is better. {KEY_FACT} {length}",
         ),
     )
     speeches = {"Advocate": advocate.text, "Critic": critic.text}

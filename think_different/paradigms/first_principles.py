@@ -7,7 +7,14 @@ from think_different.harness.gates import listing
 from think_different.harness.reading import Item
 from think_different.harness.requests import Steps
 from think_different.locales import gates as words
-from think_different.paradigms.base import HUNT, first_wave, items_of, listed, material, shown
+from think_different.paradigms.base import (
+    KEY_FACT,
+    first_wave,
+    items_of,
+    listed,
+    material,
+    shown,
+)
 from think_different.paradigms.kit import (
     Call,
     Candidate,
@@ -86,7 +93,7 @@ def _decompose_call(job: Job) -> Call:
         DECOMPOSITION.label,
         DECOMPOSITION,
         "First say, in prose, what the real goal is, with no solution in it, and what the task's "
-        f"figures imply. {HUNT} Then take the usual way of doing this apart, into at most "
+        f"figures imply. {KEY_FACT} Then take the usual way of doing this apart, into at most "
         f"{job.by_intensity(4, 6, 8)} claims about what must be so, including what nobody says "
         f"aloud. Do not judge them yet:\n{_CLAIMS.shape}",
         expects=_CLAIMS,

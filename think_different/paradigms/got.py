@@ -8,7 +8,14 @@ from think_different.harness.gates import listing
 from think_different.harness.reading import Item
 from think_different.harness.requests import Steps
 from think_different.locales import gates as words
-from think_different.paradigms.base import HUNT, first_wave, items_of, listed, material, shown
+from think_different.paradigms.base import (
+    KEY_FACT,
+    first_wave,
+    items_of,
+    listed,
+    material,
+    shown,
+)
 from think_different.paradigms.kit import (
     Call,
     Candidate,
@@ -63,7 +70,8 @@ def _node_call(job: Job, node: str) -> Call:
         f"node.{node}",
         Text("Node {node}", "节点 {node}").format(node=node),
         GRAPH,
-        f"{_LENSES[node]} {HUNT} Give up to {job.by_intensity(4, 7, 9)} specific points, each a "
+        f"{_LENSES[node]} {KEY_FACT} Give up to {job.by_intensity(4, 7, 9)} "
+        "specific points, each a "
         f"short paragraph that stands alone:\n{expects.shape}",
         expects=expects,
     )

@@ -3,7 +3,7 @@
 from think_different.harness.gates import evidence_summary
 from think_different.harness.requests import Output, Steps
 from think_different.locales import gates as words
-from think_different.paradigms.base import HUNT, material, shown
+from think_different.paradigms.base import KEY_FACT, material, shown
 from think_different.paradigms.hat_roles import ROLES
 from think_different.paradigms.kit import (
     Call,
@@ -45,7 +45,11 @@ def _hat_call(job: Job, colour: str, given: str) -> Call:
     role = ROLES[colour]
     instruction = (
         f"Wear the {colour} hat. {role.brief} "
-        + (HUNT if colour == "white" else "Look at each option in play, doing nothing included.")
+        + (
+            KEY_FACT
+            if colour == "white"
+            else "Look at each option in play, doing nothing included."
+        )
         + f" Write up to about {job.words(80 if colour == 'red' else 300)} words."
     )
     return Call(

@@ -8,7 +8,14 @@ from think_different.harness.gates import evidence_summary, listing
 from think_different.harness.reading import Item
 from think_different.harness.requests import Output, Steps
 from think_different.locales import gates as words
-from think_different.paradigms.base import HUNT, first_wave, items_of, listed, material, shown
+from think_different.paradigms.base import (
+    KEY_FACT,
+    first_wave,
+    items_of,
+    listed,
+    material,
+    shown,
+)
 from think_different.paradigms.kit import (
     Call,
     Candidate,
@@ -99,7 +106,7 @@ def _propose_call(job: Job) -> Call:
         MATRIX.label,
         MATRIX,
         "First go through the clues, in prose: what changed, what is affected and what is not, "
-        f"and which detail the obvious story fails to explain. {HUNT} Then give up to "
+        f"and which detail the obvious story fails to explain. {KEY_FACT} Then give up to "
         f"{job.by_intensity(3, 4, 5)} causes that an expert would really consider, with any that "
         f"the person suspects. Do not judge them yet:\n{expects.shape}",
         expects=expects,

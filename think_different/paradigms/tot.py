@@ -9,7 +9,14 @@ from think_different.harness.expected import Value, numbered_labels
 from think_different.harness.requests import Output, Steps
 from think_different.locales import checks
 from think_different.locales import gates as words
-from think_different.paradigms.base import HUNT, first_wave, items_of, listed, material, shown
+from think_different.paradigms.base import (
+    KEY_FACT,
+    first_wave,
+    items_of,
+    listed,
+    material,
+    shown,
+)
 from think_different.paradigms.checking import CheckLoop
 from think_different.paradigms.kit import (
     Call,
@@ -166,7 +173,7 @@ def _propose_call(job: Job) -> Call:
         "branch",
         Text("Branches", "分支"),
         TREE,
-        f"Begin with [Facts]: what is asked, and what holds whichever way is taken. {HUNT}\n"
+        f"Begin with [Facts]: what is asked, and what holds whichever way is taken. {KEY_FACT}\n"
         f"Then give up to {count} approaches that an expert would really consider, and test each "
         f"against those facts. If only one is sensible, give one. {_reply_format(job, expects)}",
         expects=expects,

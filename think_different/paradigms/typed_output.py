@@ -32,7 +32,7 @@ def schema_of(output_type: Any) -> dict[str, Any] | None:
 
 def parse(output_type: Any, text: str) -> Any:
     """Validate a text as JSON, or else its one code block, or else as a bare string."""
-    adapter = TypeAdapter(output_type or Any)
+    adapter = TypeAdapter(output_type)
     blocks = re.findall(r"(?ms)^ {0,3}```(?:json)?[ \t]*\n(.*?)^ {0,3}```", text)
     try:
         return adapter.validate_json(blocks[0] if len(blocks) == 1 and _is_prose(text) else text)

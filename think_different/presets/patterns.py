@@ -15,26 +15,26 @@ START = "work.start"
 
 @dataclass(frozen=True, slots=True)
 class TeamPattern:
-    """A team's structure, with its suggested roles and the `least` number that it needs.
+    """A team's structure, with its suggested roles and the `min_roles` number that it needs.
 
     `judge` counts from the end to the role that may send work back to the one before it.
     """
 
     about: Text
     roles: tuple[Text, ...]
-    least: int
+    min_roles: int
     judge: int | None = None
     verdicts: tuple[str, str] = ("review.approved", "review.rejected")
 
 
 PATTERNS = {
-    "pipeline": TeamPattern(words.PIPELINE, template.PIPELINE, least=2),
-    "critic-actor": TeamPattern(words.CRITIC_ACTOR, template.CRITIC_ACTOR, least=2, judge=1),
-    "supervisor": TeamPattern(words.SUPERVISOR, template.SUPERVISOR, least=3),
+    "pipeline": TeamPattern(words.PIPELINE, template.PIPELINE, min_roles=2),
+    "critic-actor": TeamPattern(words.CRITIC_ACTOR, template.CRITIC_ACTOR, min_roles=2, judge=1),
+    "supervisor": TeamPattern(words.SUPERVISOR, template.SUPERVISOR, min_roles=3),
     "scientific": TeamPattern(
         words.SCIENTIFIC,
         template.SCIENTIFIC,
-        least=3,
+        min_roles=3,
         judge=2,
         verdicts=("hypothesis.confirmed", "hypothesis.rejected"),
     ),
@@ -82,8 +82,8 @@ def connect_roles(
 ) -> list[Role]:
     """Parse the roles, and connect them by topics as the pattern says."""
     pattern = PATTERNS[pattern_name]
-    if len(written_roles) < pattern.least:
-        raise UsageError(words.TOO_FEW_ROLES.format(pattern=pattern_name, n=pattern.least))
+    if len(written_roles) < pattern.min_roles:
+        raise UsageError(words.TOO_FEW_ROLES.format(pattern=pattern_name, n=pattern.min_roles))
     roles = _parse_roles(written_roles, language)
     roles[0].triggers.append(START)
     if pattern_name == "supervisor":

@@ -8,7 +8,7 @@ from think_different.harness.requests import Call, Job
 from think_different.locales import Text
 from think_different.markers import Section
 from think_different.models.local.blanks import Form, OneOf, Passage, Sentences
-from think_different.models.local.steps import Help, form_for
+from think_different.models.local.steps import FormAndCue, form_for
 from think_different.paradigms.base import material, shown
 from think_different.presets import events
 from think_different.presets.collection import TASK_RESUME, TASK_START, Collection, Hat
@@ -115,7 +115,7 @@ def _describe_event(collection: Collection, event: Event) -> str:
 
 
 @form_for.register
-def _help_small_model(call: _HatCall, job: Job) -> Help:
+def _help_small_model(call: _HatCall, job: Job) -> FormAndCue:
     form = _form(call.collection, call.collection.topics_of(call.hat), job)
     return form, f"You are the {call.hat.title}. {call.hat.description}"
 

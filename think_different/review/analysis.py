@@ -19,7 +19,7 @@ from think_different.review.checks import (
     sql,
     syntax,
 )
-from think_different.review.code import Code, TooDeepError
+from think_different.review.code import ParsedFile, TooDeepError
 from think_different.review.kinds import NOT_WRITTEN_HERE, Kind, kind_by_path, kind_by_text
 from think_different.review.metrics import Metrics, measure
 from think_different.review.rules import BLOAT, SECURITY, SEVERITIES, UNPARSED, Finding
@@ -156,7 +156,7 @@ def _analyse_file(
     if source.skipped or not source.language:
         return _search_for_keys(source)
     try:
-        code = Code(source.text, source.language)
+        code = ParsedFile(source.text, source.language)
         metrics = measure(code, source.language)
     except (TooDeepError, RecursionError):
         return _search_for_keys(replace(source, skipped="oversized"))

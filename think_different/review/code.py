@@ -41,7 +41,7 @@ class CallSite:
         return cls(node, path, name, receiver, children(arguments) if is_list else [arguments])
 
 
-class Code:
+class ParsedFile:
     """A file's syntax tree, indexed by node type. Its `family` counts TypeScript as JavaScript."""
 
     def __init__(self, source: str, language: str) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from think_different.review import grammar
-from think_different.review.code import Code, field, text
+from think_different.review.code import ParsedFile, field, text
 from think_different.review.kinds import NOT_WRITTEN_HERE, Kind
 from think_different.review.rules import Finding, Taint
 from think_different.workspace.secrets import PROVIDERS
@@ -14,7 +14,7 @@ _TEST_NAMES = r"[tT]est|pytest_|Benchmark|\w+Test(?:s|Case)?$"
 
 
 def weigh(
-    findings: Iterable[Finding], code: Code, kind: Kind, *, is_by_path: bool
+    findings: Iterable[Finding], code: ParsedFile, kind: Kind, *, is_by_path: bool
 ) -> Iterator[Finding]:
     """Drop or lower findings. `is_by_path` says that `kind` was guessed from the path alone."""
     tests = _inline_tests(code)
@@ -62,7 +62,7 @@ def _is_excused(finding: Finding, kind: Kind) -> bool:
     return not (kind == "example" and finding.taint == Taint.REMOTE)
 
 
-def _is_in_a_test_case(code: Code, finding: Finding) -> bool:
+def _is_in_a_test_case(code: ParsedFile, finding: Finding) -> bool:
     """There, a request is one that the test makes, or pytest's fixture of that name."""
     cases = [call.node for call in code.calls if re.fullmatch(_TEST_CALLS, call.path)]
     for node in code.nodes("function_definition", "function_declaration", "class_definition"):
@@ -72,7 +72,7 @@ def _is_in_a_test_case(code: Code, finding: Finding) -> bool:
     return any(case.start_point[0] < finding.line <= case.end_point[0] + 1 for case in cases)
 
 
-def _inline_tests(code: Code) -> list[range]:
+def _inline_tests(code: ParsedFile) -> list[range]:
     """The lines of Rust's `#[test]` and `#[cfg(test)]` items."""
     spans = []
     for mark in code.nodes("attribute_item"):
@@ -84,7 +84,7 @@ def _inline_tests(code: Code) -> list[range]:
     return spans
 
 
-def _is_documentation(code: Code, finding: Finding) -> bool:
+def _is_documentation(code: ParsedFile, finding: Finding) -> bool:
     """Whether it is in a docstring. A plain comment may be disabled code with a real password."""
     if finding.offset is None:
         return False

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import lizard
 
 from think_different.review import grammar
-from think_different.review.code import Code, children, field, text
+from think_different.review.code import ParsedFile, children, field, text
 
 _SUFFIXES = {"python": "py", "javascript": "js", "typescript": "ts", "rust": "rs"}
 _SYMBOLS = (
@@ -40,7 +40,7 @@ class Metrics:
     maintainability: int | None
 
 
-def measure(code: Code, language: str) -> Metrics:
+def measure(code: ParsedFile, language: str) -> Metrics:
     analyser = lizard.FileAnalyzer(lizard.get_extensions(["cognitive"]))
     file = analyser.analyze_source_code(f"a.{_SUFFIXES.get(language, language)}", code.source)
     functions = [
@@ -54,7 +54,7 @@ def measure(code: Code, language: str) -> Metrics:
     return Metrics(file.nloc, symbols, _imports(code), functions, index)
 
 
-def _imports(code: Code) -> list[str]:
+def _imports(code: ParsedFile) -> list[str]:
     names = []
     for node in code.nodes(*grammar.IMPORTS):
         source = field(node, "module_name", "source", "path", "argument")

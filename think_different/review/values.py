@@ -10,7 +10,7 @@ from typing import Literal
 from tree_sitter import Node
 
 from think_different.review import grammar
-from think_different.review.code import CallSite, Code, children, field, text
+from think_different.review.code import CallSite, ParsedFile, children, field, text
 
 ValueType = Literal["list", "string", "other"]
 
@@ -53,7 +53,7 @@ class Binding:
 class Values:
     """A file's bindings by scope, and what they tell of an expression."""
 
-    def __init__(self, code: Code) -> None:
+    def __init__(self, code: ParsedFile) -> None:
         self.code = code
         nodes = code.nodes(*grammar.ASSIGNMENTS)
         self.assignments = [binding for node in nodes for binding in _bindings_in(node)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from think_different.review import grammar
-from think_different.review.code import Code, text
+from think_different.review.code import ParsedFile, text
 from think_different.review.rules import RULES, SECURITY, Finding
 
 _OURS = r"think-different:\s*ignore[\s\[(=:]+([\w-]+(?:\s*,\s*[\w-]+)*)"
@@ -42,7 +42,7 @@ Waivers = set[tuple[int, str]]
 """Pairs of a line and a rule that is waived there."""
 
 
-def read_waivers(code: Code) -> tuple[Waivers, list[range]]:
+def read_waivers(code: ParsedFile) -> tuple[Waivers, list[range]]:
     """What is waived, and the lines of each comment that does it.
 
     A comment waives rules on its own line or, if it stands alone, on the next.

@@ -25,15 +25,18 @@ def wait_for(work: Awaitable[T]) -> T:
         finally:
             has_ended.set()
 
-    # Code that the loop itself calls, such as an async check, must not wait on that same loop.
-    loop = _loop(os.getpid(), threading.current_thread().name.count(_THREAD_NAME))
-    future = asyncio.run_coroutine_threadsafe(run(), loop)
+    future = asyncio.run_coroutine_threadsafe(run(), background_loop())
     try:
         return future.result()
     except KeyboardInterrupt:
         future.cancel()
         has_ended.wait(timeout=10)
         raise
+
+
+def background_loop() -> asyncio.AbstractEventLoop:
+    # Code that a loop itself calls, such as an async check, must not wait on that same loop.
+    return _loop(os.getpid(), threading.current_thread().name.count(_THREAD_NAME))
 
 
 @cache

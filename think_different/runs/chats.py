@@ -48,6 +48,7 @@ class ModelChosen(FrozenModel):
     type: Literal["model"] = "model"
     model: str
     base_url: str | None
+    server: str | None = None
 
 
 class CheckSet(FrozenModel):
@@ -234,7 +235,7 @@ class ChatFile(Chat):
     def model(self) -> dict[str, Any] | None:
         """The options that name the model which was last asked, if that is known."""
         if chosen := self.latest_record(ModelChosen):
-            return {"model": chosen.model, "base_url": chosen.base_url}
+            return chosen.model_dump(exclude={"type"})
         return formats.model_in(journal.header() for journal in self.journals())
 
 

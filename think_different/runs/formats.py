@@ -70,7 +70,7 @@ def exchange_in(records: Sequence[Record]) -> tuple[str, str] | None:
 def model_in(headers: Iterable[RunHeader]) -> dict[str, Any] | None:
     """The model of a chat with no `model` record, from its runs, the latest first."""
     named = (header.options for header in headers if header.options.model)
-    return next((options.select(["model", "base_url"]) for options in named), None)
+    return next((options.select(["model", "base_url", "server"]) for options in named), None)
 
 
 def plain_trial_key(task: str, question: str, item_id: str, sample: int) -> str:

@@ -134,7 +134,7 @@ async def _fork(chat: Conversation, argument: str) -> bool:
     journal = JournalFile.open(runs[-1])
     header = journal.header()
     paradigm = catalog.for_run(header.paradigm, header.preset) if header.paradigm else None
-    turn = chat.state.settings.change(mode="run").turn(header.task, paradigm, is_picked=True)
+    turn = chat.state.settings.change(mode="run").turn(header.task, paradigm)
     run = forks.fork(journal, *parse(argument), turn.options, chat.log.id)
     chat.tell(forks.notice(run))
     return (await chat.execute(run)).status == "complete"

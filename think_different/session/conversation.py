@@ -212,7 +212,9 @@ class Conversation:
 
     def _model_record(self) -> ModelChosen:
         address = router.public_address(router.chosen(self.options).base_url)
-        return ModelChosen(model=self.options.model or LOCAL, base_url=address)
+        return ModelChosen(
+            model=self.options.model or LOCAL, base_url=address, server=self.options.server
+        )
 
     def _record_the_model(self) -> None:
         if (chosen := self._model_record()) != self.log.latest_record(ModelChosen):

@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self, assert_never
 
@@ -25,11 +26,10 @@ from think_different.locales import session as words
 from think_different.paradigms import catalog, naming, seats
 from think_different.session import listings, selector
 from think_different.session.selector import light
-from think_different.settings import Settings, Turn, check_threshold
+from think_different.settings import Settings, Turn
 from think_different.text import fold, shorten, within_limit
 
 _LIGHTEST = "cot"
-_PICKED = ("auto", "random")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +61,14 @@ class State:
         """Change options, as `/think` does. None leaves one as it is."""
         changes = {name: value for name, value in values.items() if value is not None}
         return replace(self, settings=self.settings.change(**changes)) if changes else self
+
+    def checked(self) -> Self:
+        """Refuse what was given, if it does not suit the present selection."""
+        if not self.settings.unchecked:
+            return self
+        return replace(
+            self, settings=self.settings.check(catalog.candidates(self.options.paradigm))
+        )
 
     def saved(self) -> dict[str, Any]:
         """The form in which a chat's file, a session of Pi's or the hook stores it."""
@@ -101,6 +109,8 @@ class Outcome:
 
 def advance(state: State, line: str) -> Outcome:
     """Apply a typed line, which is a `/think` command or a prompt."""
+    with suppress(UsageError):  # The line may yet choose a paradigm that it suits.
+        state = state.checked()
     try:
         return _advance(state, within_limit(line))
     except UsageError as error:
@@ -116,8 +126,9 @@ def prompt(state: State, task: str, *, may_be_light: bool = True) -> Outcome:
     if waiting and len(waiting.choices) == 1:
         return _think(state, replace(waiting, task=task))
     if may_be_light and (kind := _light_kind(state, task)):
+        state = state.checked()
         lightly = state.settings.change(paradigm=_LIGHTEST, mode="scaffold", intensity="light")
-        turn = lightly.turn(task, catalog.get(_LIGHTEST), is_picked=True)
+        turn = lightly.turn(task, catalog.get(_LIGHTEST))
         why = words.LIGHT.format(kind=words.KINDS[kind])
         notice = words.PICKED.format(selection=listings.selection("auto", _LIGHTEST), why=why)
         return Outcome(replace(state, last=state.last or _LIGHTEST), notice, turn)
@@ -193,7 +204,7 @@ def _with_status(state: State) -> Outcome:
 def _show(state: State, command: ShowCommand) -> Outcome:
     match command.topic:
         case "menu":
-            menu = (*(paradigm.id for paradigm in catalog.available()), *_PICKED, "off")
+            menu = (*(paradigm.id for paradigm in catalog.available()), "auto", "random", "off")
             return replace(_with_status(state), menu=menu)
         case "status":
             return _with_status(state)
@@ -208,11 +219,11 @@ def _show(state: State, command: ShowCommand) -> Outcome:
 def _adjust(state: State, key: str, argument: str) -> State:
     """Apply `/think threshold`, `steer` or `seat`. To set one is to ask for a workflow."""
     selection = state.options.paradigm
-    pinned = None if selection in (*_PICKED, "off") else catalog.get(selection)
+    paradigms = catalog.candidates("auto" if selection == "off" else selection)
     if key == "threshold":
         changed = state.changed(threshold=argument.removesuffix("/10"), mode="run")
-        if pinned and changed.options.threshold != THRESHOLD:
-            check_threshold(pinned, key)
+        if (threshold := changed.options.threshold) != THRESHOLD:
+            Settings().give({"threshold": threshold}).check(paradigms)
         return changed
     if choice("paradigm", argument) == "off":
         return state.changed(seats={}) if key == "seat" else state.changed(steer=False)
@@ -226,10 +237,7 @@ def _adjust(state: State, key: str, argument: str) -> State:
     asked = OPTIONS["seats"].validate(parts if "=" in parts[0] else ["=".join(parts)], "seat")
     removed = {step for step, model in asked.items() if choice("paradigm", model) == "off"}
     added = asked.keys() - removed
-    if pinned:
-        seats.check(added, pinned)
-    else:
-        seats.check_against_all(added)
+    seats.check(added, paradigms)
     seated = {s: model for s, model in (state.options.seats | asked).items() if s not in removed}
     return state.changed(seats=seated, mode="run" if added else None)
 
@@ -261,7 +269,6 @@ def _think(state: State, command: ThinkCommand) -> Outcome:
 def _turn(state: State, how: State, task: str) -> Outcome:
     """Answer as `how` says, and carry on from `state`."""
     selection, notice = how.options.paradigm, None
-    is_picked = selection in _PICKED
     if selection == "auto":
         picked = selector.pick(task, last=state.last)
         selection, state = picked.paradigm, replace(state, last=picked.paradigm)
@@ -274,8 +281,12 @@ def _turn(state: State, how: State, task: str) -> Outcome:
     paradigm = None if selection == "off" else catalog.get(selection)
     if paradigm and paradigm.caveat and not notice and selection not in state.cautioned:
         notice, state = paradigm.caveat, replace(state, cautioned=(*state.cautioned, selection))
-    settings = how.settings.change(paradigm=selection) if is_picked else how.settings
-    return Outcome(state, notice, settings.turn(task, paradigm, is_picked=is_picked))
+    settings = how.checked().settings
+    if selection != how.options.paradigm:
+        settings = settings.change(paradigm=selection)
+    if state.settings.unchecked:
+        state = replace(state, settings=replace(state.settings, unchecked={}))
+    return Outcome(state, notice, settings.turn(task, paradigm))
 
 
 def _light_kind(state: State, task: str) -> light.Light | None:

@@ -5,13 +5,13 @@ flags or Python's arguments, and `/think`. Every rule that depends on where a va
 applied here, so that later code needs only the resulting `Options`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 from think_different.config import LOCAL, MODEL_VARIABLE, TIMEOUT, Mode, NamedModel
-from think_different.config.options import OPTIONS, Options, in_groups
+from think_different.config.options import GIVEN, OPTIONS, Options, in_groups
 from think_different.errors import UsageError
 from think_different.locales import COMMA, Text
 from think_different.locales import config as words
@@ -47,16 +47,16 @@ class Turn:
 class Settings:
     """The merged options, with what it takes to lay one more source over them.
 
-    `given` came from flags or Python's arguments, and `configured` from files and the environment.
-    `fixed` holds the options that a command or a host cannot change, each with the reason.
-    `origins` is only for showing to the person.
+    `give` lays on flags or Python's arguments, `change` what `/think` or code chooses, and
+    `restore` what was stored. `turn` then makes the options of one turn.
     """
 
     values: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    given: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    configured: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    fixed: Mapping[str, Text] = field(default_factory=dict)
     origins: Mapping[str, str] = field(default_factory=dict)
+    configured: Mapping[str, Any] = field(default_factory=dict, repr=False)  # Files, environment.
+    given: Mapping[str, Any] = field(default_factory=dict, repr=False)  # Flags, arguments.
+    unchecked: Mapping[str, Any] = field(default_factory=dict)  # Given, and yet to pass `check`.
+    fixed: Mapping[str, Text] = field(default_factory=dict)  # With why each cannot change.
     warnings: tuple[Text, ...] = ()
     project_notice: Text | None = None
     has_flags: bool = False
@@ -87,8 +87,8 @@ class Settings:
 
     def give(self, values: Mapping[str, object]) -> Self:
         """Lay flags or Python's arguments on top. None stands for one that was left out."""
-        if unknown := values.keys() - OPTIONS.keys():
-            names = COMMA.join(OPTIONS)
+        if unknown := values.keys() - {*GIVEN}:
+            names = COMMA.join(GIVEN)
             raise UsageError(words.NO_SUCH_OPTION.format(name=min(unknown), names=names))
         present = {name: value for name, value in values.items() if value is not None}
         own_model = servers.from_python_object(present.get("model"))
@@ -101,7 +101,10 @@ class Settings:
             if layer.get("mode", "run") != "run":
                 raise UsageError(NEEDS_A_WORKFLOW.format(flag=self.label(name)))
             below = below.lay({"mode": "run"}, "flag")
-        return replace(below.lay(layer, "flag"), given={**self.given, **layer})
+        laid = below.lay(layer, "flag")
+        servers.refuse_second_address(layer.get("model", ""), laid.options.models, layer)
+        new = {name: layer[name] for name in layer.keys() & {"seats", "threshold", "steer"}}
+        return replace(laid, given={**self.given, **layer}, unchecked={**self.unchecked, **new})
 
     def change(self, **values: object) -> Self:
         """Lay on what was typed with `/think`, or chosen by code for one turn."""
@@ -110,7 +113,7 @@ class Settings:
     def fix(self, reason: Text, **values: object) -> Self:
         """Hold options at these values. Another, given now or later, is refused with `reason`."""
         for name, value in values.items():
-            if self.given.get(name, value) != value:
+            if name in self.given and getattr(self.options, name) != value:
                 raise UsageError(reason.format(name=self.label(name)))
         return replace(self._set(values), fixed={**self.fixed, **dict.fromkeys(values, reason)})
 
@@ -120,11 +123,12 @@ class Settings:
 
     def require(self, needed: str, names: Iterable[str]) -> None:
         """Refuse those of `names` that were given without the option that they depend on."""
-        for name in names if needed not in self.given else ():
+        if needed in self.given:
+            return
+        for name in names:
             if self.given.get(name, OPTIONS[name].default) != OPTIONS[name].default:
-                raise UsageError(
-                    words.NEEDS.format(name=self.label(name), other=self.label(needed))
-                )
+                other = self.label(needed)
+                raise UsageError(words.NEEDS.format(name=self.label(name), other=other))
 
     def only_given_model(self) -> Self:
         """Drop the config's model, which was chosen for chats, for the calling agent's own."""
@@ -133,47 +137,49 @@ class Settings:
             return self
         return self._set({name: OPTIONS[name].default for name in in_groups("model")})
 
-    def wherever_they_fit(self) -> Self:
-        """Stop refusing a turn that has no use for a given seat or threshold."""
-        given = {k: v for k, v in self.given.items() if k not in ("seats", "threshold")}
-        return replace(self, given=given)
+    def check(self, paradigms: Sequence[Paradigm | None]) -> Self:
+        """Refuse a seat, a threshold or steering that was given and suits none of the paradigms.
+
+        Once checked, each is used wherever it fits, as the config's are.
+        """
+        seats.check(self.unchecked.get("seats", {}).keys() & self.options.seats, paradigms)
+        if self.unchecked.get("steer") and self.options.steer and not any(paradigms):
+            raise UsageError(words.NO_GATE.format(name=self.label("steer")))
+        is_in_force = self.unchecked.get("threshold") == self.options.threshold
+        if is_in_force and not any(p and p.uses_threshold for p in paradigms):
+            names = COMMA.join(paradigm.id if paradigm else "off" for paradigm in paradigms)
+            raise UsageError(
+                words.NO_SCORE_GATE.format(name=self.label("threshold"), paradigm=names)
+            )
+        return replace(self, unchecked={}) if self.unchecked else self
 
     def with_model(self, name: str, address: str | None = None) -> Self:
-        """Choose another model, as `/model` does. With no address, it is found as a seat's is."""
-        place: dict[str, Any] = {"model": name, "base_url": address, "headers": ()}
-        return self._move(place if address else servers.switch_to(name, self.options))
+        """Choose another model, as `/model` does."""
+        if address is None:
+            return self._move(servers.switch_to(name, self.options, self.configured))
+        place = {"model": name, "server": None, "base_url": address, "headers": ()}
+        servers.refuse_second_address(name, self.options.models, place)
+        return self._move(place)
 
     def with_model_of(self, other: "Settings") -> Self:
-        return self._move(other.options.select(["model", "base_url", "headers", "models"]))
+        return self._move(other.options.select(["model", "server", "base_url", "headers"]))
 
     def restore(self, stored: Mapping[str, Any], origin: str) -> Self:
         """Lay what a run or a chat kept over the config. What was given still outranks it."""
-        values = {name: value for name, value in stored.items() if name not in self.fixed}
-        model, address = values.pop("model", None), values.pop("base_url", None)
-        if model:
-            values |= servers.return_to(model, address, self.options, self.given, self.configured)
-        outranked = values.keys() & self.given.keys() - {"model", "base_url", "models"}
-        again = {name: self.given[name] for name in outranked}
+        skipped = {*self.fixed, "model", "server", "base_url"}
+        values = {name: value for name, value in stored.items() if name not in skipped}
+        again = {name: self.given[name] for name in values.keys() & self.given.keys()}
         if _asks_for_workflow(self.given):
             again["mode"] = "run"
+        if stored.get("model"):
+            values |= servers.return_to(stored, self.options, self.given, self.configured)
         restored = self._set(values, origin)
         if self.given.keys() & {"model", "base_url"}:
             restored = restored._without_config_seats()
         return restored.lay(again, "flag")
 
-    def turn(self, task: str, paradigm: Paradigm | None, *, is_picked: bool = False) -> Turn:
-        """Make a turn. What was given must apply to its paradigm, unless `auto` picked that.
-
-        Seats from the config or `/think` are used wherever they fit.
-        """
-        options = self.options
-        required = [step for step in self.given.get("seats", ()) if step in options.seats]
-        if is_picked:
-            seats.check_against_all(required)
-        else:
-            seats.check(required, paradigm)
-            if self._is_threshold_given():
-                check_threshold(paradigm, self.label("threshold"))
+    def turn(self, task: str, paradigm: Paradigm | None) -> Turn:
+        options = self.check([paradigm]).options
         workflow = paradigm if options.mode == "run" else None
         changes = {
             "mode": options.mode if paradigm else "scaffold",
@@ -206,12 +212,12 @@ class Settings:
 
     def _move(self, place: Mapping[str, Any]) -> Self:
         """Go to another model. A mode that was only the old one's default follows."""
-        moved = self._without_config_seats()._set(place, "flag")
+        moved = self._without_config_seats()._set(place, "/model")
         is_default = self.options.mode == self.default_mode and "mode" not in self.configured
         is_asked_for = "mode" in self.given or _asks_for_workflow(self.given) or self.options.steer
-        return (
-            moved._set({"mode": moved.default_mode}) if is_default and not is_asked_for else moved
-        )
+        if is_default and not is_asked_for:
+            return moved._set({"mode": moved.default_mode})
+        return moved
 
     def _validated(self, values: Mapping[str, object], *, as_typed: bool = False) -> dict[str, Any]:
         layer = {}
@@ -234,26 +240,14 @@ class Settings:
             return self
         return self._set({"seats": kept}, self.origins.get("seats") if kept else None)
 
-    def _is_threshold_given(self) -> bool:
-        """Whether a given threshold was meant for this turn, and not for an earlier pin."""
-        is_in_force = self.given.get("threshold") == self.options.threshold
-        return is_in_force and self.given.get("paradigm") in (None, self.options.paradigm)
-
     def _with_flags(self, model: NamedModel) -> NamedModel:
         """A named model's own effort and timeout outrank the config's, and yield to a flag."""
         effort = self.values.get("effort")
         if "effort" in self.given or effort not in (None, self.configured.get("effort")):
             model = replace(model, effort=None)
-        if model.timeout == TIMEOUT or "timeout" in self.given:
+        if not model.has_own_timeout or "timeout" in self.given:
             model = replace(model, timeout=self.values.get("timeout", TIMEOUT))
         return model
-
-
-def check_threshold(paradigm: Paradigm | None, label: str) -> None:
-    """Refuse a threshold for a paradigm that would not use it."""
-    if not (paradigm and paradigm.uses_threshold):
-        name = paradigm.id if paradigm else "off"
-        raise UsageError(words.NO_SCORE_GATE.format(name=label, paradigm=name))
 
 
 def _asks_for_workflow(given: Mapping[str, Any]) -> str | None:

@@ -6,12 +6,13 @@ key, never to another server. Each function returns the option values that say w
 
 import sys
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from think_different import models
 from think_different.config import NamedModel
 from think_different.config.options import Options
+from think_different.errors import UsageError
+from think_different.locales import seats as words
 
 Values = Mapping[str, Any]
 
@@ -21,39 +22,55 @@ def left_behind(layer: Values, below: Values) -> tuple[str, ...]:
     is_moved = layer.get("base_url") not in (None, below.get("base_url"))
     if models.names_its_host(str(layer.get("model", ""))):
         is_moved = is_moved or bool(below.get("base_url")) or layer["model"] != below.get("model")
-    return ("base_url", "headers") if is_moved else ()
+    if is_moved:
+        return ("server", "base_url", "headers")
+    return ("server",) if layer.get("base_url") else ()
 
 
-def switch_to(name: str, options: Options) -> dict[str, Any]:
-    """Make a second model the chosen one."""
-    from think_different.models.router import chosen, resolve
+def refuse_second_address(name: str, named: Values, given: Values) -> None:
+    """A named model has its own server and headers, so others that are given would go unused."""
+    if name.casefold() in named and (given.get("base_url") or given.get("headers")):
+        raise UsageError(words.HAS_ITS_SERVER.format(name=name))
 
-    model = resolve(name, options)
-    place = {"model": name, "base_url": model.base_url, "headers": model.headers}
-    if model.base_url in (None, options.base_url) and chosen(options.changed(**place)) == model:
+
+def switch_to(name: str, options: Options, configured: Values) -> dict[str, Any]:
+    """Choose another model. One that does not say where it runs is on the present one's server."""
+    place: dict[str, Any] = {"model": name, "server": None}
+    if name.casefold() in options.models:
         return place
-    return {"model": name, "models": {**options.models, name.casefold(): model}}
+    if name == configured.get("model"):
+        return place | {
+            "base_url": configured.get("base_url"),
+            "headers": configured.get("headers", ()),
+        }
+    if models.names_its_host(name):
+        return place | {"base_url": None, "headers": ()}
+    present = options.server or str(options.model).casefold()
+    if present in options.models and options.models[present].base_url:
+        return place | {"server": present}
+    return place
 
 
 def return_to(
-    stored: str, address: str | None, options: Options, given: Values, configured: Values
+    stored: Values, options: Options, given: Values, configured: Values
 ) -> dict[str, Any]:
     """Go on with the model and the server of a stored run or chat, unless others were given."""
     from think_different.models.router import public_address
 
-    name = given.get("model", stored)
+    name, address = given.get("model", stored["model"]), stored.get("base_url")
+    refuse_second_address(name, options.models, given)
     if "base_url" in given or name.casefold() in options.models:
         return {"model": name}
     says_where_it_runs = models.names_its_host(name) or name == configured.get("model")
-    if name != stored and (says_where_it_runs or not address):
+    if name != stored["model"] and (says_where_it_runs or not address):
         return {}
     # No login, key or header is stored. Those come from the config, if it has the server.
+    if (server := stored.get("server") or stored["model"].casefold()) in options.models:
+        return {"model": name, "server": server}
+    if stored.get("server"):
+        raise UsageError(words.SERVER_IS_GONE.format(name=server))
     if address == public_address(options.base_url) and (address or name == options.model):
         return {"model": name}
-    for named in options.models.values():
-        if address and address == public_address(named.base_url):
-            there = replace(named, model=name, effort=None)
-            return {"model": name, "models": {**options.models, name.casefold(): there}}
     return {"model": name, "base_url": address, "headers": given.get("headers", ())}
 
 

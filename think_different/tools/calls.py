@@ -141,9 +141,7 @@ def _think_reply(arguments: Arguments, settings: Settings) -> Outcome:
         if text:
             raise UsageError(words.TAKES_NO_REPLIES)
         journal = JournalFile.open(run_id)
-        run = runner.resume(
-            journal, runner.options_for(journal.header(), settings.wherever_they_fit())
-        )
+        run = runner.resume(journal, runner.options_for(journal.header(), settings))
         return run if run.engine.ready else RunStatus(steps.progress(run))
     if call and not text:
         raise UsageError(words.NEEDS_TEXT.format(call=call))

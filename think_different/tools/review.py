@@ -103,7 +103,7 @@ def _checked(arguments: Arguments, names: tuple[str, ...]) -> dict[str, Any]:
 def _review(given: dict[str, Any], settings: Settings) -> str:
     report = report_on(given["code_diff"], given.get("filename", ""), given.get("is_diff"))
     task = given.get("task_context", "")
-    run = start_review(report, task, settings.wherever_they_fit())
+    run = start_review(report, task, settings)
     return _with_guidance(report.as_json(settings.options.language) | {"run": run.id}, _GO_ON)
 
 
@@ -121,7 +121,7 @@ def _audit(given: dict[str, Any], settings: Settings) -> str:
 
 
 def _debate(given: dict[str, Any], settings: Settings) -> Any:
-    run = start_debate(given["architecture_proposal"], settings.wherever_they_fit())
+    run = start_debate(given["architecture_proposal"], settings)
     if run.options.model:
         return run
     status = by_steps(steps.progress(run))

@@ -84,7 +84,7 @@ def turn_for(arguments: Mapping[str, object], settings: Settings) -> Turn | None
     if catalog.is_path(str(given.get("paradigm"))):
         raise UsageError(words.BY_NAME_ONLY)
     paradigm = catalog.select(given.get("paradigm", settings.options.paradigm))
-    settings = settings.wherever_they_fit().change(
+    settings = settings.change(
         paradigm=selector.pick(task).paradigm if paradigm in CHOICES["paradigm"] else paradigm,
         mode=given.get("mode", "scaffold"),
         intensity=given.get("intensity", settings.options.intensity),

@@ -33,8 +33,7 @@ from think_different.locales.config import NOT_WITH
     is_flag=True,
     help="Carry on this project's latest chat, or the one whose id follows.",
 )
-@flags.run_options()
-@flags.events
+@flags.run_options(needs_check=False)
 @click.version_option(__version__)
 @click.pass_context
 def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:

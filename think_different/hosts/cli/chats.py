@@ -66,10 +66,7 @@ def export(context: click.Context, chat_id: str, file: Path | None) -> None:
             print_text(ChatFile.open(chat_id).as_markdown())
         return
     path = ChatFile.open(chat_id).export(file)
-    if flags.wants_json():
-        print_json({"path": str(path)})
-    else:
-        print_text(words.EXPORTED.format(path=path)[language])
+    flags.output({"path": str(path)}, words.EXPORTED.format(path=path)[language])
 
 
 @chats.command()
@@ -80,10 +77,10 @@ def delete(chat_ids: tuple[str, ...]) -> None:
     language = flags.language()
     found = [ChatFile.open(chat_id) for chat_id in dict.fromkeys(chat_ids)]
     runs = pruning.delete_chats(found)
-    if flags.wants_json():
-        print_json({"chats": [chat.id for chat in found], "runs": runs})
-    else:
-        print_text(words.DELETED.format(chats=len(found), runs=len(runs))[language])
+    flags.output(
+        {"chats": [chat.id for chat in found], "runs": runs},
+        words.DELETED.format(chats=len(found), runs=len(runs))[language],
+    )
 
 
 def _list(wanted: tuple[str, ...], limit: int) -> None:

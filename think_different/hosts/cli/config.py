@@ -35,17 +35,13 @@ def list_paradigms() -> None:
 
 @click.group("config", invoke_without_command=True)
 @flags.run_options(without=[name for name in OPTIONS if not OPTIONS[name].scope.config])
-@flags.as_json
 @click.pass_context
 def show_config(context: click.Context) -> None:
     """Show each setting and where it came from, or change one."""
     if context.invoked_subcommand:
         return
     settings = flags.settings()
-    if flags.wants_json():
-        print_json(listings.config_data(settings))
-    else:
-        print_text(listings.config_table(settings)[flags.language()])
+    flags.output(listings.config_data(settings), listings.config_table(settings)[flags.language()])
 
 
 @show_config.command("set", context_settings={"ignore_unknown_options": True})

@@ -17,7 +17,6 @@ from think_different.harness.attachments import Attachment
 from think_different.harness.requests import numbered
 from think_different.hosts.cli import flags, headless
 from think_different.hosts.cli.setup import settings_with_model
-from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import COMMA, LINES, Language, Text
 from think_different.locales import council as words
 from think_different.markers import HATS
@@ -58,12 +57,11 @@ _WEIGHING = flags.together(
         )
     )
 )
-_SITS = flags.together(flags.run_options(without=flags.THINKING, own=["--run"]), flags.as_json)
+_SITS = flags.run_options(without=flags.THINKING, own=["--run"])
 # For these commands, `--file` is the one file that is their input.
 _SITS_AND_READS = flags.together(
     _FILE,
     flags.run_options(without=[*flags.THINKING, "files"], own=["--run", "--file"]),
-    flags.as_json,
 )
 
 
@@ -81,12 +79,12 @@ def council() -> None:
 def run(text: str | None, question: str | None, where: str | None, **given: Any) -> None:
     """Let a model hold the meeting, or carry one on, and build its files."""
     settings, added, typed = flags.settings(), additions.Added(**given), text or question or ""
-    if typed or not (where or added):
-        task = flags.with_piped(typed)
-        files = flags.files(settings, "\n".join([typed, *added.facts]), task)
+    task = flags.with_piped(typed, is_optional=bool(typed or where or added))
+    files = flags.files(settings, "\n".join([typed, *added.facts]), task)
+    if task or not (where or added):
+        sittings.check_models(settings)
         folder = sittings.create(where, task, settings.options.language, added)
     else:
-        files = flags.files(settings, "\n".join(added.facts))
         folder = _add(where, given)
     _sit(folder, files)
 
@@ -116,8 +114,10 @@ def fact(
     """Add a new fact. The council sits again, and shows what changed and why."""
     typed = [text for text in (*texts, *given["facts"]) if text != "-"]
     text = ""
-    if file or not typed:
-        text = read_text(file) if file else flags.piped_text(is_optional=False)
+    if file:
+        text = read_text(file)
+    elif not typed or _has_model(_open(where)):
+        text = flags.piped_text(is_optional=bool(typed))
     listed = entries(text, "facts")
     folder = _add(where, given | {"facts": [*typed, *(listed or text.split("\n"))]})
     _sit_or_report(folder, not later and _has_model(folder), "\n".join(typed))
@@ -139,11 +139,12 @@ def weigh(where: str | None, later: bool, **given: Any) -> None:
         is_due = bool(table and is_change and _has_model(folder)) or "model" in flags.given()
         _sit_or_report(folder, is_due and not later)
         return
+    _name_unused_flags()
     outputs.build(folder, language := _language_of_files(folder))
-    if flags.wants_json():
-        print_json(progress.as_data(folder) | {"table": comparisons.table_data(table)})
-    else:
-        print_text(comparisons.Comparisons(meeting, language).options(table))
+    flags.output(
+        progress.as_data(folder) | {"table": comparisons.table_data(table)},
+        comparisons.Comparisons(meeting, language).options(table),
+    )
 
 
 @council.command()
@@ -155,10 +156,10 @@ def changes(where: str | None) -> None:
     language = _language_of_files(folder)
     if not (changed := since_last(folder.meeting)):
         raise UsageError(LINES.join([words.NOTHING_TO_COMPARE, progress.as_text(folder)]))
-    if flags.wants_json():
-        print_json(comparisons.changes_data(changed, language))
-    else:
-        print_text(comparisons.Comparisons(folder.meeting, language).changes(changed))
+    flags.output(
+        comparisons.changes_data(changed, language),
+        comparisons.Comparisons(folder.meeting, language).changes(changed),
+    )
 
 
 @council.command()
@@ -190,7 +191,7 @@ def ask(
     file: BinaryIO | None,
 ) -> None:
     """Question a hat afterwards, or with no --hat put white's questions to the person."""
-    flags.settings().only_given_model()
+    sittings.check_models(flags.settings().only_given_model())
     folder, text = _open(where), read_text(file) if file else ""
     in_file = entries(text, "questions") or text.split("\n")
     sittings.ask(folder, hat, round_, [*questions, *in_file])
@@ -232,10 +233,7 @@ def build(where: str | None) -> None:
     """Write brief.md, council.json, six-grid.md and six-grid.html."""
     folder = _open(where)
     paths = [str(path) for path in outputs.build(folder, _language_of_files(folder))]
-    if flags.wants_json():
-        print_json({"run": str(folder.path), "files": paths})
-    else:
-        print_text("\n".join(paths))
+    flags.output({"run": str(folder.path), "files": paths}, "\n".join(paths))
 
 
 @council.command()
@@ -267,10 +265,7 @@ def show(
         data["contributions"] = chosen(data["contributions"])
         whole = outputs.as_brief(meeting, language, str)
         text = outputs.as_record(meeting, language, str, hat, round_) if hat or round_ else whole
-    if flags.wants_json():
-        print_json(data)
-    else:
-        print_text(text or words.NONE[language])
+    flags.output(data, text or words.NONE[language])
 
 
 def _open(where: str | None) -> Folder:
@@ -279,6 +274,7 @@ def _open(where: str | None) -> Folder:
 
 
 def _add(where: str | None, given: dict[str, Any]) -> Folder:
+    sittings.check_models(flags.settings())
     known = (folder := _open(where)).meeting.facts
     sittings.add(folder, additions.Added(**given))
     if given.get("facts") and folder.meeting.facts == known:
@@ -298,9 +294,13 @@ def _language_of_files(folder: Folder) -> Language:
 def _sit_or_report(folder: Folder, sits: bool, typed: str = "") -> None:
     if sits:
         _sit(folder, flags.files(flags.settings(), typed))
-    if unused := flags.given().keys() - {"language"}:
-        flags.say(words.NO_SITTING.format(flag=flags.settings().label(min(unused))))
+    _name_unused_flags()
     _report(folder)
+
+
+def _name_unused_flags() -> None:
+    if unused := sorted(flags.given().keys() - {"language"}):
+        flags.say(words.NO_SITTING.format(flag=COMMA.join(map(flags.settings().label, unused))))
 
 
 def _sit(folder: Folder, files: Sequence[Attachment]) -> None:
@@ -310,8 +310,9 @@ def _sit(folder: Folder, files: Sequence[Attachment]) -> None:
     try:
         if folder.meeting.awaits_answers or stages.unspoken(folder.meeting):
             settings = flags.settings() if sittings.last_model(folder) else settings_with_model()
-            settings.require("check", flags.CHECK)
             code = headless.execute(sittings.run_for(folder, settings, files))
+        else:
+            _name_unused_flags()
     finally:
         folder.reload()
         if stages.unspoken(folder.meeting):
@@ -326,7 +327,7 @@ def _report(folder: Folder, warnings: Sequence[Text] = ()) -> None:
     language = flags.language()
     for warning in warnings:
         flags.say(warning)
-    if flags.wants_json():
-        print_json(progress.as_data(folder) | {"warnings": [w[language] for w in warnings]})
-    else:
-        print_text(progress.as_text(folder)[language])
+    flags.output(
+        progress.as_data(folder) | {"warnings": [w[language] for w in warnings]},
+        progress.as_text(folder)[language],
+    )

@@ -11,6 +11,7 @@ from rich import progress
 from rich.console import Console
 
 from think_different import pages
+from think_different.config.options import NEED_A_CHECK
 from think_different.evals import (
     advice,
     arms,
@@ -49,8 +50,9 @@ _shared = flags.together(
     click.option("--model", "models", multiple=True, metavar="A,B,…", help="One, or several."),
     click.option("--judge", metavar="MODEL", help="Judge answers in pairs, blind, both ways."),
     click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a page."),
-    flags.run_options(without=["placement", "steer"], own=["--think", "--model"]),
-    flags.as_json,
+    flags.run_options(
+        without=["placement", "steer"], own=["--think", "--model"], needs_check=False
+    ),
 )  # fmt: skip
 _file = flags.together(
     *(
@@ -109,7 +111,7 @@ def evaluate(
     """
     html_file = _page_at(html)
     if grade is None:
-        flags.settings().require("check", flags.CHECK)
+        flags.settings().require("check", NEED_A_CHECK)
     work = _Setup(names, models, judge, fresh)
     work.read_files()
     language, tried = flags.language(), arms.with_baselines(work.arms)
@@ -181,7 +183,7 @@ def compare(
     TASK may be - for standard input.
     """
     html_file = _page_at(html)
-    flags.settings().require("check", flags.CHECK)
+    flags.settings().require("check", NEED_A_CHECK)
     work = _Setup(names, models, judge, fresh=True, has_one_budget=False)
     language, typed, task = flags.language(), task, flags.with_piped(task)
     work.read_files(typed, task)

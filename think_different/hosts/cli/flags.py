@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from think_different.config.options import OPTIONS, Flag, Option, in_groups
+from think_different.config.options import NEED_A_CHECK, OPTIONS, Flag, Option, in_groups
 from think_different.errors import UsageError
 from think_different.hosts.cli import file_lists
+from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import Language, Text, config, terminal
 from think_different.markers import inert
 from think_different.settings import Settings
@@ -39,10 +40,13 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def run_options(*, without: Collection[str] = (), own: Collection[str] = ()) -> Decorator:
+def run_options(
+    *, without: Collection[str] = (), own: Collection[str] = (), needs_check: bool = True
+) -> Decorator:
     """Give a command the flag of every option. Those `without` it refuses, and leaves out of help.
 
-    The flags in `own` mean something else to this command, which declares them itself.
+    The flags in `own` mean something else to this command, which declares them itself. Unless
+    it has another way to be given a check, a check's flags need `--check`.
     """
     declared = [
         _declare(option, flag, hidden=option.name in without)
@@ -51,7 +55,7 @@ def run_options(*, without: Collection[str] = (), own: Collection[str] = ()) -> 
         if flag.usage.split()[0] not in own
     ]
     taken = [name for name in OPTIONS if name not in without]
-    return together(*declared, partial(_refusing_others, taken))
+    return together(*declared, _OUTPUT, partial(_refusing_others, taken, needs_check))
 
 
 def given() -> dict[str, Any]:
@@ -62,6 +66,14 @@ def given() -> dict[str, Any]:
 
 def wants_json() -> bool:
     return _meta().get("output") == "json"
+
+
+def output(data: object, text: str) -> None:
+    """Print a command's result: `data` with `--json`, and else `text`."""
+    if wants_json():
+        print_json(data)
+    else:
+        print_text(text)
 
 
 def settings(*, paradigm: str = "off") -> Settings:
@@ -103,10 +115,11 @@ def piped_text(*, is_optional: bool = True) -> str:
         timer.cancel()
 
 
-def with_piped(typed: str) -> str:
+def with_piped(typed: str, *, is_optional: bool = True) -> str:
     """Join piped input to a task that was typed. A task of `-` is the piped input alone."""
-    typed = "" if typed == "-" else typed
-    return "\n\n".join(filter(None, (typed, piped_text(is_optional=bool(typed)))))
+    if typed == "-":
+        return piped_text(is_optional=False)
+    return "\n\n".join(filter(None, (typed, piped_text(is_optional=is_optional))))
 
 
 def files(settings: Settings, typed: str = "", task: str = "") -> tuple["Attachment", ...]:
@@ -148,7 +161,9 @@ def _declare(option: Option, flag: Flag, *, hidden: bool = False) -> Decorator:
     )
 
 
-def _refusing_others(taken: Iterable[str], command: Callable[..., Any]) -> Callable[..., Any]:
+def _refusing_others(
+    taken: Iterable[str], needs_check: bool, command: Callable[..., Any]
+) -> Callable[..., Any]:
     @wraps(command)
     def checked(*arguments: Any, **keywords: Any) -> Any:
         context = click.get_current_context()
@@ -157,6 +172,8 @@ def _refusing_others(taken: Iterable[str], command: Callable[..., Any]) -> Calla
             flag = OPTIONS[refused[0]].flag_for(given()[refused[0]])
             command_name = context.command_path.partition(" ")[2]
             raise UsageError(config.NOT_WITH.format(name=flag, command=command_name))
+        if needs_check and given().keys() & CHECK and not context.invoked_subcommand:
+            settings().require("check", NEED_A_CHECK)
         return command(*arguments, **keywords)
 
     return checked
@@ -170,19 +187,12 @@ def _output(name: str, help: str, **details: Any) -> Decorator:
     return click.option(name, help=help, expose_value=False, callback=remember, **details)
 
 
-as_json = _output("--json", "Print JSON.", is_flag=True)
-events = together(
-    _output(
-        "--mode",
-        "json prints one event a line.",
-        metavar="text|json",
-        type=click.Choice(["text", "json"], False),
-    ),
-    _output("--json", "The same as --mode json.", is_flag=True),
-)
+_JSON = _output("--json", "Print JSON.", is_flag=True)
+_MODES = click.Choice(["text", "json"], case_sensitive=False)
+_OUTPUT = together(_output("--mode", "json is the same as --json.", type=_MODES), _JSON)
 report = together(
     _declare(OPTIONS["language"], OPTIONS["language"].flags[0]),
-    as_json,
-    partial(_refusing_others, ["language"]),
+    _JSON,
+    partial(_refusing_others, ["language"], False),
 )
 """The flags of a command that runs no model."""

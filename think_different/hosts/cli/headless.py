@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from think_different import commands
 from think_different.api import Session
-from think_different.config.options import Options
+from think_different.config.options import NEED_A_CHECK, Options
 from think_different.errors import NoSandboxError, UsageError
 from think_different.harness.events import Error, Notice
 from think_different.hosts.cli import flags
@@ -26,7 +26,7 @@ def answer(lines: Sequence[str], earlier: ChatFile | None) -> int:
     """Take each line as a chat would, and return the exit code. Piped input joins the last."""
     settings = flags.settings()
     if all(commands.argument_after("check", line) is None for line in lines):
-        settings.require("check", flags.CHECK)
+        settings.require("check", NEED_A_CHECK)
     *first, last = lines or [""]
     typed = [*((line, "") for line in first), (last, flags.piped_text(is_optional=bool(lines)))]
     if earlier:

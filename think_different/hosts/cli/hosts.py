@@ -34,7 +34,6 @@ def pi_bridge() -> None:
     help="A folder for the transcripts.",
 )
 @flags.run_options(without=[*_CHOSEN_BY_CHECKS, *flags.CHECK, "seats", "files", "steer"])
-@flags.as_json
 @click.pass_context
 def livecheck(
     context: click.Context, names: tuple[str, ...], host: str, output: Path | None

@@ -115,11 +115,11 @@ def show(file: str, shape: str, mermaid: bool) -> None:
 @click.option("--user", is_flag=True, help="Write to your agent folder, not to the repository.")
 @click.option("--force", is_flag=True, help="Replace a file of that name.")
 @flags.report
-def new(name: str | None, **wishes: Any) -> None:
+def new(name: str | None, **choices: Any) -> None:
     """Make a preset in a short conversation. With NAME, --purpose and --pattern it asks nothing."""
     language = flags.language()
-    path = make(PresetChoices(name, **wishes), language)
-    if flags.wants_json():
-        print_json({"name": path.stem, "path": str(path)})
-    else:
-        print_text(words.WRITTEN.format(path=path, name=path.stem)[language])
+    path = make(PresetChoices(name, **choices), language)
+    flags.output(
+        {"name": path.stem, "path": str(path)},
+        words.WRITTEN.format(path=path, name=path.stem)[language],
+    )

@@ -35,7 +35,6 @@ from think_different.text import TASK_LIMIT, read_file, read_text, shorten, with
     is_flag=True, hidden=True, expose_value=False,
 )  # fmt: skip
 @flags.run_options(without=["paradigm", "mode", "threshold"])
-@flags.events
 def run(
     arguments: Sequence[str],
     configs: Sequence[str],
@@ -114,6 +113,5 @@ def _describe(given: Launch, task: tuple[str, str] | None, notes: Sequence[Text]
 
 def _execute(given: Launch, task: str, typed: str) -> int:
     settings = settings_with_model().change(mode="run")
-    settings.require("check", flags.CHECK)
     turn = settings.turn(task, paradigm.from_source(given.name, given.source))
     return headless.execute(runner.start(turn, files=flags.files(settings, typed, task)))

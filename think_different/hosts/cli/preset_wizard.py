@@ -35,43 +35,47 @@ class PresetChoices:
     force: bool
 
 
-def make(wishes: PresetChoices, language: Language) -> Path:
-    talk = _Interview(language, asks=not (wishes.name and wishes.purpose and wishes.pattern))
+def make(choices: PresetChoices, language: Language) -> Path:
+    interview = _Interview(
+        language, is_interactive=not (choices.name and choices.purpose and choices.pattern)
+    )
     try:
-        return _make(wishes, talk)
+        return _make(choices, interview)
     except click.Abort as error:
         if isinstance(error.__context__, KeyboardInterrupt):
             raise KeyboardInterrupt from error
         raise UsageError(words.NO_ANSWERS) from error
 
 
-def _make(wishes: PresetChoices, talk: "_Interview") -> Path:
-    purpose = wishes.purpose or talk.ask(words.ASK_PURPOSE)
-    name = _name(wishes.name) if wishes.name else talk.ask(words.ASK_NAME, read=_name)
-    home = agent_folder() if wishes.user else project_root()
-    path = home / ("presets/minimal" if wishes.minimal else "presets") / f"{name}.yml"
+def _make(choices: PresetChoices, interview: "_Interview") -> Path:
+    purpose = choices.purpose or interview.ask(words.ASK_PURPOSE)
+    name = _name(choices.name) if choices.name else interview.ask(words.ASK_NAME, read=_name)
+    home = agent_folder() if choices.user else project_root()
+    path = home / ("presets/minimal" if choices.minimal else "presets") / f"{name}.yml"
     if (
         path.exists()
-        and not wishes.force
-        and not talk.agrees(words.ASK_OVERWRITE.format(path=path))
+        and not choices.force
+        and not interview.agrees(words.ASK_OVERWRITE.format(path=path))
     ):
         raise UsageError(words.EXISTS.format(path=path))
-    pattern = patterns.pattern_named(wishes.pattern) if wishes.pattern else _pattern(talk)
-    written = wishes.roles or _roles(talk, pattern)
+    pattern = patterns.pattern_named(choices.pattern) if choices.pattern else _pattern(interview)
+    written = choices.roles or _roles(interview, pattern)
     names = _hand_offs(
-        talk, patterns.connect_roles(pattern, written, wishes.promise, ""), wishes.hand_offs
+        interview, patterns.connect_roles(pattern, written, choices.promise, ""), choices.hand_offs
     )
-    done = wishes.done_when or talk.ask(words.ASK_DONE, template.DONE[talk.language])
-    roles = patterns.connect_roles(pattern, written, wishes.promise, done, talk.language)
+    done = choices.done_when or interview.ask(words.ASK_DONE, template.DONE[interview.language])
+    roles = patterns.connect_roles(pattern, written, choices.promise, done, interview.language)
     patterns.rename(roles, names)
 
-    source = writing.as_yaml(purpose, pattern, roles, wishes.promise, talk.language)
+    source = writing.as_yaml(purpose, pattern, roles, choices.promise, interview.language)
     collection = reading.read(source)
     for problem in check.problems(collection):
         if problem.level == "error":
             raise UsageError(SPACE.join([problem.message, problem.remedy]))
-    talk.say(f"\n{drawing.as_text(collection, talk.language)}\n")
-    if talk.asks and not talk.agrees(words.ASK_WRITE.format(path=path), default=True):
+    interview.say(f"\n{drawing.as_text(collection, interview.language)}\n")
+    if interview.is_interactive and not interview.agrees(
+        words.ASK_WRITE.format(path=path), default=True
+    ):
         raise ThinkError(words.NOT_WRITTEN)
     replace_file(path, source.encode())
     return path
@@ -84,30 +88,32 @@ def _name(written: str) -> str:
     return name
 
 
-def _pattern(talk: "_Interview") -> str:
+def _pattern(interview: "_Interview") -> str:
     for number, (name, pattern) in enumerate(PATTERNS.items(), 1):
-        talk.say(f"  {number}. {name}: {pattern.about[talk.language]}")
-    return talk.ask(words.ASK_PATTERN, "1", patterns.pattern_named)
+        interview.say(f"  {number}. {name}: {pattern.about[interview.language]}")
+    return interview.ask(words.ASK_PATTERN, "1", patterns.pattern_named)
 
 
-def _roles(talk: "_Interview", name: str) -> Sequence[str]:
+def _roles(interview: "_Interview", name: str) -> Sequence[str]:
     pattern = PATTERNS[name]
-    suggested = [role[talk.language] for role in pattern.roles]
-    if talk.asks:
-        talk.say("\n".join(f"  {role}" for role in suggested))
-    if talk.agrees(words.ASK_KEEP_ROLES, default=True):
+    suggested = [role[interview.language] for role in pattern.roles]
+    if interview.is_interactive:
+        interview.say("\n".join(f"  {role}" for role in suggested))
+    if interview.agrees(words.ASK_KEEP_ROLES, default=True):
         return suggested
     roles: list[str] = []
     while True:
-        if role := talk.ask(words.ASK_ROLE.format(n=len(roles) + 1), ""):
+        if role := interview.ask(words.ASK_ROLE.format(n=len(roles) + 1), ""):
             roles.append(role)
-        elif len(roles) >= pattern.least:
+        elif len(roles) >= pattern.min_roles:
             return roles
         else:
-            talk.say(words.TOO_FEW_ROLES.format(pattern=name, n=pattern.least)[talk.language])
+            interview.say(
+                words.TOO_FEW_ROLES.format(pattern=name, n=pattern.min_roles)[interview.language]
+            )
 
 
-def _hand_offs(talk: "_Interview", roles: list[Role], given: Sequence[str]) -> dict[str, str]:
+def _hand_offs(interview: "_Interview", roles: list[Role], given: Sequence[str]) -> dict[str, str]:
     """The new name of each topic."""
     hand_offs = patterns.hand_offs(roles)
     if len(given) > len(hand_offs):
@@ -115,7 +121,7 @@ def _hand_offs(talk: "_Interview", roles: list[Role], given: Sequence[str]) -> d
     names = {topic: new for (_, topic, _), new in zip(hand_offs, given, strict=False)}
     for sender, topic, receiver in () if given else hand_offs:
         question = words.ASK_HAND_OFF.format(sender=sender.name, receiver=receiver.name)
-        names[topic] = talk.ask(question, topic)
+        names[topic] = interview.ask(question, topic)
     return names
 
 
@@ -124,7 +130,7 @@ class _Interview:
     """Puts questions to the person. Where it may not ask, each has its default answer."""
 
     language: Language
-    asks: bool
+    is_interactive: bool
 
     def say(self, text: str) -> None:
         click.echo(inert(text), err=True)
@@ -132,7 +138,7 @@ class _Interview:
     def ask(
         self, question: Text, default: str | None = None, read: Callable[[str], str] = str
     ) -> str:
-        while self.asks:
+        while self.is_interactive:
             asked = inert(question[self.language])
             answer = click.prompt(
                 asked, default, prompt_suffix=" ", show_default=bool(default), err=True
@@ -144,6 +150,6 @@ class _Interview:
         return default or ""
 
     def agrees(self, question: Text, *, default: bool = False) -> bool:
-        if not self.asks:
+        if not self.is_interactive:
             return default
         return click.confirm(inert(question[self.language]), default, prompt_suffix=" ", err=True)

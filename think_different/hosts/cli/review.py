@@ -77,7 +77,6 @@ _what = flags.together(
 @click.option("--context", "task", default="", help="What the code is for, for a model.")
 @_steps
 @flags.run_options(without=_ONE_WORKFLOW, own=["--threshold"])
-@flags.as_json
 def review(
     sarif: Path | None,
     quick: bool,
@@ -142,7 +141,6 @@ def ponytail(everything: bool, **choices: Any) -> None:
 @click.argument("proposal")
 @_steps
 @flags.run_options(without=_ONE_WORKFLOW)
-@flags.events
 def debate(proposal: str, steps: bool) -> None:
     """Set green against black, under blue, on a proposal."""
     from think_different.hosts.cli import headless
@@ -159,7 +157,6 @@ def debate(proposal: str, steps: bool) -> None:
 
 def _settings(*, by_steps: bool) -> Settings:
     settings = flags.settings()
-    settings.require("check", flags.CHECK)
     if not by_steps:
         return settings
     reason = NOT_WITH.format(name="{name}", command="--steps")

@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 
 import click
 
@@ -36,7 +37,8 @@ class Root(click.Group):
             translate_if_asked(self, args)
         if not rest or rest[0] in self.commands:
             return super().parse_args(ctx, args)
-        if meant := self._suggest_command(rest):
+        is_chat_id = rest[0] == "last" and {"-c", "--continue"} & {*args}
+        if not is_chat_id and (meant := self._suggest_command(rest)):
             ctx.meta["typo"] = words.NO_SUCH_COMMAND.format(word=rest[0], meant=meant)
             args = args[: -len(rest)]
         ctx.allow_interspersed_args = True
@@ -66,9 +68,9 @@ class Root(click.Group):
 
     def _attaches(self, args: list[str]) -> bool:
         """For `step reply` and most of `council`, `--file` is the one file that is their input."""
-        if args[:1] == ["council"]:
-            return args[1:2] in (["run"], ["weigh"])
-        return args[:2] != ["step", "reply"]
+        pairs = {*pairwise(args)}
+        reads = [("council", word) for word in ("fact", "ask", "save", "answer")]
+        return pairs.isdisjoint([*reads, ("step", "reply")])
 
     def _suggest_command(self, rest: list[str]) -> str | None:
         """A call costs money, so a first word that is nearly a command is taken for a typo."""

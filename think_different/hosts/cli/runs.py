@@ -7,6 +7,7 @@ import click
 
 from think_different import pages
 from think_different.config.options import Options
+from think_different.council import sittings
 from think_different.errors import ThinkError, UsageError
 from think_different.harness.events import Result
 from think_different.harness.steering import Steering
@@ -105,10 +106,7 @@ def show(run_id: str, html: str | None) -> None:
     if html is not None:
         path = Path(html or f"run-{journal.id}.html")
         OutputFile(path, pages.is_page).write(_page(result, status, language).encode())
-        if flags.wants_json():
-            print_json({"path": str(path)})
-        else:
-            print_text(str(path))
+        flags.output({"path": str(path)}, str(path))
         return
     if flags.wants_json():
         print_json(result.model_dump(mode="json") | {"status": status})
@@ -132,7 +130,6 @@ _FIXED = [*flags.THINKING, "files"]
 @click.argument("run_id", metavar="ID")
 @_STEERING
 @flags.run_options(without=[*_FIXED, "attempts"])
-@flags.events
 def resume(run_id: str, **changes: tuple[str, ...]) -> None:
     """Finish a run, repeating none of its finished calls. Give its --check again."""
     journal, options = _open_with_options(run_id)
@@ -140,7 +137,11 @@ def resume(run_id: str, **changes: tuple[str, ...]) -> None:
         raise UsageError(checks.RUN_IS_FINISHED.format(run=journal.id))
     if asked := _steering(changes):
         forks.steer_waiting(journal, asked)
-    raise SystemExit(headless.execute(runner.resume(journal, options)))
+    run = runner.resume(journal, options)
+    was_finished, code = run.is_finished, headless.execute(run)
+    if not was_finished:
+        sittings.rebuild(journal)
+    raise SystemExit(code)
 
 
 @runs.command()
@@ -148,7 +149,6 @@ def resume(run_id: str, **changes: tuple[str, ...]) -> None:
 @click.option("--at", metavar="STEP", help="The first step to take again.")
 @_STEERING
 @flags.run_options(without=_FIXED)
-@flags.events
 def fork(run_id: str, at: str | None, **changes: tuple[str, ...]) -> None:
     """Ask "what if?" in a new run, which pays only for the steps after the change."""
     journal, options = _open_with_options(run_id)
@@ -158,7 +158,6 @@ def fork(run_id: str, at: str | None, **changes: tuple[str, ...]) -> None:
 
 def _open_with_options(run_id: str) -> tuple[JournalFile, Options]:
     settings = flags.settings()
-    settings.require("check", flags.CHECK)
     journal = JournalFile.open(run_id)
     return journal, runner.options_for(journal.header(), settings)
 

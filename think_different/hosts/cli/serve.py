@@ -22,7 +22,6 @@ from think_different.locales import proxy as words
 )
 # A client's request must not reach our files or start a command, and nobody is at a gate.
 @flags.run_options(without=["files", "steer", *flags.CHECK])
-@flags.as_json
 def serve(host: str, port: int, token: str | None, origins: tuple[str, ...]) -> None:
     """Give /think to any chat client, as a proxy.
 

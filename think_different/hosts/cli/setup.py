@@ -32,7 +32,6 @@ _NOT_TESTED = [
 
 @click.command()
 @flags.run_options(without=in_groups("thinking", "files", "check", "steering") + _NOT_TESTED)
-@flags.as_json
 def setup() -> None:
     """Pick a model, make one test call, and save the choice."""
     options = flags.settings().options

@@ -6,7 +6,6 @@ import click
 
 from think_different.hosts.cli import flags
 from think_different.hosts.skill.pack import pack, verify
-from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import skill as words
 from think_different.workspace.outputs import OutputFile
 
@@ -38,7 +37,6 @@ def verify_skill(path: Path) -> None:
 
 def _verify(path: Path) -> None:
     language, files = flags.language(), verify(path.read_bytes())
-    if flags.wants_json():
-        print_json({"path": str(path), "files": files})
-    else:
-        print_text(words.VERIFIED.format(path=path, n=files)[language])
+    flags.output(
+        {"path": str(path), "files": files}, words.VERIFIED.format(path=path, n=files)[language]
+    )

@@ -7,6 +7,7 @@ import click
 
 from think_different.hosts.cli import flags
 from think_different.hosts.export import FORMATS, lists_only
+from think_different.paradigms import catalog
 
 if TYPE_CHECKING:
     from think_different.tools.calls import ToolHandler
@@ -32,9 +33,8 @@ def serve_mcp(toolset: str | None) -> None:
     """
     from think_different.hosts.mcp import serve
 
-    settings = flags.settings()
+    settings = flags.settings().check(catalog.available())
     settings.require("model", ["files", *flags.CHECK])
-    settings.require("check", flags.CHECK)
     flags.files(settings)
     serve(settings.only_given_model(), reviews=bool(toolset))
 

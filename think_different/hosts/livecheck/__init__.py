@@ -8,7 +8,7 @@ from pathlib import Path
 
 from think_different.config.options import Options
 from think_different.hosts.livecheck.checks import select_checks
-from think_different.hosts.livecheck.sessions import ChatHost, PiHost
+from think_different.hosts.livecheck.sessions import CliHost, PiHost
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import livecheck as words
 from think_different.runs import storage
@@ -20,7 +20,7 @@ from think_different.workspace.outputs import OutputFile
 def run(
     names: Sequence[str], host_name: str, options: Options, folder: Path | None, as_json: bool
 ) -> int:
-    kind = PiHost if host_name == "pi" else ChatHost
+    kind = PiHost if host_name == "pi" else CliHost
     checks, language = select_checks(names, kind.has_tool), options.language
     host = kind(options)
     folder = folder or storage.folder("livecheck") / storage.new_id()
@@ -32,7 +32,7 @@ def run(
     for number, (check, transcript) in enumerate(zip(checks, files, strict=True), 1):
         print(f"[{number}/{len(checks)}] {check.name}", file=sys.stderr, flush=True)
         with tempfile.TemporaryDirectory() as home:
-            seen = host.converse(check, Path(home), transcript)
+            seen = host.run_check(check, Path(home), transcript)
         fault = check.judge(seen)
         degraded = check.kind == "contract" and seen.markers.status == "degraded"
         detail = fault or (words.DEGRADED if degraded else None)

@@ -20,34 +20,42 @@ from think_different.hosts.livecheck.checks import LiveCheck, Observation
 from think_different.hosts.pi.messages import text_of
 from think_different.locales import livecheck as words
 from think_different.markers import Markers
-from think_different.models.endpoint import KEY_VARIABLE, Endpoint
+from think_different.models import router
+from think_different.models.endpoint import KEY_VARIABLE
 from think_different.workspace.outputs import OutputFile
 
 Json = dict[str, Any]
 
 _SESSION_SECONDS = 1800
-_INHERITED = [
-    name for name in in_groups("model") if name not in ("model", "base_url", "models", "seats")
-]
+_OF_THE_MODEL = ("model", "base_url", "headers", "timeout", "effort", "models", "seats")
+_INHERITED = [name for name in in_groups("model") if name not in _OF_THE_MODEL]
 
 
-class ChatHost:
+class CliHost:
     """Runs a check in our own command line."""
 
     has_tool = False
 
     def __init__(self, options: Options) -> None:
-        self._model = options.model or LOCAL
-        models.open_model(self._model, options.base_url)
+        self._model = router.chosen(options)
+        models.open_named(self._model)
         self._options = options
         self._variables: dict[str, str] = {}
 
-    def converse(self, check: LiveCheck, home: Path, transcript: OutputFile) -> Observation:
+    def run_check(self, check: LiveCheck, home: Path, transcript: OutputFile) -> Observation:
         """Run one session. The scratch home hides the user's config and chats, but not keys."""
         agent = home / "agent"
         agent.mkdir()
         values = self._options.select(["intensity", *_INHERITED])
-        values |= {"mode": "scaffold", "headers": dict(self._options.headers), **check.config}
+        model = self._model
+        entry: Json = {
+            "model": model.model,
+            "base_url": model.base_url,
+            "api_key_env": model.api_key_env,
+        }
+        entry |= {"headers": dict(model.headers), "timeout": model.timeout}
+        values |= {"models": {"tested": entry}, "effort": model.effort or self._options.effort}
+        values |= {"mode": "scaffold", **check.config}
         (agent / config.FILE_NAME).write_text(json.dumps(values))
         variables = dict.fromkeys(("HOME", "USERPROFILE", "XDG_DATA_HOME"), str(home))
         variables |= {"PI_CODING_AGENT_DIR": str(agent), "XDG_CACHE_HOME": str(user_cache_path())}
@@ -71,17 +79,16 @@ class ChatHost:
         return seen or Observation(error=done.stderr.strip() or str(words.NO_ANSWER))
 
     def _command(self, check: LiveCheck, agent: Path) -> list[str]:
-        server = ["--base-url", self._options.base_url] if self._options.base_url else []
         lines = (part for line in check.lines for part in ("-p", line))
         program = [sys.executable, "-m", "think_different", "--json"]
-        return [*program, "--model", self._model, *server, *check.flags, *lines]
+        return [*program, "--model", "tested", *check.flags, *lines]
 
     def _observe(self, check: LiveCheck, events: Sequence[Json]) -> Observation | None:
         results = [event for event in events if event["type"] == "result"]
         return _from_result(results[-1]) if results else None
 
 
-class PiHost(ChatHost):
+class PiHost(CliHost):
     """Runs a check in Pi, with our extension loaded."""
 
     has_tool = True
@@ -92,24 +99,25 @@ class PiHost(ChatHost):
             raise UsageError(words.NO_PI)
         self._pi = found
         self._variables = {"THINK_DIFFERENT_PYTHON": sys.executable, "PI_OFFLINE": "1"}
-        self._url = Endpoint.parse(options.base_url).url if options.base_url else None
-        key = os.environ.get(KEY_VARIABLE) or "none"
-        if not self._url and self._model.partition(":")[0] == LOCAL:
+        self._url = router.public_address(self._model.base_url)
+        key = os.environ.get(self._model.api_key_env or "") or "none"
+        if not self._url and self._model.model.partition(":")[0] == LOCAL:
             from think_different.models.local.cache import gguf_path
             from think_different.models.local.runtime import load
 
-            runtime = load(gguf_path(self._model, models.ignore))
+            runtime = load(gguf_path(self._model.model, models.ignore))
             self._url, key = f"{runtime.connection['base_url']}/v1", runtime.key
         self._variables[KEY_VARIABLE] = key
 
     def _command(self, check: LiveCheck, agent: Path) -> list[str]:
-        provider, _, name = self._model.partition(":")
+        provider, _, name = self._model.model.partition(":")
         if self._url:
-            provider, name = "livecheck", self._model
+            provider, name = "livecheck", self._model.model
             server = {
                 "baseUrl": self._url,
                 "api": "openai-completions",
                 "apiKey": f"${KEY_VARIABLE}",
+                "headers": dict(self._model.headers),
                 "models": [{"id": name, "maxTokens": 2000}],
             }
             (agent / "models.json").write_text(json.dumps({"providers": {provider: server}}))

@@ -86,7 +86,7 @@ class _Routes:
             self._backend = OwnModel(options)
         # A client must not choose which of our models and keys are spent.
         locked = settings.options.select(["seats", "steer"])
-        self._settings = settings.wherever_they_fit().fix(seats.NOT_BY_PROXY, **locked)
+        self._settings = settings.check(catalog.available()).fix(seats.NOT_BY_PROXY, **locked)
 
     def chat(self, request: Request, content: bytes) -> ResponseStream:
         return self._answer(request, _object(content))

@@ -15,7 +15,7 @@ from think_different.locales.paradigms import FIRST_VERSION
 from think_different.models.local.blanks import Form, OneOf, Passage, Phrase, Sentences, lines
 from think_different.models.local.prose import unlabelled
 
-Help = tuple[Form, str | None]
+FormAndCue = tuple[Form, str | None]
 """A form, and the cue that replaces the step's instruction. With None the instruction stays."""
 
 # The first words of each item or sentence, by a step's id or the part of it before the dot.
@@ -65,7 +65,7 @@ def notes_for(call: Call) -> str:
 
 
 @singledispatch
-def form_for(call: Call, job: Job) -> Help:
+def form_for(call: Call, job: Job) -> FormAndCue:
     """The form and the cue for a step."""
     step = call.id.partition(".")[0]
     if call.role == "whole":

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from think_different.review import grammar
 from think_different.review.code import (
     CallSite,
-    Code,
+    ParsedFile,
     children,
     field,
     finding_at,
@@ -72,7 +72,7 @@ def _last_word(node: Node | None) -> str:
     return words[-1] if words else ""
 
 
-def _is_standalone(code: Code, function: Node) -> bool:
+def _is_standalone(code: ParsedFile, function: Node) -> bool:
     """A method may be there for its interface, and a decorated function for its decorator."""
     holder = code.parent(function)
     marked = function.prev_named_sibling and function.prev_named_sibling.type == "attribute_item"
@@ -115,13 +115,13 @@ def _makes_one_thing(node: Node) -> bool:
     return len(made - {"Box"}) == 1 and not branches and body.count("\n") < 12
 
 
-def _count_callers(code: Code, factory: Node, name: str) -> int:
+def _count_callers(code: ParsedFile, factory: Node, name: str) -> int:
     inside = range(factory.start_byte, factory.end_byte)
     uses = (call.node for call in code.calls if re.search(rf"\b{name}\b", call.path))
     return len({node.start_point[0] for node in uses if node.start_byte not in inside})
 
 
-def _standard_equivalent(code: Code, function: Node) -> str | None:
+def _standard_equivalent(code: ParsedFile, function: Node) -> str | None:
     """The name of the standard function that this one rewrites, if any."""
     if function.end_point[0] - function.start_point[0] > 20:
         return None
@@ -136,7 +136,7 @@ def _standard_equivalent(code: Code, function: Node) -> str | None:
     return next((name for name in matching if name not in absent), None)
 
 
-def declared_types(code: Code) -> DeclaredTypes:
+def declared_types(code: ParsedFile) -> DeclaredTypes:
     types = DeclaredTypes()
 
     def declare(node: Node, methods: Sequence[str] = ()) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from think_different.review import grammar
-from think_different.review.code import Code, field, finding_at
+from think_different.review.code import ParsedFile, field, finding_at
 from think_different.review.rules import Finding
 from think_different.review.values import Values
 
@@ -23,7 +23,7 @@ def check(values: Values) -> Iterator[Finding]:
     yield from _confusable_names(values)
 
 
-def _deep_nesting(code: Code) -> Iterator[Finding]:
+def _deep_nesting(code: ParsedFile) -> Iterator[Finding]:
     depths: dict[int, int] = {}
     deepest: dict[int, Node] = {}
     for node in code.nodes(*_NESTING):
@@ -41,7 +41,7 @@ def _deep_nesting(code: Code) -> Iterator[Finding]:
         yield finding_at("deep-nesting", node, str(depths[node.id]))
 
 
-def _dense_lines(code: Code) -> Iterator[Finding]:
+def _dense_lines(code: ParsedFile) -> Iterator[Finding]:
     branches = code.nodes(*grammar.TERNARIES, *_NESTING, "for_in_clause", "if_clause", "lambda")
     decisions = Counter(node.start_point[0] + 1 for node in branches)
     for node in code.nodes(*grammar.BINARIES):

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from think_different.review import grammar
 from think_different.review.code import (
     CallSite,
-    Code,
+    ParsedFile,
     children,
     field,
     finding_at,
@@ -82,7 +82,7 @@ def _unsafe_assignments(values: Values) -> Iterator[Finding]:
             yield finding_at("weak-random", node, name)
 
 
-def _tls_finding(code: Code, node: Node) -> Finding:
+def _tls_finding(code: ParsedFile, node: Node) -> Finding:
     """Lowered in a branch such as `if not verify`, where the caller asked for it."""
     finding = finding_at("tls-unverified", node)
     inner = node
@@ -96,7 +96,7 @@ def _tls_finding(code: Code, node: Node) -> Finding:
     return finding
 
 
-def _unsafe_calls(code: Code) -> Iterator[Finding]:
+def _unsafe_calls(code: ParsedFile) -> Iterator[Finding]:
     if code.family == "python":
         return
     for call in code.calls:
@@ -117,7 +117,7 @@ def _unsafe_calls(code: Code) -> Iterator[Finding]:
             yield finding_at("unsafe-setting", call.node, call.name)
 
 
-def _check_then_use(code: Code) -> Iterator[Finding]:
+def _check_then_use(code: ParsedFile) -> Iterator[Finding]:
     checked: dict[tuple[int, str], Node] = {}
     for call in code.calls:
         first = text(unwrap(call.arguments[0])) if call.arguments else ""
@@ -142,7 +142,7 @@ def _path_of(receiver: Node | None) -> str:
     return re.sub(r"^Path(?:::new)?\(&?(.*)\)$", r"\1", text(receiver))
 
 
-def _relies_on(code: Code, use: CallSite, test: Node) -> bool:
+def _relies_on(code: ParsedFile, use: CallSite, test: Node) -> bool:
     """The use is in the test's branch, or soon after its early exit, and expects no failure."""
     if re.search(r"exist_ok|missing_ok|recursive|O_EXCL|\Wwx\W", text(use.node)):
         return False
@@ -166,7 +166,7 @@ def _unbounded_recursion(values: Values) -> Iterator[Finding]:
             yield finding_at("unbounded-recursion", function, name)
 
 
-def _recursive_getters(code: Code) -> Iterator[Finding]:
+def _recursive_getters(code: ParsedFile) -> Iterator[Finding]:
     """A property that returns itself recurses with no call in sight."""
     for function in code.nodes("function_definition", "method_definition"):
         holder = code.parent(function)
@@ -202,7 +202,7 @@ def _calls_itself(values: Values, function: Node, call: CallSite) -> bool:
     return call.path == call.name and owner.type != "trait_item" and not (inner or taken or rebinds)
 
 
-def _always_runs(code: Code, function: Node, call: Node) -> bool:
+def _always_runs(code: ParsedFile, function: Node, call: Node) -> bool:
     for node in code.ancestors(call):
         if node == function:
             break

@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from think_different.review import grammar
-from think_different.review.code import CallSite, Code, children, field, finding_at, text, within
+from think_different.review.code import (
+    CallSite,
+    ParsedFile,
+    children,
+    field,
+    finding_at,
+    text,
+    within,
+)
 from think_different.review.rules import Finding
 from think_different.review.values import Binding, Values, unwrap
 
@@ -51,7 +59,7 @@ def check(values: Values) -> Iterator[Finding]:
         yield from _repeated_copy(values, binding)
 
 
-def _loop_around(code: Code, node: Node) -> Node | None:
+def _loop_around(code: ParsedFile, node: Node) -> Node | None:
     """The nearest loop that repeats a node, unless it runs over a list that is written out."""
     for outer in code.ancestors(node):
         if outer.type in grammar.FUNCTIONS:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from think_different.review import grammar
-from think_different.review.code import Code, text
+from think_different.review.code import ParsedFile, text
 from think_different.review.rules import Finding
 
 Gaps = tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...]
@@ -35,7 +35,7 @@ _DIALECT = r"(?m)@flow|^\s*@\w|</\w*>|/>|[=(]\s*<\w|\bimport type\b"
 _TSC = ("tsc", "--noEmit", "--noResolve", "--jsx", "preserve", "--target", "esnext")
 
 
-def check(code: Code, language: str, ruff_line: int | None) -> list[Finding]:
+def check(code: ParsedFile, language: str, ruff_line: int | None) -> list[Finding]:
     """Python may be newer than the interpreter that runs us, so ruff must refuse it too."""
     if not (line := ruff_line or _grammar_error_line(code, language)):
         return []
@@ -49,7 +49,7 @@ def check(code: Code, language: str, ruff_line: int | None) -> list[Finding]:
     return [Finding("partly-read", line, line)]
 
 
-def _has_unpaired_brackets(code: Code) -> bool:
+def _has_unpaired_brackets(code: ParsedFile) -> bool:
     """No new syntax explains these. Strings may be misread, so count with and without them."""
     literals = code.nodes(*grammar.STRINGS, *grammar.COMMENTS, "regex", "char_literal")
     quoted = "".join(map(text, literals))
@@ -60,7 +60,7 @@ def _has_unpaired_brackets(code: Code) -> bool:
     return any(in_all and in_all != in_quoted for in_all, in_quoted in surplus)
 
 
-def _grammar_error_line(code: Code, language: str) -> int | None:
+def _grammar_error_line(code: ParsedFile, language: str) -> int | None:
     if not code.root.has_error:
         return None
     source = code.source

@@ -18,7 +18,7 @@ from think_different.harness.listener import Listener
 from think_different.harness.model import Message, Model
 from think_different.harness.requests import Access
 from think_different.harness.run import Plan, Run
-from think_different.locales import checks, seats
+from think_different.locales import checks
 from think_different.models.router import ModelRouter, OpenModels
 from think_different.paradigms import catalog, contract, typed_output
 from think_different.runs import storage
@@ -92,16 +92,14 @@ def resume(journal: JournalFile, options: Options | None = None) -> Run:
 
 def options_for(header: RunHeader, settings: Settings) -> Options:
     """The options of a resume or a fork: those that the run kept, unless others were given."""
-    for name in ("seats", "steer"):
-        if settings.given.get(name) and header.options.mode != "run":
-            raise UsageError(seats.NEEDS_A_WORKFLOW.format(flag=settings.label(name)))
     # These shape the workflow, so its replies hold only as long as they stay.
     shape = header.options.select(in_groups("thinking"))
     paradigm = None
     with suppress(ThinkError):  # A finished run is shown even if its plugin is gone.
         paradigm = catalog.for_run(header.paradigm, header.preset) if header.paradigm else None
     restored = settings.restore(header.kept_options(), "run").change(**shape)
-    return restored.turn(header.task, paradigm).options
+    workflow = paradigm if header.options.mode == "run" else None
+    return restored.check([workflow]).turn(header.task, paradigm).options
 
 
 def outcome(journal: JournalFile) -> Result:

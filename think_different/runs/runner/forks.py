@@ -83,8 +83,11 @@ def move_log(journal: JournalFile, file: LogFile) -> None:
     if log_file_of(records) != file:
         with journal.locked(runner.LOCK_SECONDS):
             # A finished run's replies stand, however its prompts have changed since.
-            usable = _inherited(records) if end_of(records) else records
-            journal.write_log(file, _replay_to_the_end(header, usable).engine.log)
+            if end_of(records):
+                run = _replay_to_the_end(header, _inherited(records))
+            else:
+                run = _replay_to_the_end(with_history(header), records)
+            journal.write_log(file, run.engine.log)
             journal.append(file)
 
 

@@ -8,6 +8,7 @@ from think_different.harness.journal import RunHeader
 from think_different.harness.requests import Job, Workflow
 from think_different.harness.run import Plan
 from think_different.harness.steering import with_steering
+from think_different.locales import harness as words
 from think_different.paradigms import Paradigm, catalog, contract
 from think_different.paradigms.checking import CheckLoop, under_check
 from think_different.paradigms.typed_output import value_of, with_typed_output
@@ -15,7 +16,9 @@ from think_different.paradigms.typed_output import value_of, with_typed_output
 
 def plan_for(header: RunHeader) -> Plan:
     plan, output_type = _paradigm_plan(header), header.options.output_type
-    return replace(plan, read_output=partial(value_of, output_type)) if output_type else plan
+    if output_type:
+        return replace(plan, read_output=partial(value_of, output_type))
+    return plan if header.output_schema is None else replace(plan, note=words.TYPE_UNCHECKED)
 
 
 def _paradigm_plan(header: RunHeader) -> Plan:
@@ -48,6 +51,6 @@ def _workflow(header: RunHeader, paradigm: Paradigm | None, job: Job) -> Workflo
         workflow = under_check(plain, checked if paradigm and paradigm.checked else None, job)
     else:
         workflow = plain(job)
-    if header.output_schema is None:
+    if header.options.output_type is None:
         return workflow
     return with_typed_output(workflow, header.options.output_type)

@@ -48,7 +48,7 @@ def start(turn: Turn, files: Sequence[Attachment] | None = None) -> Progress:
 
 
 def status(run_id: str) -> Progress:
-    run = runner.resume(JournalFile.open(run_id))
+    run = _open(JournalFile.open(run_id))
     if _own_check(run) is None:
         return progress(run)
     with _locked(run_id) as run:
@@ -56,7 +56,7 @@ def status(run_id: str) -> Progress:
 
 
 def reply(run_id: str, call_id: str | None, text: str) -> Progress:
-    """Take a call's reply. The first stands, so a repeat is harmless. A lone call needs no name."""
+    """Take a call's reply. A repeat is ignored. `call_id` may be None if only one call waits."""
     text = within_limit(text)
     with _locked(run_id) as run:
         if not text.strip():
@@ -82,10 +82,16 @@ def progress(run: Run) -> Progress:
     )
 
 
-def _own_check(run: Run) -> Check | None:
-    """Find a check that the workflow makes itself. The person's cannot be given here."""
+def _open(journal: JournalFile) -> Run:
+    """Take up a run, unless it needs the person's check, which cannot be given here."""
+    run = runner.resume(journal)
     if run.header.is_checked and not run.is_finished:
         raise UsageError(checks.NOT_GIVEN)
+    return run
+
+
+def _own_check(run: Run) -> Check | None:
+    """Find a check that the workflow makes itself."""
     return next((r for r in run.engine.ready.values() if isinstance(r, Check)), None)
 
 
@@ -93,7 +99,7 @@ def _own_check(run: Run) -> Check | None:
 def _locked(run_id: str) -> Iterator[Run]:
     journal = JournalFile.open(run_id)
     with journal.locked(_LOCK_SECONDS):
-        _own_check(run := runner.resume(journal))
+        run = _open(journal)
         yield run
         runner.add_to_chat(run)
 
@@ -123,5 +129,5 @@ def _pending(run: Run, call_id: str) -> Pending:
     lead = f"The conversation so far:\n\n{conversation}\n\n" if earlier else ""
     # The task ends the opening that all steps share. Elsewhere the same words are not the task.
     before, task, after = last.content[: request.shared].rpartition(run.header.task)
-    marked = before + (task and TASK_MARK) + after + last.content[request.shared :]
+    marked = before + (TASK_MARK if task else "") + after + last.content[request.shared :]
     return Pending(id=call_id, prompt=lead + last.content, without_task=lead + marked)

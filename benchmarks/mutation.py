@@ -28,6 +28,7 @@ TESTS = {
     "gates": ["tests/harness/test_gates.py", "tests/paradigms"],
     **dict.fromkeys(["blocks", "expected", "reading"], READING),
     **dict.fromkeys(["driver", "engine", "prompts", "report", "run"], RUNNING),
+    **dict.fromkeys(["context", "feed", "recorder"], RUNNING),
 }
 SECONDS = 90
 OPERATORS = {ast.Lt: ast.LtE, ast.Gt: ast.GtE, ast.Eq: ast.NotEq, ast.In: ast.NotIn}

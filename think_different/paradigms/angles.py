@@ -127,8 +127,8 @@ def _review_call(job: Job, angle: _Angle) -> Call:
         angle.section,
         "Review the work that the task presents or refers to; if there is none, the obvious way to "
         f"do what it asks. {angle.brief} {KEY_FACT} Give at most "
-        f"{job.by_intensity(2, 4, 5)} findings, "
-        f"each in prose and then rated. {_SCALE}\n{expects.shape}",
+        f"{job.by_intensity(2, 4, 5)} findings, each in prose and then rated. "
+        f"{_SCALE}\n{expects.shape}",
         expects=expects,
         uses_tools=True,
     )

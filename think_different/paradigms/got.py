@@ -70,9 +70,8 @@ def _node_call(job: Job, node: str) -> Call:
         f"node.{node}",
         Text("Node {node}", "节点 {node}").format(node=node),
         GRAPH,
-        f"{_LENSES[node]} {KEY_FACT} Give up to {job.by_intensity(4, 7, 9)} "
-        "specific points, each a "
-        f"short paragraph that stands alone:\n{expects.shape}",
+        f"{_LENSES[node]} {KEY_FACT} Give up to {job.by_intensity(4, 7, 9)} specific points, "
+        f"each a short paragraph that stands alone:\n{expects.shape}",
         expects=expects,
     )
 

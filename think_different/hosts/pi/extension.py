@@ -169,7 +169,10 @@ class Extension:
         turn = self._turn
         if not tags and turn:
             return {"added": [], "extra": next(scaffold.contracts([turn]))}
-        turns = (self._untag("", tag) if tag else None for tag in tags)
+        # A long session has few different tags.
+        distinct = {str(tag): tag for tag in tags if tag}
+        by_tag = {key: self._untag("", tag) for key, tag in distinct.items()}
+        turns = (by_tag.get(str(tag)) for tag in tags)
         reply: Json = {"added": [*scaffold.contracts(turns)]}
         if turn and turn.needs_a_run:
             try:

@@ -20,10 +20,11 @@ from think_different.harness.requests import Access
 from think_different.harness.run import Plan, Run
 from think_different.locales import checks
 from think_different.models.router import ModelRouter, OpenModels
-from think_different.paradigms import catalog, contract, typed_output
+from think_different.paradigms import catalog, contract
 from think_different.runs import storage
 from think_different.runs.chats import ChatFile
 from think_different.runs.journals import JournalFile, with_history
+from think_different.runs.runner import typed_output
 from think_different.runs.runner.plans import plan_for
 from think_different.settings import Settings, Turn
 from think_different.workspace.attachments import Attached

@@ -11,7 +11,7 @@ from think_different.harness.steering import with_steering
 from think_different.locales import harness as words
 from think_different.paradigms import Paradigm, catalog, contract
 from think_different.paradigms.checking import CheckLoop, under_check
-from think_different.paradigms.typed_output import value_of, with_typed_output
+from think_different.runs.runner.typed_output import value_of, with_typed_output
 
 
 def plan_for(header: RunHeader) -> Plan:

@@ -30,13 +30,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _takes_options(function: F) -> F:
-    """Show `help()` and editors each option in the place of `**options`."""
+    """Replace `**options` in the signature with each option, for `help()` and editors."""
     signature = inspect.signature(function)
-    *own, _ = signature.parameters.values()
+    *declared, _ = signature.parameters.values()
     keyword = inspect.Parameter.KEYWORD_ONLY
     names = [name for name in GIVEN if name not in signature.parameters]
     options = [inspect.Parameter(name, keyword, default=None) for name in names]
-    function.__signature__ = signature.replace(parameters=own + options)  # type: ignore[attr-defined]
+    function.__signature__ = signature.replace(parameters=declared + options)  # type: ignore[attr-defined]
     return function
 
 
@@ -48,9 +48,9 @@ async def athink(task: str, paradigm: str | None = None, **options: Any) -> Resu
     A model's failure is a result whose `status` is not `complete`. Wrong arguments raise
     `ThinkError`, which is then also a `ValueError`.
     """
-    settings = _checked(load_settings({"paradigm": paradigm, **options}, paradigm="auto"))
+    settings = _validated(load_settings({"paradigm": paradigm, **options}, paradigm="auto"))
     settings.require("check", NEED_A_CHECK)
-    turn = one_turn(settings, _text(task))
+    turn = one_turn(settings, _require_text(task))
     attached = Attached().plus(turn.options.files, task)
     for notice in attached.warnings:
         warnings.warn(notice[turn.options.language], stacklevel=2)
@@ -75,11 +75,11 @@ class Session(Conversation):
     @_takes_options
     def __init__(self, paradigm: str | None = None, **options: Any) -> None:
         settings = load_settings({"paradigm": paradigm, **options}, paradigm="auto")
-        super().__init__(_checked(settings), Listener())
+        super().__init__(_validated(settings), Listener())
 
     @classmethod
     def for_host(cls, settings: Settings, listener: Listener) -> Self:
-        """The session of our chat or of `-p`, which load the settings and show the events."""
+        """Make a session for the chat or `-p`, which have their own settings and listener."""
         session = cls.__new__(cls)
         Conversation.__init__(session, settings, listener)
         return session
@@ -120,7 +120,7 @@ class Session(Conversation):
         while self._turn and not self._turn.done():
             await asyncio.sleep(0.01)  # Polled, as that turn may be on another loop.
         self.listener = queue = _EventQueue(self.options)
-        line = self._read_message(_text(text), options)
+        line = self._read_message(_require_text(text), options)
         self._turn = turn = asyncio.create_task(self._answer_message(line, text))
         turn.add_done_callback(lambda _: queue.events.put_nowait(None))
         result = None
@@ -136,37 +136,39 @@ class Session(Conversation):
             await asyncio.wait([turn])
 
     def _read_message(self, text: str, options: Mapping[str, Any]) -> Line:
+        """Apply a message. Its `options` hold for one turn, and what a command sets persists."""
         if "store" in options:
             raise UsageError(config.ONLY_FOR_SESSION.format(name="store"))
-        with suppress(UsageError):  # This message may yet choose a paradigm that it suits.
+        with suppress(UsageError):  # The message may yet pick a paradigm that fits the options.
             self.state = self.state.checked()
-        lasting, once = self.state.settings, self._with_options(options)
-        if is_command(once, text):
+        sticky, turn_state = self.state.settings, self._with_options(options)
+        if is_command(turn_state, text):
             locked = self.options.select(["seats", "steer"])
-            guarded = replace(self.state, settings=lasting.fix(config.ONLY_AS_ARGUMENT, **locked))
+            guarded = replace(self.state, settings=sticky.fix(config.ONLY_AS_ARGUMENT, **locked))
             if (command := advance(guarded, text)).refused and command.notice:
                 raise UsageError(command.notice)
-            lasting = replace(command.state.settings, fixed=lasting.fixed)
-            outcome = advance(once, text)
+            sticky = replace(command.state.settings, fixed=sticky.fixed)
+            outcome = advance(turn_state, text)
         else:
-            outcome = prompt(once, text)
+            outcome = prompt(turn_state, text)
         if outcome.refused and outcome.notice:
             raise UsageError(outcome.notice)
-        lasting = replace(lasting, unchecked=outcome.state.settings.unchecked)
-        paths = once.options.files if options.get("files") else ()
+        sticky = replace(sticky, unchecked=outcome.state.settings.unchecked)
+        paths = turn_state.options.files if options.get("files") else ()
         return self.accept(
-            replace(outcome, state=replace(outcome.state, settings=lasting)), "", paths
+            replace(outcome, state=replace(outcome.state, settings=sticky)), "", paths
         )
 
     def _with_options(self, options: Mapping[str, Any]) -> State:
-        """Lay one turn's options on. A model's name alone is found as `/model` finds it."""
+        """Return the state with one turn's options. A bare model name resolves as in `/model`."""
         settings, model = self.state.settings, options.get("model")
         if isinstance(model, str) and not (options.get("base_url") or options.get("headers")):
-            settings = settings.give({**options, "model": None}).with_model(_text(model, "model"))
+            settings = settings.give({**options, "model": None})
+            settings = settings.with_model(_require_text(model, "model"))
         else:
             settings = settings.give(options)
         settings.require("check", options.keys() & NEED_A_CHECK)
-        return replace(self.state, settings=_checked(settings))
+        return replace(self.state, settings=_validated(settings))
 
     async def _answer_message(self, line: Line, text: str) -> Result:
         if line.outcome.turn:
@@ -190,7 +192,7 @@ class Session(Conversation):
 
 
 class _EventQueue(Listener):
-    """Holds events until they are read. None ends them."""
+    """A listener that queues the events for `astream`. None marks the end."""
 
     def __init__(self, options: Options) -> None:
         self.events: asyncio.Queue[Event | None] = asyncio.Queue()
@@ -203,13 +205,13 @@ class _EventQueue(Listener):
         self.events.put_nowait(listings.with_state(event, self._options))
 
 
-def _checked(settings: Settings) -> Settings:
+def _validated(settings: Settings) -> Settings:
     if settings.options.steer and not settings.options.store:
         raise UsageError(harness.STEER_NEEDS_STORE)
     return settings
 
 
-def _text(value: object, name: str = "task") -> str:
+def _require_text(value: object, name: str = "task") -> str:
     if not (isinstance(value, str) and value.strip()):
         raise refusal(name, value, config.A_TEXT)
     return value

@@ -17,6 +17,8 @@ Scope = Literal["pin", "once", "run"]
 
 # A Chinese input method types 、 for the slash key.
 _TRIGGER = r"\s*[/、]think(?![a-z0-9_/.-])\s*"
+# Only the start of a line is normalised, since the rest may be megabytes of pasted text.
+HEAD_LENGTH = 200
 _TOPICS: dict[str, Topic] = {
     **{topic: topic for topic in ("status", "list", "help", "config")},
     "状态": "status",
@@ -27,8 +29,8 @@ _TOPICS: dict[str, Topic] = {
 }
 _SCOPES: dict[str, Scope] = {"once": "once", "run": "run", "一次": "once", "运行": "run"}
 SETTINGS = {"mode": "mode", "lang": "language", "placement": "placement"}
-_SETTINGS = SETTINGS | {"language": "language", "intensity": "intensity"}
-_SETTINGS |= {"模式": "mode", "语言": "language", "结构": "placement", "强度": "intensity"}
+_SETTING_SPELLINGS = SETTINGS | {"language": "language", "intensity": "intensity"}
+_SETTING_SPELLINGS |= {"模式": "mode", "语言": "language", "结构": "placement", "强度": "intensity"}
 _ADJUSTMENTS: dict[str, Literal["seat", "steer", "threshold"]] = {
     **dict.fromkeys(("seat", "seats", "席位"), "seat"),
     **dict.fromkeys(("steer", "干预"), "steer"),
@@ -84,14 +86,14 @@ Command = ShowCommand | SetCommand | AdjustCommand | ThinkCommand | InvalidComma
 
 def argument_of(line: str) -> str | None:
     """Return what follows `/think`, or None when the line is not that command."""
-    found = re.match(_TRIGGER, naming.fold_width(line[:200]))
-    return line[found.end() :] if found else None
+    match = re.match(_TRIGGER, naming.fold_width(line[:HEAD_LENGTH]))
+    return line[match.end() :] if match else None
 
 
 def argument_after(command: str, line: str) -> str | None:
     """Return what follows another command, such as `/check`. Use only on a typed line."""
-    found = re.match(rf"\s*[/、]{command}(?:\s+|$)", naming.fold_width(line[:200]))
-    return line[found.end() :].strip() if found else None
+    match = re.match(rf"\s*[/、]{command}(?:\s+|$)", naming.fold_width(line[:HEAD_LENGTH]))
+    return line[match.end() :].strip() if match else None
 
 
 def parse(argument: str) -> Command:
@@ -100,8 +102,8 @@ def parse(argument: str) -> Command:
         return ShowCommand("menu")
     if word in _TOPICS and not rest:
         return ShowCommand(_TOPICS[word])
-    if word in _SETTINGS and len(rest.split(maxsplit=1)) < 2:
-        key = _SETTINGS[word]
+    if word in _SETTING_SPELLINGS and len(rest.split(maxsplit=1)) < 2:
+        key = _SETTING_SPELLINGS[word]
         if value := choice(key, rest):
             return SetCommand(key, value)
         return InvalidCommand(words.TAKES.format(word=word, allowed=COMMA.join(CHOICES[key])))
@@ -130,9 +132,9 @@ def _parse_selection(text: str) -> ThinkCommand | None:
         return replace(command, intensity=intensity)
     if command := _parse_leading_name(text):
         return command
-    found = naming.scan(text.strip())
-    if found.paradigms:
-        return ThinkCommand(tuple(paradigm.id for paradigm in found.paradigms), found.task)
+    named = naming.scan(text.strip())
+    if named.paradigms:
+        return ThinkCommand(tuple(paradigm.id for paradigm in named.paradigms), named.task)
     everyday = naming.leading_everyday_word(text.strip())
     return ThinkCommand((everyday.id,), text.strip()) if everyday else None
 
@@ -155,7 +157,7 @@ def _parse_leading_name(text: str) -> ThinkCommand | None:
         rest and selection not in ("auto", "random") and not _is_intensity(rest)
     ):
         return None
-    # Blank lines and a colon go, but a first line that starts below keeps its indentation.
+    # Strip a leading colon and blank lines. A task on the next line keeps its indentation.
     task = re.sub(r"^[ \t\u3000]*(?:[:：,，][ \t]*)?(?:\s*\n)?", "", rest).rstrip()
     if _is_intensity(task):
         return ThinkCommand((selection,), intensity=choice("intensity", task))
@@ -168,13 +170,12 @@ def _is_intensity(text: str) -> bool:
 
 def _first_word(text: str) -> tuple[str, str]:
     word, *rest = text.split(maxsplit=1) or [""]
-    return naming.fold_width(word[:200]), "".join(rest).rstrip()
+    return naming.fold_width(word[:HEAD_LENGTH]), "".join(rest).rstrip()
 
 
 def _report_typo(word: str, *, only_close: bool) -> InvalidCommand | None:
     """Report a likely typo: a lone unknown word is rarely a task, and a model call costs money."""
     names = [paradigm.id for paradigm in catalog.available()]
-
     if only_close:
         same_letters = [name for name in names if sorted(name) == sorted(word) and len(word) > 3]
         titles = [paradigm.title.zh for paradigm in paradigms.installed()]

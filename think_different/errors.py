@@ -1,4 +1,4 @@
-"""Faults that a person is told about in one message, with no traceback."""
+"""The errors and warnings that the user sees as one message, with no traceback."""
 
 from think_different.locales import Text
 
@@ -24,7 +24,7 @@ class NoSandboxError(UsageError):
 
 
 class BusyError(ThinkError):
-    """Another process is carrying this run on."""
+    """Another process is executing this run."""
 
 
 class ModelError(ThinkError):

@@ -64,8 +64,8 @@ def decode(data: bytes) -> Decoded | None:
         # Pages of English would outvote the one line of Chinese among them.
         non_ascii = (line for line in data.split(b"\n") if not line.isascii())
         sample = data if b"\0" in data else b"\n".join(non_ascii)
-        found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)
-        encoding = found["encoding"]
+        detected = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)
+        encoding = detected["encoding"]
     if encoding is None:
         return None
     # `head -c` may cut the last character of UTF-8 in two.

@@ -18,7 +18,7 @@ TIMEOUT = 300.0
 
 @dataclass(frozen=True, slots=True)
 class NamedModel:
-    """A model with all that it takes to reach it. A server gets no key but `api_key_env`'s.
+    """A model and its connection details. Its server is sent only the key in `api_key_env`.
 
     `instance` is a pydantic-ai model that a Python caller passed. No config file can set it.
     """

@@ -13,13 +13,13 @@ from think_different.locales import config as words
 from think_different.text import Decoded, decode, shorten
 
 SIZE_LIMIT = 256 * 1024
-_DEEPEST = 40
+_MAX_DEPTH = 40
 _JSON5_LIMIT = 32 * 1024
-_GAP = r"(?:\s|//[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?)"
+_SPACE_OR_COMMENT = r"(?:\s|//[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?)"
 _JSON5 = re.compile(
     rf"""(?x) (?P<key>[A-Za-z_$][\w$]*+)(?=\s*+:) | '(?P<quoted>[^'\\\n]*+)'
     | (?P<kept>"(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'? | [\w$]++ | /\*(?:[^*]|\*(?!/))*+\Z)
-    | //[^\n]*+ | /\*(?:[^*]|\*(?!/))*+\*/ | ,(?={_GAP}*+[}}\]])"""
+    | //[^\n]*+ | /\*(?:[^*]|\*(?!/))*+\*/ | ,(?={_SPACE_OR_COMMENT}*+[}}\]])"""
 )
 
 _SPELLINGS = {key.replace("_", ""): option for key, option in CONFIG_KEYS.items()}
@@ -46,11 +46,11 @@ def read_layer(
         return layer
     if notice := decoded.notice(path):
         warn(notice)
-    for written, value in pairs:
-        if value is None or written == "$schema":
+    for spelling, value in pairs:
+        if value is None or spelling == "$schema":
             continue
         try:
-            option = option_named(written)
+            option = option_named(spelling)
             if not trusted and option.scope.config != "project":
                 raise UsageError(words.USER_ONLY.format(key=option.key))
             is_repeated = option.name in layer
@@ -88,7 +88,7 @@ def parse(text: str) -> Pairs:
         ) from error
     if not isinstance(parsed, Pairs):
         raise UsageError(words.NOT_AN_OBJECT)
-    if _is_deeper(parsed, _DEEPEST):
+    if _is_deeper(parsed, _MAX_DEPTH):
         raise UsageError(words.TOO_DEEP)
     return parsed
 
@@ -100,7 +100,7 @@ def _is_deeper(value: object, levels: int) -> bool:
 
 
 def _loads(text: str) -> object:
-    """json5 is a thousand times slower than json, so it gets only a small file that needs it."""
+    """Parse JSON5. The json5 library is 1,000 times slower, so it is a fallback for small files."""
     try:
         return json.loads(_JSON5.sub(_as_json, text).strip() or "{}", object_pairs_hook=Pairs)
     except ValueError:
@@ -111,21 +111,21 @@ def _loads(text: str) -> object:
     return json5.loads(text, object_pairs_hook=Pairs)
 
 
-def _as_json(found: re.Match[str]) -> str:
-    """Turn what people use of JSON5 into JSON, on the same lines."""
-    if found["key"]:
-        return f'"{found["key"]}"'
-    if found["quoted"] is not None:
-        return json.dumps(found["quoted"])
-    return found["kept"] or "\n" * found[0].count("\n") + " "
+def _as_json(token: re.Match[str]) -> str:
+    """Rewrite a token of the common JSON5 syntax as JSON, keeping the line numbers."""
+    if token["key"]:
+        return f'"{token["key"]}"'
+    if token["quoted"] is not None:
+        return json.dumps(token["quoted"])
+    return token["kept"] or "\n" * token[0].count("\n") + " "
 
 
-def option_named(written: str) -> Option:
+def option_named(spelling: str) -> Option:
     """The option that a config key sets, in any letter case and with any separators."""
-    folded = re.sub(r"[\s_-]", "", written.casefold())
+    folded = re.sub(r"[\s_-]", "", spelling.casefold())
     if folded in _SPELLINGS:
         return _SPELLINGS[folded]
-    key = shorten(written, 60)
+    key = shorten(spelling, 60)
     if close := difflib.get_close_matches(folded[:60], _SPELLINGS, n=1):
         raise UsageError(words.MISSPELT_KEY.format(key=key, meant=_SPELLINGS[close[0]].key))
     raise UsageError(words.UNKNOWN_KEY.format(key=key, keys=COMMA.join(CONFIG_KEYS)))

@@ -1,4 +1,4 @@
-"""Parses JSON with comments, and edits it in place. No library keeps every other byte."""
+"""Parses JSON with comments, and edits it in place. No library preserves the untouched bytes."""
 
 import json
 import re
@@ -33,29 +33,29 @@ def loads(text: str) -> Any:
 
 
 def put(text: str, path: Path, value: object) -> str:
-    """Set a value, making the objects that lead to it. The position -1 adds to an array."""
+    """Set a value, creating any missing parents. The index -1 adds an item to an array."""
     newline = _newline(text)
     if not has(text, ()):
         text += _new_root(text, newline)
     indented = re.search(r'(?m)^([ \t]+)"', text)
-    unit = indented[1] if indented else "  "
+    indent = indented[1] if indented else "  "
     node, depth = _descend(text, path)
     for key in reversed(path[depth + 1 :]):
         value = [value] if isinstance(key, int) else {key: value}
-    margin = newline + unit * min(depth + 1, len(path))
-    written = json.dumps(value, indent=unit, ensure_ascii=False).replace("\n", margin)
+    margin = newline + indent * min(depth + 1, len(path))
+    serialised = json.dumps(value, indent=indent, ensure_ascii=False).replace("\n", margin)
     if depth == len(path):
-        return text[: node.start] + written + text[node.end :]
+        return text[: node.start] + serialised + text[node.end :]
     # A new member goes first, where it cannot come between another and its comment.
-    name = f"{json.dumps(path[depth])}: " if isinstance(path[depth], str) else ""
+    key_prefix = f"{json.dumps(path[depth])}: " if isinstance(path[depth], str) else ""
     inside = node.start + 1
-    closing = "" if text[inside : node.end - 1].strip(" \t") else newline + unit * depth
+    closing = "" if text[inside : node.end - 1].strip(" \t") else newline + indent * depth
     ending = "," if node.children else closing
-    return f"{text[:inside]}{margin}{name}{written}{ending}{text[inside:]}"
+    return f"{text[:inside]}{margin}{key_prefix}{serialised}{ending}{text[inside:]}"
 
 
 def remove(text: str, path: Path) -> str:
-    """Take a value out, and then each container that it leaves with nothing in it."""
+    """Delete a value if it exists, and then each parent that this leaves empty."""
     if not has(text, path):
         return text
     text = delete(text, path)

@@ -42,7 +42,7 @@ def parse_seats(value: object, info: ValidationInfo) -> dict[str, str]:
 
 
 def parse_headers(value: object) -> tuple[tuple[str, str], ...]:
-    """Read a mapping, or texts of the form `Name: value`. A refusal quotes no value."""
+    """Parse a mapping, or texts of the form `Name: value`. An error never quotes a value."""
     if isinstance(value, list | tuple) and all(isinstance(v, str) and ":" in v for v in value):
         value = dict(text.split(":", 1) for text in value)
     headers = _as_mapping(value)
@@ -55,7 +55,7 @@ def parse_headers(value: object) -> tuple[tuple[str, str], ...]:
 
 
 def parse_models(value: object) -> dict[str, NamedModel]:
-    """Read the named models. A refusal quotes no entry, since it may hold a secret."""
+    """Parse the named models. An error never quotes an entry, since it may hold a secret."""
     if (members := _as_mapping(value)) is None:
         raise UsageError(words.NOT_MODELS)
     models = {}
@@ -70,27 +70,27 @@ def parse_models(value: object) -> dict[str, NamedModel]:
     return models
 
 
-def model_key(written: str) -> str | None:
+def model_key(spelling: str) -> str | None:
     """The key of a named model that a word spells, in any letter case and with any separators."""
-    folded = re.sub(r"[\s_-]", "", written.casefold())
+    folded = re.sub(r"[\s_-]", "", spelling.casefold())
     return next((key for key in _KEYS if key.replace("_", "") == folded), None)
 
 
 def _parse_model(entry: object) -> NamedModel:
     members = {"model": entry} if isinstance(entry, str) else _as_mapping(entry) or {}
-    given: dict[str, Any] = {}
-    for written, value in members.items():
-        if (key := model_key(str(written))) is None:
-            unknown = shorten(str(written), 40)
+    fields: dict[str, Any] = {}
+    for spelling, value in members.items():
+        if (key := model_key(str(spelling))) is None:
+            unknown = shorten(str(spelling), 40)
             raise UsageError(config.UNKNOWN_KEY.format(key=unknown, keys=COMMA.join(_KEYS)))
         if value is not None:
-            given[key] = _parse_key(key, value)
-    if "model" not in given:
+            fields[key] = _parse_field(key, value)
+    if "model" not in fields:
         raise UsageError(words.NEEDS_MODEL)
-    return NamedModel(**given, has_own_timeout="timeout" in given)
+    return NamedModel(**fields, has_own_timeout="timeout" in fields)
 
 
-def _parse_key(key: str, value: object) -> object:
+def _parse_field(key: str, value: object) -> object:
     if key == "api_key_env":
         if not (isinstance(value, str) and re.fullmatch(r"\$?(?a:[A-Za-z_]\w*)", value.strip())):
             raise UsageError(words.NOT_A_VARIABLE)
@@ -101,7 +101,7 @@ def _parse_key(key: str, value: object) -> object:
 
 
 def _as_mapping(value: Any) -> dict[str, Any] | None:
-    """A config file's objects arrive as lists of pairs."""
+    """Convert a mapping, or a config file's list of pairs, to a dict. Otherwise return None."""
     is_pairs = isinstance(value, list | tuple) and all(
         isinstance(pair, tuple) and len(pair) == 2 for pair in value
     )

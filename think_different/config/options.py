@@ -21,7 +21,7 @@ from think_different.config import (
     values,
 )
 from think_different.config.models import parse_headers, parse_models, parse_seats
-from think_different.config.values import SEVERAL, Count, Score, Seconds, Switch, Tag, Words
+from think_different.config.values import ONE_OR_MANY, Count, Score, Seconds, Switch, Tag, Words
 from think_different.locales import Language
 from think_different.locales import config as words
 
@@ -34,7 +34,7 @@ class Scope:
 
     A command takes or refuses a `group` as a whole. `config` names the least trusted file that may
     set the option: a cloned repository never chooses where prompts or keys go, or what is spent.
-    A `kept` option is in a run's journal, for a resume or a fork. A `sticky` one is in a chat's.
+    A `kept` option is stored with a run, for a resume or a fork, and a `sticky` one with a chat.
     """
 
     group: Group
@@ -102,7 +102,7 @@ class Options(BaseModel):
         Words | None, MODEL, Flag("--base-url URL", "A Chat Completions server."), Field(repr=False)
     ] = None
     models: Annotated[dict[str, NamedModel], PlainValidator(parse_models), CONNECTION] = {}
-    # The named model on whose server, and with whose key, `model` is asked. `/model` sets it.
+    # The entry of `models` whose server and key are used for `model`. `/model` sets it.
     server: Annotated[Words | None, Scope("derived", kept=True)] = None
     seats: Annotated[
         dict[str, str],
@@ -125,7 +125,7 @@ class Options(BaseModel):
     ] = False
     reasoning_tags: Annotated[
         tuple[Tag, ...],
-        SEVERAL,
+        ONE_OR_MANY,
         words.TAGS,
         MODEL,
         Flag("--reasoning-tag TAG", "Another tag that holds reasoning."),
@@ -149,7 +149,7 @@ class Options(BaseModel):
     concurrency: Annotated[Count, LIMIT, Flag("--concurrency N", "The most calls at once (6).")] = 6
     files: Annotated[
         tuple[Any, ...],
-        SEVERAL,
+        ONE_OR_MANY,
         words.PATHS,
         Scope("files"),
         Flag("--file PATH", "Files, folders or a glob, for every step to see."),
@@ -168,7 +168,7 @@ class Options(BaseModel):
     ] = 60
     check_env: Annotated[
         tuple[str, ...],
-        SEVERAL,
+        ONE_OR_MANY,
         words.A_VARIABLE,
         CHECK,
         Flag("--check-env NAME", "Pass this variable to the check."),
@@ -213,7 +213,7 @@ class Option:
         return "startup" if self.name == "paradigm" else self.name
 
     def validate(self, value: object, label: str = "") -> Any:
-        """Return the value in its one spelling, or raise a `UsageError` that names `label`."""
+        """Return the canonical value, or raise a `UsageError` that names `label`."""
         return values.validate(self.kind, self.name, value, label or self.name)
 
     def flag_for(self, value: object) -> str:

@@ -32,18 +32,18 @@ def _not_a_bool(value: object) -> object:
     return value
 
 
-def _one_or_several(value: object) -> object:
+def _as_tuple(value: object) -> object:
     if isinstance(value, str | PathLike):
         return (value,)
     return tuple(value) if isinstance(value, Iterable) else value
 
 
-_NUMBER = BeforeValidator(_not_a_bool)
-SEVERAL = BeforeValidator(_one_or_several)
+_NOT_A_BOOL = BeforeValidator(_not_a_bool)
+ONE_OR_MANY = BeforeValidator(_as_tuple)
 
-Count = Annotated[int, Field(gt=0), _NUMBER, words.A_COUNT]
-Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False), _NUMBER, words.A_NUMBER]
-Score = Annotated[float, Field(ge=0, le=10), _NUMBER, words.A_SCORE]
+Count = Annotated[int, Field(gt=0), _NOT_A_BOOL, words.A_COUNT]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False), _NOT_A_BOOL, words.A_NUMBER]
+Score = Annotated[float, Field(ge=0, le=10), _NOT_A_BOOL, words.A_SCORE]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), words.A_TEXT]
 Switch = Annotated[bool, words.A_SWITCH]
 Tag = Annotated[str, Field(pattern=r"^\S{2,40}( \S{2,40})?$")]
@@ -61,10 +61,10 @@ def choice(option: str, written: str) -> str | None:
 
 
 def validate(kind: Any, option: str, value: object, label: str) -> Any:
-    """Return a value as the type `kind` holds it, or refuse it under `label`."""
-    spelt = choice(option, value) if option in CHOICES and isinstance(value, str) else None
-    if spelt:
-        return spelt
+    """Convert a value to the type `kind`, or raise a `UsageError` that names `label`."""
+    canonical = choice(option, value) if option in CHOICES and isinstance(value, str) else None
+    if canonical:
+        return canonical
     try:
         return _adapter(kind).validate_python(value, context=label)
     except ValidationError as error:
@@ -75,8 +75,8 @@ def validate(kind: Any, option: str, value: object, label: str) -> Any:
 
 
 def refusal(label: str, value: object, allowed: Text) -> UsageError:
-    shown = shorten(repr(value), 60)
-    return UsageError(words.BAD_VALUE.format(key=label, value=shown, allowed=allowed))
+    excerpt = shorten(repr(value), 60)
+    return UsageError(words.BAD_VALUE.format(key=label, value=excerpt, allowed=allowed))
 
 
 @cache

@@ -15,7 +15,7 @@ class Image:
 
 @dataclass(frozen=True, slots=True)
 class Attachment:
-    """A file under its path, or a tool's result under the call that gave it."""
+    """A file, named by its path, or a tool's result, named by the call that returned it."""
 
     name: str
     text: str = ""

@@ -1,6 +1,6 @@
 """Splits a reply into labelled blocks, and parses the field in each, such as `Score: 9/10`.
 
-A block has a value only when one cell holds all of it.
+A cell is the span of text that holds a field. A value is never pieced together from several.
 """
 
 import dataclasses
@@ -67,31 +67,31 @@ def split_blocks(
 ) -> Iterator[ReplyBlock]:
     """Cut a reply at its labels. The first block, which has no label, is what precedes them."""
     block = ReplyBlock("")
-    quoted = set(task.splitlines())
+    task_lines = set(task.splitlines())
     in_code = False
     for raw_line in reply.splitlines():
         if is_fence := raw_line.lstrip().startswith(("```", "~~~")):
             in_code = fences and not in_code
-        if in_code or is_fence or raw_line in quoted or not raw_line.strip():
+        if in_code or is_fence or raw_line in task_lines or not raw_line.strip():
             block.skipped.add(len(block.lines))
             if fences or not is_fence:
                 block.lines.append(raw_line)
             continue
         for line in _split_items(raw_line, labels, field):
-            found = re.match(_LABEL, line.translate(HALF_WIDTH))
-            written = (found[1] or found[2]) if found else ""
-            label = labels.get(label_key(written))
-            if found and labels and (label or (found[1] and re.fullmatch(_ITEM_LIKE, written))):
-                title = _take_title(block)
+            match = re.match(_LABEL, line.translate(HALF_WIDTH))
+            raw_label = (match[1] or match[2]) if match else ""
+            label = labels.get(label_key(raw_label))
+            if match and labels and (label or (match[1] and re.fullmatch(_ITEM_LIKE, raw_label))):
+                title = _pop_title(block)
                 yield block
-                block = ReplyBlock(label or written, title)
-                line = _after_label(line, found)
+                block = ReplyBlock(label or raw_label, title)
+                line = _after_label(line, match)
             block.lines.append(line)
     yield block
 
 
-def _take_title(block: ReplyBlock) -> str:
-    """Take the heading that ends a block, which belongs to the label under it."""
+def _pop_title(block: ReplyBlock) -> str:
+    """Remove and return the heading that ends a block, since it belongs to the next label."""
     last = next((n for n in reversed(range(len(block.lines))) if block.lines[n].strip()), 0)
     line = block.lines[last].strip() if block.lines and (last or not block.label) else ""
     if last in block.skipped or not re.fullmatch(r"#+ [^:：/]+|\*\*[^*:：/]+\*\*", line):
@@ -113,8 +113,8 @@ def _split_items(line: str, labels: dict[str, str], field: Field | None) -> list
     if field is None:
         return [line]
     pattern = rf"(?i)(?:{field.name}|{field.other_names})[* ]{{0,3}}:[^|\[]{{1,30}}(?={_BRACKETED})"
-    found = re.finditer(pattern, line.translate(HALF_WIDTH))
-    cuts = [0, *(match.end() for match in found if label_key(match[1]) in labels), len(line)]
+    matches = re.finditer(pattern, line.translate(HALF_WIDTH))
+    cuts = [0, *(match.end() for match in matches if label_key(match[1]) in labels), len(line)]
     return [line[start:end] for start, end in pairwise(cuts)]
 
 
@@ -127,21 +127,21 @@ def find_cells(block: ReplyBlock, field: Field) -> Iterator[FieldCell]:
     for n, line in enumerate(block.lines):
         if n in block.skipped:
             continue
-        for found in re.finditer(pattern, line.translate(HALF_WIDTH)):
-            start = found.start() + found[0].startswith((".", "!", "?", "。"))
-            yield FieldCell(n, start, found.end(), found[1] or found[2] or "")
+        for match in re.finditer(pattern, line.translate(HALF_WIDTH)):
+            start = match.start() + match[0].startswith((".", "!", "?", "。"))
+            yield FieldCell(n, start, match.end(), match[1] or match[2] or "")
 
 
 def _unnamed_cells(block: ReplyBlock, field: Field) -> Iterator[FieldCell]:
     """Find a value that stands alone on the label's line: in a table's cell, or in brackets."""
     if not block.label or not (line := block.lines[0].translate(HALF_WIDTH)):
         return
-    for found in re.finditer(r"(?:^|\|)([^|]*)|", line):
-        if _parse(field, found[1] or "") is not None and not found[1].strip(_DECORATION).isdigit():
-            yield FieldCell(0, found.start(), found.end(), found[1])
-    for found in re.finditer(r"^\(([^()]*)\)|\(([^()]*/10)\)[*. ]{0,4}$", line):
-        if _parse(field, cell := found[1] or found[2] or "") is not None:
-            yield FieldCell(0, found.start(), found.end(), cell)
+    for match in re.finditer(r"(?:^|\|)([^|]*)|", line):
+        if _parse(field, match[1] or "") is not None and not match[1].strip(_DECORATION).isdigit():
+            yield FieldCell(0, match.start(), match.end(), match[1])
+    for match in re.finditer(r"^\(([^()]*)\)|\(([^()]*/10)\)[*. ]{0,4}$", line):
+        if _parse(field, cell := match[1] or match[2] or "") is not None:
+            yield FieldCell(0, match.start(), match.end(), cell)
 
 
 def _parse(field: Field, cell: str) -> FieldValue | None:
@@ -158,23 +158,23 @@ def parse_block(block: ReplyBlock, field: Field | None) -> ParsedBlock:
     if not (field and cells):
         first, *after = _paragraphs(block.lines)
         return ParsedBlock(block.label, first, None, after, title=block.title)
-    *earlier, (n, start, end, written) = cells
+    *earlier, (n, start, end, cell_text) = cells
     before = "\n".join([*block.lines[:n], block.lines[n][:start]]).rstrip(_SEPARATORS)
     line_end = block.lines[n][end:].lstrip(f"*{_SEPARATORS}")
     rest, *after = _paragraphs([line_end, *block.lines[n + 1 :]])
     # An earlier `kind: StatefulSet` is text, but an earlier cell with a valid value is a conflict.
     parts = (part for cell in earlier for part in [cell.text, *cell.text.split()])
     is_ambiguous = any(_parse(field, part) is not None for part in parts)
-    value = None if is_ambiguous else _parse(field, written)
+    value = None if is_ambiguous else _parse(field, cell_text)
     # An unread field may hold a reason, such as a condition, which later steps should see.
-    unread = block.lines[n][start:end].strip(_SEPARATORS) if value is None else ""
-    text = "\n".join(filter(None, [before, unread]))
+    unparsed = block.lines[n][start:end].strip(_SEPARATORS) if value is None else ""
+    text = "\n".join(filter(None, [before, unparsed]))
     return ParsedBlock(block.label, text, value, after, True, rest, block.title)
 
 
 def labels_in(text: str, labels: dict[str, str]) -> set[str]:
-    written = re.findall(rf"{_BRACKETED}|(?a:\b([A-Za-z]{{1,20}}\\?_\w{{1,2}}(?:\.\d)?)\b)", text)
-    return {labels[key] for groups in written if (key := label_key("".join(groups))) in labels}
+    matches = re.findall(rf"{_BRACKETED}|(?a:\b([A-Za-z]{{1,20}}\\?_\w{{1,2}}(?:\.\d)?)\b)", text)
+    return {labels[key] for groups in matches if (key := label_key("".join(groups))) in labels}
 
 
 def _paragraphs(lines: Sequence[str]) -> list[str]:

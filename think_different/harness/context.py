@@ -28,7 +28,7 @@ class Context:
         self.first_job = self._job = self._make_job()
 
     def seat_of(self, call_id: str) -> str | None:
-        """The model that is seated at a call. Of `judge` and `judge.swapped`, the nearer wins."""
+        """Return the model assigned to a call. The longest matching step name wins."""
         seats = self._header.options.seats
         steps = [step for step in seats if f"{call_id}.".casefold().startswith(f"{step}.")]
         return seats[max(steps, key=len)] if steps else None
@@ -36,7 +36,7 @@ class Context:
     def request(
         self, engine: Engine, call_id: str, tool_results: Sequence[Attachment], *, tools: bool
     ) -> Request:
-        """Build what a model is sent for a call. An agent is also given the person's questions."""
+        """Build the request for a call. For an `Ask`, it has an agent relay the questions."""
         slot = engine.waiting[call_id]
         call, options = slot.request, self._header.options
         if isinstance(call, Ask):
@@ -60,27 +60,27 @@ class Context:
         )
 
     def digest(self, engine: Engine, request_id: str) -> str:
-        """Identify what a request asks. The history and what tools returned are left out."""
+        """Hash a request's content, without the history and the tool results."""
         match request := engine.ready[request_id]:
             case Call():
                 slot = engine.waiting[request_id]
                 prompt = self._prompt(engine, slot, self.first_job, self._header.contract, ())
-                asked = f"{request.temperature}\n{prompt}"
+                content = f"{request.temperature}\n{prompt}"
             case Ask():
-                asked = "\n".join(request.questions)
+                content = "\n".join(request.questions)
             case Check():
-                asked = request.subject
-        return hashlib.sha256(asked.encode(errors="replace")).hexdigest()[:16]
+                content = request.subject
+        return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:16]
 
     def drop_oldest_turns(self) -> int:
         """Drop the oldest third of the conversation, and return how many turns that was."""
         starts = [index for index, message in enumerate(self.history) if message.role == "user"]
-        turns = (len(starts) + 2) // 3
-        if turns:
-            self.history = self.history[starts[turns] :] if turns < len(starts) else ()
+        count = (len(starts) + 2) // 3
+        if count:
+            self.history = self.history[starts[count] :] if count < len(starts) else ()
             self._contract = self._full_contract
             self._job = self._make_job()
-        return turns
+        return count
 
     def drop_images(self) -> bool:
         """Drop the conversation's images, and return whether it had any."""
@@ -91,10 +91,10 @@ class Context:
         return True
 
     def exchange(self, engine: Engine) -> tuple[Message, Message]:
-        """This turn as later requests carry it: the message as sent, and the raw marked reply."""
-        asked = prompts.turn_prompt(self._job, self._contract)
+        """Return this turn's two messages for the history: the prompt and the raw marked reply."""
+        prompt = prompts.turn_prompt(self._job, self._contract)
         images = images_of(self._unsent_files())
-        return Message("user", asked, images), Message("assistant", _raw_reply(engine))
+        return Message("user", prompt, images), Message("assistant", _raw_reply(engine))
 
     def _make_job(self) -> Job:
         header = self._header
@@ -105,8 +105,7 @@ class Context:
         )
 
     def _unsent_files(self) -> list[Attachment]:
-        """A file is not sent again if its latest copy in the conversation is unchanged."""
-        return [file for file in self._header.files if not _is_latest(file, self.history)]
+        return [file for file in self._header.files if not _is_last_sent(file, self.history)]
 
     def _prompt(
         self, engine: Engine, slot: Slot, job: Job, contract: str, results: Sequence[Attachment]
@@ -127,7 +126,7 @@ class Context:
 
 
 def _raw_reply(engine: Engine) -> str:
-    """A turn in one reply is kept without its checks, or the model would imitate them."""
+    """Return the reply for the history, without check results that a model would imitate."""
     slots, answer = engine.slots, engine.answer or engine.candidate
     if not (slots and slots[0].is_whole_turn and isinstance(slots[0].request, Call)):
         return marked(Transcript(engine, "en").poll(final=True))
@@ -138,8 +137,8 @@ def _raw_reply(engine: Engine) -> str:
     return marked([*structure, Span("answer", answer)]) if engine.sections else answer
 
 
-def _is_latest(file: Attachment, history: Sequence[Message]) -> bool:
-    """An edit may have been undone, and then the model has last seen the edited text."""
+def _is_last_sent(file: Attachment, history: Sequence[Message]) -> bool:
+    """Whether the file equals its latest copy in the history. An older match does not count."""
     headings = (f"\n{file.name}:\n```", f"\n{file.name}: an attached image")
     for message in reversed(history):
         if message.role == "user" and any(heading in message.content for heading in headings):

@@ -29,6 +29,7 @@ _MOMENT = re.compile(
     rf"(?:(?(date)(?:T|,? (?:at )?)){_TIME}Z?)?(?![./:-]?\d)"
 )
 _NOON = 12 * 3600
+_LEAP_YEAR = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,31 +48,31 @@ class Moment:
 
 
 def read_moment(text: str) -> Moment | None:
-    found = _MOMENT.fullmatch(text)
-    return _moment(found) if found else None
+    match = _MOMENT.fullmatch(text)
+    return _moment(match) if match else None
 
 
 def moments_in(text: str) -> dict[str, Moment]:
     """Find the dates and times in prose, by their spelling."""
     found = ((match[0], _moment(match)) for match in _MOMENT.finditer(text) if match[0])
-    return {written: moment for written, moment in found if moment}
+    return {spelling: moment for spelling, moment in found if moment}
 
 
-def _moment(found: re.Match[str]) -> Moment | None:
-    possible = _possible_days(found["date"]) if found["date"] else []
-    days = tuple(dict.fromkeys(filter(_exists, possible)))
-    times = _possible_times(found) if found["hour"] else ()
-    if found["date"] and not days:
+def _moment(match: re.Match[str]) -> Moment | None:
+    possible = _possible_days(match["date"]) if match["date"] else []
+    days = tuple(dict.fromkeys(filter(_is_valid_day, possible)))
+    times = _possible_times(match) if match["hour"] else ()
+    if match["date"] and not days:
         return None
     # A spreadsheet writes midnight after a date that has no time.
     return Moment(days, () if days and times == (0,) else times)
 
 
-def _possible_days(written: str) -> list[Day]:
-    numbers = re.findall(r"\d+", written)
-    if name := re.search(f"(?i){_MONTH}", written):
+def _possible_days(text: str) -> list[Day]:
+    numbers = re.findall(r"\d+", text)
+    if month := re.search(f"(?i){_MONTH}", text):
         year = numbers[1] if len(numbers) > 1 else ""
-        return [(year, _MONTHS.index(name[0][:3].lower()) + 1, int(numbers[0]))]
+        return [(year, _MONTHS.index(month[0][:3].lower()) + 1, int(numbers[0]))]
     if len(numbers) == 2:
         return [("", int(numbers[0]), int(numbers[1]))]
     first, second, third = numbers
@@ -79,27 +80,27 @@ def _possible_days(written: str) -> list[Day]:
     if len(first) == 4:
         return [year_first]
     day_first, month_first = (third, int(second), int(first)), (third, int(first), int(second))
-    if "." in written:
+    if "." in text:
         return [day_first]
-    if "-" in written and len(first) == len(third) == 2:
+    if "-" in text and len(first) == len(third) == 2:
         return [month_first, day_first, year_first]
     return [month_first, day_first]
 
 
-def _exists(day: Day) -> bool:
+def _is_valid_day(day: Day) -> bool:
     try:
-        date(int(day[0] or 0) or 2000, *day[1:])
+        date(int(day[0] or 0) or _LEAP_YEAR, *day[1:])
     except ValueError:
         return False
     return True
 
 
-def _possible_times(found: re.Match[str]) -> tuple[int, ...]:
-    hour = int(found["hour"])
-    seconds = hour * 3600 + int(found["minute"] or 0) * 60 + int(found["second"] or 0)
-    if found["half"]:
-        return (seconds % _NOON + (_NOON if found["half"].lower() == "p" else 0),)
-    if hour > 12 or found["hour"].startswith("0"):
+def _possible_times(match: re.Match[str]) -> tuple[int, ...]:
+    hour = int(match["hour"])
+    seconds = hour * 3600 + int(match["minute"] or 0) * 60 + int(match["second"] or 0)
+    if match["half"]:
+        return (seconds % _NOON + (_NOON if match["half"].lower() == "p" else 0),)
+    if hour > 12 or match["hour"].startswith("0"):
         return (seconds,)
     return seconds % _NOON, seconds % _NOON + _NOON
 

@@ -14,13 +14,13 @@ from think_different.harness.report import Stop
 from think_different.harness.requests import AnyRequest, Ask, Call, Check, Gate, Verdict, numbered
 from think_different.harness.run import Run
 from think_different.harness.steering import ask_at
-from think_different.harness.tracing import span
+from think_different.harness.tracing import Attributes, span
 from think_different.locales import COMMA, checks, steering
 from think_different.locales import harness as words
 from think_different.text import shorten, valid_unicode
 
 # About 1,024 tokens, below which providers cache nothing.
-_CACHED_FROM_BYTES = 4096
+_MIN_CACHEABLE_BYTES = 4096
 
 Judge = Callable[[str], Awaitable[Verdict]]
 """The person's check. It raises `ThinkError` if it cannot give a verdict."""
@@ -52,30 +52,30 @@ class Driver:
         self._started: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self._calls = self._tokens = 0
-        self._has_named_the_sandbox = False
+        self._sandbox_announced = False
         self._first_has_begun: asyncio.Event | None = None
         warms_cache = first_call == "warms_cache" and _is_cacheable(run)
         self._waits_for_first = warms_cache or first_call == "alone"
 
     async def drive(self) -> Result:
         """Make the run's requests. The last event is always its result."""
-        about = {
+        attributes: Attributes = {
             "think_different.run": self._run.id,
             "think_different.paradigm": self._run.header.paradigm,
             "think_different.mode": self._options.mode,
             "think_different.intensity": self._options.intensity,
         }
-        with span("think_different.run", {**about}) as attributes:
+        with span("think_different.run", attributes):
             try:
-                async with asyncio.timeout(self._options.max_seconds) as self._clock:
-                    await self._make_requests()
+                async with asyncio.timeout(self._options.max_seconds) as self._timeout:
+                    await self._dispatch_requests()
             except TimeoutError:
                 self._halt(Stop(words.OUT_OF_SECONDS.format(limit=self._options.max_seconds)))
             except asyncio.CancelledError:
                 self._halt(Stop(words.INTERRUPTED))
                 raise
             finally:
-                result = self._conclude()
+                result = self._finish()
                 attributes["think_different.status"] = result.status
                 attributes["think_different.calls"] = result.usage.calls
             return result
@@ -83,7 +83,7 @@ class Driver:
     def _halt(self, stop: Stop) -> None:
         self.stop = self.stop or stop
 
-    def _conclude(self) -> Result:
+    def _finish(self) -> Result:
         run = self._run
         try:
             run.save(self.stop, is_last=True)
@@ -101,14 +101,14 @@ class Driver:
         self._listener.emit(result)
         return result
 
-    async def _make_requests(self) -> None:
-        """After a fault no request starts, but calls in flight are paid for and may finish."""
+    async def _dispatch_requests(self) -> None:
+        """Start requests as they become ready. After an error, only those in flight finish."""
         try:
             while True:
                 for request_id, request in self._run.engine.ready.items():
                     if request_id not in self._started and self._may_start(request):
                         self._started.add(request_id)
-                        self._tasks.add(asyncio.create_task(self._make(request_id, request)))
+                        self._tasks.add(asyncio.create_task(self._dispatch(request_id, request)))
                 self._flush()
                 if self._run.engine.pause and not self.stop:
                     await self._wait_at(self._run.engine.pause.gate)
@@ -137,11 +137,11 @@ class Driver:
             self._calls += 1
         return self.stop is None
 
-    async def _make(self, request_id: str, request: AnyRequest) -> None:
+    async def _dispatch(self, request_id: str, request: AnyRequest) -> None:
         try:
             match request:
                 case Call():
-                    await self._call_in_turn(request_id)
+                    await self._call_after_first(request_id)
                 case Ask():
                     await self._ask(request)
                 case Check():
@@ -157,40 +157,40 @@ class Driver:
         if check.judge:
             return await asyncio.to_thread(check.judge, check.subject)
         verdict = await self._judge(check.subject)
-        if verdict.sandbox and not self._has_named_the_sandbox:
-            self._has_named_the_sandbox = True
+        if verdict.sandbox and not self._sandbox_announced:
+            self._sandbox_announced = True
             self._run.feed.add_notice(checks.IN_SANDBOX.format(name=verdict.sandbox))
             self._flush()
-        # An exit status of 0 is no pass of an answer that was not looked at.
+        # A check that never read the answer fails, even with exit status 0.
         return verdict if verdict.read_the_answer else replace(verdict, passed=False)
 
     async def _ask(self, ask: Ask) -> None:
-        with self._clock_stopped():
+        with self._timeout_paused():
             answers = await self._listener.ask(ask.questions)
         self._run.receive(ask.id, Reply(valid_unicode(numbered(answers))))
 
     async def _wait_at(self, gate: Gate) -> None:
-        with self._clock_stopped():
-            chosen = await ask_at(gate, self._listener.at_gate, self._options.language)
-        if chosen is None:
+        with self._timeout_paused():
+            changes = await ask_at(gate, self._listener.at_gate, self._options.language)
+        if changes is None:
             self._halt(Stop(steering.WAITING))
             return
         try:
-            self._run.steer(chosen)
+            self._run.steer(changes)
         except ThinkError as error:
             self.stop = Stop(error.text, error)
 
     @contextmanager
-    def _clock_stopped(self) -> Iterator[None]:
-        """The person's time does not count against the run's."""
-        now, deadline = asyncio.get_running_loop().time, self._clock.when()
-        left = None if deadline is None else deadline - now()
-        self._clock.reschedule(None)
+    def _timeout_paused(self) -> Iterator[None]:
+        """Pause the run's time limit while it waits for the user."""
+        now, deadline = asyncio.get_running_loop().time, self._timeout.when()
+        remaining = None if deadline is None else deadline - now()
+        self._timeout.reschedule(None)
         yield
-        if left is not None:
-            self._clock.reschedule(now() + left)
+        if remaining is not None:
+            self._timeout.reschedule(now() + remaining)
 
-    async def _call_in_turn(self, call_id: str) -> None:
+    async def _call_after_first(self, call_id: str) -> None:
         has_begun = asyncio.Event()
         if self._first_has_begun is None:
             self._first_has_begun = has_begun
@@ -204,14 +204,14 @@ class Driver:
     async def _call(self, call_id: str, has_begun: asyncio.Event) -> None:
         run = self._run
         model = run.context.seat_of(call_id) or self._model.name
-        self._raise_if_refused(call_id, model)
+        self._raise_if_already_refused(call_id, model)
         run.engine.begin(call_id, model)
         if notice := run.stale_notice([call_id]):
             run.feed.add_notice(notice)
         run.feed.add_step(run.engine.waiting[call_id], "running")
         self._flush()
-        about = {"think_different.call": call_id, "gen_ai.request.model": model}
-        with span("think_different.call", {**about}) as attributes:
+        attributes: Attributes = {"think_different.call": call_id, "gen_ai.request.model": model}
+        with span("think_different.call", attributes):
             reply = await self._complete(call_id, has_begun)
             attributes["gen_ai.usage.input_tokens"] = reply.input_tokens
             attributes["gen_ai.usage.output_tokens"] = reply.output_tokens
@@ -223,16 +223,15 @@ class Driver:
         if reply.finish == "clipped":
             raise ThinkError(words.PROMPT_CLIPPED.format(n=reply.input_tokens))
         if reply.finish == "refused":
-            self._raise_if_refused(call_id, model)
+            self._raise_if_already_refused(call_id, model)
         if reply.finish == "tool_calls":
             self._started.remove(call_id)
 
-    def _raise_if_refused(self, call_id: str, model: str) -> None:
-        """To send a model again the very request that it refused would only cost more."""
+    def _raise_if_already_refused(self, call_id: str, model: str) -> None:
         if refusal := self._run.recorder.refusal(call_id, model, self._run.digest(call_id)):
             self._run.engine.refuse(call_id)
-            said = shorten(refusal.text, 200) or "…"
-            raise ThinkError(words.REFUSED.format(model=model, said=said))
+            excerpt = shorten(refusal.text, 200) or "…"
+            raise ThinkError(words.REFUSED.format(model=model, said=excerpt))
 
     async def _complete(self, call_id: str, has_begun: asyncio.Event) -> Reply:
         """Call the model, dropping the oldest turns for as long as the request is too long."""
@@ -259,7 +258,7 @@ class Driver:
             self._flush()
 
     def _drop_earlier_images(self, error: ImageRefusedError) -> None:
-        """One old image must not end a chat. One that goes with this turn is named instead."""
+        """Drop the history's images. If it has none, raise an error that names this turn's."""
         if self._run.context.drop_images():
             self._run.feed.add_notice(words.IMAGES_DROPPED)
         elif names := [file.name for file in self._run.header.files if file.images]:
@@ -278,4 +277,4 @@ def _is_cacheable(run: Run) -> bool:
     header = run.header
     texts = [run.options.system or "", header.task, *(m.content for m in run.context.history)]
     size = len("".join(texts + [file.text for file in header.files]).encode(errors="replace"))
-    return size >= _CACHED_FROM_BYTES or any(file.images for file in header.files)
+    return size >= _MIN_CACHEABLE_BYTES or any(file.images for file in header.files)

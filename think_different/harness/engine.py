@@ -39,7 +39,7 @@ from think_different.locales import harness as words
 from think_different.markers import Section, Span, Split, Splitter, split
 
 # No timeout can interrupt a workflow that loops without a request.
-_MOST_IDLE_YIELDS = 1000
+_MAX_IDLE_YIELDS = 1000
 
 
 class State(Enum):
@@ -74,18 +74,18 @@ class Decision:
 
     @property
     def gates(self) -> list[Gate]:
-        """The harness's line, and after it the person's."""
+        """The workflow's gate, then a gate for the user's changes if there were any."""
         if not self.steering:
             return [self.gate]
-        own = [replace(self.gate, pruned=())] if self.gate.text.en else []
-        return [*own, gate_after(self.steering, self.gate)]
+        original = [replace(self.gate, pruned=())] if self.gate.text.en else []
+        return [*original, gate_after(self.steering, self.gate)]
 
 
 @dataclass(slots=True, eq=False)
 class Slot:
     """A call or a question, and what came of it. `output` is set after the last attempt.
 
-    `user_notes` are what the person had said at the gates before it.
+    `user_notes` come from earlier gates. Requests that were yielded together share a `wave`.
     """
 
     request: Call | Ask
@@ -94,7 +94,6 @@ class Slot:
     user_notes: tuple[str, ...] = ()
     wave: int = 0
     model: str | None = None
-
     is_refused: bool = False
 
     @property
@@ -116,7 +115,7 @@ class Engine:
     """A workflow in progress. Feed it replies, and read `ready` for the next requests.
 
     `attempts` is the most answers that the person's check may judge. With `holds_answers`, none is
-    streamed. One that `waits` stops at each gate for which `steerings` has nothing.
+    streamed. With `waits`, the engine pauses at each gate that has no entry in `steerings`.
     """
 
     def __init__(
@@ -150,7 +149,7 @@ class Engine:
         self._steerings = steerings or {}
         self._user_notes: list[str] = []
         self._checks: dict[str, Check] = {}
-        self._wave: dict[str, Output | None] = {}
+        self._wave_outputs: dict[str, Output | None] = {}
         self._advance(None)
 
     @property
@@ -193,7 +192,7 @@ class Engine:
                 observed = observations(output.text, self._task, sources, reply.supplied)
                 output = replace(output, observed=observed)
             slot.output = output
-            self._settle(slot.request.id, output)
+            self._store_output(slot.request.id, output)
 
     def receive_verdict(self, check_id: str, verdict: Verdict) -> None:
         if (check := self._checks.pop(check_id)).judge is None:
@@ -201,7 +200,7 @@ class Engine:
         output = Output(
             verdict.output, passed=verdict.passed, read_the_answer=verdict.read_the_answer
         )
-        self._settle(check_id, output)
+        self._store_output(check_id, output)
 
     def steer(self, steering: Steering) -> None:
         assert self.state is State.AT_GATE and self.pause
@@ -250,17 +249,17 @@ class Engine:
         return _paragraphs(dict.fromkeys((output.text, output.answer)))
 
     def _sections_in(self, call: Call) -> Sequence[Section]:
-        """A last step marks only its own part: a judge's "Critic:" is a label, and no marker."""
+        """Return the sections that a reply may mark. A final step has only its own."""
         return [call.section] if call.section and call.reads_headings else self.sections
 
-    def _settle(self, request_id: str, output: Output) -> None:
-        self._wave[request_id] = output
-        if all(self._wave.values()):
-            self._advance([*filter(None, self._wave.values())])
+    def _store_output(self, request_id: str, output: Output) -> None:
+        self._wave_outputs[request_id] = output
+        if all(self._wave_outputs.values()):
+            self._advance([*filter(None, self._wave_outputs.values())])
 
     def _advance(self, outputs: list[Output] | None) -> None:
         """Run the workflow on to its next requests, a gate that it must wait at, or its end."""
-        for _ in range(_MOST_IDLE_YIELDS + 1):
+        for _ in range(_MAX_IDLE_YIELDS + 1):
             try:
                 yielded = next(self._workflow) if outputs is None else self._workflow.send(outputs)
             except StopIteration as finished:
@@ -269,19 +268,19 @@ class Engine:
             if isinstance(yielded, LogLine):
                 self.log.append(yielded.data)
             elif isinstance(yielded, Gate):
-                outputs = self._decide(yielded)
+                outputs = self._reach_gate(yielded)
                 if self.pause:
                     self.state = State.AT_GATE
                     return None
             elif yielded:
                 return self._begin_wave(yielded)
-        raise ThinkError(words.NEVER_ASKS.format(n=_MOST_IDLE_YIELDS))
+        raise ThinkError(words.NEVER_ASKS.format(n=_MAX_IDLE_YIELDS))
 
     def _begin_wave(self, requests: Sequence[AnyRequest]) -> None:
         self.state = State.NEEDS_REPLIES
         if steering := self._steerings.get(requests[0].id):
-            self._apply_steering(self._record(Gate(None, Text(""))), steering)
-        self._wave = dict.fromkeys(request.id for request in requests)
+            self._apply_steering(self._add_decision(Gate(None, Text(""))), steering)
+        self._wave_outputs = dict.fromkeys(request.id for request in requests)
         wave, notes = len(self.entries), tuple(self._user_notes)
         for request in requests:
             if isinstance(request, Check):
@@ -296,11 +295,11 @@ class Engine:
     def _finish(self, answer: str) -> None:
         self.answer = answer
         empty = [slot for slot in self.slots if slot.is_empty]
-        lacks_last_word = empty and (not answer or self.slots[-1] in empty)
-        self.state = State.NEEDS_RETRY if lacks_last_word else State.DONE
+        lacks_answer = empty and (not answer or self.slots[-1] in empty)
+        self.state = State.NEEDS_RETRY if lacks_answer else State.DONE
 
-    def _decide(self, gate: Gate) -> list[Output]:
-        decision = self._record(gate)
+    def _reach_gate(self, gate: Gate) -> list[Output]:
+        decision = self._add_decision(gate)
         if decision.id in self._steerings:
             return self._apply_steering(decision, self._steerings[decision.id])
         passed = any(verdict.passed for _, verdict in self.verdicts)
@@ -308,11 +307,11 @@ class Engine:
         self.pause = decision if self._waits and not is_too_late else None
         return []
 
-    def _record(self, gate: Gate) -> Decision:
-        """A gate's id holds its options, so that no steering is applied to other ones."""
+    def _add_decision(self, gate: Gate) -> Decision:
+        """Record a gate. Its id hashes its candidates, so that a steering applies only to those."""
         after = gate.after or next((slot.request.id for slot in reversed(self.slots)), None)
-        options = hashlib.sha256(repr(gate.candidates).encode(errors="replace")).hexdigest()[:8]
-        decision = Decision(f"gate {len(self.entries)} {options}", replace(gate, after=after))
+        digest = hashlib.sha256(repr(gate.candidates).encode(errors="replace")).hexdigest()[:8]
+        decision = Decision(f"gate {len(self.entries)} {digest}", replace(gate, after=after))
         self.entries.append(decision)
         return decision
 

@@ -17,8 +17,8 @@ class Score:
 
     def parse(self, cell: str) -> float | None:
         cell = re.sub(r"\\[dt]?frac\{([\d.]+)\}\{(\d+)\}", r"\1/\2", cell).replace("分", "")
-        if found := re.fullmatch(_OUT_OF, cell):
-            value, scale = float(found[1].replace(",", ".")), int(found[2])
+        if match := re.fullmatch(_OUT_OF, cell):
+            value, scale = float(match[1].replace(",", ".")), int(match[2])
             return round(value * 10 / scale, 2) if scale and value <= scale else None
         # With no scale, 0.8 may be a probability.
         return float(cell) if re.fullmatch(r"0|[1-9](?:\.\d{1,2})?|10(?:\.0)?", cell) else None
@@ -43,21 +43,21 @@ class Choice:
         return f"{', '.join(others)} or {last}"
 
     def parse(self, cell: str) -> str | None:
-        named = (v for v, other in self.values.items() if re.fullmatch(f"{v}|{other}", cell))
-        return next(named, None)
+        matching = (v for v, pattern in self.values.items() if re.fullmatch(f"{v}|{pattern}", cell))
+        return next(matching, None)
 
     def hints(self, text: str, loosely: bool = False) -> set[str]:
         """Return the values that prose seems to give. "Not serious" gives all the others.
 
         With `loosely`, a word counts anywhere in a sentence, as in "a serious bid".
         """
-        lead = "" if loosely else r"(?:\b(?:is|are|be|as|it)|[:=→是为于]) *[*_]*"
+        prefix = "" if loosely else r"(?:\b(?:is|are|be|as|it)|[:=→是为于]) *[*_]*"
         end = "" if loosely else r"[*_]*(?:$|[.,;!)。]| (?:if|when|unless|because)\b|问题|缺陷)"
         found: set[str] = set()
         for clause in re.split(r"(?<=[.,;。])", text):
             is_denied = re.search(r"(?i)\b(?:no|none|nothing|neither)\b|not\b|n't|没有|不", clause)
-            for value, other in self.values.items():
-                if re.search(rf"(?i){lead}(?<![a-z])(?:{value}|{other})(?![a-z]){end}", clause):
+            for value, pattern in self.values.items():
+                if re.search(rf"(?i){prefix}(?<![a-z])(?:{value}|{pattern})(?![a-z]){end}", clause):
                     denied = self.values.keys() - {value} if loosely else set()
                     found |= denied if is_denied else {value}
         return found
@@ -92,8 +92,8 @@ class Items:
     """A reply format of labelled entries, such as `[Branch_A] text | Score: 9/10`.
 
     The prompt shows `labels`, with `content` as the first one's text. A reply may use `spare`
-    labels too, and may leave some out unless `every` is set. It may give no item only by saying
-    `none`, in either language. The text under the label `aside` belongs to no item.
+    labels too, and may leave some out unless `every` is set. A reply with no items must end with
+    one of the phrases in `none`. The text under the label `aside` belongs to no item.
     """
 
     labels: tuple[str, ...]

@@ -17,16 +17,16 @@ class EventFeed:
         self._language = options.language
         self._transcript = Transcript(engine, options.language)
         self._layout = Layout(options.placement, options.language)
-        self._shown: list[Piece] = []
+        self._emitted: list[Piece] = []
         self._queued: list[Event] = []
         self._gates_reported = 0
 
     def poll(self, *, final: bool = False) -> list[Event]:
         """Return what has happened since the last poll."""
         pieces = self._transcript.poll(final=final)
-        self._shown += pieces
+        self._emitted += pieces
         if final:
-            pieces += report.fallback_answer(self._engine, self._shown, self._language)
+            pieces += report.fallback_answer(self._engine, self._emitted, self._language)
         chunks = [Chunk(type=part.channel, text=part.text) for part in self._layout.add(pieces)]
         queued, self._queued = self._queued, []
         return [*chunks, *queued]

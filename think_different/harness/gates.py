@@ -49,7 +49,7 @@ def score_gate(
     threshold: float = THRESHOLD,
     beam: int | None = None,
 ) -> Gate:
-    """Keep those at the threshold, at most `beam` of them, and always the best. Unscored stay."""
+    """Keep up to `beam` candidates that reach the threshold, always the best, and any unscored."""
     ranked = sorted((c for c in candidates if c.score is not None), key=lambda c: -(c.score or 0))
     passing = [option for option in ranked if (option.score or 0) >= threshold]
     best = passing[:beam] or ranked[:1]

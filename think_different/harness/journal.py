@@ -63,7 +63,7 @@ class RunHeader(FrozenModel):
 
 
 class Received(FrozenModel):
-    """A reply to the request with this `digest`, or with None to any request of that call.
+    """A model's reply. `digest` identifies its request, and None matches any request of the call.
 
     An `inherited` one was paid for by the run that this one forked from.
     """
@@ -104,7 +104,7 @@ class Decided(FrozenModel):
 
 
 class Ended(FrozenModel):
-    """The end of a finished run. `messages` are the turn as later requests carry it."""
+    """The end of a finished run. `messages` are what the turn adds to the history."""
 
     type: Literal["end"] = "end"
     result: Result
@@ -112,7 +112,7 @@ class Ended(FrozenModel):
 
 
 class LogFile(FrozenModel):
-    """The file that takes the workflow's log, which begins `after` that many lines of it."""
+    """The file for the workflow's log. The log starts after its first `after` lines."""
 
     type: Literal["log"] = "log"
     path: str

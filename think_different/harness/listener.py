@@ -1,4 +1,4 @@
-"""The person's side of a run."""
+"""The interface through which a run reports to the user and asks for input."""
 
 from collections.abc import Sequence
 
@@ -9,10 +9,10 @@ from think_different.locales import Text
 
 
 class Listener:
-    """Shows a run's events, and puts its questions to the person. This base has nobody there."""
+    """Shows a run's events, and asks the user its questions. This base class does nothing."""
 
     def use_options(self, options: Options) -> None:
-        """Learn the options in force, such as the language."""
+        """Receive the current options, such as the language."""
 
     def begin(self) -> None:
         """A turn starts. Its `Result` ends it."""
@@ -21,7 +21,7 @@ class Listener:
         """Show an event."""
 
     def failed(self, fault: ThinkError) -> None:
-        """Learn the fault that stopped the run, which its result gives only in words."""
+        """Receive the exception that stopped the run. The result has only its message."""
 
     def status(self, text: Text, fraction: float | None) -> None:
         """Show what the model is waiting for. It may be called from any thread."""

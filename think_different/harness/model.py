@@ -1,4 +1,4 @@
-"""All that the harness knows of a model."""
+"""The interface to a model: requests, replies and the `Model` protocol."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -35,6 +35,7 @@ _OPERATORS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction | f
     ast.Div: operator.truediv,
     ast.Pow: operator.pow,
 }
+_MAX_POWER_BITS = 999
 _ONES = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
     *("eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen"),
@@ -60,7 +61,7 @@ def without_math_marks(text: str) -> str:
 def in_digits(text: str) -> str:
     """Write the English numbers from zero to ninety-nine in digits."""
     return re.sub(
-        _IN_WORDS, lambda found: str(sum(_WORDS[w.lower()] for w in found.groups() if w)), text
+        _IN_WORDS, lambda match: str(sum(_WORDS[w.lower()] for w in match.groups() if w)), text
     )
 
 
@@ -74,7 +75,7 @@ def value_of(text: str) -> Fraction | None:
     # Alone, `18!` may as well be an exclamation.
     if re.search("[+*/]| - ", text):
         factorial = r"(?<![\w.])(\d\d?)!(?![!\d])"
-        text = re.sub(factorial, lambda found: str(math.factorial(int(found[1]))), text)
+        text = re.sub(factorial, lambda match: str(math.factorial(int(match[1]))), text)
     is_not_arithmetic = re.search(r"\d-\d|\d/\d+/|e[-+]?\d{3}", text)
     if is_not_arithmetic or not re.fullmatch(r"[-+*/(). 0-9e]{1,120}", text):
         return None
@@ -84,19 +85,19 @@ def value_of(text: str) -> Fraction | None:
         return None
 
 
-def _parse_number(written: str) -> Fraction:
-    digits = re.sub(_SCALE, "", written)
-    scale = 10 ** _SCALES.get(written[len(digits) :].strip(), 0)
-    # No thousands follow a zero, so that comma is a decimal one.
+def _parse_number(text: str) -> Fraction:
+    digits = re.sub(_SCALE, "", text)
+    scale = 10 ** _SCALES.get(text[len(digits) :].strip(), 0)
+    # After a leading zero, a comma is a decimal separator.
     digits = re.sub(r"^0,", "0.", digits.lstrip("-$€£¥"))
     numerator, _, denominator = digits.replace(",", "").partition("/")
     *whole, numerator = numerator.split()
-    size = sum(map(Fraction, whole), Fraction(numerator) / int(denominator or 1)) * scale
-    return Fraction(-size if written.startswith("-") else size)
+    magnitude = sum(map(Fraction, whole), Fraction(numerator) / int(denominator or 1)) * scale
+    return Fraction(-magnitude if text.startswith("-") else magnitude)
 
 
 def _evaluate(node: ast.expr, text: str) -> Fraction:
-    """Evaluate parsed arithmetic, which is never run."""
+    """Evaluate an arithmetic syntax tree, without `eval`."""
     match node:
         case ast.Constant():
             return Fraction(text[node.col_offset : node.end_col_offset])
@@ -105,6 +106,7 @@ def _evaluate(node: ast.expr, text: str) -> Fraction:
         case ast.BinOp():
             left, right = _evaluate(node.left, text), _evaluate(node.right, text)
             bits = max(left.numerator.bit_length(), left.denominator.bit_length())
-            if not isinstance(node.op, ast.Pow) or (right % 1 == 0 and bits * abs(right) < 999):
+            is_small_power = right % 1 == 0 and bits * abs(right) < _MAX_POWER_BITS
+            if not isinstance(node.op, ast.Pow) or is_small_power:
                 return Fraction(_OPERATORS[type(node.op)](left, right))
     raise ValueError(text)

@@ -54,12 +54,12 @@ def mask_quotes(replies: Iterable[str]) -> tuple[list[str], Callable[[str], str]
     """
     quotes: list[str] = []
 
-    def mask(found: re.Match[str]) -> str:
-        quotes.append(found[0])
+    def mask(match: re.Match[str]) -> str:
+        quotes.append(match[0])
         return f"Observed: {_MASK}{len(quotes) - 1}{_MASK}"
 
     def unmask(text: str) -> str:
-        return re.sub(rf"Observed: {_MASK}(\d+){_MASK}", lambda n: quotes[int(n[1])], text)
+        return re.sub(rf"Observed: {_MASK}(\d+){_MASK}", lambda m: quotes[int(m[1])], text)
 
     return [_QUOTE.sub(mask, reply.replace(_MASK, "")) for reply in replies], unmask
 

@@ -46,9 +46,10 @@ def step_prompt(
         "Tools were used on this task, and returned what follows.", tool_results
     )
     material = f"{call.material}\n\n" if call.material else ""
-    look = f"{_HOW_TO_LOOK[job.access]} {_QUOTE}\n\n" if call.uses_tools and job.can_observe else ""
-    steered = "\n".join([_STEERED, *user_notes, "\n"]) if user_notes else ""
-    return f"{shared_opening(job)}{results}{material}{steered}{look}Your part: {call.instruction}"
+    can_look = call.uses_tools and job.can_observe
+    guide = f"{_HOW_TO_LOOK[job.access]} {_QUOTE}\n\n" if can_look else ""
+    notes = "\n".join([_STEERED, *user_notes, "\n"]) if user_notes else ""
+    return f"{shared_opening(job)}{results}{material}{notes}{guide}Your part: {call.instruction}"
 
 
 def relay_prompt(ask: Ask) -> str:
@@ -60,20 +61,20 @@ def relay_prompt(ask: Ask) -> str:
 
 def repair_prompt(prompt: str, first: Output, expected: Expected) -> str:
     """Say what was unclear, and ask for the values alone: the texts are kept from `first`."""
-    shape, ask = expected.shape, "Send that part alone, with every value filled in:"
+    shape, instruction = expected.shape, "Send that part alone, with every value filled in:"
     if isinstance(expected, Items) and expected.field and first.read.items:
         labels = [item.label for item in first.read.items]
         labels += expected.labels if expected.every else ()
         shape = replace(expected, labels=tuple(dict.fromkeys(labels)), content="…", none=()).shape
         shape = shape.replace("… ", "")
-        ask = (
+        instruction = (
             "Your texts are kept, so send only these lines, each with one value and no remark. "
             "If an entry of yours is not among them, add it, with its text."
         )
     return (
         f"{prompt}\n\nYou replied:\n<reply>\n{first.text or first.answer}\n</reply>\n\n"
         f"A program reads that reply, and found it unclear. {' '.join(first.read.unclear)} "
-        f"{ask}\n{shape}"
+        f"{instruction}\n{shape}"
     )
 
 

@@ -45,7 +45,7 @@ _LINKING = (
     r"a|an|and|as|at|are|because|by|each|every|for|from|if|in|is|left|of|on|or|per|since|so|the|to"
     r"|total|when|which|with|st|nd|rd|th"
 )
-_CONTEXT = 40
+_CONTEXT_CHARS = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,25 +139,25 @@ def mentions(text: str) -> list[NumberMention]:
     """Find the numbers in prose. An expression is one number, and so is a date."""
     text = without_math_marks(text)
     # A date stays as one number that has no value, so that its year or day is not read alone.
-    for written, moment in moments_in(text).items():
+    for spelling, moment in moments_in(text).items():
         if any(year for year, *_ in moment.days):
-            text = text.replace(written, "0:00")
+            text = text.replace(spelling, "0:00")
     # The digits of `COVID-19` and of `m^2` are no numbers.
     skipped = re.compile(r"(?:[A-Za-z]{2}-|\b(?:[kcm]?m|ft|in|yd|mi|units?)\^)\Z")
     return [
         NumberMention(_quantity(match), text[match.end() :])
         for match in _EXPRESSION.finditer(text)
-        if not skipped.search(text, max(match.start() - _CONTEXT, 0), match.start())
+        if not skipped.search(text, max(match.start() - _CONTEXT_CHARS, 0), match.start())
     ]
 
 
-def _quantity(found: re.Match[str]) -> Quantity | None:
-    written = found[0]
-    before = found.string[max(found.start() - _CONTEXT, 0) : found.start()]
-    after = found.string[found.end() : found.end() + _CONTEXT]
-    amount = value_of(written + ")" * (written.count("(") - written.count(")")))
+def _quantity(match: re.Match[str]) -> Quantity | None:
+    text = match[0]
+    before = match.string[max(match.start() - _CONTEXT_CHARS, 0) : match.start()]
+    after = match.string[match.end() : match.end() + _CONTEXT_CHARS]
+    amount = value_of(text + ")" * (text.count("(") - text.count(")")))
     unit, rest = leading_unit(after)
-    if currency := next((UNITS[char] for char in written if char in CURRENCIES), None):
+    if currency := next((UNITS[char] for char in text if char in CURRENCIES), None):
         # In `$5m` the letter is a scale.
         if unit and unit.symbol == "m":
             return None
@@ -165,9 +165,9 @@ def _quantity(found: re.Match[str]) -> Quantity | None:
             unit, rest = currency, after
     if amount is None or not _stands_alone(before, after, unit, rest):
         return None
-    if "." in written and after.startswith(".."):
+    if "." in text and after.startswith(".."):
         return None
-    digits = written.lstrip(f"-{CURRENCIES}")
+    digits = text.lstrip(f"-{CURRENCIES}")
     decimal = re.fullmatch(r"[\d,]*(?:\.(\d+))?", digits)
     word = re.match(rf"(?i)[ -]?(?!(?:{_LINKING})\b)[^\W\d]+(?:\^[23])?", rest)
     return Quantity(

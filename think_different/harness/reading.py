@@ -67,12 +67,12 @@ def read(expected: Expected, replies: Sequence[str], task: str = "", seen: str =
     replies, unmask = mask_quotes(replies)
     if isinstance(expected, Value):
         return _read_value(expected, replies[-1], task)
-    found = _read_items(expected, replies[0], task, seen)
+    parsed = _read_items(expected, replies[0], task, seen)
     if len(replies) > 1:
-        found = _merge_repair(expected, found, _read_items(expected, replies[1], task, seen))
-    items = tuple(replace(item, text=unmask(item.text)) for item in found.items)
-    unclear = tuple(map(unmask, found.unclear))
-    return Reading(items, prose=unmask(found.prose), aside=unmask(found.aside), unclear=unclear)
+        parsed = _merge_repair(expected, parsed, _read_items(expected, replies[1], task, seen))
+    items = tuple(replace(item, text=unmask(item.text)) for item in parsed.items)
+    unclear = tuple(map(unmask, parsed.unclear))
+    return Reading(items, prose=unmask(parsed.prose), aside=unmask(parsed.aside), unclear=unclear)
 
 
 def _read_value(expected: Value, reply: str, task: str) -> Reading:
@@ -111,11 +111,11 @@ def _read_items(expected: Items, reply: str, task: str, seen: str) -> Reading:
     asides = [block for block in labelled if block.label == expected.aside]
     strays = [block for block in labelled if block.label not in (*names, expected.aside)]
     disputes = _disputes(entries, _items_by_label(entries), field, labels) if field else {}
-    closing = _take_closing_remarks(entries)
+    closing = _pop_closing_remarks(entries)
     items = _items_by_label(entries)
 
-    quoted = set(task.splitlines())
-    unquoted = "\n".join(line for line in reply.splitlines() if line not in quoted)
+    task_lines = set(task.splitlines())
+    unquoted = "\n".join(line for line in reply.splitlines() if line not in task_lines)
     unquoted = unquoted.translate(HALF_WIDTH)
     unknown = {block.label for block in strays if f"[{block.label}]" not in seen}
     mentions = {label: line for line in unquoted.splitlines() for label in labels_in(line, labels)}
@@ -129,13 +129,13 @@ def _read_items(expected: Items, reply: str, task: str, seen: str) -> Reading:
     unclear += [f"This may change a value: {line}" for line in dict.fromkeys(disputes.values())]
     items |= {label: replace(items[label], value=None) for label in disputes}
     items |= {label: Item(label, mentions[label]) for label in unlisted}
-    found = tuple(items.values())
+    all_items = tuple(items.values())
     prose = ["\n".join(block.lines) for block in (opening, *strays)]
     return Reading(
-        found,
+        all_items,
         prose=_join_paragraphs(prose + closing),
         aside=_join_paragraphs(["\n".join(block.lines) for block in asides]),
-        unclear=(*_missing(expected, found), *unclear)[:_MAX_PROBLEMS],
+        unclear=(*_missing(expected, all_items), *unclear)[:_MAX_PROBLEMS],
     )
 
 
@@ -178,15 +178,15 @@ def _items_by_label(entries: Sequence[ParsedBlock]) -> dict[str, Item]:
 
 def _missing(expected: Items, items: Sequence[Item]) -> list[str]:
     """Describe the required labels and values that the items lack."""
-    found = {item.label for item in items}
-    absent = [f"[{x}] is missing." for x in expected.labels if expected.every and x not in found]
+    present = {item.label for item in items}
+    absent = [f"[{x}] is missing." for x in expected.labels if expected.every and x not in present]
     if expected.field is None:
         return absent
     unrated = f"has no single {expected.field.name}, with nothing else in its field."
     return absent + [f"[{item.label}] {unrated}" for item in items if item.value is None]
 
 
-def _take_closing_remarks(entries: Sequence[ParsedBlock]) -> list[str]:
+def _pop_closing_remarks(entries: Sequence[ParsedBlock]) -> list[str]:
     """Remove the reply's closing paragraphs from the last entry, since they may be about others.
 
     It keeps as many as another entry has, so a layout with the text under the value loses none.
@@ -212,8 +212,8 @@ def _says_none(expected: Items, reply: str) -> bool:
     pattern = rf"(?i)(?:^[^\w+•-]{{0,9}}|[.!。] ?\**)(?:{phrase})(?: (?:were )?found)?\W{{0,9}}$"
     is_heading = above.endswith(":") or re.fullmatch(r".{0,60}[^.!?。)`|]", above)
     has_verdict = expected.field and any(map(expected.field.hints, reply.splitlines()))
-    says_so = phrase and re.search(pattern, lines[-1][-_MAX_QUOTE_LENGTH:])
-    return bool(says_so and not is_heading and not has_verdict)
+    ends_with_phrase = phrase and re.search(pattern, lines[-1][-_MAX_QUOTE_LENGTH:])
+    return bool(ends_with_phrase and not is_heading and not has_verdict)
 
 
 def _join_paragraphs(parts: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""A run's records in memory, and their way into its journal."""
+"""Holds a run's records in memory, and writes them to its journal."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,7 +17,7 @@ from think_different.harness.journal import (
 from think_different.harness.model import Reply
 from think_different.locales import Language
 
-_MOST_TOOL_ROUNDS = 6
+_MAX_TOOL_ROUNDS = 6
 
 
 class Recorder:
@@ -39,18 +39,18 @@ class Recorder:
         return [*dict.fromkeys(r for record in self.received for r in record.reply.tool_results)]
 
     def tool_outputs_up_to(self, last: Received) -> Iterator[str]:
-        """What tools had returned when a reply came. A replay must judge it by no more."""
+        """Yield the tool outputs up to this reply, so that a replay sees no later ones."""
         for record in self.received:
             yield from (result.text for result in record.reply.tool_results)
             if record is last:
                 return
 
     def may_use_tools(self, call_id: str) -> bool:
-        """A step's tool use ends after a few rounds, or with one that showed it nothing new."""
+        """Whether a step has tool rounds left, and its last round returned something new."""
         replies = (record.reply for record in self.received if record.call == call_id)
         rounds = [{*reply.tool_results} for reply in replies if reply.finish == "tool_calls"]
         is_stuck = bool(rounds) and rounds[-1] <= set().union(*rounds[:-1])
-        return len(rounds) < _MOST_TOOL_ROUNDS and not is_stuck
+        return len(rounds) < _MAX_TOOL_ROUNDS and not is_stuck
 
     def refusal(self, call_id: str, model: str, digest: str) -> Reply | None:
         for record in self.received:

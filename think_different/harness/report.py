@@ -25,21 +25,21 @@ class Stop:
 
 
 def is_step(engine: Engine, slot: Slot) -> bool:
-    """A turn's only reply is no step, unless a check has something to say of it."""
+    """Whether a call is reported as a step. A turn's only call is one only under a check."""
     return engine.is_checked or not slot.is_whole_turn
 
 
 def step_of(engine: Engine, slot: Slot, language: Language) -> Step:
     gates = engine.gates
-    own = [gate for gate in gates if gate.after == slot.request.id]
+    following = [gate for gate in gates if gate.after == slot.request.id]
     pruned = any(slot.request.id in gate.pruned for gate in gates)
-    candidates = {option.label: option for gate in own for option in gate.candidates}
+    candidates = {option.label: option for gate in following for option in gate.candidates}
     return Step(
         id=slot.request.id,
         title=slot.request.title[language],
         status=_step_status(slot, pruned),
         text=engine.shown(slot),
-        gate="\n".join(gate.text[language] for gate in own) or None,
+        gate="\n".join(gate.text[language] for gate in following) or None,
         candidates=tuple(candidates.values()),
         model=slot.model,
     )
@@ -71,9 +71,9 @@ def usage_of(replies: Sequence[Reply]) -> Usage:
     )
 
 
-def fallback_answer(engine: Engine, shown: Sequence[Piece], language: Language) -> list[Piece]:
+def fallback_answer(engine: Engine, emitted: Sequence[Piece], language: Language) -> list[Piece]:
     """If the run stopped early, offer the answer that it held back, or its last finished step."""
-    if any(isinstance(piece, Span) and piece.region in ("answer", "echo") for piece in shown):
+    if any(isinstance(piece, Span) and piece.region in ("answer", "echo") for piece in emitted):
         return []
     if engine.candidate:
         return [Span("answer", engine.candidate)]
@@ -95,8 +95,8 @@ def result_of(
     pieces = Transcript(engine, language).poll(final=True)
     markers = _markers(engine, pieces)
     pieces += fallback_answer(engine, pieces, language)
-    shown = Layout(options.placement, language).add(pieces)
-    answer = "".join(part.text for part in shown if part.channel == "text")
+    parts = Layout(options.placement, language).add(pieces)
+    answer = "".join(part.text for part in parts if part.channel == "text")
     problem = stop.reason if stop else _problem(engine)
     failed = not answer and (stop.fault if stop else engine.answer is not None)
     supplied = any(a.reply and a.reply.supplied for slot in engine.slots for a in slot.attempts)
@@ -108,7 +108,7 @@ def result_of(
         mode=options.mode,
         task=header.task,
         answer=answer,
-        thinking="".join(part.text for part in shown if part.channel == "thinking"),
+        thinking="".join(part.text for part in parts if part.channel == "thinking"),
         markers=markers,
         steps=tuple(
             step_of(engine, slot, language)
@@ -119,22 +119,22 @@ def result_of(
         run=run_id,
         error=problem[language] if problem else None,
         note=words.NOT_ISOLATED[language] if supplied else None,
-        check=_check(engine) if engine.is_checked else None,
+        check=_check_result(engine) if engine.is_checked else None,
     )
 
 
-def _check(engine: Engine) -> CheckResult:
-    verdict, attempts = _verdict(engine), len(engine.verdicts)
+def _check_result(engine: Engine) -> CheckResult:
+    verdict, attempts = _final_verdict(engine), len(engine.verdicts)
     return CheckResult(
         passed=verdict.passed, attempts=attempts, output=verdict.output, sandbox=verdict.sandbox
     )
 
 
-def _verdict(engine: Engine) -> Verdict:
-    """The verdict on the answer that is given."""
-    given = engine.answer or engine.candidate
-    own = [verdict for subject, verdict in engine.verdicts if subject == given] or [Verdict(False)]
-    return next((verdict for verdict in own if verdict.passed), own[-1])
+def _final_verdict(engine: Engine) -> Verdict:
+    answer = engine.answer or engine.candidate
+    verdicts = [verdict for subject, verdict in engine.verdicts if subject == answer]
+    last = verdicts[-1] if verdicts else Verdict(False)
+    return next((verdict for verdict in verdicts if verdict.passed), last)
 
 
 def _problem(engine: Engine) -> Text | None:
@@ -147,7 +147,7 @@ def _problem(engine: Engine) -> Text | None:
         return words.EMPTY_ANSWER
     if engine.is_checked:
         # What went wrong on the way to an answer that passed no longer matters.
-        if not (verdict := _verdict(engine)).passed:
+        if not (verdict := _final_verdict(engine)).passed:
             output = verdict.output or checks.NO_OUTPUT
             failure = checks.NONE_PASSED.format(n=len(engine.verdicts), output=output)
             if not verdict.read_the_answer:

@@ -27,8 +27,8 @@ Access = Literal["tools", "agent"] | None
 class Job:
     """What a workflow starts from.
 
-    `workflow_input` is a feature's own data, which the journal keeps. `files` are the person's, as
-    a prompt shows them. Their check may judge `attempts` answers, which is 0 with no check.
+    `workflow_input` is a feature's own data, which the journal keeps. `files` is the attached files
+    as prompt text. `attempts` is how many answers the check may judge, or 0 with no check.
     """
 
     task: str
@@ -143,13 +143,13 @@ class Verdict:
 
     @property
     def limits(self) -> list[Text]:
-        """What a failure may be due to, other than the answer."""
-        said = [checks.SANDBOX_LIMITS.format(name=self.sandbox)] if self.sandbox else []
+        """Notes on what may have caused a failure, other than the answer."""
+        notes = [checks.SANDBOX_LIMITS.format(name=self.sandbox)] if self.sandbox else []
         if flags := " ".join(f"--check-env {name}" for name in self.missed_variables):
-            said.append(checks.MISSED_VARIABLES.format(flags=flags))
+            notes.append(checks.MISSED_VARIABLES.format(flags=flags))
         if self.missed_files:
-            said.append(checks.MISSED_FILES.format(names=COMMA.join(self.missed_files)))
-        return said
+            notes.append(checks.MISSED_FILES.format(names=COMMA.join(self.missed_files)))
+        return notes
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,10 +191,9 @@ class Candidate:
 class Gate:
     """A decision that code made, shown as one line and recorded.
 
-    It follows the step `after`, or with None the latest.
-    `pruned` names the calls whose work it discards. `section` is for a gate that stands in for a
-    section whose call it skipped. One that `stops` the work short makes the run partial.
-    The person may not drop every option of one that `needs_one`.
+    `after` is the step that it follows, by default the latest. `pruned` names the calls whose work
+    it discards. `section` is for a gate that stands in for a section whose call it skipped.
+    With `stops`, the run ends as partial. With `needs_one`, the user must keep a candidate.
     """
 
     after: str | None

@@ -50,7 +50,7 @@ class Plan:
 
 
 class Run:
-    """One execution of a workflow. It feeds its engine, and records all that it feeds it.
+    """One execution of a workflow, which records every input that it passes to its engine.
 
     `engine` steps the workflow, `context` builds the requests, `recorder` keeps the records, and
     `feed` reports the events.
@@ -79,7 +79,7 @@ class Run:
             self.engine = self._new_engine()
             self.feed = EventFeed(self.engine, self.options)
             self._unused = list(usable)
-            used = self._reuse()
+            used = self._apply_stored()
             if self.engine.state is not State.NEEDS_RETRY:
                 break
             empty = {a.id for slot in self.engine.slots if slot.is_empty for a in slot.attempts}
@@ -112,21 +112,21 @@ class Run:
         return words.ASKED_AGAIN.format(calls=COMMA.join(stale)) if stale else None
 
     def receive(self, call_id: str, reply: Reply, model: str | None = None) -> None:
-        self._take(Received(call=call_id, digest=self.digest(call_id), model=model, reply=reply))
+        self._record(Received(call=call_id, digest=self.digest(call_id), model=model, reply=reply))
 
     def receive_verdict(self, check_id: str, verdict: Verdict) -> None:
-        self._take(Checked(call=check_id, digest=self.digest(check_id), verdict=verdict))
+        self._record(Checked(call=check_id, digest=self.digest(check_id), verdict=verdict))
 
     def steer(self, steering: Steering) -> None:
         assert self.engine.pause
         self.recorder.records.append(Steered(at=self.engine.pause.id, steering=steering))
         self.engine.steer(steering)
         self.feed.add_new_gates()
-        self._reuse()
+        self._apply_stored()
         self.save()
 
     def save(self, stop: report.Stop | None = None, *, is_last: bool = False) -> None:
-        """Store what is new, and the end if it has come. The last save says how the run stood."""
+        """Store the new records, and the end if finished. `is_last` stores a partial result."""
         if self.recorder.end:
             return
         self.recorder.save(self.engine, self.options.language)
@@ -140,14 +140,14 @@ class Run:
         if self.recorder.end:
             return self.recorder.end.result
         result = report.result_of(self.engine, self.header, self.paid, self.id, stop)
-        more: dict[str, object] = {}
+        updates: dict[str, object] = {}
         if result.note and self._plan.caveat:
-            more["note"] = f"{result.note} {self._plan.caveat[self.options.language]}"
+            updates["note"] = f"{result.note} {self._plan.caveat[self.options.language]}"
         if self._plan.note:
-            more["note"] = self._plan.note[self.options.language]
+            updates["note"] = self._plan.note[self.options.language]
         if self._plan.read_output and self.engine.answer:
-            more["output"] = self._plan.read_output(self.engine.answer, result.steps)
-        return result.model_copy(update=more)
+            updates["output"] = self._plan.read_output(self.engine.answer, result.steps)
+        return result.model_copy(update=updates)
 
     def _new_engine(self) -> Engine:
         header, job = self.header, self.context.first_job
@@ -163,16 +163,16 @@ class Run:
             steerings={r.at: r.steering for r in self.recorder.records if isinstance(r, Steered)},
         )
 
-    def _take(self, record: Received | Checked) -> None:
-        """Use a record and then save it, so that on a full disk it still counts."""
+    def _record(self, record: Received | Checked) -> None:
+        """Apply a record, then save it. In that order, a full disk does not lose the reply."""
         self.recorder.records.append(record)
         if _is_usable(record):
             self._apply(record)
-            self._reuse()
+            self._apply_stored()
         self.save()
 
-    def _reuse(self) -> list[Received | Checked]:
-        """Apply each stored record whose own request is ready, and return those."""
+    def _apply_stored(self) -> list[Received | Checked]:
+        """Apply each stored record whose request is ready, and return those records."""
         used = []
         while record := next(filter(self._answers_a_request, self._unused), None):
             self._unused.remove(record)

@@ -14,7 +14,7 @@ from think_different.text import fold, shorten, within_limit
 AskLine = Callable[[str], Awaitable[str | None]]
 """Shows the person a text at a gate, and returns their line, or None if nobody is there."""
 
-_GO_ON = ("", "go", "go-on", "continue", "ok", "y", "yes", "继续")
+_CONTINUE_WORDS = ("", "go", "go-on", "continue", "ok", "y", "yes", "继续")
 _VERBS = {
     "keep": "keep|保留",
     "drop": "drop|prune|去掉|剪除|丢弃",
@@ -23,7 +23,7 @@ _VERBS = {
     "note": "note|fact|补充|事实",
 }
 _VERB = "|".join(f"(?P<{name}>{spellings})" for name, spellings in _VERBS.items())
-_OPENING = re.compile(rf"(?i)[\s,;，；]*(?:--)?(?:{_VERB})(?![a-z_])[\s:：=]*")
+_LEADING_VERB = re.compile(rf"(?i)[\s,;，；]*(?:--)?(?:{_VERB})(?![a-z_])[\s:：=]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,36 +45,36 @@ class Steering:
 
 
 def parse(line: str) -> tuple[Steering, str | None]:
-    """Read `keep A, B drop C at STEP note …`, and return the step too. A text runs to the end."""
-    given: dict[str, list[str]] = {name: [] for name in _VERBS}
+    """Parse `keep A, B drop C at STEP note …` into a steering and the step that `at` names."""
+    arguments: dict[str, list[str]] = {name: [] for name in _VERBS}
     rest, verb = line.strip(), None
     while rest:
-        if opening := _OPENING.match(rest):
-            verb, rest = opening.lastgroup, rest[opening.end() :]
+        if match := _LEADING_VERB.match(rest):
+            verb, rest = match.lastgroup, rest[match.end() :]
         if verb is None or not rest:
             raise UsageError(words.NOT_UNDERSTOOD.format(word=shorten(line, 40)))
         if verb in ("add", "note"):
-            given[verb].append(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", rest))
+            arguments[verb].append(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", rest))
             break
         word, _, rest = re.sub(r"[\s,;，；、]+", " ", rest, count=1).partition(" ")
         if word:
-            given[verb].append(word)
-    parts = (tuple(given[name]) for name in ("keep", "drop", "add", "note"))
-    return Steering(*parts), next(iter(given["at"]), None)
+            arguments[verb].append(word)
+    parts = (tuple(arguments[name]) for name in ("keep", "drop", "add", "note"))
+    return Steering(*parts), next(iter(arguments["at"]), None)
 
 
 def find(label: str, candidates: Sequence[Candidate]) -> Candidate | None:
     """Find an option by its label in any letter case, or by the label's end, as `B`."""
     wanted = fold(label).strip("[]")
-    whole = [option for option in candidates if fold(option.label) == wanted]
-    by_end = [option for option in candidates if fold(option.label).endswith(f"-{wanted}")]
-    if whole:
-        return whole[0]
-    return by_end[0] if len(by_end) == 1 else None
+    exact = [option for option in candidates if fold(option.label) == wanted]
+    by_suffix = [option for option in candidates if fold(option.label).endswith(f"-{wanted}")]
+    if exact:
+        return exact[0]
+    return by_suffix[0] if len(by_suffix) == 1 else None
 
 
 def for_gate(asked: Steering, gate: Gate, earlier: Steering | None = None) -> Steering:
-    """Spell the labels as the gate does, or refuse what cannot be done there."""
+    """Resolve the labels against a gate, and add `earlier`. Raise if a change is not possible."""
     earlier = earlier or Steering()
     options = options_after(earlier, gate)
     if (asked.keep or asked.drop or asked.add) and not options:
@@ -108,7 +108,7 @@ def options_after(steering: Steering, gate: Gate) -> tuple[Candidate, ...]:
 
 
 def gate_after(steering: Steering, gate: Gate) -> Gate:
-    """Make the gate that follows one which the person changed, and that says how."""
+    """Return the gate with the user's changes applied, and a text that describes them."""
     options = options_after(steering, gate)
     changes = [
         listing(words.KEPT, dict.fromkeys(steering.keep)),
@@ -116,16 +116,16 @@ def gate_after(steering: Steering, gate: Gate) -> Gate:
         *(words.ADDED.format(label=c.label, text=c.text) for c in options[len(gate.candidates) :]),
         *(words.TOLD.format(text=note) for note in steering.notes),
     ]
-    said = words.PERSON.format(changes=words.AND.join(filter(None, changes)))
+    summary = words.PERSON.format(changes=words.AND.join(filter(None, changes)))
     kept = [option.label for option in options if option.kept] if options != gate.candidates else []
-    line = SPACE.join(filter(None, [said, listing(words.GOING_ON, kept)]))
+    line = SPACE.join(filter(None, [summary, listing(words.GOING_ON, kept)]))
     revived = tuple(f".{label.rpartition('_')[2]}" for label in steering.keep)
     pruned = tuple(call for call in gate.pruned if not call.endswith(revived))
     return replace(gate, text=line, candidates=options, pruned=pruned)
 
 
 def instructions_from(steering: Steering, gate: Gate) -> Iterable[str]:
-    """What every later step is told. A dropped option is named, and its text is not."""
+    """Yield the user's changes as prompt lines for later steps. A dropped option has no text."""
     options = options_after(steering, gate)
     for option in options:
         if option.label in steering.drop:
@@ -136,38 +136,38 @@ def instructions_from(steering: Steering, gate: Gate) -> Iterable[str]:
 
 
 def with_steering(workflow: Workflow, *, stops_before_answer: bool) -> Workflow:
-    """Give the person a say before the answer, and revise one that they changed too late for."""
+    """Wrap a workflow: add a gate before its answer, and revise an answer steered too late."""
     outputs: list[Output] | None = None
-    has_gate, steered_after_last_call, last = True, False, None
+    has_gate, steered_after_last_call, last_call = True, False, None
     while True:
         try:
-            wanted = next(workflow) if outputs is None else workflow.send(outputs)
+            yielded = next(workflow) if outputs is None else workflow.send(outputs)
         except StopIteration as finished:
             answer = str(finished.value)
             break
-        calls = [r for r in wanted if isinstance(r, Call)] if isinstance(wanted, Sequence) else []
+        calls = [r for r in yielded if isinstance(r, Call)] if isinstance(yielded, Sequence) else []
         if stops_before_answer and not has_gate and any(call.role == "closing" for call in calls):
             yield Gate(None, gate_line(words.BEFORE_THE_ANSWER))
-        outputs = yield wanted
+        outputs = yield yielded
         if calls:
-            has_gate, steered_after_last_call, last = False, False, calls[-1]
-        elif isinstance(wanted, Gate):
+            has_gate, steered_after_last_call, last_call = False, False, calls[-1]
+        elif isinstance(yielded, Gate):
             has_gate = True
             steered_after_last_call |= bool(outputs)
-    if not (steered_after_last_call and last and answer):
+    if not (steered_after_last_call and last_call and answer):
         return answer
-    [revised] = yield [_revise(last, answer)]
+    [revised] = yield [_revision_call(last_call, answer)]
     return revised.answer
 
 
-def _revise(last: Call, answer: str) -> Call:
+def _revision_call(last: Call, answer: str) -> Call:
     instruction = (
         "The person stepped in after this answer was written. Say briefly what that changes. Then, "
         "between <answer> and </answer>, write the complete reply again, in the form that they "
         "asked for. They have not seen the earlier one."
     )
-    given = f"The answer so far:\n{answer}"
-    return Call("revise", words.REVISING, last.section, instruction, given, "proposal")
+    material = f"The answer so far:\n{answer}"
+    return Call("revise", words.REVISING, last.section, instruction, material, "proposal")
 
 
 def _next_label(options: Sequence[Candidate]) -> str:
@@ -182,18 +182,18 @@ def _next_label(options: Sequence[Candidate]) -> str:
 
 
 async def ask_at(gate: Gate, ask: AskLine, language: Language) -> Steering | None:
-    """Take the person's changes, a line each, until an empty one. None if they are not there."""
-    steering, fault = Steering(), None
-    while (line := await ask((fault or _menu(gate, steering))[language])) is not None:
-        if fold(line) in _GO_ON:
+    """Read the user's changes, a line each, until an empty one. None if nobody is there."""
+    steering, problem = Steering(), None
+    while (line := await ask((problem or _menu(gate, steering))[language])) is not None:
+        if fold(line) in _CONTINUE_WORDS:
             return steering
         try:
             asked, step = parse(within_limit(line))
             if step:
                 raise UsageError(words.NOT_UNDERSTOOD.format(word="at"))
-            steering, fault = for_gate(asked, gate, steering), None
+            steering, problem = for_gate(asked, gate, steering), None
         except UsageError as error:
-            fault = error.text
+            problem = error.text
     return None
 
 

@@ -9,16 +9,16 @@ Attributes = dict[str, str | int | float | None]
 
 
 @contextmanager
-def span(name: str, attributes: Attributes) -> Iterator[Attributes]:
-    """Yield the attributes, for the caller to add to before the span ends."""
+def span(name: str, attributes: Attributes) -> Iterator[None]:
+    """Open a span. The caller may add to `attributes`, which are recorded when it ends."""
     # Setting up an SDK loads the API, so without it there is nothing to import or record.
     if "opentelemetry.trace" not in sys.modules and "OTEL_PYTHON_TRACER_PROVIDER" not in os.environ:
-        yield attributes
+        yield
         return
     from opentelemetry import trace
 
     with trace.get_tracer("think-different").start_as_current_span(name) as current:
         try:
-            yield attributes
+            yield
         finally:
             current.set_attributes({k: v for k, v in attributes.items() if v is not None})

@@ -17,10 +17,10 @@ class Transcript:
         self._engine = engine
         self._language: Language = language
         self._out: list[Piece] = []
-        self._entry = self._attempt = self._delta = 0
+        self._entry_index = self._attempt_index = self._delta_index = 0
         self._splitter: Splitter | None = None
         self._section: Section | None = None
-        self._introduced = False
+        self._has_heading = False
         self._under_title = False
         self._new_paragraph = False
         self._last_region = ""
@@ -29,19 +29,19 @@ class Transcript:
     def poll(self, *, final: bool = False) -> list[Piece]:
         """Return what can be shown now, or with `final` all there is, past any unfinished call."""
         entries = self._engine.entries
-        while self._entry < len(entries):
-            entry = entries[self._entry]
+        while self._entry_index < len(entries):
+            entry = entries[self._entry_index]
             if isinstance(entry, Decision):
-                for gate in entry.gates[self._attempt :]:
-                    self._note(gate.text[self._language], gate.section)
-                    self._attempt += 1
+                for gate in entry.gates[self._attempt_index :]:
+                    self._write_note(gate.text[self._language], gate.section)
+                    self._attempt_index += 1
                 if entry is self._engine.pause:
                     break
             elif not self._write_slot(entry, final):
                 break
-            self._entry += 1
-            self._attempt = 0
-            self._introduced = False
+            self._entry_index += 1
+            self._attempt_index = 0
+            self._has_heading = False
         else:
             if self._engine.answer and self._answered_by is None:
                 self._answered_by = "workflow"
@@ -55,40 +55,40 @@ class Transcript:
         if isinstance(request, Ask | DataCall):
             if not (slot.output or final):
                 return False
-            self._write_whole(slot)
-        while self._attempt < len(slot.attempts) and isinstance(request, Call):
-            attempt = slot.attempts[self._attempt]
+            self._write_unstreamed(slot)
+        while self._attempt_index < len(slot.attempts) and isinstance(request, Call):
+            attempt = slot.attempts[self._attempt_index]
             ended = final or attempt.reply is not None
             for piece in self._pieces(request, attempt, ended):
                 self._route(request, attempt, piece)
             if not ended:
                 return False
-            self._attempt += 1
-            self._delta = 0
+            self._attempt_index += 1
+            self._delta_index = 0
             self._splitter = None
             self._new_paragraph = self._section is not None
         if slot.is_cut and not slot.is_whole_turn:
-            self._note(words.STEP_CUT[self._language], slot.request.section)
+            self._write_note(words.STEP_CUT[self._language], slot.request.section)
         return True
 
-    def _write_whole(self, slot: Slot) -> None:
+    def _write_unstreamed(self, slot: Slot) -> None:
         deltas = (delta for attempt in slot.attempts for delta in attempt.deltas)
         self._out += [Span("reasoning", d.text) for d in deltas if d.kind == "reasoning" and d.text]
-        if shown := self._engine.shown(slot):
-            self._introduce(slot.request)
-            self._write(shown)
+        if text := self._engine.shown(slot):
+            self._write_heading(slot.request)
+            self._write(text)
             self._new_paragraph = True
-        self._attempt = len(slot.attempts)
+        self._attempt_index = len(slot.attempts)
 
     def _pieces(self, call: Call, attempt: Attempt, ended: bool) -> list[Piece]:
-        fresh = attempt.deltas[self._delta :]
+        fresh = attempt.deltas[self._delta_index :]
         if ended and self._splitter is None:
             native = [Span("reasoning", d.text) for d in fresh if d.kind == "reasoning" and d.text]
             return [*native, *self._engine.split(call, attempt).pieces]
         if not fresh and not ended:
             return []
         self._splitter = self._splitter or self._engine.splitter(call)
-        self._delta += len(fresh)
+        self._delta_index += len(fresh)
         pieces: list[Piece] = []
         for delta in fresh:
             if delta.kind == "text":
@@ -111,29 +111,29 @@ class Transcript:
         elif isinstance(piece, Opening):
             return  # In a workflow the harness writes the markers.
         elif region == "section" or (region == "answer" and call.role == "step"):
-            self._introduce(call)
+            self._write_heading(call)
             self._write(piece.text)
         elif call.role == "closing" and self._answered_by in (None, attempt.id):
             self._answered_by = attempt.id
             self._out.append(piece)
 
-    def _introduce(self, call: Call | Ask) -> None:
-        if self._introduced:
+    def _write_heading(self, call: Call | Ask) -> None:
+        if self._has_heading:
             return
-        self._introduced = True
-        self._open(call.section)
+        self._has_heading = True
+        self._open_section(call.section)
         # Without its own title, a step would read as part of the titled one above it.
         if call.section and (call.title != call.section.label or self._under_title):
             self._write(f"*{call.title[self._language]}*")
             self._new_paragraph = self._under_title = True
 
-    def _note(self, text: str, section: Section | None) -> None:
-        self._open(section)
+    def _write_note(self, text: str, section: Section | None) -> None:
+        self._open_section(section)
         self._new_paragraph = self._new_paragraph or not self._just_opened()
         self._write(text)
         self._new_paragraph = True
 
-    def _open(self, section: Section | None) -> None:
+    def _open_section(self, section: Section | None) -> None:
         if section and section != self._section:
             self._section = section
             self._new_paragraph = self._under_title = False

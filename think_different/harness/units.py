@@ -73,7 +73,7 @@ _UNIT = re.compile("[ -]?(?:" + "|".join(f"({_pattern(name)})" for name in _NAME
 
 def leading_unit(text: str) -> tuple[Unit | None, str]:
     """Split the text that follows a number into its unit, if it has one, and the rest."""
-    found = _UNIT.match(text)
-    if not (found and found.lastindex):
+    match = _UNIT.match(text)
+    if not (match and match.lastindex):
         return None, text
-    return UNITS[_NAMES[found.lastindex - 1]], text[found.end() :]
+    return UNITS[_NAMES[match.lastindex - 1]], text[match.end() :]

@@ -38,7 +38,7 @@ class Words:
     tokens: tuple[str, ...]
 
     def is_same(self, other: "Words") -> bool | None:
-        """Other words may mean the same. Only one changed number or inequality is certain."""
+        """True if equal, False if only one number or inequality differs, and otherwise None."""
         if self == other:
             return True
         if len(self.tokens) != len(other.tokens):

@@ -48,7 +48,7 @@ def max_possible(result: str, votes: Votes) -> int:
 
 
 def lead(votes: Votes, *, is_settled: bool) -> int:
-    """The first result's lead. Until the groups are settled, it is the least that it could be."""
+    """Return the top result's margin. While the groups are unsettled, return its lower bound."""
     if not votes:
         return 0
     (_, leading), *others = votes

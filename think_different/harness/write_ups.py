@@ -31,7 +31,7 @@ _MAX_SCANNED = 20_000
 def agrees_with(answer: str, result: str, rivals: Sequence[str] = ()) -> bool | None:
     """False if an answer certainly gives another result, None if it seems to, and else True.
 
-    `rivals` are the results that lost the vote. Code and silence contradict nothing.
+    `rivals` are the results that lost the vote. Code is ignored, and to give no result agrees.
     """
     prose = re.sub(r"(?s)```.*?```|(?m:^\d+[.)] )", "", plain(answer[-_MAX_SCANNED:]))
     if not re.search(r"\bnot\b", result):
@@ -100,17 +100,17 @@ def _gives_quantity(prose: str, claim: str, wanted: Quantity, rivals: Sequence[s
     # The result is nowhere in it. That is certain only where another value plainly takes its place.
     is_short = len(claim.split()) <= _SHORT_CLAUSE_WORDS and not re.search(_ROUGHLY, claim)
     claimed = mentions(claim) if is_short else []
-    given = [mention.quantity for mention in claimed if mention.quantity]
+    others = [mention.quantity for mention in claimed if mention.quantity]
     losers = [value for value in map(read_value, rivals) if isinstance(value, Quantity)]
-    given += [number for number in parsed if any(number.size == loser.size for loser in losers)]
-    if any(number.is_same(wanted) is False and not _is_rounded(number, wanted) for number in given):
+    others += [number for number in parsed if any(number.size == loser.size for loser in losers)]
+    if any(other.is_same(wanted) is False and not _is_rounded(other, wanted) for other in others):
         return False
     return None
 
 
-def _is_rounded(given: Quantity, wanted: Quantity) -> bool:
+def _is_rounded(number: Quantity, wanted: Quantity) -> bool:
     """Whether it is the result to the nearest whole, as $1,235 is of $1,234.56."""
-    return given.unit == wanted.unit and given.size == round(wanted.size)
+    return number.unit == wanted.unit and number.size == round(wanted.size)
 
 
 def _gives_moment(prose: str, opening: str, wanted: Moment) -> bool | None:
@@ -125,13 +125,13 @@ def _gives_moment(prose: str, opening: str, wanted: Moment) -> bool | None:
 def _gives_words(
     prose: str, stated: str | None, wanted: Words, rivals: Sequence[str]
 ) -> bool | None:
-    """Words give no certainty: "Alice lost" may be "Bob won"."""
-    ours, written = {*wanted.tokens}, tokens(prose)
-    if stated and ours.isdisjoint(written):
+    """Return None if the prose seems to give a rival. Never False: "A lost" may mean "B won"."""
+    wanted_tokens, prose_tokens = {*wanted.tokens}, tokens(prose)
+    if stated and wanted_tokens.isdisjoint(prose_tokens):
         return None
     for rival in rivals:
-        distinctive = ours ^ {*tokens(plain(rival))}
-        first = next((token for token in written if token in distinctive), None)
-        if first and first not in ours:
+        distinctive = wanted_tokens ^ {*tokens(plain(rival))}
+        first = next((token for token in prose_tokens if token in distinctive), None)
+        if first and first not in wanted_tokens:
             return None
     return True

@@ -29,7 +29,7 @@ _UNLISTED = {
 def built_in() -> tuple[Paradigm, ...]:
     from think_different.paradigms import plugins
 
-    found, faults = plugins.load(plugins.own_entries(__path__))
+    found, faults = plugins.load(plugins.built_in_entries(__path__))
     assert not faults, faults
     return tuple(sorted(found, key=lambda paradigm: paradigm.order))
 
@@ -39,7 +39,7 @@ def _plugins() -> tuple[list[Paradigm], list[Text]]:
     from think_different.paradigms import plugins
 
     entries = plugins.installed_entries()
-    if not entries:  # A command that uses no paradigm, such as review, is spared loading ours.
+    if not entries:  # Avoid loading the built-ins for a command that needs none, such as review.
         return [], []
     found, faults = plugins.load(entries, built_in())
     return [*map(plugins.guarded, found)], faults
@@ -66,8 +66,8 @@ def find(name: str) -> Paradigm | None:
 def nearest(name: str) -> Paradigm | None:
     """The paradigm that a misspelt name probably means."""
     folded = fold(name[:80])
-    shuffled = [known for known in _by_name() if sorted(known) == sorted(folded)]
-    close = shuffled or difflib.get_close_matches(folded, _by_name(), n=1, cutoff=0.66)
+    anagrams = [known for known in _by_name() if sorted(known) == sorted(folded)]
+    close = anagrams or difflib.get_close_matches(folded, _by_name(), n=1, cutoff=0.66)
     return _by_name()[close[0]] if close else None
 
 

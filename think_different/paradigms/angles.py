@@ -103,11 +103,11 @@ def workflow(job: Job) -> Workflow:
         for finding in gate.candidates
         if finding.kept
     )
-    found = material(
+    notes = material(
         shown("Findings from blind reviews, the most severe first", ranking or "(none)"),
         shown("Their other notes", material(*(r.read.prose for r in reviews if r.read.items))),
     )
-    [reply] = yield [closing("synthesis", SYNTHESIS, found, _KEEP, plain, _SYNTHESIS)]
+    [reply] = yield [closing("synthesis", SYNTHESIS, notes, _KEEP, plain, _SYNTHESIS)]
     return reply.answer
 
 
@@ -135,7 +135,7 @@ def _review_call(job: Job, angle: _Angle) -> Call:
 
 
 def _findings(angle: _Angle, review: Output) -> tuple[Item, ...]:
-    """A review with no readable finding is kept whole, unless it says that it has none."""
+    """Return a review's findings. An unparsed review counts as one, unless it reports none."""
     if review.read.items or not (review.read.unclear and review.text):
         return review.read.items
     return (Item(f"{angle.name.capitalize()}_1", review.text),)

@@ -101,7 +101,7 @@ class Paradigm:
 
 
 def shown(heading: str, text: str) -> str:
-    """Head earlier work, as material for a prompt. With no work there is no heading."""
+    """Put a heading over a text, for a prompt. An empty text gives an empty string."""
     return f"{heading}:\n{text}" if text else ""
 
 
@@ -124,7 +124,7 @@ def plain_answer(call_id: str, title: Text, section: Section | None) -> Call:
 
 
 def first_wave(job: Job, *calls: Call) -> Steps[tuple[list[Output], str]]:
-    """Make the first calls. At `deep`, also return a plain answer, written blind beside them."""
+    """Make the calls. At `deep`, also return a plain answer from an independent parallel call."""
     if job.intensity != "deep":
         return (yield calls), ""
     plain, *outputs = yield [plain_answer("plain", words.PLAIN_ANSWER, calls[0].section), *calls]
@@ -153,6 +153,6 @@ def closing(
         _FROM_PLAIN if plain else "",
         f"Last, between <answer> and </answer>, write {THE_ANSWER} {keep}",
     )
-    given = material(shown("The first answer, written without the notes", plain), found)
+    notes = material(shown("The first answer, written without the notes", plain), found)
     title = words.CHANGES if plain else words.FIRST_VERSION
-    return Call(call_id, section.label if work else title, section, instruction, given, "closing")
+    return Call(call_id, section.label if work else title, section, instruction, notes, "closing")

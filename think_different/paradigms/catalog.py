@@ -44,10 +44,10 @@ def named(name: str) -> str | None:
 
 
 def preset_named(written: str) -> str | None:
-    """The name of the preset that is meant where only a preset can be, so `debug` will do."""
+    """Resolve a name as a preset's. The `preset/` prefix is optional, even for `debug`."""
     bare = re.sub(r"^presets?[/:]", "", fold(written))
     name = listed_name(bare)
-    return name if bare and not is_built_in(bare) and name in _files() else None
+    return name if bare and not is_built_in(bare) and name in _preset_files() else None
 
 
 def listed_name(stem: str) -> str:
@@ -61,15 +61,12 @@ def choice(written: str) -> str | None:
 
 def select(value: object, setting: str = "paradigm") -> str:
     """The selection that a name or a path stands for, or a `UsageError` that lists the choices."""
-    written = value if isinstance(value, str) else ""
-    if (
-        selection := str(Path(written).expanduser().absolute())
-        if is_path(written)
-        else named(written)
-    ):
-        get(selection)
+    name = value if isinstance(value, str) else ""
+    selection = str(Path(name).expanduser().absolute()) if is_path(name) else named(name)
+    if selection:
+        get(selection)  # Raises if a preset does not load.
         return selection
-    if selection := choice(written):
+    if selection := choice(name):
         return selection
     allowed = COMMA.join([*(paradigm.id for paradigm in available()), *values.CHOICES["paradigm"]])
     if meant := paradigms.nearest(str(value)):
@@ -81,7 +78,7 @@ def get(selection: str) -> Paradigm:
     if is_path(selection):
         return _load(id_of(selection), Path(selection))
     if paradigms.find(selection) is None and (name := named(selection)):
-        return _load(name, _files()[name])
+        return _load(name, _preset_files()[name])
     return paradigms.get(selection)
 
 
@@ -102,7 +99,7 @@ def for_run(name: str, preset: str) -> Paradigm:
 
 def file_of(name: str) -> Path:
     """The file of the preset with this name, or else the name as a path."""
-    return _files().get(preset_named(name) or fold(name), Path(name))
+    return _preset_files().get(preset_named(name) or fold(name), Path(name))
 
 
 def find(selection: str) -> Paradigm | None:
@@ -116,9 +113,9 @@ def available() -> list[Paradigm]:
 
 
 def presets() -> tuple[list[Paradigm], list[Text]]:
-    """Those that load, and why each of the others does not."""
+    """Return the presets that load, and an error message for each of the others."""
     loaded, faults = [], []
-    for name, path in _files().items():
+    for name, path in _preset_files().items():
         try:
             loaded.append(_load(name, path))
         except UsageError as error:
@@ -145,7 +142,7 @@ def _load(name: str, path: Path) -> Paradigm:
     return paradigm
 
 
-def _files() -> dict[str, Path]:
+def _preset_files() -> dict[str, Path]:
     """Find the presets. The user's own come first, so a repository's cannot stand in for one."""
     root = project_root()
     found: dict[str, Path] = {}

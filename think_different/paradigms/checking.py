@@ -11,9 +11,11 @@ from think_different.locales import checks as words
 from think_different.markers import Section
 
 CHECK = Section("check", words.CHECK)
-AGAIN = "Do not bend the answer to the check's cases: it must be right for the task as a whole."
+NO_OVERFIT = (
+    "Do not bend the answer to the check's cases: it must be right for the task as a whole."
+)
 # Warm, since at a low temperature a model tends to write the failed answer again.
-AGAIN_TEMPERATURE = 0.7
+RETRY_TEMPERATURE = 0.7
 _LINES_SHOWN = 6
 _CHARACTERS_SHOWN = 600
 
@@ -27,7 +29,7 @@ class CheckLoop:
     made: int = 0
     passed: bool = False
     got_empty_answer: bool = False
-    is_unread: bool = False
+    check_ignored_answer: bool = False
     answer: str = ""
     outputs: list[str] = field(default_factory=list)
 
@@ -37,7 +39,7 @@ class CheckLoop:
 
         So does a check that never read the answer, since it would say the same of the next.
         """
-        is_over = self.passed or self.got_empty_answer or self.is_unread
+        is_over = self.passed or self.got_empty_answer or self.check_ignored_answer
         return self.made < self.limit and not is_over
 
     @property
@@ -45,8 +47,8 @@ class CheckLoop:
         """The last answer and what the check said of it, as material for a prompt."""
         *earlier, last = self.outputs
         before = [f"An earlier answer failed with:\n{fenced(output)}" for output in earlier[-2:]]
-        now = f"The latest answer:\n{self.answer}\n\nIt failed the check, which printed:"
-        return "\n\n".join([*before, f"{now}\n{fenced(last)}"])
+        latest = f"The latest answer:\n{self.answer}\n\nIt failed the check, which printed:"
+        return "\n\n".join([*before, f"{latest}\n{fenced(last)}"])
 
     def check(self, answer: str, after: str | None = None) -> Steps[bool]:
         """Check an answer, report the verdict in a gate, and return whether it passed."""
@@ -57,15 +59,15 @@ class CheckLoop:
         self.made += 1
         [verdict] = yield [Check(f"attempt.{self.made}", answer)]
         self.passed = verdict.passed
-        self.is_unread = not verdict.read_the_answer
+        self.check_ignored_answer = not verdict.read_the_answer
         message = words.PASSED if verdict.passed else words.FAILED
-        if self.is_unread:
+        if self.check_ignored_answer:
             message = words.UNREAD
         line = gate_line(message.format(n=self.made, limit=self.limit))
         if not verdict.passed:
             self.outputs.append(verdict.text)
-            end = "\n".join(verdict.text.splitlines()[-_LINES_SHOWN:])[-_CHARACTERS_SHOWN:]
-            line = LINES.join([line, fenced(end)]) if end else line
+            tail = "\n".join(verdict.text.splitlines()[-_LINES_SHOWN:])[-_CHARACTERS_SHOWN:]
+            line = LINES.join([line, fenced(tail)]) if tail else line
         yield Gate(after, line, section=self.section)
         return verdict.passed
 
@@ -78,12 +80,12 @@ class CheckLoop:
             self.section,
             "A program ran the person's check on the latest answer, and it failed. Work out from "
             "its output what went wrong, by tracing the failing case. Change the approach if a "
-            f"patch will not do. {AGAIN} Last, between <answer> and </answer>, write the complete "
-            "reply to the person, in the form that they asked for. They see nothing else, so say "
-            "nothing of earlier attempts.",
+            f"patch will not do. {NO_OVERFIT} Last, between <answer> and </answer>, write the "
+            "complete reply to the person, in the form that they asked for. They see nothing else, "
+            "so say nothing of earlier attempts.",
             f"{given}\n\n{self.failure}".lstrip(),
             "proposal",
-            temperature=AGAIN_TEMPERATURE,
+            temperature=RETRY_TEMPERATURE,
             failure=self.outputs[-1],
         )
         [reply] = yield [call]
@@ -91,14 +93,14 @@ class CheckLoop:
 
 
 Checked = Callable[[Job, CheckLoop], Workflow]
-"""A paradigm's own use of a check. What it returns stands if it passed."""
+"""A workflow that runs the check itself. Its answer is final if it passed."""
 
 
-def under_check(workflow: Callable[[Job], Workflow], own: Checked | None, job: Job) -> Workflow:
-    """Run a paradigm's `own` checked workflow, or else its usual one, then retry failures."""
+def under_check(workflow: Callable[[Job], Workflow], checked: Checked | None, job: Job) -> Workflow:
+    """Run a paradigm's `checked` workflow, or else its usual one, then retry failures."""
     loop = CheckLoop(job.attempts)
-    if own:
-        answer = yield from own(job, loop)
+    if checked:
+        answer = yield from checked(job, loop)
     else:
         answer = yield from workflow(job)
         yield from loop.check(answer)

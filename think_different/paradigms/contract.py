@@ -26,15 +26,14 @@ ENDED = (
 
 @lru_cache(maxsize=64)
 def full_contract(paradigm: Paradigm, intensity: Intensity) -> str:
-    """Write the whole contract for a paradigm."""
     skeleton = "\n".join(_template(section, move) for section, move in paradigm.moves.items())
     has_draft = any(section.id == "draft" for section in paradigm.sections)
-    last = IN_USE if has_draft or intensity == "light" else REREAD
+    final_review = IN_USE if has_draft or intensity == "light" else REREAD
     return (
         f"{_OPENING} {paradigm.title}. This replaces any "
         "earlier format. In the visible reply, write these sections in order, each with its marker "
         "exactly as shown, never as a heading or inside a code fence. They are for thinking "
-        f"in, so reason in prose. {KEY_FACT} At the end of the last section, {last}\n\n"
+        f"in, so reason in prose. {KEY_FACT} At the end of the last section, {final_review}\n\n"
         f"{skeleton}\n<answer>\nWrite {THE_ANSWER} {paradigm.answer}\n</answer>\n\n"
         f"{paradigm.depth.get(intensity, '')}\n{_RULES}\n</thinking_contract>"
     )
@@ -57,8 +56,8 @@ class ContractState:
 
     @classmethod
     def in_history(cls, history: Sequence[Message]) -> "ContractState":
-        asked = (message.content for message in reversed(history) if message.role == "user")
-        latest = next((text for text in asked if _OPENING in text or text.endswith(ENDED)), ENDED)
+        prompts = (message.content for message in reversed(history) if message.role == "user")
+        latest = next((text for text in prompts if _OPENING in text or text.endswith(ENDED)), ENDED)
         replies = [message.content for message in history if message.role == "assistant"]
         return cls("" if latest.endswith(ENDED) else latest, "</answer>" in "".join(replies[-1:]))
 

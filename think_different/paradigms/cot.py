@@ -120,20 +120,20 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
         return loop.answer
     loop.passed = True
     samples = list(passing.values())
-    count = yield from _count_votes(samples, _Tally())
-    votes = count.votes
-    only = listing(checks.ONLY_PASSING, passing)
+    tally = yield from _count_votes(samples, _Tally())
+    votes = tally.votes
+    only_passing = listing(checks.ONLY_PASSING, passing)
     failed = tuple(call.id for call in calls if call.id not in passing)
-    if count.is_undecided:
+    if tally.is_undecided:
         result, voters = max(votes, key=lambda entry: max_possible(entry[0], votes))
-        line = gate_line(words.LIKELIEST.format(result=result), only, _grouping_text(count))
+        line = gate_line(words.LIKELIEST.format(result=result), only_passing, _grouping_text(tally))
     elif votes and len(votes[0][1]) > 1:
         voters = votes[0][1]
         winner = _winner_text(votes, len(samples))
-        line = gate_line(winner, only, _grouping_text(count), _dissent_text(votes))
+        line = gate_line(winner, only_passing, _grouping_text(tally), _dissent_text(votes))
     else:
         voters = [0]
-        line = gate_line(checks.FIRST_PASSING, only)
+        line = gate_line(checks.FIRST_PASSING, only_passing)
     yield Gate(None, line, pruned=failed)
     return samples[voters[0]].answer
 
@@ -141,37 +141,37 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
 def _vote(job: Job) -> Workflow:
     """Self-consistency: sample independent solutions, and write up the most common result."""
     samples, plain = yield from first_wave(job, *map(_sample, range(_FIRST_WAVE)))
-    count = yield from _sample_until_decided(samples)
+    tally = yield from _sample_until_decided(samples)
     last = _sample(len(samples) - 1).id
-    if count.is_open_ended or count.is_undecided:
-        why = words.NO_VOTE if count.is_open_ended else words.UNDECIDED
-        yield Gate(last, gate_line(why.format(samples=len(samples)), _grouping_text(count)))
+    if tally.is_open_ended or tally.is_undecided:
+        why = words.NO_VOTE if tally.is_open_ended else words.UNDECIDED
+        yield Gate(last, gate_line(why.format(samples=len(samples)), _grouping_text(tally)))
         attempts = material(*(shown(f"Attempt {n}", s.text) for n, s in enumerate(samples, 1)))
         [reply] = yield [closing("answer", REASONING, attempts, "", plain)]
         return reply.answer
-    (winner, _), *others = count.votes
+    (winner, _), *others = tally.votes
     dissent = tuple(_sample(n).id for _, losers in others for n in losers)
-    yield Gate(last, _outcome_text(count, len(samples)), pruned=dissent)
+    yield Gate(last, _outcome_text(tally, len(samples)), pruned=dissent)
     rivals = [result for result, _ in others]
-    # A plain answer that lost the vote is no place to start from.
+    # Do not build on a plain answer that lost the vote.
     if agrees_with(plain, winner, rivals) is False:
         plain = ""
         yield Gate("plain", gate_line(words.PLAIN_OUTVOTED), pruned=("plain",))
-    working = samples[dict(count.forms)[winner][0]].text
+    working = samples[dict(tally.forms)[winner][0]].text
     return (yield from _write_up(shown("Reasoning", working), plain, winner, rivals))
 
 
-def _write_up(found: str, plain: str, winner: str, rivals: list[str]) -> Workflow:
-    """Have the winning result written up, and once more if that gives another."""
+def _write_up(reasoning: str, plain: str, winner: str, rivals: list[str]) -> Workflow:
+    """Write the answer for the winning result, retrying once if it gives a different one."""
     insist = f"The result is settled. State it in so many words, and give no other: {winner}"
-    first = closing("answer", REASONING, found, _KEEP, plain)
-    for call in (first, closing("answer.again", REASONING, found, insist)):
+    first = closing("answer", REASONING, reasoning, _KEEP, plain)
+    for call in (first, closing("answer.again", REASONING, reasoning, insist)):
         [reply] = yield [replace(call, role="proposal")]
         if not reply.answer:
             break
         agrees = agrees_with(reply.answer, winner, rivals)
         if agrees is None or (agrees and not leads_with(reply.answer, winner)):
-            [verdict] = yield [_match_call(call.id, reply.answer, winner)]
+            [verdict] = yield [_compare_with_vote_call(call.id, reply.answer, winner)]
             agrees = verdict.read.value != "different"
             if agrees:
                 note = words.MATCHED if verdict.read.value else words.MAY_MISMATCH
@@ -192,12 +192,12 @@ def _sample(n: int) -> Call:
 
 def _sample_until_decided(samples: list[Output]) -> Steps[_Tally]:
     """Add blind samples in waves, until the lead is decisive or cannot be caught."""
-    count = _Tally()
+    tally = _Tally()
     while True:
-        count = yield from _count_votes(samples, count)
-        left = _MAX_SAMPLES - len(samples)
-        if not left or count.lead >= min(_DECISIVE_LEAD, left + 1) or count.is_open_ended:
-            return count
+        tally = yield from _count_votes(samples, tally)
+        remaining = _MAX_SAMPLES - len(samples)
+        if not remaining or tally.lead >= min(_DECISIVE_LEAD, remaining + 1) or tally.is_open_ended:
+            return tally
         samples += yield [_sample(len(samples) + n) for n in range(_NEXT_WAVE)]
 
 
@@ -224,22 +224,21 @@ def _ask_for_groups(call_id: str, results: list[str]) -> Steps[dict[str, object]
         f"other has a group of its own. Write one line for each:\n{expects.shape}"
     )
     listed = "\n".join(f"[{label}] {result}" for label, result in labelled.items())
-    given = shown("Results of separate attempts", listed)
-    call = Call(call_id, words.COMPARISON, REASONING, instruction, given, expects=expects)
+    notes = shown("Results of separate attempts", listed)
+    call = Call(call_id, words.COMPARISON, REASONING, instruction, notes, expects=expects)
     [reply] = yield [call]
-    read = {item.label: item.value for item in reply.read.items}
-    return {result: read.get(label) for label, result in labelled.items()}
+    groups = {item.label: item.value for item in reply.read.items}
+    return {result: groups.get(label) for label, result in labelled.items()}
 
 
-def _match_call(call_id: str, answer: str, result: str) -> Call:
-    """Build the call that asks whether an answer gives the same result as the vote."""
+def _compare_with_vote_call(call_id: str, answer: str, result: str) -> Call:
     instruction = (
         f"Say in a sentence which result the reply gives, and compare it with the other. {_SAME} "
         "A reply that rounds the result, or that states none, counts as the same. "
         f"End with one line:\n{_MATCH.shape}"
     )
-    given = material(shown("A reply to the task", answer), shown("The other result", result))
-    return Call(f"match.{call_id}", words.COMPARISON, REASONING, instruction, given, expects=_MATCH)
+    notes = material(shown("A reply to the task", answer), shown("The other result", result))
+    return Call(f"match.{call_id}", words.COMPARISON, REASONING, instruction, notes, expects=_MATCH)
 
 
 def _winner_text(votes: Votes, samples: int) -> Text:
@@ -251,23 +250,23 @@ def _dissent_text(votes: Votes) -> Text | None:
     return listing(words.DISSENT, (f"{result} ×{len(voters)}" for result, voters in votes[1:]))
 
 
-def _grouping_text(count: _Tally) -> Text | None:
-    if not count.is_settled:
+def _grouping_text(tally: _Tally) -> Text | None:
+    if not tally.is_settled:
         return words.NOT_GROUPED
     groups = (
-        [form for form, indexes in count.forms if indexes[0] in voters] for _, voters in count.votes
+        [form for form, indexes in tally.forms if indexes[0] in voters] for _, voters in tally.votes
     )
     return listing(words.SAME_RESULT, (" = ".join(forms) for forms in groups if len(forms) > 1))
 
 
-def _outcome_text(count: _Tally, samples: int) -> Text:
-    no_result = set(range(samples)).difference(*(voters for _, voters in count.votes))
+def _outcome_text(tally: _Tally, samples: int) -> Text:
+    no_result = set(range(samples)).difference(*(voters for _, voters in tally.votes))
     return gate_line(
-        _winner_text(count.votes, samples),
-        None if count.lead else words.VOTE_TIE,
+        _winner_text(tally.votes, samples),
+        None if tally.lead else words.VOTE_TIE,
         words.VOTE_EARLY if samples < _MAX_SAMPLES else None,
-        _grouping_text(count),
-        _dissent_text(count.votes),
+        _grouping_text(tally),
+        _dissent_text(tally.votes),
         listing(words.NO_RESULT, (_sample(n).id for n in sorted(no_result))),
         words.AGREEMENT,
     )

@@ -8,7 +8,7 @@ from think_different.harness.requests import Steps
 from think_different.locales import checks
 from think_different.locales import gates as words
 from think_different.paradigms.base import KEY_FACT, listed, material, plain_answer, shown
-from think_different.paradigms.checking import AGAIN, AGAIN_TEMPERATURE, CheckLoop
+from think_different.paradigms.checking import NO_OVERFIT, RETRY_TEMPERATURE, CheckLoop
 from think_different.paradigms.kit import (
     Call,
     Candidate,
@@ -70,43 +70,43 @@ def workflow(job: Job) -> Workflow:
     if decided != candidates and not any(defect.kept for defect in decided):
         yield Gate("criticism", gate_line(words.DRAFT_KEPT), section=REFINEMENT)
         return draft.text
-    left = criticism.text if decided == candidates else listed(c for c in decided if c.kept)
+    remaining = criticism.text if decided == candidates else listed(c for c in decided if c.kept)
     work = (
         "For each defect, minor ones too, say in a line what you change, or why the draft was "
         "right after all."
     )
-    found = material(shown("Draft", draft.text), blind_checks, shown("Criticism", left))
-    [refined] = yield [closing("refinement", REFINEMENT, found, _KEEP, work=work, reread=False)]
+    notes = material(shown("Draft", draft.text), blind_checks, shown("Criticism", remaining))
+    [refined] = yield [closing("refinement", REFINEMENT, notes, _KEEP, work=work, reread=False)]
     return refined.answer
 
 
 def checked(job: Job, loop: CheckLoop) -> Workflow:
-    """The check finds the defect, and the criticism explains it. A draft that passes stands."""
+    """Check the draft. While it fails, criticise it with the check's output and refine it."""
     loop.section = CRITICISM
     [draft] = yield [plain_answer("draft", DRAFT.label, DRAFT)]
     yield from loop.check(draft.text)
     if not loop.is_open:
         yield Gate(None, gate_line(checks.NO_REFINEMENT), section=REFINEMENT)
     while loop.is_open:
-        again = f".{loop.made}" if loop.made > 1 else ""
+        suffix = f".{loop.made}" if loop.made > 1 else ""
         instruction = (
             "A program ran the person's check on the latest answer, and it failed. Criticise the "
             "answer as if a stranger wrote it: trace the failing case through it, step by step, to "
             "the point where it goes wrong. Name that defect and its mend, and any other that the "
             "task's wording shows. Do not rewrite the answer yet."
         )
-        call = Call(f"criticism{again}", CRITICISM.label, CRITICISM, instruction, loop.failure)
+        call = Call(f"criticism{suffix}", CRITICISM.label, CRITICISM, instruction, loop.failure)
         [criticism] = yield [call]
-        found = material(loop.failure, shown("Criticism", criticism.text))
-        work = f"Say in a line what you change for each defect. {AGAIN}"
-        call = closing(f"refinement{again}", REFINEMENT, found, _KEEP, work=work, reread=False)
-        [refined] = yield [replace(call, temperature=AGAIN_TEMPERATURE)]
+        notes = material(loop.failure, shown("Criticism", criticism.text))
+        work = f"Say in a line what you change for each defect. {NO_OVERFIT}"
+        call = closing(f"refinement{suffix}", REFINEMENT, notes, _KEEP, work=work, reread=False)
+        [refined] = yield [replace(call, temperature=RETRY_TEMPERATURE)]
         loop.section = REFINEMENT
         yield from loop.check(refined.answer)
     return loop.answer
 
 
-def _criticism_call(job: Job, given: str) -> Call:
+def _criticism_call(job: Job, notes: str) -> Call:
     return Call(
         "criticism",
         CRITICISM.label,
@@ -115,7 +115,7 @@ def _criticism_call(job: Job, given: str) -> Call:
         "task's demands one by one, redo the calculations, and trace any code or procedure on a "
         f"real case and an edge case. {KEY_FACT} Then list what you found, at most "
         f"{job.by_intensity(2, 4, 6)} defects, and invent none. {_SERIOUS}\n{_DEFECTS.shape}",
-        given,
+        notes,
         expects=_DEFECTS,
         temperature=0,
     )
@@ -129,8 +129,8 @@ def _check_blind(draft: str) -> Steps[str]:
         f"be open (not yes or no), and not hint at the draft's answer:\n{_QUESTIONS.shape}"
     )
     title = Text("Check questions", "核查问题")
-    given = shown("Draft", draft)
-    [output] = yield [Call("questions", title, CRITICISM, instruction, given, expects=_QUESTIONS)]
+    notes = shown("Draft", draft)
+    [output] = yield [Call("questions", title, CRITICISM, instruction, notes, expects=_QUESTIONS)]
     questions = output.read.items[:4]
     if not questions:
         yield Gate("questions", gate_line(words.NO_QUESTIONS))

@@ -65,7 +65,7 @@ class _Scores:
 
     @property
     def pro(self) -> float:
-        """The side that speaks twice gets the mean, so that a second turn is no advantage."""
+        """The mean of the motion's two speeches, so that speaking twice is no advantage."""
         return (self.advocate + self.rebuttal) / 2
 
     @property
@@ -127,16 +127,16 @@ def workflow(job: Job) -> Workflow:
             words.SELF_SCORED if scored else None,
         ),
     )
-    # The judge's own answer stands only if it plainly backs the side that its scores do.
+    # Use the judge's answer only if its named winner agrees with its scores.
     ruling = rulings[0]
     if ruling.answer and verdict in (None, _named_winner(ruling.text)):
         return ruling.answer
-    found = material(
+    notes = material(
         _transcript(speeches, _SPEECHES),
         *(shown(f"The judge, on the {i.label.lower()}", i.text) for i in ruling.read.items),
     )
     keep = f"{_VERDICT_NOTES[verdict]} The reply must be in keeping with that. {_KEEP}"
-    [reply] = yield [closing("verdict", JUDGE, found, keep, plain)]
+    [reply] = yield [closing("verdict", JUDGE, notes, keep, plain)]
     return reply.answer
 
 
@@ -157,7 +157,7 @@ def _judge_calls(job: Job, speeches: dict[str, str]) -> list[Call]:
 
 
 def _named_winner(ruling: str) -> object:
-    """The side that the judge names, wherever that line stands. Two different ones are none."""
+    """Return the side that the judge names, or None if it names none or several."""
     lines = [line for line in ruling.splitlines() if _WINNER_LINE.match(line)] or [ruling]
     named = {read(_WINNER, [line]).value for line in lines}
     return named.pop() if len(named) == 1 else None
@@ -182,8 +182,8 @@ def _transcript(speeches: dict[str, str], order: Sequence[str]) -> str:
 
 
 def _read_scores(ruling: Output) -> _Scores | None:
-    given = {item.label: item.score for item in ruling.read.items}
-    scores = [score for name in _SPEECHES if (score := given.get(name)) is not None]
+    by_speech = {item.label: item.score for item in ruling.read.items}
+    scores = [score for name in _SPEECHES if (score := by_speech.get(name)) is not None]
     return _Scores(*scores) if len(scores) == len(_SPEECHES) else None
 
 

@@ -78,12 +78,12 @@ def workflow(job: Job) -> Workflow:
     decided = (yield from decide(Gate(after, line, candidates))).candidates
     hard = listed(claim for claim in decided if claim.kept)
     soft = listed(claim for claim in decided if not claim.kept)
-    found = material(
+    notes = material(
         shown("Notes", material(decomposed.read.prose if decomposed.read.items else "", remarks)),
         shown("Hard constraints", hard or "(none but the task's goal)"),
         shown("Assumptions, which do not bind you", soft),
     )
-    [reply] = yield [closing("rebuild", REBUILD, found, _KEEP, plain, _REBUILD)]
+    [reply] = yield [closing("rebuild", REBUILD, notes, _KEEP, plain, _REBUILD)]
     return reply.answer
 
 
@@ -108,8 +108,8 @@ def _classify(claims: Sequence[Item]) -> Steps[tuple[list[Item], str]]:
         f"Ask of each claim why it must be so. {_TEST} If only part of one is hard, say which "
         f"part, and call it hard. Reason in prose, then give the kind:\n{expects.shape}"
     )
-    given = shown("Claims", listed(claims))
-    call = Call("axioms", AXIOMS.label, AXIOMS, instruction, given, expects=expects, temperature=0)
+    notes = shown("Claims", listed(claims))
+    call = Call("axioms", AXIOMS.label, AXIOMS, instruction, notes, expects=expects, temperature=0)
     [output] = yield [call]
     verdicts = output.read.by_label
     classified = [_with_verdict(claim, verdicts.get(claim.label, Item("", ""))) for claim in claims]

@@ -88,12 +88,12 @@ def _merge_call(job: Job, points: Sequence[Item], remarks: str) -> Call:
         "leave out any that is wrong or beside the point. End each with the labels that it came "
         f"from, and nothing else:\n{expects.shape}"
     )
-    given = material(
+    notes = material(
         shown("Points from nodes that could not see each other", listed(points)), remarks
     )
-    call = Call("merge", GRAPH.label, GRAPH, work, given)
+    call = Call("merge", GRAPH.label, GRAPH, work, notes)
     if job.intensity != "deep":
-        call = closing("merge", GRAPH, given, _KEEP, work=work, reread=False)
+        call = closing("merge", GRAPH, notes, _KEEP, work=work, reread=False)
     return replace(call, title=Text("Merge", "合并"), expects=expects)
 
 
@@ -128,8 +128,8 @@ def _cross_check(merged: Sequence[Item]) -> Steps[str]:
         f"and you say how to mend it:\n{expects.shape}"
     )
     title = Text("Cross-check", "交叉检查")
-    given = shown("Merged points", listed(merged))
-    [output] = yield [Call("crosscheck", title, GRAPH, instruction, given, expects=expects)]
+    points = shown("Merged points", listed(merged))
+    [output] = yield [Call("crosscheck", title, GRAPH, instruction, points, expects=expects)]
     verdicts = {check.label: check.value for check in output.read.items}
     judged = [Candidate(m.label, m.text, kept=verdicts.get(m.label) != "fails") for m in merged]
     line = gate_line(

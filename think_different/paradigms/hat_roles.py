@@ -35,8 +35,8 @@ class HatRole:
     def warning(self, speech: str) -> Text | None:
         """Return a warning if the speech leaves the role."""
         for pattern, how in self.off_role:
-            if found := re.search(pattern, speech, re.IGNORECASE | re.MULTILINE):
-                return words.OFF_ROLE.format(hat=self.section.label, how=how, words=found[0])
+            if match := re.search(pattern, speech, re.IGNORECASE | re.MULTILINE):
+                return words.OFF_ROLE.format(hat=self.section.label, how=how, words=match[0])
         return None
 
 

@@ -28,9 +28,9 @@ def workflow(job: Job) -> Workflow:
     return reply.answer
 
 
-def _run_hats(job: Job, colours: list[str], given: str) -> Steps[dict[str, Output]]:
+def _run_hats(job: Job, colours: list[str], notes: str) -> Steps[dict[str, Output]]:
     """Call these hats side by side, and warn of any that leaves its role."""
-    outputs = yield [_hat_call(job, colour, given) for colour in colours]
+    outputs = yield [_hat_call(job, colour, notes) for colour in colours]
     replies = dict(zip(colours, outputs, strict=True))
     for colour, output in replies.items():
         if warning := ROLES[colour].warning(output.text):
@@ -41,19 +41,15 @@ def _run_hats(job: Job, colours: list[str], given: str) -> Steps[dict[str, Outpu
     return replies
 
 
-def _hat_call(job: Job, colour: str, given: str) -> Call:
+def _hat_call(job: Job, colour: str, notes: str) -> Call:
     role = ROLES[colour]
-    instruction = (
-        f"Wear the {colour} hat. {role.brief} "
-        + (
-            KEY_FACT
-            if colour == "white"
-            else "Look at each option in play, doing nothing included."
-        )
-        + f" Write up to about {job.words(80 if colour == 'red' else 300)} words."
-    )
+    focus = "Look at each option in play, doing nothing included."
+    if colour == "white":
+        focus = KEY_FACT
+    length = job.words(80 if colour == "red" else 300)
+    instruction = f"Wear the {colour} hat. {role.brief} {focus} Write up to about {length} words."
     return Call(
-        colour, role.section.label, role.section, instruction, given, uses_tools=colour == "white"
+        colour, role.section.label, role.section, instruction, notes, uses_tools=colour == "white"
     )
 
 

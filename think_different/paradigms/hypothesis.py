@@ -80,9 +80,9 @@ def workflow(job: Job) -> Workflow:
         tested = yield from _test_singly(causes, clues)
         if all(cause.value == "eliminated" for cause in tested):
             ruled_out = shown("Already ruled out; look elsewhere", listed(tested))
-            [again] = yield [replace(_propose_call(job), id="hypotheses.2", material=ruled_out)]
+            [second] = yield [replace(_propose_call(job), id="hypotheses.2", material=ruled_out)]
             # Relabelled, so that no label or call id is used twice.
-            fresh = zip(_SECOND_ROUND, items_of(again, ""), strict=False)
+            fresh = zip(_SECOND_ROUND, items_of(second, ""), strict=False)
             tested += yield from _test_singly([Item(label, c.text) for label, c in fresh], clues)
         remarks = ""
     else:
@@ -93,8 +93,8 @@ def workflow(job: Job) -> Workflow:
         for cause in tested
         if (cause.value or "untested") == status
     )
-    found = material(clues, *findings, shown("Also noted", remarks))
-    [reply] = yield [closing("conclude", VALIDATION, found, _KEEP, plain)]
+    notes = material(clues, *findings, shown("Also noted", remarks))
+    [reply] = yield [closing("conclude", VALIDATION, notes, _KEEP, plain)]
     return reply.answer
 
 
@@ -184,15 +184,15 @@ def _with_verdict(cause: Item, verdict: Item, output: Output) -> _Cause:
 
 
 def _status_gate(after: str, tested: Sequence[_Cause], outputs: Sequence[Output]) -> Gate:
-    def named(template: Text, *statuses: str | None) -> Text | None:
+    def with_status(template: Text, *statuses: str | None) -> Text | None:
         return listing(template, (cause.label for cause in tested if cause.value in statuses))
 
     settled = {cause.label: cause.text for cause in tested if cause.value not in ("untested", None)}
     line = gate_line(
-        named(words.ELIMINATED, "eliminated") or words.NONE_ELIMINATED,
-        named(words.SURVIVING, "supported"),
-        named(words.UNTESTED, "untested", None),
-        named(words.STATUS_UNREAD, None),
+        with_status(words.ELIMINATED, "eliminated") or words.NONE_ELIMINATED,
+        with_status(words.SURVIVING, "supported"),
+        with_status(words.UNTESTED, "untested", None),
+        with_status(words.STATUS_UNREAD, None),
         words.ALL_FELL if all(cause.value == "eliminated" for cause in tested) else None,
         evidence_summary(settled, outputs),
         words.SELF_JUDGED,

@@ -3,15 +3,16 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from string import ascii_uppercase
 
 from think_different import paradigms
 from think_different.paradigms import Paradigm
 
 # A paradigm is named near a prompt's start or end. Between them may be megabytes of pasted text.
-_EDGE = 400
+_EDGE_CHARS = 400
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: 0x20, 0x2019: 0x27}
-_FOLD = {code: code + 32 for code in range(65, 91)}
-_FOLD |= {wide: _FOLD.get(fold_width, fold_width) for wide, fold_width in _NARROW.items()}
+_FOLD = {ord(letter): ord(letter.lower()) for letter in ascii_uppercase}
+_FOLD |= {wide: _FOLD.get(narrow, narrow) for wide, narrow in _NARROW.items()}
 
 _START, _END = r"(?<![a-z0-9_/.-])", r"(?![a-z0-9_'/-]|\.\w)"
 _USE = r"(?:use|using|apply|applying|via)\s+"
@@ -40,28 +41,28 @@ def fold_width(text: str) -> str:
 
 def edges(text: str) -> str:
     """Return the start and the end of a long text, where a paradigm may be named."""
-    return text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
+    return text if len(text) <= 2 * _EDGE_CHARS else f"{text[:_EDGE_CHARS]}\n{text[-_EDGE_CHARS:]}"
 
 
 def leading_name(text: str) -> tuple[Paradigm, str] | None:
     """The paradigm whose name opens the text, and the rest. An everyday word is no name."""
-    found = re.match(_name_pattern(), fold_width(text[:_EDGE]))
-    return (paradigms.get(found[0]), text[found.end() :]) if found else None
+    match = re.match(_name_pattern(), fold_width(text[:_EDGE_CHARS]))
+    return (paradigms.get(match[0]), text[match.end() :]) if match else None
 
 
 def leading_everyday_word(text: str) -> Paradigm | None:
     """The paradigm that an opening everyday word, such as "debug", stands for."""
     words = (word for paradigm in paradigms.installed() for word in paradigm.everyday)
-    found = re.match(f"{_POLITE}({_any_of(tuple(words))})", fold_width(text[:_EDGE]))
-    return paradigms.get(found[1]) if found else None
+    match = re.match(f"{_POLITE}({_any_of(tuple(words))})", fold_width(text[:_EDGE_CHARS]))
+    return paradigms.get(match[1]) if match else None
 
 
 def scan(text: str, *, opens_with_name: bool = False) -> Named:
     """Find the named paradigms. A one-word name such as `got` needs a cue such as "use"."""
     folded = fold_width(text)
     spans = [(0, len(text))]
-    if len(text) > 2 * _EDGE:
-        spans = [(0, _EDGE), (len(text) - _EDGE, len(text))]
+    if len(text) > 2 * _EDGE_CHARS:
+        spans = [(0, _EDGE_CHARS), (len(text) - _EDGE_CHARS, len(text))]
     cue = re.compile(f"(?P<before>{_LEAD_IN})?(?P<name>{_name_pattern()})(?P<after>{_LEAD_OUT})")
     found: list[re.Match[str]] = []
     for match in (m for start, end in spans for m in cue.finditer(folded, start, end)):
@@ -81,15 +82,15 @@ def _refers_to_paradigm(match: re.Match[str], text: str) -> bool:
     as_typed = text[match.start("name") : match.end("name")]
     if not (name.isascii() and name.isalpha()) or as_typed in ("CoT", "ToT", "GoT"):
         return True
-    closes = not text[match.end() : match.end() + _EDGE].strip(" .!?\n")
-    says_use = re.search(f"{_USE}|用", before) or (closes and before.split() == ["with"])
+    ends_text = not text[match.end() : match.end() + _EDGE_CHARS].strip(" .!?\n")
+    says_use = re.search(f"{_USE}|用", before) or (ends_text and before.split() == ["with"])
     return bool(says_use or re.match(_KIND, match["after"]))
 
 
 def _remove_cue(text: str, cue: re.Match[str]) -> str:
     head, tail = text[: cue.start()], text[cue.end() :]
     if not head.strip():
-        connector = re.match(_CONNECTOR, fold_width(tail[:_EDGE]))
+        connector = re.match(_CONNECTOR, fold_width(tail[:_EDGE_CHARS]))
         return tail[connector.end() if connector else 0 :]
     if not cue["before"]:
         return text  # The sentence is about the paradigm, and would not stand without it.

@@ -1,4 +1,4 @@
-"""Loads paradigms through entry points. One that is broken costs a warning, and nothing else."""
+"""Loads paradigms through entry points. A broken one is skipped with a warning."""
 
 import os
 import pkgutil
@@ -23,8 +23,8 @@ from think_different.text import fold, shorten
 GROUP = "think_different.paradigms"
 
 
-def own_entries(folders: Iterable[str]) -> Iterator[EntryPoint]:
-    """Ours are found by their modules and need no metadata, so a checkout works as it stands."""
+def built_in_entries(folders: Iterable[str]) -> Iterator[EntryPoint]:
+    """Find the built-in paradigms by scanning modules, so that a checkout needs no install."""
     for module in (f"{GROUP}.{found.name}" for found in pkgutil.iter_modules(folders)):
         if hasattr(import_module(module), "PARADIGM"):
             yield EntryPoint(module, f"{module}:PARADIGM", GROUP)
@@ -40,7 +40,7 @@ def installed_entries() -> list[EntryPoint]:
         try:
             found |= {e.value: e for e in package.entry_points.select(group=GROUP)}
         except (ValueError, TypeError, OSError):
-            continue  # Another package's metadata is damaged, which is no business of ours.
+            continue  # Skip a package whose metadata is damaged.
     return sorted(found.values(), key=lambda entry: entry.name)
 
 
@@ -54,7 +54,7 @@ def load(
         try:
             # Standard output may be carrying JSON.
             with redirect_stdout(sys.stderr):
-                paradigm = _valid(entry.load(), taken)
+                paradigm = _validate_paradigm(entry.load(), taken)
         except (Exception, SystemExit) as error:
             warnings.append(words.BROKEN_PLUGIN.format(name=entry.name, cause=_cause(error)))
         else:
@@ -64,14 +64,14 @@ def load(
 
 
 def guarded(plugin: Paradigm) -> Paradigm:
-    """Let a fault in somebody else's workflow end its run, and not the host."""
+    """Wrap a plugin's workflows, so that an exception ends only the run, not the host."""
 
     def workflow(job: Job) -> Workflow:
-        return _guarded(plugin.id, lambda: plugin.workflow(job))
+        return _run_guarded(plugin.id, lambda: plugin.workflow(job))
 
     def checked(job: Job, loop: CheckLoop) -> Workflow:
         assert plugin.checked
-        answer = yield from _guarded(plugin.id, partial(plugin.checked, job, loop))
+        answer = yield from _run_guarded(plugin.id, partial(plugin.checked, job, loop))
         if loop.is_open and not (answer and answer == loop.answer):
             yield from loop.check(answer)
         return answer
@@ -81,32 +81,33 @@ def guarded(plugin: Paradigm) -> Paradigm:
     return replace(plugin, workflow=workflow, checked=plugin_checked, uses_threshold=True)
 
 
-def _valid(found: object, taken: set[str]) -> Paradigm:
-    if not isinstance(found, Paradigm):
-        raise TypeError(f"it is a {type(found).__name__}, and not a Paradigm")
-    if not re.fullmatch(r"[a-z][a-z0-9-]{0,39}", found.id):
+def _validate_paradigm(loaded: object, taken: set[str]) -> Paradigm:
+    if not isinstance(loaded, Paradigm):
+        raise TypeError(f"it is a {type(loaded).__name__}, and not a Paradigm")
+    if not re.fullmatch(r"[a-z][a-z0-9-]{0,39}", loaded.id):
         raise ValueError("an id has small letters, digits and hyphens")
-    if clashes := {fold(name) for name in found.names} & taken:
+    if clashes := {fold(name) for name in loaded.names} & taken:
         raise ValueError(f"the name {min(clashes)!r} is taken")
-    texts = [found.suits, *(section.label for section in found.sections)]
-    has_texts = found.moves and all(isinstance(text, Text) for text in texts)
-    if not (has_texts and callable(found.workflow) and isinstance(found.steps, tuple)):
+    texts = [loaded.suits, *(section.label for section in loaded.sections)]
+    has_texts = loaded.moves and all(isinstance(text, Text) for text in texts)
+    if not (has_texts and callable(loaded.workflow) and isinstance(loaded.steps, tuple)):
         raise TypeError("it needs moves, a workflow, a tuple of steps, and Text for what is shown")
-    return found
+    return loaded
 
 
-def _guarded(name: str, start: Callable[[], Workflow]) -> Workflow:
+def _run_guarded(name: str, start: Callable[[], Workflow]) -> Workflow:
     outputs: list[Output] | None = None
-    used: set[str] = set()
+    used_ids: set[str] = set()
     try:
         steps = start()
         while True:
-            wanted = next(steps) if outputs is None else steps.send(outputs)
-            if not isinstance(wanted, Gate):
-                wanted = [_request(request, used) for request in cast(Iterable[object], wanted)]
-            elif not isinstance(wanted.text, Text):
+            yielded = next(steps) if outputs is None else steps.send(outputs)
+            if not isinstance(yielded, Gate):
+                requests = cast(Iterable[object], yielded)
+                yielded = [_validate_request(request, used_ids) for request in requests]
+            elif not isinstance(yielded.text, Text):
                 raise TypeError("a gate's text is a Text")
-            outputs = yield wanted
+            outputs = yield yielded
     except StopIteration as finished:
         if isinstance(finished.value, str):
             return finished.value
@@ -117,18 +118,18 @@ def _guarded(name: str, start: Callable[[], Workflow]) -> Workflow:
     return ""
 
 
-def _request(request: object, used: set[str]) -> AnyRequest:
-    if not isinstance(request, AnyRequest) or request.id in used:
+def _validate_request(request: object, used_ids: set[str]) -> AnyRequest:
+    if not isinstance(request, AnyRequest) or request.id in used_ids:
         raise TypeError("a workflow yields a Gate, or a list of calls and checks with new ids")
-    used.add(request.id)
-    if isinstance(request, Check):
-        return replace(request, judge=partial(_judge, request.judge)) if request.judge else request
-    if not isinstance(request.title, Text):
+    used_ids.add(request.id)
+    if isinstance(request, Check) and request.judge:
+        return replace(request, judge=partial(_run_judge, request.judge))
+    if not isinstance(request, Check) and not isinstance(request.title, Text):
         raise TypeError("a call's title is a Text")
     return request
 
 
-def _judge(judge: Callable[[str], Verdict], subject: str) -> Verdict:
+def _run_judge(judge: Callable[[str], Verdict], subject: str) -> Verdict:
     try:
         verdict = judge(subject)
         return Verdict(bool(verdict.passed), str(verdict.output))

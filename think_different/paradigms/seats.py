@@ -1,4 +1,4 @@
-"""Matches the seats that a person asks for against a paradigm's steps."""
+"""Checks seats, which assign a model to a step, against a paradigm's steps."""
 
 from collections.abc import Iterable, Sequence
 

@@ -56,13 +56,13 @@ def workflow(job: Job) -> Workflow:
     search = _beam_search if job.intensity == "deep" else _two_levels
     facts = [proposed.read.aside]
     paths = yield from search(job, proposed, facts)
-    found = material(_facts_block(facts), shown("The routes that held up, best first", paths))
-    [reply] = yield [closing("converge", TREE, found, _KEEP, plain)]
+    notes = material(_facts_block(facts), shown("The routes that held up, best first", paths))
+    [reply] = yield [closing("converge", TREE, notes, _KEEP, plain)]
     return reply.answer
 
 
 def checked(job: Job, loop: CheckLoop) -> Workflow:
-    """Carry out each surviving branch in turn. The check stands in for a second level."""
+    """Try each surviving branch in turn until one passes the check. There is no second level."""
     loop.section = TREE
     [proposed] = yield [_propose_call(job)]
     facts = [proposed.read.aside]
@@ -76,8 +76,8 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
     for branch, following in zip_longest(branches, branches[1:]):
         route = material(_facts_block(facts), shown("The approach to take", listed([branch])))
         work = "Carry the approach out, in order and with the real figures."
-        given = material(route, failure)
-        call = closing(f"converge.{_suffix(branch)}", TREE, given, _KEEP, work=work)
+        notes = material(route, failure)
+        call = closing(f"converge.{_suffix(branch)}", TREE, notes, _KEEP, work=work)
         [reply] = yield [replace(call, title=checks.ANSWER_FROM.format(label=branch.label))]
         give_up_at = loop.made + _TRIES_PER_BRANCH if following else loop.limit
         yield from loop.check(reply.answer)
@@ -85,8 +85,8 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
             yield from loop.mend(route)
         if not loop.is_open:
             break
-        back = checks.BACKTRACK.format(branch=branch.label, next=following.label)
-        yield Gate(None, gate_line(back), (replace(branch, kept=False),), pruned=(call.id,))
+        message = checks.BACKTRACK.format(branch=branch.label, next=following.label)
+        yield Gate(None, gate_line(message), (replace(branch, kept=False),), pruned=(call.id,))
         failure = shown("Another approach failed the person's check with", fenced(loop.outputs[-1]))
     return loop.answer
 
@@ -124,9 +124,9 @@ def _beam_search(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
         if not reserve or any(leaf.score is None or leaf.score >= job.threshold for leaf in leaves):
             break
         frontier = [reserve.pop(0)]
-        back = words.BACKTRACK.format(threshold=job.threshold, branch=frontier[0].label)
+        message = words.BACKTRACK.format(threshold=job.threshold, branch=frontier[0].label)
         revived = tuple(replace(c, kept=True) for c in frontier)
-        gate = yield from decide(Gate(gate.after, gate_line(back), revived, needs_one=True))
+        gate = yield from decide(Gate(gate.after, gate_line(message), revived, needs_one=True))
         frontier = survivors(gate)
     if len(parents) > len(frontier):
         gate = yield from decide(score_gate(gate.after, leaves, job.threshold, _BEAM))
@@ -136,7 +136,7 @@ def _beam_search(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
 def _score_singly(
     job: Job, candidates: Sequence[Candidate], parents: Sequence[Candidate], facts: list[str]
 ) -> Steps[Gate]:
-    """Score each in a fresh context, with no label and no rival in sight."""
+    """Score each candidate in its own call, which sees no label and no other candidate."""
     calls = [
         Call(
             f"score.{_suffix(option)}",

@@ -16,7 +16,7 @@ _THREAD_NAME = "think-different"
 
 
 def wait_for(work: Awaitable[T]) -> T:
-    """Return what the work returns. Ctrl-C cancels it, and is raised once it has ended."""
+    """Block until the awaitable returns. Ctrl-C cancels it, and is re-raised once it has ended."""
     has_ended = threading.Event()
 
     async def run() -> T:
@@ -39,8 +39,8 @@ def background_loop() -> asyncio.AbstractEventLoop:
     return _loop(os.getpid(), threading.current_thread().name.count(_THREAD_NAME))
 
 
-@cache
-def _loop(process: int, depth: int) -> asyncio.AbstractEventLoop:
+@cache  # By `pid` too, since a forked child has none of its parent's threads.
+def _loop(pid: int, depth: int) -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     name = " in ".join([_THREAD_NAME] * (depth + 1))
     threading.Thread(target=loop.run_forever, name=name, daemon=True).start()

@@ -17,14 +17,14 @@ from think_different.harness.model import Message
 from think_different.locales import chat as words
 from think_different.markers import inert
 from think_different.runs import formats, storage
-from think_different.runs.journals import JournalFile, with_headers
+from think_different.runs.journals import JournalFile, journals_with_headers
 from think_different.text import shorten
 from think_different.workspace.edited_files import digests
 from think_different.workspace.outputs import OutputFile
 
 R = TypeVar("R")
 FORMAT = 1
-_BETWEEN_TURNS = "\n\n---\n\n"
+_TURN_SEPARATOR = "\n\n---\n\n"
 
 
 class ChatHeader(FrozenModel):
@@ -110,11 +110,11 @@ class Chat:
         return [turn for number, turn in enumerate(self.all_turns()) if number not in undone]
 
     def add_turn(self, header: RunHeader, end: Ended, sent: Sequence[Message]) -> None:
-        """Add a finished run's turn, if it has an answer. Of its history, only `sent` fitted."""
+        """Add a finished run's turn, if it has an answer. `sent` is the history that fitted."""
         run, answer = end.result.run, end.result.answer
         if not answer or (run and any(turn.run == run for turn in self.turns())):
             return
-        # What a late turn had to drop says nothing of a chat that has moved on.
+        # If the chat has grown since this run began, the run's dropped count does not apply.
         is_next = self.history()[0] == header.history
         turn = ChatTurn(
             task=header.task,
@@ -132,7 +132,7 @@ class Chat:
     def files_sent(self) -> dict[Path, str]:
         """The digest of each text file, as it was last sent."""
         sent = (pair for turn in self.turns() for pair in turn.files.items())
-        return {_path_at(address): digest for address, digest in sent}
+        return {_path_from_uri(uri): digest for uri, digest in sent}
 
     def runs(self) -> list[str]:
         return [turn.run for turn in self.all_turns() if turn.run]
@@ -152,16 +152,16 @@ class Chat:
 
     def is_checked(self) -> bool:
         """Whether answers were last checked. With no record of that, the last run tells."""
-        if mark := self.latest_record(CheckSet):
-            return mark.is_on
+        if record := self.latest_record(CheckSet):
+            return record.is_on
         journal = JournalFile.find(next(reversed(self.runs()), None))
         return journal is not None and journal.header().is_checked
 
     def as_plain_text(self) -> str:
-        return _BETWEEN_TURNS.join(_format_turn(turn, str) for turn in self.turns())
+        return _TURN_SEPARATOR.join(_format_turn(turn, str) for turn in self.turns())
 
     def as_markdown(self) -> str:
-        return _BETWEEN_TURNS.join(map(_as_markdown, self.turns()))
+        return _TURN_SEPARATOR.join(map(_as_markdown, self.turns()))
 
     def export(self, path: Path) -> Path:
         path = Path(os.path.expanduser(path))  # noqa: PTH111 - it never raises
@@ -170,9 +170,9 @@ class Chat:
 
     def _is_export(self, data: bytes) -> bool:
         """Whether a file holds only turns of this chat, unedited. Some may since be undone."""
-        rest = data.decode().removesuffix("\n") + _BETWEEN_TURNS
+        rest = data.decode().removesuffix("\n") + _TURN_SEPARATOR
         for turn in self.all_turns():
-            rest = rest.removeprefix(_as_markdown(turn) + _BETWEEN_TURNS)
+            rest = rest.removeprefix(_as_markdown(turn) + _TURN_SEPARATOR)
         return not rest
 
 
@@ -217,7 +217,7 @@ class ChatFile(Chat):
 
     def folder(self) -> Path:
         """Where the chat was begun."""
-        return _path_at(_LINES.header(self.path, ChatHeader).folder)
+        return _path_from_uri(_LINES.header(self.path, ChatHeader).folder)
 
     def journals(self) -> list[JournalFile]:
         """The runs that were begun in this chat and are still stored, the latest first."""
@@ -230,7 +230,7 @@ class ChatFile(Chat):
                 return header.chat == self.id
             return formats.exchange_in(journal.read()[1]) in unlinked
 
-        return [journal for journal, header in with_headers() if is_ours(journal, header)]
+        return [journal for journal, header in journals_with_headers() if is_ours(journal, header)]
 
     def model(self) -> dict[str, Any] | None:
         """The options that name the model which was last asked, if that is known."""
@@ -239,8 +239,8 @@ class ChatFile(Chat):
         return formats.model_in(journal.header() for journal in self.journals())
 
 
-def _path_at(address: str) -> Path:
-    return Path(url2pathname(urlsplit(address).path))
+def _path_from_uri(uri: str) -> Path:
+    return Path(url2pathname(urlsplit(uri).path))
 
 
 def _as_markdown(turn: ChatTurn) -> str:
@@ -249,12 +249,12 @@ def _as_markdown(turn: ChatTurn) -> str:
     return _format_turn(turn, as_text)
 
 
-def _format_turn(turn: ChatTurn, shown: Callable[[str], str]) -> str:
-    task = indent(shown(inert(turn.task)), "> ", lambda line: True)
-    return f"{task}\n\n{shown(inert(turn.answer))}"
+def _format_turn(turn: ChatTurn, escape: Callable[[str], str]) -> str:
+    task = indent(escape(inert(turn.task)), "> ", lambda line: True)
+    return f"{task}\n\n{escape(inert(turn.answer))}"
 
 
 def _project_of(folder: Path) -> Path:
-    """A repository of dotfiles in the home does not make every folder one project."""
+    """Return a folder's repository root, or itself. A repository that holds the home is ignored."""
     root = repository_root(folder)
     return root if root and not Path.home().resolve().is_relative_to(root) else folder

@@ -1,6 +1,6 @@
 """The conversations that runs began in. Each message is stored once, however many runs follow it.
 
-A file holds the histories that open alike. Each of its lines extends an earlier one.
+Histories with the same first two messages share a file. Each line extends an earlier one.
 """
 
 import hashlib
@@ -34,12 +34,12 @@ def save(history: Sequence[Message]) -> str | None:
     """Store what is new in a history, and return its id."""
     if not history:
         return None
-    ids = list(accumulate(history, _extend, initial=""))
-    name = ids[:3][-1]
+    ids = list(accumulate(history, _chain_hash, initial=""))
+    name = ids[min(2, len(history))]
     links = _links(name)
-    known = max(n for n, id_ in enumerate(ids) if not n or id_ in links)
-    if history[known:]:
-        link = _Link(id=ids[-1], after=ids[known], messages=tuple(history[known:]))
+    stored_count = max(n for n, id_ in enumerate(ids) if not n or id_ in links)
+    if history[stored_count:]:
+        link = _Link(id=ids[-1], after=ids[stored_count], messages=tuple(history[stored_count:]))
         _LINES.append(storage.folder("histories") / f"{name}.jsonl", link)
     return f"{name}/{ids[-1]}"
 
@@ -94,6 +94,6 @@ def _links(name: str) -> dict[str, _Link]:
     return links
 
 
-def _extend(id_: str, message: Message) -> str:
+def _chain_hash(id_: str, message: Message) -> str:
     parts = (id_, message.role, message.content, *(image.data for image in message.images))
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:24]

@@ -29,7 +29,7 @@ class JournalFile:
     def create(
         cls, header: RunHeader, path: Path | None = None, records: Sequence[Record] = ()
     ) -> Self:
-        """Write a header and a fork's records at once, so that a kill cannot part them."""
+        """Write a header and a fork's records atomically."""
         journal = cls(path or storage.folder("runs") / f"{storage.new_id()}.jsonl")
         address = router.public_address(router.chosen(header.options).base_url)
         # A chat's files go with each of its turns, and are stored once for them all.
@@ -79,7 +79,7 @@ class JournalFile:
         return header, formats.with_end(header, records)
 
     def history_ids(self) -> list[str]:
-        """Read from the bare header, so that a journal of a newer format keeps its messages too."""
+        """Read the ids from the raw header, so that pruning spares a newer format's messages."""
         with suppress(FileNotFoundError, ValueError, AttributeError), self.path.open("rb") as file:
             header = json.loads(file.readline())
             return [str(header[key]) for key in ("history_id", "files_id") if header.get(key)]
@@ -105,7 +105,7 @@ def with_history(header: RunHeader) -> RunHeader:
     return header.model_copy(update={"history": history, "files": files})
 
 
-def with_headers() -> Iterator[tuple[JournalFile, RunHeader]]:
+def journals_with_headers() -> Iterator[tuple[JournalFile, RunHeader]]:
     """Every run whose header can be read, the latest first."""
     for journal in map(JournalFile, storage.newest_first("runs")):
         with suppress(ThinkError):

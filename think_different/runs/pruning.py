@@ -9,15 +9,15 @@ from think_different.errors import ThinkError
 from think_different.harness.journal import Steered
 from think_different.runs import histories, storage, typed_lines
 from think_different.runs.chats import ChatFile
-from think_different.runs.journals import JournalFile, with_headers
+from think_different.runs.journals import JournalFile, journals_with_headers
 
-_DAY = 24 * 60 * 60 * 10**9
-# Long enough to outlast another process that is only looking, or is deleting the same run.
+_NANOSECONDS_PER_DAY = 24 * 60 * 60 * 10**9
+# Long enough to outlast another process that is only reading, or is deleting the same run.
 _LOCK_SECONDS = 1
 
 
 def old_runs(days: float | None, keep: int | None) -> list[JournalFile]:
-    """Those that are both older than `days` and not among the latest `keep`, and not running."""
+    """Return the idle runs that are older than `days` and not among the latest `keep`."""
     return _older_than(days, storage.newest_first("runs")[keep or 0 :])
 
 
@@ -34,7 +34,7 @@ def delete_chats(chats: Sequence[ChatFile]) -> list[str]:
     """Delete chats with their runs, forks and typed lines. Return the ids of the runs."""
     runs = {chat: _with_forks(chat) for chat in chats}
     texts = {chat: set(_texts_of(chat, runs[chat])) for chat in chats}
-    journals = {journal.id: journal for own in runs.values() for journal in own}
+    journals = {journal.id: journal for of_chat in runs.values() for journal in of_chat}
     delete_runs([*journals.values()])
     for chat in chats:
         typed_lines.delete(chat.id, texts[chat])
@@ -53,18 +53,18 @@ def delete_runs(journals: Sequence[JournalFile]) -> None:
 
 
 def _older_than(days: float | None, paths: Sequence[Path]) -> list[JournalFile]:
-    newest = time.time_ns() - (days or 0) * _DAY
-    old = (JournalFile(path) for path in paths if storage.changed_at(path) <= newest)
+    cutoff = time.time_ns() - (days or 0) * _NANOSECONDS_PER_DAY
+    old = (JournalFile(path) for path in paths if storage.changed_at(path) <= cutoff)
     return [journal for journal in old if not journal.is_running()]
 
 
 def _with_forks(chat: ChatFile) -> list[JournalFile]:
-    """A fork holds its run's task, files and conversation, so it goes too."""
+    """Return a chat's runs and their forks, which hold copies of its task, files and messages."""
     ids = {journal.id for journal in chat.journals()}
     with suppress(ThinkError):
         ids |= {*chat.runs()}
     # Oldest first, so that a fork is met after the run that it came from.
-    headers = sorted(with_headers(), key=lambda pair: pair[1].created)
+    headers = sorted(journals_with_headers(), key=lambda pair: pair[1].created)
     for journal, header in headers:
         if header.forked_from in ids or header.forked_from_chat == chat.id:
             ids.add(journal.id)
@@ -72,7 +72,7 @@ def _with_forks(chat: ChatFile) -> list[JournalFile]:
 
 
 def _texts_of(chat: ChatFile, journals: Sequence[JournalFile]) -> Iterator[str]:
-    """What the person said in a chat, with the turns that failed or were undone."""
+    """Yield all that the user wrote in a chat, including failed and undone turns."""
     with suppress(ThinkError):
         yield from (turn.task for turn in chat.all_turns())
     for journal in journals:

@@ -37,7 +37,7 @@ def newest_first(kind: str) -> list[Path]:
 
 
 def changed_at(path: Path) -> int:
-    """In nanoseconds. A file that another process has just deleted counts as the oldest."""
+    """Return the modification time in nanoseconds, or 0 for a file that was just deleted."""
     try:
         return path.stat().st_mtime_ns
     except FileNotFoundError:
@@ -58,12 +58,12 @@ def locked(name: str, wait: float) -> Iterator[None]:
     path = folder("locks") / name
     try:
         make_folder(path.parent)
-        held = FileLock(path, mode=0o600).acquire(timeout=wait)
+        lock = FileLock(path, mode=0o600).acquire(timeout=wait)
     except Timeout as error:
         raise BusyError(words.RUNNING_ELSEWHERE.format(run=name)) from error
     except OSError as error:
         raise ThinkError(words.CANNOT_SAVE.format(path=path, cause=error.strerror)) from error
-    with held:
+    with lock:
         yield
 
 
@@ -83,11 +83,11 @@ class Lines(Generic[R]):
         self._adapter: TypeAdapter[R] = TypeAdapter(records)
 
     def create(self, path: Path, header: R, *records: R) -> None:
-        """Begin a file whole or not at all, so that a full disk leaves none without a header."""
+        """Create a file atomically, so that a full disk leaves none without a header."""
         self.rewrite(path, (header, *records))
 
     def rewrite(self, path: Path, records: Iterable[R]) -> None:
-        """Put these records in the place of a file's own. With none, the file is deleted."""
+        """Replace a file's records. With none, the file is deleted."""
         if lines := [self._adapter.dump_json(record).decode() + "\n" for record in records]:
             save(path, "".join(lines))
         else:
@@ -96,7 +96,7 @@ class Lines(Generic[R]):
     def append(self, path: Path, *records: R) -> None:
         """Add records in one write, so that two processes appending at once lose nothing."""
         data = b"".join(self._adapter.dump_json(record) + b"\n" for record in records)
-        with _failing_as(words.CANNOT_SAVE, path):
+        with _os_errors_as(words.CANNOT_SAVE, path):
             make_folder(path.parent)
             with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 # A crash or a full disk can leave half a line, which must not spoil the next.
@@ -105,7 +105,7 @@ class Lines(Generic[R]):
 
     def read(self, path: Path) -> Iterator[R]:
         """Yield each record. A line that a crash left unfinished is passed over."""
-        with _failing_as(words.CANNOT_READ, path), path.open("rb") as file:
+        with _os_errors_as(words.CANNOT_READ, path), path.open("rb") as file:
             is_old = False
             with suppress(ValueError, TypeError, KeyError):
                 stored_format = from_json(file.readline())["format"]
@@ -128,13 +128,13 @@ class Lines(Generic[R]):
 
 def save(path: Path, text: str) -> None:
     """Replace a stored file."""
-    with _failing_as(words.CANNOT_SAVE, path):
+    with _os_errors_as(words.CANNOT_SAVE, path):
         make_folder(path.parent)
     replace_file(path, text.encode(), mode=0o600)
 
 
 @contextmanager
-def _failing_as(message: Text, path: Path) -> Iterator[None]:
+def _os_errors_as(message: Text, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -13,7 +13,7 @@ _CHATS_RECALLED = 200
 
 
 def add(chat_id: str, line: str) -> None:
-    """Losing a line is no reason to stop, so a fault passes in silence."""
+    """Store a typed line. A failure to save it is ignored."""
     with suppress(ThinkError):
         _LINES.append(storage.folder("input") / f"{chat_id}.jsonl", valid_unicode(line))
 
@@ -37,6 +37,6 @@ def delete(chat_id: str, texts: Collection[str]) -> None:
 
 
 def _is_source_of(line: str, text: str) -> bool:
-    """A command's own words, such as `/think use six hats on`, are not in its task."""
+    """Whether a typed line produced this task. A command has extra words, such as `/think tot`."""
     is_command = line.lstrip()[:1] in ("/", "／", "、")
     return line.strip() == text.strip() or (is_command and contains_all_words([text], [line]))

@@ -26,8 +26,8 @@ from think_different.session.state import prompt, with_modifiers
 from think_different.text import shorten, within_limit
 
 Command = Callable[[Conversation, str], Coroutine[None, None, bool | None]]
-"""Gets what follows its name. False means that a turn which it ran was not complete."""
-# What other chats call them.
+"""A handler, called with the command's argument. It returns False if its turn was incomplete."""
+# Other chat programs' names for our commands, to suggest the right one.
 _OTHER_CHATS_NAMES = {
     "new": ("clear", "reset"),
     "export": ("save",),
@@ -39,10 +39,11 @@ _OTHER_CHATS_NAMES = {
 
 def find(typed: str, known: Mapping[str, Command]) -> tuple[Command, str] | None:
     """Return the line's command with its argument. A typo is refused, and a path is no command."""
-    found = re.match(r"\s*[/、]([a-z][a-z-]{0,19}[!?]?)(?:\s+|$)", naming.fold_width(typed[:200]))
-    if not found or commands.argument_of(typed) is not None:
+    head = naming.fold_width(typed[: commands.HEAD_LENGTH])
+    match = re.match(r"\s*[/、]([a-z][a-z-]{0,19}[!?]?)(?:\s+|$)", head)
+    if not match or commands.argument_of(typed) is not None:
         return None
-    name, argument = found[1], typed[found.end() :].strip()
+    name, argument = match[1], typed[match.end() :].strip()
     if name in known:
         return known[name], within_limit(argument)
     if argument and name in ("new", "quit", "exit"):
@@ -50,10 +51,10 @@ def find(typed: str, known: Mapping[str, Command]) -> tuple[Command, str] | None
     if f"/{name}" in (*words.COMMANDS, "/exit") or os.path.lexists(typed.split()[0]):
         return None
     names = [command[1:] for command in words.COMMANDS]
-    shuffled = [
+    likely = [
         e for e in names if sorted(e) == sorted(name) or name in _OTHER_CHATS_NAMES.get(e, ())
     ]
-    if close := shuffled or difflib.get_close_matches(name, names, n=1, cutoff=0.7):
+    if close := likely or difflib.get_close_matches(name, names, n=1, cutoff=0.7):
         raise UsageError(words.MISTYPED.format(name=name, meant=close[0]))
     if name in COMMAND_WORDS or any(name == paradigm.id for paradigm in paradigms.installed()):
         raise UsageError(words.MISTYPED.format(name=name, meant=f"think {name}"))
@@ -86,7 +87,7 @@ async def _model(chat: Conversation, argument: str) -> None:
 
 
 async def _retry(chat: Conversation, argument: str) -> bool:
-    """Ask the latest prompt again. Its old answer, if it has one, stays until a whole one comes."""
+    """Ask the latest prompt again. The old answer is replaced only by a complete one."""
     state, header = replace(chat.state, waiting=None), chat.unanswered
     last = None if header else last_turn(chat)
     if last and (journal := JournalFile.find(last.run)):
@@ -106,7 +107,7 @@ async def _retry(chat: Conversation, argument: str) -> bool:
         chat.tell(outcome.notice)
     is_complete = False
     try:
-        run = chat.start(outcome.turn, header.files if header else (), again=bool(last))
+        run = chat.start(outcome.turn, header.files if header else (), retry=bool(last))
         is_complete = (await chat.execute(run)).status == "complete"
     finally:
         if last:
@@ -126,8 +127,8 @@ async def _undo(chat: Conversation, argument: str) -> None:
 
 
 async def _fork(chat: Conversation, argument: str) -> bool:
-    """The fork is a new turn of this chat, on its present models."""
-    chat.require_the_check()
+    """Fork the latest run as a new turn of this chat, on its current models."""
+    chat.require_check_choice()
     runs = chat.runs or [turn.run for turn in chat.log.turns() if turn.run]
     if not runs:
         raise UsageError(steering.NOTHING_TO_FORK)
@@ -141,13 +142,13 @@ async def _fork(chat: Conversation, argument: str) -> bool:
 
 
 async def _export(chat: Conversation, argument: str) -> None:
-    last_turn(chat)
+    last_turn(chat)  # Raises if there is nothing to export.
     path = chat.log.export(Path(argument.strip("\"'") or f"chat-{chat.log.id}.md"))
     chat.tell(words.EXPORTED.format(path=path))
 
 
 async def _usage(chat: Conversation, argument: str) -> None:
-    """What was undone or failed was paid for too."""
+    """Show the chat's total usage, including undone and failed turns."""
     journals = filter(None, map(JournalFile.find, dict.fromkeys([*chat.log.runs(), *chat.runs])))
     records = [record for journal in journals for record in journal.read()[1]]
     paid = [r for r in records if isinstance(r, Received) and r.model and not r.inherited]

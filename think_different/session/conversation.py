@@ -30,7 +30,7 @@ LEAVING = ("/quit", "/exit")
 
 
 def chat_word(line: str) -> str:
-    """The line as one of the chat's own commands would be spelt."""
+    """Normalise a short line, to compare it with a command such as `/new`."""
     return naming.fold_width(line[:20]).strip().replace("、", "/")
 
 
@@ -56,11 +56,11 @@ class Conversation:
 
     def __init__(self, settings: Settings, listener: Listener) -> None:
         self.listener = listener
-        self._first_settings = settings
+        self._initial_settings = settings
         self._files = ConversationFiles(settings.options.files)
         self._project_notice = settings.project_notice
         self._models: OpenModels = {}
-        self._begin()
+        self._reset()
         Checker.of(self.options)
         self.router()
 
@@ -76,16 +76,16 @@ class Conversation:
         self.listener.emit(Notice(text=text[self.options.language]))
 
     def restore(self, chat: ChatFile) -> None:
-        """Take up a stored chat, and say which. `settings_for` has given it its model."""
+        """Load a stored chat, and announce it. `settings_for` has already restored its model."""
         self.log, turns = chat, chat.turns()
         if saved := chat.latest_record(StateSaved):
-            self._enter(self.state.restored(saved.state))
+            self._set_state(self.state.restored(saved.state))
         chosen = self._model_record()
         model = f"{chosen.model} ({chosen.base_url})" if chosen.base_url else chosen.model
         title = shorten(turns[0].task, 40) if turns else ""
-        about = {"chat": chat.id, "title": title, "folder": chat.folder(), "model": model}
-        self.tell(words.RESTORED.format(**about, n=len(turns)))
-        self._awaits_a_check = chat.is_checked() and self.options.check is None
+        details = {"chat": chat.id, "title": title, "folder": chat.folder(), "model": model}
+        self.tell(words.RESTORED.format(**details, n=len(turns)))
+        self._needs_check_choice = chat.is_checked() and self.options.check is None
 
     def read(self, edited: str, piped: str = "") -> Line:
         """Apply a line that the person typed, and show its notice.
@@ -104,25 +104,25 @@ class Conversation:
             self._typed = edited
         if chat_word(text) == "/new":
             kept = self.options.select(["language", "check"])
-            self._begin()
+            self._reset()
             settings = self.state.settings.change(**kept)
             return self.accept(Outcome(replace(self.state, settings=settings), words.NEW_CHAT))
         outcome = advance(self.state, "/think help" if chat_word(text) == "/help" else text)
         return self.accept(outcome, self._typed)
 
     def accept(self, outcome: Outcome, typed: str = "", paths: tuple[object, ...] = ()) -> Line:
-        """Enter an outcome's state, once its models and its turn's files have proved usable."""
+        """Adopt an outcome's state, after checking its models and reading its turn's files."""
         before = self.state
         files: Sequence[Attachment] = ()
         if outcome.state.options.seats != before.options.seats:
             self.router(outcome.state.options)
         if outcome.turn:
-            self.require_the_check()
+            self.require_check_choice()
             sent = self.log.files_sent()
             files, notices = self._files.for_turn(outcome.turn.task, typed, sent, paths)
             for notice in notices:
                 self.tell(notice)
-        self._enter(outcome.state)
+        self._set_state(outcome.state)
         if outcome.notice:
             self.tell(outcome.notice)
         if self.state.saved() != before.saved() or (outcome.turn and not self.log.records()):
@@ -137,13 +137,13 @@ class Conversation:
             return await self.execute(run)
         finally:
             if not run.is_finished and line.state_before.waiting:
-                self._enter(replace(self.state, waiting=line.state_before.waiting))
+                self._set_state(replace(self.state, waiting=line.state_before.waiting))
 
-    def start(self, turn: Turn, files: Sequence[Attachment], *, again: bool = False) -> runner.Run:
-        """Begin a turn's run. One that is asked `again` does not see the latest turn."""
-        self.require_the_check()
-        self._record_the_model()
-        history, left_out = self.log.history(without_the_last=again)
+    def start(self, turn: Turn, files: Sequence[Attachment], *, retry: bool = False) -> runner.Run:
+        """Start a turn's run. A retry does not see the latest turn."""
+        self.require_check_choice()
+        self._record_model()
+        history, left_out = self.log.history(without_the_last=retry)
         if left_out:
             self.tell(harness.TURNS_STILL_DROPPED.format(n=left_out))
         is_costly = turn.is_workflow or (turn.paradigm and turn.options.intensity == "deep")
@@ -154,8 +154,8 @@ class Conversation:
         return runner.start(turn, history, files=files, chat=chat_id)
 
     async def execute(self, run: runner.Run) -> Result:
-        self._record_the_model()
-        self._record_the_check()
+        self._record_model()
+        self._record_check()
         if run.id:
             self.runs.append(run.id)
         try:
@@ -167,18 +167,18 @@ class Conversation:
                 self.log.add_turn(run.header, end, run.context.history)
 
     async def use_model(self, name: str, address: str | None = None) -> None:
-        """Change the model, here and after `/new`. A mode that was its default changes with it."""
+        """Change the model, here and after `/new`. A default mode follows the new model."""
         state = replace(self.state, settings=self.state.settings.with_model(name, address))
         self.router(state.options)
-        self._first_settings = self._first_settings.with_model_of(state.settings)
-        self._enter(state)
+        self._initial_settings = self._initial_settings.with_model_of(state.settings)
+        self._set_state(state)
         if self.log.records():
             self.log.append(StateSaved(state=self.state.saved()))
-            self._record_the_model()
+            self._record_model()
 
-    def require_the_check(self) -> None:
-        """A continued chat that was checked takes no turn until the person says how."""
-        if self._awaits_a_check:
+    def require_check_choice(self) -> None:
+        """Raise if a restored chat had a check, and the user has not yet set one or `off`."""
+        if self._needs_check_choice:
             raise UsageError(checks.CHAT_WAS_CHECKED)
 
     async def aclose(self) -> None:
@@ -186,15 +186,15 @@ class Conversation:
         for model in self._models.values():
             await model.aclose()
 
-    def _begin(self) -> None:
-        self._enter(State(self._first_settings))
+    def _reset(self) -> None:
+        self._set_state(State(self._initial_settings))
         self.log = ChatFile() if self.options.store else Chat()
         self.runs: list[str] = []
         self.unanswered = None
         self._typed = ""
-        self._awaits_a_check = False
+        self._needs_check_choice = False
 
-    def _enter(self, state: State) -> None:
+    def _set_state(self, state: State) -> None:
         self.state = state
         self.listener.use_options(state.options)
 
@@ -203,12 +203,12 @@ class Conversation:
 
     def _set_check(self, argument: str) -> None:
         if argument:
-            self._enter(with_check(self.state, argument))
-            self._awaits_a_check = False
+            self._set_state(with_check(self.state, argument))
+            self._needs_check_choice = False
             if self.log.records():
-                self._record_the_check()
+                self._record_check()
         status = Checker.of(self.options).status
-        self.tell(checks.CHAT_WAS_CHECKED if self._awaits_a_check else status)
+        self.tell(checks.CHAT_WAS_CHECKED if self._needs_check_choice else status)
 
     def _model_record(self) -> ModelChosen:
         address = router.public_address(router.chosen(self.options).base_url)
@@ -216,11 +216,11 @@ class Conversation:
             model=self.options.model or LOCAL, base_url=address, server=self.options.server
         )
 
-    def _record_the_model(self) -> None:
+    def _record_model(self) -> None:
         if (chosen := self._model_record()) != self.log.latest_record(ModelChosen):
             self.log.append(chosen)
 
-    def _record_the_check(self) -> None:
+    def _record_check(self) -> None:
         is_on = self.options.check is not None
         if is_on != self.log.is_checked():
             self.log.append(CheckSet(is_on=is_on))
@@ -235,7 +235,7 @@ def with_check(state: State, argument: str) -> State:
 
 
 def settings_for(chat: ChatFile, settings: Settings) -> Settings:
-    """A chat's files and words go where they went before, unless a flag names another place."""
+    """Restore a stored chat's model and server, unless a flag names another."""
     model: Mapping[str, object] | None = chat.model()
     if model:
         return settings.restore(model, "chat")

@@ -20,14 +20,14 @@ class ConversationFiles:
         self._is_announced = False
 
     def for_turn(
-        self, task: str, typed: str, sent: Mapping[Path, str], more: tuple[object, ...] = ()
+        self, task: str, typed: str, sent: Mapping[Path, str], paths: tuple[object, ...] = ()
     ) -> tuple[tuple[Attachment, ...], list[Text]]:
         """Return a turn's files, and what to tell the person about them.
 
-        It adds the paths in `more`, those that `typed` mentions, and any `sent` that were edited.
+        It adds `paths`, those that `typed` mentions, and any `sent` that were edited.
         """
         notices = self._read_again() if self._is_announced and self._attached.files else []
-        attached = with_mentioned(self._attached.plus(more, task), typed, task)
+        attached = with_mentioned(self._attached.plus(paths, task), typed, task)
         attached = with_edited(attached, sent, task)
         notices += attached.notices(self._attached if self._is_announced else None)
         self._is_announced = True

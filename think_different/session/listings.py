@@ -28,16 +28,16 @@ if TYPE_CHECKING:
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(_cells, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
 
     def line(row: Sequence[str]) -> str:
-        padded = (cell + " " * (w - _cells(cell)) for cell, w in zip(row, widths, strict=True))
+        padded = (cell + " " * (w - _width(cell)) for cell, w in zip(row, widths, strict=True))
         return "  ".join(padded).rstrip()
 
     return "\n".join(map(line, rows))
 
 
-def _cells(text: str) -> int:
+def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
 
 
@@ -85,16 +85,16 @@ def with_state(event: "Event", options: Options) -> "Event":
     """Give a notice the `/think` settings, as the JSON events have them."""
     if event.type != "notice":
         return event
-    shown = options.select(["intensity", "placement", "language", "mode"])
-    state = {"selection": catalog.id_of(options.paradigm), **shown}
+    values = options.select(["intensity", "placement", "language", "mode"])
+    state = {"selection": catalog.id_of(options.paradigm), **values}
     return event.model_copy(update={"state": state})
 
 
 def usage_lines(
     name: str | None, usage: "Usage", language: Language, seconds: float | None = None
 ) -> str:
-    """With several models, a line follows for each."""
-    lines = [f"  {_usage_line(model, own, language)}" for model, own in usage.by_model.items()]
+    """Format the total usage, then a line for each model if there were several."""
+    lines = [f"  {_usage_line(model, share, language)}" for model, share in usage.by_model.items()]
     return "\n".join([_usage_line(name, usage, language, seconds), *lines])
 
 
@@ -121,12 +121,12 @@ def describe(name: str) -> Text:
 
 
 def paradigm_list() -> Text:
-    """Two lines each, which a narrow terminal need not wrap."""
+    """List the paradigms and presets, on two lines each to fit a narrow terminal."""
     entry = Text("{p.icon} {p.id} · {title}\n   {suits}")
-    own, faults = catalog.presets()
+    loaded, faults = catalog.presets()
     entries = [
         entry.format(p=p, title=presets.PRESET if p.source else p.title, suits=p.suits)
-        for p in (*paradigms.installed(), *own)
+        for p in (*paradigms.installed(), *loaded)
     ]
     return LINES.join([*entries, *(Text("⚠ {f}").format(f=fault) for fault in faults)])
 
@@ -142,7 +142,7 @@ def config_data(settings: Settings) -> dict[str, dict[str, object]]:
     """Each config key's value, without secrets, and where it came from."""
     return {
         key: {
-            "value": _shown_value(key, getattr(settings.options, option.name)),
+            "value": _without_secrets(key, getattr(settings.options, option.name)),
             "origin": settings.origins.get(option.name, "default"),
         }
         for key, option in CONFIG_KEYS.items()
@@ -164,8 +164,8 @@ def config_table(settings: Settings, warnings: Sequence[Text] = ()) -> Text:
     return LINES.join([Text(table("en"), table("zh")), *warnings])
 
 
-def _shown_value(key: str, value: object) -> object:
-    """An address may hold a password, before its host or in its query, and so may a header."""
+def _without_secrets(key: str, value: object) -> object:
+    """Return a config value for display, without an address's login or query, or header values."""
     if key == "base_url" and isinstance(value, str):
         return re.sub(r"^([a-zA-Z]+://)?.*@", r"\1", value.partition("?")[0])
     if key == "models" and isinstance(value, dict):

@@ -19,9 +19,9 @@ MEND_WITH_TOOLS = (
 
 
 def contracts(turns: Iterable[Turn | None], *, after_marked: bool = False) -> Iterator[str]:
-    """Yield the text to add to each message in the model's view. None is a message not ours.
+    """Yield the text to append to each turn's message. None is a message that we did not handle.
 
-    Each depends only on those before it, so requests keep their prefix.
+    Each text depends only on earlier turns, so that requests keep their cached prefix.
     """
     seen = contract.ContractState(marked=after_marked)
     for turn in turns:
@@ -59,7 +59,7 @@ def for_agent(turn: Turn, typed: str, *, after_marked: bool) -> str:
 
 
 class ReplySplitter:
-    """Splits one reply into thinking and text. A reply that calls tools owes no answer yet."""
+    """Splits one reply into thinking and text. A reply that calls tools needs no answer yet."""
 
     def __init__(self, turn: Turn) -> None:
         options = turn.options

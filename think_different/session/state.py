@@ -63,7 +63,7 @@ class State:
         return replace(self, settings=self.settings.change(**changes)) if changes else self
 
     def checked(self) -> Self:
-        """Refuse what was given, if it does not suit the present selection."""
+        """Raise if a given seat, threshold or steering does not suit the selected paradigm."""
         if not self.settings.unchecked:
             return self
         return replace(
@@ -78,7 +78,7 @@ class State:
         return {"selection": options.pop("paradigm"), **options, "waiting": waiting, **memory}
 
     def restored(self, saved: Mapping[str, Any]) -> Self:
-        """Take up a saved state. A flag given now outranks it."""
+        """Load a saved state. A flag given now overrides it."""
         stored = {"paradigm": saved.get("selection", "off"), **saved}
         options = {name: OPTIONS[name].validate(stored[name]) for name in STICKY if name in stored}
         return replace(
@@ -109,7 +109,7 @@ class Outcome:
 
 def advance(state: State, line: str) -> Outcome:
     """Apply a typed line, which is a `/think` command or a prompt."""
-    with suppress(UsageError):  # The line may yet choose a paradigm that it suits.
+    with suppress(UsageError):  # The line may yet pick a paradigm that fits the options.
         state = state.checked()
     try:
         return _advance(state, within_limit(line))
@@ -127,8 +127,8 @@ def prompt(state: State, task: str, *, may_be_light: bool = True) -> Outcome:
         return _think(state, replace(waiting, task=task))
     if may_be_light and (kind := _light_kind(state, task)):
         state = state.checked()
-        lightly = state.settings.change(paradigm=_LIGHTEST, mode="scaffold", intensity="light")
-        turn = lightly.turn(task, catalog.get(_LIGHTEST))
+        settings = state.settings.change(paradigm=_LIGHTEST, mode="scaffold", intensity="light")
+        turn = settings.turn(task, catalog.get(_LIGHTEST))
         why = words.LIGHT.format(kind=words.KINDS[kind])
         notice = words.PICKED.format(selection=listings.selection("auto", _LIGHTEST), why=why)
         return Outcome(replace(state, last=state.last or _LIGHTEST), notice, turn)
@@ -217,7 +217,7 @@ def _show(state: State, command: ShowCommand) -> Outcome:
 
 
 def _adjust(state: State, key: str, argument: str) -> State:
-    """Apply `/think threshold`, `steer` or `seat`. To set one is to ask for a workflow."""
+    """Apply `/think threshold`, `steer` or `seat`. Setting one also selects run mode."""
     selection = state.options.paradigm
     paradigms = catalog.candidates("auto" if selection == "off" else selection)
     if key == "threshold":
@@ -250,30 +250,30 @@ def _think(state: State, command: ThinkCommand) -> Outcome:
     if not command.choices:
         is_off = state.options.paradigm == "off"
         return _turn(state, state.changed(paradigm="auto") if is_off else state, command.task)
-    asked = state.changed(paradigm=command.choices[0], intensity=command.intensity)
+    turn_state = state.changed(paradigm=command.choices[0], intensity=command.intensity)
     if command.scope == "pin":
-        is_same = asked.options.paradigm == state.options.paradigm
-        state = asked if is_same else replace(asked, last=None)
+        is_same = turn_state.options.paradigm == state.options.paradigm
+        state = turn_state if is_same else replace(turn_state, last=None)
     elif not command.task:
         state = replace(state, waiting=command)
     if not command.task:
         return _with_status(state)
     if command.scope == "run":
-        asked = asked.changed(mode="run")
-    outcome = _turn(state, asked, command.task)
+        turn_state = turn_state.changed(mode="run")
+    outcome = _turn(state, turn_state, command.task)
     if command.scope == "pin" and not outcome.notice:
         return replace(outcome, notice=_with_status(outcome.state).notice)
     return outcome
 
 
-def _turn(state: State, how: State, task: str) -> Outcome:
-    """Answer as `how` says, and carry on from `state`."""
-    selection, notice = how.options.paradigm, None
+def _turn(state: State, turn_state: State, task: str) -> Outcome:
+    """Make a turn with the options of `turn_state`. The next state derives from `state`."""
+    selection, notice = turn_state.options.paradigm, None
     if selection == "auto":
         picked = selector.pick(task, last=state.last)
         selection, state = picked.paradigm, replace(state, last=picked.paradigm)
-        shown = listings.selection("auto", selection)
-        notice = words.PICKED.format(selection=shown, why=picked.why)
+        label = listings.selection("auto", selection)
+        notice = words.PICKED.format(selection=label, why=picked.why)
     elif selection == "random":
         selection = selector.draw(state.seed, state.drawn)
         state = replace(state, last=selection, drawn=state.drawn + 1)
@@ -281,8 +281,8 @@ def _turn(state: State, how: State, task: str) -> Outcome:
     paradigm = None if selection == "off" else catalog.get(selection)
     if paradigm and paradigm.caveat and not notice and selection not in state.cautioned:
         notice, state = paradigm.caveat, replace(state, cautioned=(*state.cautioned, selection))
-    settings = how.checked().settings
-    if selection != how.options.paradigm:
+    settings = turn_state.checked().settings
+    if selection != turn_state.options.paradigm:
         settings = settings.change(paradigm=selection)
     if state.settings.unchecked:
         state = replace(state, settings=replace(state.settings, unchecked={}))

@@ -1,6 +1,6 @@
 """The options in force, merged from their sources.
 
-Sources are laid one over another: config files, the environment, what a stored run or chat kept,
+Each source overrides those before: config files, the environment, what a stored run or chat kept,
 flags or Python's arguments, and `/think`. Every rule that depends on where a value came from is
 applied here, so that later code needs only the resulting `Options`.
 """
@@ -45,9 +45,9 @@ class Turn:
 
 @dataclass(frozen=True)
 class Settings:
-    """The merged options, with what it takes to lay one more source over them.
+    """The merged options, and where each came from.
 
-    `give` lays on flags or Python's arguments, `change` what `/think` or code chooses, and
+    `give` applies flags or Python's arguments, `change` what `/think` or code chooses, and
     `restore` what was stored. `turn` then makes the options of one turn.
     """
 
@@ -56,7 +56,7 @@ class Settings:
     configured: Mapping[str, Any] = field(default_factory=dict, repr=False)  # Files, environment.
     given: Mapping[str, Any] = field(default_factory=dict, repr=False)  # Flags, arguments.
     unchecked: Mapping[str, Any] = field(default_factory=dict)  # Given, and yet to pass `check`.
-    fixed: Mapping[str, Text] = field(default_factory=dict)  # With why each cannot change.
+    fixed: Mapping[str, Text] = field(default_factory=dict)  # Locked options, with the reasons.
     warnings: tuple[Text, ...] = ()
     project_notice: Text | None = None
     has_flags: bool = False
@@ -86,39 +86,39 @@ class Settings:
         return is_given or self.origins.get("model") == MODEL_VARIABLE
 
     def give(self, values: Mapping[str, object]) -> Self:
-        """Lay flags or Python's arguments on top. None stands for one that was left out."""
+        """Apply flags or Python's arguments. None stands for one that was left out."""
         if unknown := values.keys() - {*GIVEN}:
             names = COMMA.join(GIVEN)
             raise UsageError(words.NO_SUCH_OPTION.format(name=min(unknown), names=names))
         present = {name: value for name, value in values.items() if value is not None}
-        own_model = servers.from_python_object(present.get("model"))
-        layer = self._validated({k: v for k, v in present.items() if k not in own_model})
-        if own_model:
-            layer |= own_model | {"models": layer.get("models", {}) | own_model["models"]}
+        instance = servers.from_python_object(present.get("model"))
+        layer = self._validated({k: v for k, v in present.items() if k not in instance})
+        if instance:
+            layer |= instance | {"models": layer.get("models", {}) | instance["models"]}
         names_a_model = layer.keys() & {"model", "base_url"}
-        below = self._without_config_seats() if names_a_model else self
+        base = self._without_config_seats() if names_a_model else self
         if name := _asks_for_workflow(layer):
             if layer.get("mode", "run") != "run":
                 raise UsageError(NEEDS_A_WORKFLOW.format(flag=self.label(name)))
-            below = below.lay({"mode": "run"}, "flag")
-        laid = below.lay(layer, "flag")
-        servers.refuse_second_address(layer.get("model", ""), laid.options.models, layer)
+            base = base.merge({"mode": "run"}, "flag")
+        merged = base.merge(layer, "flag")
+        servers.refuse_second_address(layer.get("model", ""), merged.options.models, layer)
         new = {name: layer[name] for name in layer.keys() & {"seats", "threshold", "steer"}}
-        return replace(laid, given={**self.given, **layer}, unchecked={**self.unchecked, **new})
+        return replace(merged, given={**self.given, **layer}, unchecked={**self.unchecked, **new})
 
     def change(self, **values: object) -> Self:
-        """Lay on what was typed with `/think`, or chosen by code for one turn."""
+        """Apply what was typed with `/think`, or chosen by code for one turn."""
         return self._set(self._validated(values, as_typed=True), "/think")
 
     def fix(self, reason: Text, **values: object) -> Self:
-        """Hold options at these values. Another, given now or later, is refused with `reason`."""
+        """Lock options at these values. Any other value, now or later, is refused with `reason`."""
         for name, value in values.items():
             if name in self.given and getattr(self.options, name) != value:
                 raise UsageError(reason.format(name=self.label(name)))
         return replace(self._set(values), fixed={**self.fixed, **dict.fromkeys(values, reason)})
 
     def refuse(self, reason: Text, names: Iterable[str]) -> Self:
-        """Hold options that cannot apply at their defaults, whatever the config says."""
+        """Lock options that do not apply here at their defaults, whatever the config says."""
         return self.fix(reason, **{name: OPTIONS[name].default for name in names})
 
     def require(self, needed: str, names: Iterable[str]) -> None:
@@ -131,7 +131,7 @@ class Settings:
                 raise UsageError(words.NEEDS.format(name=self.label(name), other=other))
 
     def only_given_model(self) -> Self:
-        """Drop the config's model, which was chosen for chats, for the calling agent's own."""
+        """Reset the model options unless a model was given, so that the calling agent answers."""
         self.require("model", in_groups("model"))
         if "model" in self.given:
             return self
@@ -156,27 +156,27 @@ class Settings:
     def with_model(self, name: str, address: str | None = None) -> Self:
         """Choose another model, as `/model` does."""
         if address is None:
-            return self._move(servers.switch_to(name, self.options, self.configured))
-        place = {"model": name, "server": None, "base_url": address, "headers": ()}
-        servers.refuse_second_address(name, self.options.models, place)
-        return self._move(place)
+            return self._switch_model(servers.switch_model(name, self.options, self.configured))
+        connection = {"model": name, "server": None, "base_url": address, "headers": ()}
+        servers.refuse_second_address(name, self.options.models, connection)
+        return self._switch_model(connection)
 
     def with_model_of(self, other: "Settings") -> Self:
-        return self._move(other.options.select(["model", "server", "base_url", "headers"]))
+        return self._switch_model(other.options.select(["model", "server", "base_url", "headers"]))
 
     def restore(self, stored: Mapping[str, Any], origin: str) -> Self:
-        """Lay what a run or a chat kept over the config. What was given still outranks it."""
+        """Apply a run's or a chat's stored options over the config. Flags still override them."""
         skipped = {*self.fixed, "model", "server", "base_url"}
         values = {name: value for name, value in stored.items() if name not in skipped}
-        again = {name: self.given[name] for name in values.keys() & self.given.keys()}
+        overrides = {name: self.given[name] for name in values.keys() & self.given.keys()}
         if _asks_for_workflow(self.given):
-            again["mode"] = "run"
+            overrides["mode"] = "run"
         if stored.get("model"):
-            values |= servers.return_to(stored, self.options, self.given, self.configured)
+            values |= servers.restore_model(stored, self.options, self.given, self.configured)
         restored = self._set(values, origin)
         if self.given.keys() & {"model", "base_url"}:
             restored = restored._without_config_seats()
-        return restored.lay(again, "flag")
+        return restored.merge(overrides, "flag")
 
     def turn(self, task: str, paradigm: Paradigm | None) -> Turn:
         options = self.check([paradigm]).options
@@ -184,7 +184,7 @@ class Settings:
         changes = {
             "mode": options.mode if paradigm else "scaffold",
             "steer": options.steer and workflow is not None,
-            # The others are dropped, so that no model need be reachable which takes no step.
+            # Unused seats are dropped, so that their models need not be reachable.
             "seats": {s: model for s, model in options.seats.items() if seats.fits(s, workflow)},
         }
         return Turn(task, paradigm, options.model_copy(update=changes))
@@ -193,14 +193,14 @@ class Settings:
         """An option's name as the person gave it: a flag, or Python's argument."""
         return OPTIONS[name].flag_for(self.given.get(name)) if self.has_flags else name
 
-    def lay(self, layer: Mapping[str, Any], origin: str) -> Self:
-        """Lay valid values on top. Seats and named models add to those that are there."""
+    def merge(self, layer: Mapping[str, Any], origin: str) -> Self:
+        """Merge validated values on top. Seats and named models add to the existing ones."""
         values = dict(layer)
         for name in layer.keys() & {"models", "seats"}:
             values[name] = self.values.get(name, {}) | layer[name]
         if "seats" in values:
             values["seats"] = {s: m for s, m in values["seats"].items() if m.casefold() != "off"}
-        stale = servers.left_behind(layer, self.values)
+        stale = servers.stale_options(layer, self.values)
         kept = {name: value for name, value in self.values.items() if name not in stale}
         origins = {name: where for name, where in self.origins.items() if name not in stale}
         return replace(self, values=kept, origins=origins)._set(values, origin)
@@ -210,9 +210,9 @@ class Settings:
         origins |= dict.fromkeys(values, origin) if origin else {}
         return replace(self, values={**self.values, **values}, origins=origins)
 
-    def _move(self, place: Mapping[str, Any]) -> Self:
-        """Go to another model. A mode that was only the old one's default follows."""
-        moved = self._without_config_seats()._set(place, "/model")
+    def _switch_model(self, connection: Mapping[str, Any]) -> Self:
+        """Switch to another model. If the mode was the old one's default, use the new one's."""
+        moved = self._without_config_seats()._set(connection, "/model")
         is_default = self.options.mode == self.default_mode and "mode" not in self.configured
         is_asked_for = "mode" in self.given or _asks_for_workflow(self.given) or self.options.steer
         if is_default and not is_asked_for:
@@ -232,7 +232,7 @@ class Settings:
         return layer
 
     def _without_config_seats(self) -> Self:
-        """Who names a model expects the run to go there, and not also where a file's seats say."""
+        """Drop the config's seats, so that an explicitly named model takes every step."""
         in_config, given = self.configured.get("seats", {}), self.given.get("seats", {})
         seated = self.values.get("seats", {})
         kept = {s: model for s, model in seated.items() if s in given or in_config.get(s) != model}
@@ -251,6 +251,6 @@ class Settings:
 
 
 def _asks_for_workflow(given: Mapping[str, Any]) -> str | None:
-    """Name an option that means nothing outside a workflow. To give one is to ask for one."""
+    """Return the name of a given option that implies run mode, if there is one."""
     names = [name for name in ("seats", "steer") if given.get(name)]
     return next(iter(names), "threshold" if "threshold" in given else None)

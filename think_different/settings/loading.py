@@ -32,10 +32,10 @@ def load_settings(
     project = None
     for path, trusted in _config_files(cwd):
         layer = read_layer(path, trusted, validate_in_file, warnings.append)
-        settings = settings.lay(layer, str(path))
+        settings = settings.merge(layer, str(path))
         project = None if trusted else str(path)
     if model := os.environ.get(MODEL_VARIABLE, "").strip():
-        settings = settings.lay({"model": model}, MODEL_VARIABLE)
+        settings = settings.merge({"model": model}, MODEL_VARIABLE)
     configured = {name: settings.values[name] for name in settings.origins}
     settings = replace(settings, configured=configured, warnings=tuple(warnings)).give(given or {})
     return replace(settings, project_notice=_cost_notice(project, settings) if project else None)
@@ -53,15 +53,16 @@ def validate_in_file(option: Option, value: object, trusted: bool) -> object:
 
 def _config_files(cwd: Path | None) -> list[tuple[Path, bool]]:
     """The config files that exist, each with whether the user, not a repository, wrote it."""
-    own = (agent_folder() / "extensions/pi-think-different/config.json", agent_folder() / FILE_NAME)
+    home = agent_folder()
+    user_files = (home / "extensions/pi-think-different/config.json", home / FILE_NAME)
     in_project = (folder / ".pi" / FILE_NAME for folder in project_folders(cwd))
     nearest = next(filter(os.path.lexists, in_project), None)
-    found = [(path, True) for path in own if os.path.lexists(path)]
-    return [*found, (nearest, False)] if nearest and nearest not in own else found
+    found = [(path, True) for path in user_files if os.path.lexists(path)]
+    return [*found, (nearest, False)] if nearest and nearest not in user_files else found
 
 
 def _cost_notice(project: str, settings: Settings) -> Text | None:
-    """Say so if a repository's file, which the person may never have read, multiplies the calls."""
+    """Return a notice if a repository's config file selects run mode or deep intensity."""
     from_project = {
         key: settings.values[name]
         for key, name in (("startup", "paradigm"), ("mode", "mode"), ("intensity", "intensity"))

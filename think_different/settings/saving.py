@@ -31,7 +31,7 @@ def save(name: str, written: str | None) -> tuple[str, object, list[str]]:
     if rest and key not in _TABLES:
         key = files.option_named(name).key
     parts = [key, *filter(None, _split_model_key(rest) if key == "models" else [rest])]
-    value = None if written is None else _value(parts, written)
+    value = None if written is None else _parse_value(parts, written)
     path = own_file()
     try:
         before = files.read(path).as_saved if os.path.lexists(path) else ""
@@ -39,11 +39,11 @@ def save(name: str, written: str | None) -> tuple[str, object, list[str]]:
         edited = files.parse(after.lstrip("\ufeff"))
     except UsageError as error:
         raise UsageError(words.NOT_CHANGED.format(path=path, cause=error.text)) from error
-    for other, whole in edited if value is not None else ():
+    for other, new_value in edited if value is not None else ():
         if _key(other) == key:
-            validate_in_file(CONFIG_KEYS[key], whole, True)
-    old = {_key(name): held for name, held in files.parse(before.lstrip("\ufeff"))}
-    removed = [stale for stale in _left_behind(key, value, old) if stale in old]
+            validate_in_file(CONFIG_KEYS[key], new_value, True)
+    old = {_key(name): item for name, item in files.parse(before.lstrip("\ufeff"))}
+    removed = [stale for stale in _stale_keys(key, value, old) if stale in old]
     for stale in removed:
         after = _edited(after, [stale], None)
     if after != before:
@@ -58,14 +58,14 @@ def outranked_by(key: str) -> str | None:
 
 
 def _split_model_key(rest: str) -> list[str]:
-    """A model's name may hold dots, as `qwen3.5` does, so it runs up to the name of a field."""
+    """Split `NAME.FIELD.PART`. The name may hold dots, as `qwen3.5` does."""
     parts = rest.split(".")
     at = next((n for n, part in enumerate(parts) if n and model_key(part)), len(parts))
     return [".".join(parts[:at]), *parts[at : at + 1], ".".join(parts[at + 1 :])]
 
 
-def _left_behind(key: str, value: object, old: dict[str | None, object]) -> list[str]:
-    """Name what was meant for the old server. Its headers may hold a key."""
+def _stale_keys(key: str, value: object, old: dict[str | None, object]) -> list[str]:
+    """Return the keys that belong to the old server. Its headers may hold a secret."""
     is_change = value != old.get(key) or (key == "model" and "base_url" in old)
     if is_change and key == "model" and models.names_its_host(str(value)):
         return ["base_url", "headers"]
@@ -73,7 +73,7 @@ def _left_behind(key: str, value: object, old: dict[str | None, object]) -> list
     return ["headers"] if is_change and key == "base_url" and had_a_server else []
 
 
-def _value(parts: list[str], written: str) -> object:
+def _parse_value(parts: list[str], written: str) -> object:
     if parts[0] not in _TABLES:
         value = validate_in_file(CONFIG_KEYS[parts[0]], written, True)
         return int(value) if isinstance(value, float) and value.is_integer() else value
@@ -88,14 +88,14 @@ def _value(parts: list[str], written: str) -> object:
 
 
 def _edited(text: str, parts: list[str], value: object) -> str:
-    """The file may spell the key another way, or hold it twice. The last one is in force."""
+    """Set a key, or with None remove it, in any spelling. Of duplicates, the last one is set."""
     key, *rest = parts
-    found = {name: held for name, held in files.parse(text.lstrip("\ufeff")) if _key(name) == key}
-    spellings, within = [*found], [*found.values()][-1] if found else None
+    found = {name: item for name, item in files.parse(text.lstrip("\ufeff")) if _key(name) == key}
+    spellings, parent = [*found], [*found.values()][-1] if found else None
     for n, part in enumerate(rest):
-        members = dict(within) if isinstance(within, files.Pairs) else {}
+        members = dict(parent) if isinstance(parent, files.Pairs) else {}
         rest[n] = next((name for name in members if _fold_key(name) == _fold_key(part)), part)
-        within = members.get(rest[n])
+        parent = members.get(rest[n])
     if value is not None:
         return jsonc.put(text, [(spellings or [key])[-1], *rest], value)
     for spelling in spellings:

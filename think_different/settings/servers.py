@@ -1,7 +1,7 @@
-"""Which server a model is on, when one source of options names another model than the last.
+"""Decides which server a model is on, when a source of options changes the model.
 
 A prompt must never go to a server that was meant for another model, and headers, which can hold a
-key, never to another server. Each function returns the option values that say where to go.
+key, never to another server.
 """
 
 import sys
@@ -17,8 +17,8 @@ from think_different.locales import seats as words
 Values = Mapping[str, Any]
 
 
-def left_behind(layer: Values, below: Values) -> tuple[str, ...]:
-    """The options in `below` that were meant for a server which `layer` leaves."""
+def stale_options(layer: Values, below: Values) -> tuple[str, ...]:
+    """Return the options in `below` that no longer apply, since `layer` changes the server."""
     is_moved = layer.get("base_url") not in (None, below.get("base_url"))
     if models.names_its_host(str(layer.get("model", ""))):
         is_moved = is_moved or bool(below.get("base_url")) or layer["model"] != below.get("model")
@@ -28,33 +28,33 @@ def left_behind(layer: Values, below: Values) -> tuple[str, ...]:
 
 
 def refuse_second_address(name: str, named: Values, given: Values) -> None:
-    """A named model has its own server and headers, so others that are given would go unused."""
+    """Raise if an address or headers are given for a named model, which has its own."""
     if name.casefold() in named and (given.get("base_url") or given.get("headers")):
         raise UsageError(words.HAS_ITS_SERVER.format(name=name))
 
 
-def switch_to(name: str, options: Options, configured: Values) -> dict[str, Any]:
-    """Choose another model. One that does not say where it runs is on the present one's server."""
-    place: dict[str, Any] = {"model": name, "server": None}
+def switch_model(name: str, options: Options, configured: Values) -> dict[str, Any]:
+    """Return the options for another model. A name with no provider stays on the current server."""
+    connection: dict[str, Any] = {"model": name, "server": None}
     if name.casefold() in options.models:
-        return place
+        return connection
     if name == configured.get("model"):
-        return place | {
+        return connection | {
             "base_url": configured.get("base_url"),
             "headers": configured.get("headers", ()),
         }
     if models.names_its_host(name):
-        return place | {"base_url": None, "headers": ()}
-    present = options.server or str(options.model).casefold()
-    if present in options.models and options.models[present].base_url:
-        return place | {"server": present}
-    return place
+        return connection | {"base_url": None, "headers": ()}
+    current = options.server or str(options.model).casefold()
+    if current in options.models and options.models[current].base_url:
+        return connection | {"server": current}
+    return connection
 
 
-def return_to(
+def restore_model(
     stored: Values, options: Options, given: Values, configured: Values
 ) -> dict[str, Any]:
-    """Go on with the model and the server of a stored run or chat, unless others were given."""
+    """Return the model and the server of a stored run or chat, unless others were given."""
     from think_different.models.router import public_address
 
     name, address = given.get("model", stored["model"]), stored.get("base_url")
@@ -75,7 +75,7 @@ def return_to(
 
 
 def from_python_object(model: object) -> dict[str, Any]:
-    """Choose a caller's own pydantic-ai model. Empty for anything else."""
+    """Return the options for a caller's pydantic-ai model, or none for any other value."""
     # Whoever holds one has imported the library, which is slow to load.
     library = sys.modules.get("pydantic_ai.models")
     if library is None or not isinstance(model, library.Model):

@@ -30,7 +30,7 @@ _PUT_THE_TASK_IN = (
     "think_reply with only run sends it again. For a subagent, put the task in its place."
 )
 _CARRY_ON = "Not finished. Call think_reply with only run to carry on."
-_EXCERPT = 200
+_EXCERPT_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,30 +41,30 @@ class RunStatus:
     next: str | None = None
 
     def as_json(self) -> dict[str, Any]:
-        """The agent wrote the task, and `thinking` holds every step: neither is repeated."""
-        shown = self.progress.model_dump(mode="json")
-        if result := shown["result"]:
+        """Return the JSON, with the task and the steps shortened: the agent has them elsewhere."""
+        data = self.progress.model_dump(mode="json")
+        if result := data["result"]:
             result["task"] = _excerpt(result["task"])
             for step in result["steps"]:
                 step["text"] = _excerpt(step["text"])
                 del step["title"], step["candidates"]
-        return shown | ({"next": self.next} if self.next else {})
+        return data | ({"next": self.next} if self.next else {})
 
     def with_task_apart(self, *, send_task: bool) -> dict[str, Any]:
-        """The JSON, for an agent that keeps every reply in its context."""
-        shown, waiting = self.as_json(), self.progress.calls
+        """Return the JSON with a placeholder for the task in each prompt, to save context."""
+        data, waiting = self.as_json(), self.progress.calls
         if all(call.without_task == call.prompt for call in waiting):
-            return shown
-        shown["calls"] = [{"id": call.id, "prompt": call.without_task} for call in waiting]
-        shown["next"] = f"{self.next} {_PUT_THE_TASK_IN}"
-        return shown | ({"task": self.progress.task} if send_task else {})
+            return data
+        data["calls"] = [{"id": call.id, "prompt": call.without_task} for call in waiting]
+        data["next"] = f"{self.next} {_PUT_THE_TASK_IN}"
+        return data | ({"task": self.progress.task} if send_task else {})
 
     def __str__(self) -> str:
         return compact(self.as_json())
 
 
 Outcome = str | RunStatus | runner.Run
-"""What a tool gives. A run has calls left, which the host is to make on its own model."""
+"""A tool's result. A `Run` still has calls left, which the host makes on its own model."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +76,9 @@ class ToolHandler:
 
 
 def default_tools() -> tuple[ToolHandler, ...]:
-    return ToolHandler(think.definition(), _think), ToolHandler(
-        think.reply_definition(), _think_reply
+    return (
+        ToolHandler(think.definition(), _think),
+        ToolHandler(think.reply_definition(), _think_reply),
     )
 
 
@@ -135,7 +136,7 @@ def _think(arguments: Arguments, settings: Settings) -> Outcome:
 def _think_reply(arguments: Arguments, settings: Settings) -> Outcome:
     run_id, call, text = _reply_arguments(arguments)
     if run_id == storage.LATEST:
-        # That may be any project's, and an agent is told the id of each run that is its own.
+        # The latest run may be another project's. An agent knows the ids of its own.
         raise UsageError(harness.NO_SUCH_RUN.format(run=run_id))
     if settings.options.model:
         if text:
@@ -149,7 +150,7 @@ def _think_reply(arguments: Arguments, settings: Settings) -> Outcome:
 
 
 def _reply_arguments(arguments: Arguments) -> tuple[str, str | None, str | None]:
-    given: dict[str, str] = {}
+    values: dict[str, str] = {}
     for name, value in arguments.items():
         if value in (None, ""):
             continue
@@ -157,10 +158,10 @@ def _reply_arguments(arguments: Arguments) -> tuple[str, str | None, str | None]
             raise UsageError(words.UNKNOWN_REPLY_ARGUMENT.format(name=name))
         if not isinstance(value, str):
             raise UsageError(words.NOT_TEXT.format(name=name))
-        given[name] = value
-    if "run" not in given:
+        values[name] = value
+    if "run" not in values:
         raise UsageError(words.NEEDS_RUN)
-    return given["run"], given.get("call"), given.get("text")
+    return values["run"], values.get("call"), values.get("text")
 
 
 def by_steps(progress: Progress) -> RunStatus:
@@ -172,7 +173,7 @@ def compact(data: Mapping[str, object]) -> str:
 
 
 def _excerpt(text: str) -> str:
-    return text if len(text) <= _EXCERPT else shorten(text, _EXCERPT)
+    return text if len(text) <= _EXCERPT_CHARS else shorten(text, _EXCERPT_CHARS)
 
 
 def _parse_arguments(arguments: object) -> Arguments:

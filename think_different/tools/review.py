@@ -1,4 +1,4 @@
-"""Offers reviews as tools under six-hats' names."""
+"""The code review tools, under the names that the six-hats project gave them."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,7 @@ _FACTS_FIRST = (
     "These findings were computed by rules, and no model has read the code. Report them with "
     "their lines, and keep your own views apart from them."
 )
-_NEXT = {
+_GUIDANCE_BY_VERDICT = {
     "reject": "Mend the critical and high findings, or the bloat, by their remedies. Check again.",
     "incomplete": "Some code was not read. Say which, and do not call it approved.",
     "caution": "Nothing blocks. Weigh the medium findings with the user.",
@@ -39,18 +39,18 @@ _ARGUMENTS: dict[str, dict[str, str]] = {
 
 
 class _GuidedStatus(RunStatus):
-    """A status with its next step under six-hats' name for it too."""
+    """A run's status that repeats `next` as `agent_guidance`, six-hats' name for it."""
 
     def as_json(self) -> dict[str, Any]:
         return super().as_json() | {"agent_guidance": self.next}
 
 
 def tools() -> tuple[ToolHandler, ...]:
-    def entry(name: str, about: str, handle: Any, *names: str) -> ToolHandler:
+    def entry(name: str, description: str, handle: Any, *names: str) -> ToolHandler:
         properties = {argument: _ARGUMENTS[argument] for argument in names}
         schema = {"type": "object", "properties": properties, "required": [names[0]]}
-        tool = Tool(name, about, schema, read_only=handle in (_quick_check, _audit))
-        return ToolHandler(tool, lambda given, s: handle(_checked(given, names), s))
+        tool = Tool(name, description, schema, read_only=handle in (_quick_check, _audit))
+        return ToolHandler(tool, lambda args, settings: handle(_validated(args, names), settings))
 
     return (
         entry(
@@ -88,47 +88,46 @@ def report_on(code: str, filename: str = "", is_diff: bool | None = None) -> "Re
     return snippets.review(code, filename, is_diff)
 
 
-def _checked(arguments: Arguments, names: tuple[str, ...]) -> dict[str, Any]:
-    given = {key: value for key, value in arguments.items() if value not in (None, "")}
+def _validated(arguments: Arguments, names: tuple[str, ...]) -> dict[str, Any]:
+    present = {key: value for key, value in arguments.items() if value not in (None, "")}
     kinds = {"string": (str,), "boolean": (bool,), "number": (int, float)}
-    for key, value in given.items():
+    for key, value in present.items():
         if key not in names or type(value) not in kinds[_ARGUMENTS[key]["type"]]:
             takes = ", ".join(f"{name} ({_ARGUMENTS[name]['type']})" for name in names)
             raise UsageError(words.BAD_ARGUMENT.format(name=key, takes=takes))
-    if names[0] not in given:
+    if names[0] not in present:
         raise UsageError(words.NEEDS_ARGUMENT.format(name=names[0]))
-    return {k: within_limit(v) if isinstance(v, str) else v for k, v in given.items()}
+    return {k: within_limit(v) if isinstance(v, str) else v for k, v in present.items()}
 
 
-def _review(given: dict[str, Any], settings: Settings) -> str:
-    report = report_on(given["code_diff"], given.get("filename", ""), given.get("is_diff"))
-    task = given.get("task_context", "")
+def _review(args: dict[str, Any], settings: Settings) -> str:
+    report = report_on(args["code_diff"], args.get("filename", ""), args.get("is_diff"))
+    task = args.get("task_context", "")
     run = start_review(report, task, settings)
     return _with_guidance(report.as_json(settings.options.language) | {"run": run.id}, _GO_ON)
 
 
-def _quick_check(given: dict[str, Any], settings: Settings) -> str:
-    report = report_on(given["code_diff"], given.get("filename", ""))
+def _quick_check(args: dict[str, Any], settings: Settings) -> str:
+    report = report_on(args["code_diff"], args.get("filename", ""))
     report.drop_red_hat_findings()
     return _with_guidance(report.as_json(settings.options.language))
 
 
-def _audit(given: dict[str, Any], settings: Settings) -> str:
-    report = report_on(given["code"], given.get("filename", ""))
-    report = replace(report, threshold=given.get("threshold", report.threshold))
+def _audit(args: dict[str, Any], settings: Settings) -> str:
+    report = report_on(args["code"], args.get("filename", ""))
+    report = replace(report, threshold=args.get("threshold", report.threshold))
     report.keep_only_bloat_findings()
     return _with_guidance(report.as_audit_json(settings.options.language))
 
 
-def _debate(given: dict[str, Any], settings: Settings) -> Any:
-    run = start_debate(given["architecture_proposal"], settings)
+def _debate(args: dict[str, Any], settings: Settings) -> Any:
+    run = start_debate(args["architecture_proposal"], settings)
     if run.options.model:
         return run
     status = by_steps(steps.progress(run))
     return _GuidedStatus(status.progress, status.next)
 
 
-def _with_guidance(data: dict[str, Any], *then: str) -> str:
-    """`agent_guidance` is six-hats' name."""
-    guidance = " ".join((_FACTS_FIRST, _NEXT[data["verdict"]], *then))
+def _with_guidance(data: dict[str, Any], *extra: str) -> str:
+    guidance = " ".join((_FACTS_FIRST, _GUIDANCE_BY_VERDICT[data["verdict"]], *extra))
     return compact(data | {"agent_guidance": guidance})

@@ -54,7 +54,7 @@ def definition() -> Tool:
 
 
 def reply_definition() -> Tool:
-    """For hosts that cannot finish every run within one call of `think`."""
+    """Define `think_reply`, for hosts that cannot finish a run within one call of `think`."""
     return Tool(
         "think_reply",
         "Give your reply to one call of a think run. With only run, carries the run on.",
@@ -72,22 +72,22 @@ def reply_definition() -> Tool:
 
 def turn_for(arguments: Mapping[str, object], settings: Settings) -> Turn | None:
     """What a call asks for, or None for the list. Models send null and "" for "not given"."""
-    given = {key: value for key, value in arguments.items() if value not in (None, "")}
-    if unknown := given.keys() - definition().parameters["properties"].keys():
+    present = {key: value for key, value in arguments.items() if value not in (None, "")}
+    if unknown := present.keys() - definition().parameters["properties"].keys():
         raise UsageError(words.UNKNOWN_ARGUMENT.format(name=min(unknown)))
-    task = given.get("task", "")
+    task = present.get("task", "")
     if not isinstance(task, str):
         raise UsageError(words.TASK_NOT_TEXT)
     if not task.strip():
         return None
     task = within_limit(task)
-    if catalog.is_path(str(given.get("paradigm"))):
+    if catalog.is_path(str(present.get("paradigm"))):
         raise UsageError(words.BY_NAME_ONLY)
-    paradigm = catalog.select(given.get("paradigm", settings.options.paradigm))
+    paradigm = catalog.select(present.get("paradigm", settings.options.paradigm))
     settings = settings.change(
         paradigm=selector.pick(task).paradigm if paradigm in CHOICES["paradigm"] else paradigm,
-        mode=given.get("mode", "scaffold"),
-        intensity=given.get("intensity", settings.options.intensity),
+        mode=present.get("mode", "scaffold"),
+        intensity=present.get("intensity", settings.options.intensity),
     )
     return settings.turn(task, catalog.get(settings.options.paradigm))
 

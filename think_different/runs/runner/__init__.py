@@ -32,7 +32,7 @@ from think_different.workspace.checks import Checker
 
 __all__ = ["Run"]
 
-# Long enough to outlast another process that is only looking.
+# Long enough to outlast another process that is only reading.
 LOCK_SECONDS = 1
 
 
@@ -51,7 +51,7 @@ def start(
     Checker.of(options)
     if options.model and access is None:
         ModelRouter(options)
-    seen = contract.ContractState.in_history(history)
+    contract_state = contract.ContractState.in_history(history)
     header = RunHeader(
         task=turn.task,
         paradigm=paradigm.id if paradigm else None,
@@ -59,7 +59,7 @@ def start(
         history=tuple(history),
         files=tuple(Attached().plus(options.files, turn.task).files if files is None else files),
         chat=chat,
-        contract=contract.for_turn(paradigm, options.mode, options.intensity, seen)[0],
+        contract=contract.for_turn(paradigm, options.mode, options.intensity, contract_state)[0],
         preset=paradigm.source if paradigm else "",
         workflow_input=workflow_input,
         output_schema=typed_output.schema_of(options.output_type),
@@ -81,7 +81,7 @@ def replay(header: RunHeader, records: Sequence[Record]) -> Run:
 
 
 def resume(journal: JournalFile, options: Options | None = None) -> Run:
-    """Take up a stored run. Without `options` it has those that it kept, and no others."""
+    """Load a stored run. Without `options`, it has only those in its journal."""
     header, records = journal.read()
     if options and options.check and not header.is_checked:
         raise UsageError(checks.RUN_HAS_NONE.format(run=journal.id))
@@ -93,12 +93,12 @@ def resume(journal: JournalFile, options: Options | None = None) -> Run:
 
 def options_for(header: RunHeader, settings: Settings) -> Options:
     """The options of a resume or a fork: those that the run kept, unless others were given."""
-    # These shape the workflow, so its replies hold only as long as they stay.
-    shape = header.options.select(in_groups("thinking"))
+    # These shape the workflow, so changing one would invalidate the stored replies.
+    thinking_options = header.options.select(in_groups("thinking"))
     paradigm = None
     with suppress(ThinkError):  # A finished run is shown even if its plugin is gone.
         paradigm = catalog.for_run(header.paradigm, header.preset) if header.paradigm else None
-    restored = settings.restore(header.kept_options(), "run").change(**shape)
+    restored = settings.restore(header.kept_options(), "run").change(**thinking_options)
     workflow = paradigm if header.options.mode == "run" else None
     return restored.check([workflow]).turn(header.task, paradigm).options
 
@@ -110,7 +110,7 @@ def outcome(journal: JournalFile) -> Result:
         return end.result
     if records and isinstance(records[-1], Result):
         return records[-1]
-    with suppress(ThinkError):  # Without them, it still shows what was asked.
+    with suppress(ThinkError):  # If the history is gone, the result still shows the task.
         header = with_history(header)
     return Run(header, plan_for(header), journal, records).result()
 

@@ -1,4 +1,4 @@
-"""Makes a new run that follows an old one up to a point, and there goes another way."""
+"""Forks a run: makes a new one that reuses the old one's replies up to a chosen point."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -39,7 +39,7 @@ def fork(
     old, records = journal.read()
     if old.options.mode != "run":
         raise UsageError(words.NOT_A_WORKFLOW)
-    own = {
+    overrides = {
         "created": datetime.now(UTC),
         "format": FORMAT,
         "options": options.changed(**old.options.select(in_groups("thinking"))),
@@ -48,12 +48,12 @@ def fork(
         "forked_from": journal.id,
         "forked_from_chat": old.chat or old.forked_from_chat,
     }
-    header = with_history(old).model_copy(update=own)
+    header = with_history(old).model_copy(update=overrides)
     inherited = _inherited(records)
     entries = _replay_to_the_end(header, inherited).engine.entries
-    step = _step(entries, at)
+    step = _find_step(entries, at)
     if asked.keep or asked.drop or asked.add:
-        point = _decision(entries, asked, step if at else None)
+        point = _find_decision(entries, asked, step if at else None)
         change = Steered(at=point.id, steering=_steering_at(point, asked))
         before = entries[: entries.index(point)]
     else:
@@ -65,11 +65,11 @@ def fork(
         before = entries[: entries.index(wave[0])]
         if not asked:
             before += [slot for slot in wave if not _is_step(slot, at)]
-    return runner.create(header, [*_records_of(before, inherited, change.at), change])
+    return runner.create(header, [*_records_before(before, inherited, change.at), change])
 
 
 def steer_waiting(journal: JournalFile, asked: Steering) -> None:
-    """Give a run the person's word at the gate where it stopped for want of one."""
+    """Record the user's steering for a run that stopped at a gate to wait for it."""
     with journal.locked(runner.LOCK_SECONDS):
         pause = runner.resume(journal, journal.header().options.changed(steer=True)).engine.pause
         if not pause:
@@ -78,11 +78,11 @@ def steer_waiting(journal: JournalFile, asked: Steering) -> None:
 
 
 def move_log(journal: JournalFile, file: LogFile) -> None:
-    """Write what a run has logged so far to a file, which takes the rest of its log too."""
+    """Write a run's log so far to a file, and record that the rest goes there too."""
     header, records = journal.read()
     if log_file_of(records) != file:
         with journal.locked(runner.LOCK_SECONDS):
-            # A finished run's replies stand, however its prompts have changed since.
+            # Reuse a finished run's replies even if its prompts have changed since.
             if end_of(records):
                 run = _replay_to_the_end(header, _inherited(records))
             else:
@@ -101,7 +101,7 @@ def _replay_to_the_end(header: RunHeader, records: Sequence[Record]) -> Run:
 
 
 def _inherited(records: Sequence[Record]) -> list[Record]:
-    """Take each call's last reply, whatever has become of its prompt since."""
+    """Copy the records for a fork. Replies lose their digests, so they match changed prompts."""
     last = {r.call: r for r in records if isinstance(r, Received) and r.reply.is_usable}
     inherited: list[Record] = []
     for record in records:
@@ -114,10 +114,9 @@ def _inherited(records: Sequence[Record]) -> list[Record]:
     return inherited
 
 
-def _records_of(before: Sequence[object], records: list[Record], point: str) -> list[Record]:
-    """The records of the entries before the fork's point."""
-    calls = {a.id for entry in before if isinstance(entry, Slot) for a in entry.attempts}
-    points = calls | {entry.id for entry in before if isinstance(entry, Decision)}
+def _records_before(entries: Sequence[object], records: list[Record], point: str) -> list[Record]:
+    calls = {a.id for entry in entries if isinstance(entry, Slot) for a in entry.attempts}
+    points = calls | {entry.id for entry in entries if isinstance(entry, Decision)}
     later = (n for n, r in enumerate(records) if isinstance(r, Received) and r.call not in calls)
     first_redone = next(later, len(records))
     return [
@@ -133,15 +132,16 @@ def _is_step(slot: Slot, name: str | None) -> bool:
     return f"{slot.request.id}.".casefold().startswith(f"{name}.".casefold())
 
 
-def _step(entries: Sequence[object], name: str | None) -> Slot:
+def _find_step(entries: Sequence[object], name: str | None) -> Slot:
     slots = [entry for entry in entries if isinstance(entry, Slot)]
-    if found := [slot for slot in slots if _is_step(slot, name)] if name else slots[-1:]:
-        return found[0]
+    matching = [slot for slot in slots if _is_step(slot, name)] if name else slots[-1:]
+    if matching:
+        return matching[0]
     names = COMMA.join(slot.request.id for slot in slots)
     raise UsageError(words.NO_SUCH_STEP.format(step=shorten(name or "", 40), names=names))
 
 
-def _decision(entries: Sequence[object], asked: Steering, step: Slot | None) -> Decision:
+def _find_decision(entries: Sequence[object], asked: Steering, step: Slot | None) -> Decision:
     """Find the gate that holds all the labels: the first after `step`, or else the first of all."""
     gates = [e for e in entries if isinstance(e, Decision) and e.gate.candidates]
     if not gates:
@@ -154,18 +154,18 @@ def _decision(entries: Sequence[object], asked: Steering, step: Slot | None) -> 
                 dict.fromkeys(c.label for at_gate in options.values() for c in at_gate)
             )
             raise UsageError(words.NO_SUCH_LABEL.format(label=shorten(label, 40), names=names))
-    holding = [g for g in gates if all(steering.find(label, options[g.id]) for label in labels)]
-    if not holding:
+    matching = [g for g in gates if all(steering.find(label, options[g.id]) for label in labels)]
+    if not matching:
         raise UsageError(words.NOT_ONE_GATE.format(names=COMMA.join(labels)))
     changed = [
         g
-        for g in holding
+        for g in matching
         if steering.options_after(_steering_at(g, asked), g.gate) != options[g.id]
     ]
     if not (changed or asked.notes):
         raise UsageError(words.NO_CHANGE)
     later = [gate for gate in changed if step and gate in entries[entries.index(step) :]]
-    return (later or changed or holding)[0]
+    return (later or changed or matching)[0]
 
 
 def _steering_at(point: Decision, asked: Steering) -> Steering:

@@ -1,4 +1,4 @@
-"""Turns a run's header into its plan: the paradigm's workflow, inside what the options add."""
+"""Turns a run's header into its plan: the paradigm's workflow, wrapped as the options require."""
 
 from dataclasses import replace
 from functools import partial
@@ -37,7 +37,7 @@ def _paradigm_plan(header: RunHeader) -> Plan:
 
 
 def _workflow(header: RunHeader, paradigm: Paradigm | None, job: Job) -> Workflow:
-    """A paradigm's workflow, or with None a single reply: steered, checked and then typed."""
+    """Wrap the paradigm's workflow, or a single reply, in steering, checks and typed output."""
     steered = partial(with_steering, stops_before_answer=header.is_steered)
 
     def plain(job: Job) -> Workflow:

@@ -1,4 +1,4 @@
-"""A run driven one reply at a time by somebody else's model. The journal is its only state."""
+"""Step mode: the calling agent answers a run's calls. The journal is the only state."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -24,7 +24,7 @@ TASK_MARK = "{{task}}"
 
 
 class Pending(FrozenModel):
-    """A call that waits for the agent's reply."""
+    """A call that waits for the agent's reply. `without_task` has `TASK_MARK` for the task."""
 
     id: str
     prompt: str
@@ -49,7 +49,7 @@ def start(turn: Turn, files: Sequence[Attachment] | None = None) -> Progress:
 
 def status(run_id: str) -> Progress:
     run = _open(JournalFile.open(run_id))
-    if _own_check(run) is None:
+    if _ready_workflow_check(run) is None:
         return progress(run)
     with _locked(run_id) as run:
         return progress(run)
@@ -69,7 +69,7 @@ def reply(run_id: str, call_id: str | None, text: str) -> Progress:
 def progress(run: Run) -> Progress:
     """Run the checks that are ready, and list the calls that are left for the agent."""
     assert run.id
-    while (check := _own_check(run)) and check.judge:
+    while (check := _ready_workflow_check(run)) and check.judge:
         run.receive_verdict(check.id, check.judge(check.subject))
     calls = tuple(_pending(run, call) for call in run.engine.ready)
     stale = run.stale_notice([call.id for call in calls])
@@ -83,15 +83,14 @@ def progress(run: Run) -> Progress:
 
 
 def _open(journal: JournalFile) -> Run:
-    """Take up a run, unless it needs the person's check, which cannot be given here."""
+    """Resume a run, unless it needs the user's check, which step mode cannot run."""
     run = runner.resume(journal)
     if run.header.is_checked and not run.is_finished:
         raise UsageError(checks.NOT_GIVEN)
     return run
 
 
-def _own_check(run: Run) -> Check | None:
-    """Find a check that the workflow makes itself."""
+def _ready_workflow_check(run: Run) -> Check | None:
     return next((r for r in run.engine.ready.values() if isinstance(r, Check)), None)
 
 
@@ -126,8 +125,8 @@ def _pending(run: Run, call_id: str) -> Pending:
     request = run.request(call_id)
     *earlier, last = request.messages
     conversation = "\n\n".join(f"{message.role}: {message.content}" for message in earlier)
-    lead = f"The conversation so far:\n\n{conversation}\n\n" if earlier else ""
+    preamble = f"The conversation so far:\n\n{conversation}\n\n" if earlier else ""
     # The task ends the opening that all steps share. Elsewhere the same words are not the task.
     before, task, after = last.content[: request.shared].rpartition(run.header.task)
     marked = before + (TASK_MARK if task else "") + after + last.content[request.shared :]
-    return Pending(id=call_id, prompt=lead + last.content, without_task=lead + marked)
+    return Pending(id=call_id, prompt=preamble + last.content, without_task=preamble + marked)

@@ -26,7 +26,7 @@ def schema_of(output_type: Any) -> dict[str, Any] | None:
         return None
     try:
         return TypeAdapter(output_type).json_schema()
-    except Exception as error:  # What is no type can fail in any way inside pydantic.
+    except Exception as error:  # pydantic can raise anything for a value that is not a type.
         raise refusal("output_type", output_type, A_TYPE) from error
 
 
@@ -47,15 +47,15 @@ def with_typed_output(workflow: Workflow, output_type: Any) -> Workflow:
     """Run a workflow. If its answer does not fit, up to two more calls put it into JSON."""
     answer = text = yield from workflow
     for call_id in _CALL_IDS:
-        if not answer or not (fault := _fault(output_type, text)):
+        if not answer or not (errors := _validation_errors(output_type, text)):
             return answer
         last_try = shown("Your last try", text if call_id != _CALL_IDS[0] else "")
-        given = material(shown("The answer", answer), last_try, shown("A program said", fault))
-        call = OutputCall(call_id, words.OUTPUT, _SECTION, _INSTRUCTION, given, render=str)
+        notes = material(shown("The answer", answer), last_try, shown("A program said", errors))
+        call = OutputCall(call_id, words.OUTPUT, _SECTION, _INSTRUCTION, notes, render=str)
         [reply] = yield [call]
         text = reply.text
-    if fault := _fault(output_type, text):
-        yield Gate(None, gate_line(words.NOT_THE_TYPE.format(cause=fault)), stops=True)
+    if errors := _validation_errors(output_type, text):
+        yield Gate(None, gate_line(words.NOT_THE_TYPE.format(cause=errors)), stops=True)
     return answer
 
 
@@ -75,7 +75,7 @@ def _is_prose(text: str) -> bool:
     return False
 
 
-def _fault(output_type: Any, text: str) -> str:
+def _validation_errors(output_type: Any, text: str) -> str:
     try:
         parse(output_type, text)
     except ValidationError as error:

@@ -97,8 +97,8 @@ def _weights_of(feature: str) -> "array[int]":
 def _scores(prompt: str) -> dict[str, float]:
     scale, labels, _ = _model()
     rows = [_weights_of(feature) for feature in features(prompt)]
-    margins = [sum(column) * scale / math.sqrt(len(rows)) for column in zip(*rows, strict=True)]
-    odds = [math.exp(margin - max(margins)) for margin in margins]
+    logits = [sum(column) * scale / math.sqrt(len(rows)) for column in zip(*rows, strict=True)]
+    odds = [math.exp(margin - max(logits)) for margin in logits]
     return {label: weight / sum(odds) for label, weight in zip(labels, odds, strict=True)}
 
 

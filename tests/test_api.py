@@ -5,6 +5,8 @@ import inspect
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -106,6 +108,24 @@ def test_the_async_twins_take_one_turn_at_a_time(server):
     (first, second), streamed, messages = asyncio.run(converse())
     assert (first.task, second.task, streamed[-1].task, len(messages)) == ("A", "B", "C", 6)
     assert [len(body["messages"]) for body in server.requests] == [1, 3, 5]
+
+
+def test_threads_with_loops_of_their_own_take_turns(server):
+    session = Session("off", **at(server))
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda task: asyncio.run(session.aask(task)), "ABCD"))
+    assert [len(body["messages"]) for body in server.requests] == [1, 3, 5, 7]
+
+
+def test_a_blocking_ask_does_not_wait_for_ever_on_its_own_loop(server):
+    async def mixed():
+        session = Session("tot", mode="run", **at(server))
+        async with aclosing(session.astream("A")) as stream:
+            await anext(stream)
+            session.ask("B")
+
+    with pytest.raises(ThinkError, match="aask"):
+        asyncio.run(mixed())
 
 
 def test_a_message_may_switch_paradigm_but_names_no_file_model_or_command(server):

@@ -238,11 +238,30 @@ def test_what_cannot_apply_is_refused(line, says, server):
     assert not Path("c").exists()
 
 
+def test_a_threshold_applies_to_a_pending_once(server):
+    lines = ["-p", "/think once tot", "-p", "/think threshold 8", "-p", "Go"]
+    flags = ["--think", "hats", "--model", "m", "--base-url", server.url]
+    assert CliRunner().invoke(cli, [*flags, *lines]).exit_code == 0 and len(server.requests) == 3
+
+
 def test_an_option_that_has_applied_blocks_no_later_turn(server):
-    lines = ["-p", "/think tot", "-p", "Go", "-p", "/think off", "-p", "Go"]
+    lines = [
+        "-p",
+        "/think tot",
+        "-p",
+        "Go",
+        "-p",
+        "/think off",
+        "-p",
+        "Go",
+        "-p",
+        "/new",
+        "-p",
+        "Go",
+    ]
     flags = ["--threshold", "7", "--seat", "branch=b", "--model", "m", "--base-url", server.url]
     assert CliRunner().invoke(cli, [*flags, *lines]).exit_code == 0
-    assert [body["model"] for body in server.requests] == ["b", "m", "m", "m"]
+    assert [body["model"] for body in server.requests] == ["b", "m", "m", "m", "m"]
 
 
 @pytest.mark.parametrize(

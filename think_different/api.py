@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import threading
 import warnings
 from collections.abc import AsyncGenerator, Callable, Generator, Mapping
 from contextlib import aclosing, suppress
@@ -76,12 +77,14 @@ class Session(Conversation):
     def __init__(self, paradigm: str | None = None, **options: Any) -> None:
         settings = load_settings({"paradigm": paradigm, **options}, paradigm="auto")
         super().__init__(_validated(settings), Listener())
+        self._turn_lock = threading.Lock()
 
     @classmethod
     def for_host(cls, settings: Settings, listener: Listener) -> Self:
         """Make a session for the chat or `-p`, which have their own settings and listener."""
         session = cls.__new__(cls)
         Conversation.__init__(session, settings, listener)
+        session._turn_lock = threading.Lock()
         return session
 
     @property
@@ -93,11 +96,13 @@ class Session(Conversation):
     @_takes_options
     def ask(self, text: str, **options: Any) -> Result:
         """Answer a message. A `/think` command with no task gets its notice as the answer."""
+        self._refuse_to_block_own_turn()
         return wait_for(self.aask(text, **options))
 
     @_takes_options
     def stream(self, text: str, **options: Any) -> Generator[Event, None, None]:
         """Yield a turn's events as they come, the result last. To stop reading ends the turn."""
+        self._refuse_to_block_own_turn()
         events, loop = self.astream(text, **options), background_loop()
         try:
             while event := wait_for(anext(events, None)):
@@ -117,11 +122,16 @@ class Session(Conversation):
     @_takes_options
     async def astream(self, text: str, **options: Any) -> AsyncGenerator[Event, None]:
         """`stream`, for async code."""
-        while self._turn and not self._turn.done():
-            await asyncio.sleep(0.01)  # Polled, as that turn may be on another loop.
-        self.listener = queue = _EventQueue(self.options)
-        line = self._read_message(_require_text(text), options)
+        while not self._turn_lock.acquire(blocking=False):
+            await asyncio.sleep(0.01)  # Polled, as the turn that holds it may be on another loop.
+        try:
+            self.listener = queue = _EventQueue(self.options)
+            line = self._read_message(_require_text(text), options)
+        except BaseException:
+            self._turn_lock.release()
+            raise
         self._turn = turn = asyncio.create_task(self._answer_message(line, text))
+        turn.add_done_callback(lambda _: self._turn_lock.release())
         turn.add_done_callback(lambda _: queue.events.put_nowait(None))
         result = None
         try:
@@ -134,6 +144,13 @@ class Session(Conversation):
         finally:
             turn.cancel()
             await asyncio.wait([turn])
+
+    def _refuse_to_block_own_turn(self) -> None:
+        """A turn on this thread's loop could never end while this thread waited for it."""
+        with suppress(RuntimeError):  # No loop is running here.
+            loop = asyncio.get_running_loop()
+            if self._turn_lock.locked() and self._turn and self._turn.get_loop() is loop:
+                raise UsageError(config.SESSION_IS_ASYNC)
 
     def _read_message(self, text: str, options: Mapping[str, Any]) -> Line:
         """Apply a message. Its `options` hold for one turn, and what a command sets persists."""
@@ -162,9 +179,9 @@ class Session(Conversation):
     def _with_options(self, options: Mapping[str, Any]) -> State:
         """Return the state with one turn's options. A bare model name resolves as in `/model`."""
         settings, model = self.state.settings, options.get("model")
-        if isinstance(model, str) and not (options.get("base_url") or options.get("headers")):
-            settings = settings.give({**options, "model": None})
+        if isinstance(model, str) and not options.get("base_url"):
             settings = settings.with_model(_require_text(model, "model"))
+            settings = settings.give({**options, "model": None})
         else:
             settings = settings.give(options)
         settings.require("check", options.keys() & NEED_A_CHECK)

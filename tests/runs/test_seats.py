@@ -224,3 +224,22 @@ def test_livecheck_tests_a_named_model_on_its_own_server(two_servers):
         "big",
         "Bearer made-up-WORK_KEY",
     )
+
+
+def test_an_address_beside_a_named_default_model_is_used_or_refused(two_servers, home):
+    usual, shared = two_servers
+    cli("config", "set", "model", "work")
+    Path("set.jsonl").write_text('{"task": "6 times 7?", "answer": "42"}')
+    with Server(obedient_server) as given:
+        assert "its own address" in cli("--base-url", given.url, "-p", "Go").stderr
+        done = cli("eval", "set.jsonl", "--model", "x,y", "--base-url", given.url)
+    assert done.returncode == 0 and {body["model"] for body in given.requests} == {"x", "y"}
+    assert not usual.requests + shared.requests
+
+
+def test_a_council_asks_the_model_that_is_named_and_not_an_earlier_seat(two_servers):
+    usual, shared = two_servers
+    cli("council", "run", "Move?", "--run", "c", "--seat", "black=work")
+    shared.requests.clear()
+    cli("council", "ask", "--run", "c", "--hat", "black", "--question", "Why?", "--model", "mine")
+    assert usual.requests[-1]["model"] == "mine" and not shared.requests

@@ -116,7 +116,8 @@ def run_for(folder: Folder, settings: Settings, files: Sequence[Attachment]) -> 
         history = last.history
         if {*files} <= {*last.files} and (run := _unfinished(journal, folder, settings)):
             return run
-        settings = settings.restore(last.kept_options(), "run")
+        if "model" not in settings.given:
+            settings = settings.restore(last.kept_options(), "run")
     meeting = folder.meeting
     run = runner.start(
         _turn(meeting.question, settings),

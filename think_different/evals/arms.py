@@ -65,9 +65,12 @@ def parse(names: Sequence[str], models: Sequence[str], settings: Settings) -> li
     if marked and not check:
         raise UsageError(words.NEEDS_CHECK.format(arm=marked[0]))
     selections = [catalog.select(parts[0], "--think") for parts in asked.values()]
-    settings = settings.check([p for name in selections for p in catalog.candidates(name)])
+    on_models = [settings.with_model(model) for model in models] or [settings]
+    # An address that was given is for the models that have none of their own.
+    unnamed = [s for s in on_models if str(s.options.model).casefold() not in s.options.models]
+    (unnamed or on_models)[0].check([p for name in selections for p in catalog.candidates(name)])
     arms: list[Arm] = []
-    for on_model in [settings.with_model(model) for model in models] or [settings]:
+    for on_model in (replace(settings, unchecked={}) for settings in on_models):
         for name, (first, *parts) in asked.items():
             is_checked = bool(check) and name in (marked or asked)
             # The structure stays out of the answer, since only the answer counts.

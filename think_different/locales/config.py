@@ -83,3 +83,7 @@ NO_GATE = Text(
     "{name} does not apply with thinking off. Choose a paradigm with --think.",
     "思考已关闭，{name} 不适用。请用 --think 选择范式。",
 )
+SESSION_IS_ASYNC = Text(
+    "This Session has an async turn open on this event loop. Use aask or astream.",
+    "这个 Session 在当前事件循环上还有未结束的异步回合。请使用 aask 或 astream。",
+)

@@ -104,8 +104,9 @@ class Conversation:
             self._typed = edited
         if chat_word(text) == "/new":
             kept = self.options.select(["language", "check"])
+            unchecked = self.state.settings.unchecked
             self._reset()
-            settings = self.state.settings.change(**kept)
+            settings = replace(self.state.settings.change(**kept), unchecked=unchecked)
             return self.accept(Outcome(replace(self.state, settings=settings), words.NEW_CHAT))
         outcome = advance(self.state, "/think help" if chat_word(text) == "/help" else text)
         return self.accept(outcome, self._typed)

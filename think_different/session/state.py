@@ -218,7 +218,7 @@ def _show(state: State, command: ShowCommand) -> Outcome:
 
 def _adjust(state: State, key: str, argument: str) -> State:
     """Apply `/think threshold`, `steer` or `seat`. Setting one also selects run mode."""
-    selection = state.options.paradigm
+    selection = state.pending or state.options.paradigm
     paradigms = catalog.candidates("auto" if selection == "off" else selection)
     if key == "threshold":
         changed = state.changed(threshold=argument.removesuffix("/10"), mode="run")

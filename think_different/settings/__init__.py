@@ -21,6 +21,9 @@ from think_different.settings import servers
 
 _TOO_SMALL_FOR_CONTRACTS = (LOCAL, "local:smollm2", "local:smollm3", "local:granite")
 
+# Whether these apply depends on the paradigm or the model, which may be chosen later.
+_CHECKED_LATER = {"seats", "threshold", "steer", "base_url", "headers"}
+
 
 @dataclass(frozen=True, slots=True)
 class Turn:
@@ -80,10 +83,14 @@ class Settings:
         return bool(self.origins.keys() & {"model", "base_url"})
 
     @property
+    def is_model_given(self) -> bool:
+        """Whether a flag or an argument names the model or its server."""
+        return bool(self.given.keys() & {"model", "base_url"})
+
+    @property
     def is_model_named_now(self) -> bool:
         """Whether a flag or the environment names the model, and not only a config file."""
-        is_given = bool(self.given.keys() & {"model", "base_url"})
-        return is_given or self.origins.get("model") == MODEL_VARIABLE
+        return self.is_model_given or self.origins.get("model") == MODEL_VARIABLE
 
     def give(self, values: Mapping[str, object]) -> Self:
         """Apply flags or Python's arguments. None stands for one that was left out."""
@@ -103,7 +110,9 @@ class Settings:
             base = base.merge({"mode": "run"}, "flag")
         merged = base.merge(layer, "flag")
         servers.refuse_second_address(layer.get("model", ""), merged.options.models, layer)
-        new = {name: layer[name] for name in layer.keys() & {"seats", "threshold", "steer"}}
+        new = {name: layer[name] for name in layer.keys() & _CHECKED_LATER}
+        if "seats" in new:
+            new["seats"] = self.unchecked.get("seats", {}) | new["seats"]
         return replace(merged, given={**self.given, **layer}, unchecked={**self.unchecked, **new})
 
     def change(self, **values: object) -> Self:
@@ -138,10 +147,12 @@ class Settings:
         return self._set({name: OPTIONS[name].default for name in in_groups("model")})
 
     def check(self, paradigms: Sequence[Paradigm | None]) -> Self:
-        """Refuse a seat, a threshold or steering that was given and suits none of the paradigms.
+        """Refuse a given option that suits none of the paradigms, or an address that goes unused.
 
         Once checked, each is used wherever it fits, as the config's are.
         """
+        name = self.options.server or str(self.options.model)
+        servers.refuse_second_address(name, self.options.models, self.unchecked)
         seats.check(self.unchecked.get("seats", {}).keys() & self.options.seats, paradigms)
         if self.unchecked.get("steer") and self.options.steer and not any(paradigms):
             raise UsageError(words.NO_GATE.format(name=self.label("steer")))
@@ -156,7 +167,8 @@ class Settings:
     def with_model(self, name: str, address: str | None = None) -> Self:
         """Choose another model, as `/model` does."""
         if address is None:
-            return self._switch_model(servers.switch_model(name, self.options, self.configured))
+            connection = servers.switch_model(name, self.options, self.given, self.configured)
+            return self._switch_model(connection)
         connection = {"model": name, "server": None, "base_url": address, "headers": ()}
         servers.refuse_second_address(name, self.options.models, connection)
         return self._switch_model(connection)
@@ -174,7 +186,7 @@ class Settings:
         if stored.get("model"):
             values |= servers.restore_model(stored, self.options, self.given, self.configured)
         restored = self._set(values, origin)
-        if self.given.keys() & {"model", "base_url"}:
+        if self.is_model_given:
             restored = restored._without_config_seats()
         return restored.merge(overrides, "flag")
 

@@ -33,18 +33,19 @@ def refuse_second_address(name: str, named: Values, given: Values) -> None:
         raise UsageError(words.HAS_ITS_SERVER.format(name=name))
 
 
-def switch_model(name: str, options: Options, configured: Values) -> dict[str, Any]:
+def switch_model(name: str, options: Options, given: Values, configured: Values) -> dict[str, Any]:
     """Return the options for another model. A name with no provider stays on the current server."""
     connection: dict[str, Any] = {"model": name, "server": None}
     if name.casefold() in options.models:
         return connection
+    has_other_address = given.get("base_url") not in (None, configured.get("base_url"))
     if name == configured.get("model"):
-        return connection | {
-            "base_url": configured.get("base_url"),
-            "headers": configured.get("headers", ()),
-        }
+        usual = given if has_other_address else {**configured, **given}
+        return connection | {"base_url": usual.get("base_url"), "headers": usual.get("headers", ())}
     if models.names_its_host(name):
         return connection | {"base_url": None, "headers": ()}
+    if "base_url" in given and options.model == configured.get("model"):
+        return connection
     current = options.server or str(options.model).casefold()
     if current in options.models and options.models[current].base_url:
         return connection | {"server": current}
@@ -58,7 +59,6 @@ def restore_model(
     from think_different.models.router import public_address
 
     name, address = given.get("model", stored["model"]), stored.get("base_url")
-    refuse_second_address(name, options.models, given)
     if "base_url" in given or name.casefold() in options.models:
         return {"model": name}
     says_where_it_runs = models.names_its_host(name) or name == configured.get("model")

@@ -44,7 +44,9 @@ def livecheck(
     """
     from think_different.hosts.livecheck import run
 
-    context.exit(run(names, host, flags.settings().options, output, flags.wants_json()))
+    context.exit(
+        run(names, host, flags.settings().check([None]).options, output, flags.wants_json())
+    )
 
 
 @click.command(hidden=True)

@@ -1,4 +1,4 @@
-"""Turns what a person adds to a council into records. What it already knows makes none."""
+"""Turns the facts, options and criteria that a user adds into records, skipping known ones."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
@@ -26,22 +26,22 @@ class Added:
         return any(astuple(self))
 
     def records_for(self, meeting: Meeting) -> list[Record]:
-        records = (_new_facts(meeting, self.facts), _new_table(meeting, self))
+        records = (_new_facts(meeting, self.facts), _new_criteria(meeting, self))
         return [record for record in records if record]
 
 
 def _new_facts(meeting: Meeting, facts: Sequence[str]) -> FactsRecord | None:
-    """Only the latest facts count as known: an older one, said again, undoes what came since."""
+    """Record the new facts. Only the last batch counts as known: an older one may be restated."""
     within_limit("".join([meeting.question, *meeting.facts, *facts]))
-    given = reading.distinct(facts)
-    if facts and not given:
+    distinct = reading.distinct(facts)
+    if facts and not distinct:
         raise UsageError(words.NEEDS_FACT)
-    last = next((r.facts for r in reversed(meeting.records) if isinstance(r, FactsRecord)), ())
-    new = tuple(fact for fact in given if fold(fact) not in map(fold, last))
+    latest = next((r.facts for r in reversed(meeting.records) if isinstance(r, FactsRecord)), ())
+    new = tuple(fact for fact in distinct if fold(fact) not in map(fold, latest))
     return FactsRecord(facts=new) if new else None
 
 
-def _new_table(meeting: Meeting, added: Added) -> CriteriaRecord | None:
+def _new_criteria(meeting: Meeting, added: Added) -> CriteriaRecord | None:
     names = reading.distinct([*meeting.options, *added.choices, *reading.split(added.option_lists)])
     # A comma may be part of one name, but not between two weights.
     lists = [*added.criteria_lists, *(text for text in added.criteria if text.count("=") > 1)]
@@ -58,8 +58,7 @@ def _new_table(meeting: Meeting, added: Added) -> CriteriaRecord | None:
     )
     if record.criteria and not any(criterion.weight for criterion in record.criteria):
         raise UsageError(words.NO_WEIGHT)
-    if max(len(record.options), len(record.criteria)) > reading.MOST:
-        raise UsageError(words.TOO_MANY_TO_WEIGH.format(limit=reading.MOST))
-    return (
-        None if (record.options, record.criteria) == (meeting.options, meeting.criteria) else record
-    )
+    if max(len(record.options), len(record.criteria)) > reading.MAX_NAMES:
+        raise UsageError(words.TOO_MANY_TO_WEIGH.format(limit=reading.MAX_NAMES))
+    is_unchanged = (record.options, record.criteria) == (meeting.options, meeting.criteria)
+    return None if is_unchanged else record

@@ -41,16 +41,16 @@ class MeetingReport(MeetingRenderer):
         ]
         lists = {
             words.DISAGREEMENT: self._disputes(),
-            words.GIVEN_UP: self._given_up(),
+            words.GIVEN_UP: self._conceded_claims(),
             words.AGREEMENT: [] if short else agreed,
             words.OPEN_QUESTIONS: questions,
             words.BLIND_SPOTS: spots,
         }
-        always = {words.DISAGREEMENT} if short else lists.keys() - {words.GIVEN_UP}
+        shown_if_empty = {words.DISAGREEMENT} if short else lists.keys() - {words.GIVEN_UP}
         return self.comparisons(reasons=not short) + [
             (heading, self._bullets(items) or words.NONE[language])
             for heading, items in lists.items()
-            if items or heading in always
+            if items or heading in shown_if_empty
         ]
 
     def comparisons(self, *, reasons: bool = True) -> list[tuple[Text, str]]:
@@ -85,7 +85,7 @@ class MeetingReport(MeetingRenderer):
             if c.status == "open"
         ]
 
-    def _given_up(self) -> list[str]:
+    def _conceded_claims(self) -> list[str]:
         return [
             self._claim(hat, claim)
             + "".join(

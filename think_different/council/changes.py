@@ -56,9 +56,9 @@ class Changes:
         self.reasons = {hat: why for hat in HATS if (why := _reason(after, hat))}
         old, new = ([text for _, text in m.open_questions()] for m in (before, after))
         self.questions_closed, self.questions_new = _without(old, new), _without(new, old)
-        was, now = _blind_spots(before), _blind_spots(after)
-        self.spots_gone = [text for name, text in was.items() if name not in now]
-        self.spots_new = [text for name, text in now.items() if name not in was]
+        old_spots, new_spots = _blind_spots(before), _blind_spots(after)
+        self.spots_gone = [text for name, text in old_spots.items() if name not in new_spots]
+        self.spots_new = [text for name, text in new_spots.items() if name not in old_spots]
         self.scores = list(self._scores())
         weights = {fold(criterion.name): criterion.weight for criterion in before.criteria}
         self.weights = [
@@ -69,31 +69,29 @@ class Changes:
 
     def _compare(self, hat: str) -> Iterator[ClaimChange]:
         """Match a hat's old and new claims, first by text and then by id, and yield the changes."""
-        old, new = _claims(self.before, hat), _claims(self.after, hat)
+        old_claims, new_claims = _claims(self.before, hat), _claims(self.after, hat)
         identities: tuple[Callable[[Claim], str], ...] = (
             lambda c: _normalised(c.text),
             lambda c: normalise(c.id),
         )
         for identity in identities:
-            for claim in list(new):
-                if match := next((c for c in old if identity(c) == identity(claim)), None):
-                    old.remove(match)
-                    new.remove(claim)
-                    self._old_ids[claim.id] = match.id
-                    if _normalised(match.text) != _normalised(claim.text):
-                        yield ClaimChange(
-                            hat, "revised", claim.id, match.text, claim.text, claim.why
-                        )
-        yield from (ClaimChange(hat, "new", c.id, None, c.text, c.why) for c in new)
+            for new in list(new_claims):
+                if old := next((c for c in old_claims if identity(c) == identity(new)), None):
+                    old_claims.remove(old)
+                    new_claims.remove(new)
+                    self._old_ids[new.id] = old.id
+                    if _normalised(old.text) != _normalised(new.text):
+                        yield ClaimChange(hat, "revised", new.id, old.text, new.text, new.why)
+        yield from (ClaimChange(hat, "new", c.id, None, c.text, c.why) for c in new_claims)
         # A hat that has yet to speak has withdrawn nothing.
-        repeated_ids = {
+        withdrawable_ids = {
             claim.id
             for turn, speech in self.before.speeches.items()
             for claim in speech.claims
             if turn in self.after.speeches
         }
-        for claim in old:
-            if claim.id in repeated_ids:
+        for claim in old_claims:
+            if claim.id in withdrawable_ids:
                 yield ClaimChange(hat, "withdrawn", claim.id, claim.text, None)
 
     def _conflicts(self) -> Iterator[ConflictChange]:
@@ -139,8 +137,8 @@ def _blind_spots(meeting: Meeting) -> dict[str, Text]:
 
 
 def _reason(meeting: Meeting, hat: str) -> str:
-    given = (speech.why for (who, _), speech in meeting.speeches.items() if who == hat)
-    return " ".join(dict.fromkeys(filter(None, given)))
+    reasons = (speech.why for (who, _), speech in meeting.speeches.items() if who == hat)
+    return " ".join(dict.fromkeys(filter(None, reasons)))
 
 
 def _normalised(text: str) -> str:

@@ -90,21 +90,21 @@ class Comparisons(MeetingRenderer):
                 option=self._inline(flip.to),
             )
         flipping = {flip.criterion for flip in table.flips}
-        firm = [self._inline(c.name) for c in table.complete_criteria if c.name not in flipping]
-        if table.winner and firm:
-            yield words.NO_FLIP.format(names=COMMA.join(firm))
+        stable = [self._inline(c.name) for c in table.complete_criteria if c.name not in flipping]
+        if table.winner and stable:
+            yield words.NO_FLIP.format(names=COMMA.join(stable))
 
     def changes(self, changes: Changes) -> str:
         computed = self._bullets(self._effects(changes))
         hats = [self._hat_changes(changes, hat) for hat in HATS]
-        moved = {change.hat for change in changes.claims}
-        same = COMMA.join(section.label for hat, section in HATS.items() if hat not in moved)
+        changed = {change.hat for change in changes.claims}
+        unchanged = COMMA.join(section.label for hat, section in HATS.items() if hat not in changed)
         blocks = [self.facts(), f"**{words.EFFECT[self._language]}**"]
         blocks.append(computed or words.SAME_OUTCOME[self._language])
         if any(hats):
             blocks += [f"**{words.BY_HAT[self._language]}**", "\n".join(filter(None, hats))]
-        if same.en:
-            blocks.append(words.SAME_CLAIMS.format(names=same)[self._language])
+        if unchanged.en:
+            blocks.append(words.SAME_CLAIMS.format(names=unchanged)[self._language])
         return "\n\n".join(blocks)
 
     def _effects(self, changes: Changes) -> Iterator[Text]:
@@ -130,7 +130,7 @@ class Comparisons(MeetingRenderer):
                 criterion=self._inline(change.criterion),
                 was=_format_score(change.before),
                 now=_format_score(change.after),
-                why=self._why(change.why),
+                why=self._reason_suffix(change.why),
             )
         for conflict in changes.conflicts:
             meeting = changes.after if conflict.after else changes.before
@@ -152,23 +152,23 @@ class Comparisons(MeetingRenderer):
             yield from (line.format(text=self._inline(text)) for text in texts)
 
     def _hat_changes(self, changes: Changes, hat: str) -> str:
-        own = [change for change in changes.claims if change.hat == hat]
+        claims = [change for change in changes.claims if change.hat == hat]
         why = changes.reasons.get(hat, "")
-        if not (own or why):
+        if not (claims or why):
             return ""
-        unexplained = not why and not all(change.why for change in own)
+        unexplained = not why and not all(change.why for change in claims)
         reason = words.NO_REASON[self._language] if unexplained else self._inline(why)
         lines = [f"- {HATS[hat].emoji} **{HATS[hat].label[self._language]}** {reason}".rstrip()]
-        for change in own:
+        for change in claims:
             line = words.CLAIM_MOVED[change.kind].format(
                 id=self._inline(change.id),
                 was=self._inline(change.before or ""),
                 now=self._inline(change.after or ""),
             )
-            lines.append(f"  - {line[self._language]}{self._why(change.why)}")
+            lines.append(f"  - {line[self._language]}{self._reason_suffix(change.why)}")
         return "\n".join(lines)
 
-    def _why(self, why: str) -> str:
+    def _reason_suffix(self, why: str) -> str:
         return words.BECAUSE.format(why=self._inline(why))[self._language] if why else ""
 
     def _cell(self, text: str) -> str:

@@ -105,7 +105,7 @@ def from_json(text: str) -> Contribution:
 def from_reply(reply: str) -> Contribution:
     """Parse a reply's last JSON object that has a speech, or else its labelled lines."""
     decoder = json.JSONDecoder(strict=False, parse_constant=str)
-    starts = [found.start() for found in re.finditer(r'\{\s*"', reply)][-_MAX_JSON_OBJECTS:]
+    starts = [match.start() for match in re.finditer(r'\{\s*"', reply)][-_MAX_JSON_OBJECTS:]
     for start in reversed(starts):
         try:
             data, _ = decoder.raw_decode(reply, start)
@@ -115,13 +115,13 @@ def from_reply(reply: str) -> Contribution:
             return _validated(data)
     if '"speech"' in reply and starts:
         return from_json(reply[starts[0] :])
-    labelled = _from_lines(reply)
+    labelled = _parse_labelled_lines(reply)
     if not any(map(labelled.get, ("claims", "questions", "blind_spots", "scores", "why"))):
         raise UsageError(words.NO_JSON)
     return _validated(labelled)
 
 
-def _from_lines(reply: str) -> dict[str, Any]:
+def _parse_labelled_lines(reply: str) -> dict[str, Any]:
     claims = [
         {"id": id_, "text": re.sub(_LINK, "", text).removesuffix("| Stands")}
         | {kind.lower(): re.findall(_ID, ids) for kind, ids in re.findall(_LINK, text)}

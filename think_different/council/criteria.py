@@ -14,7 +14,7 @@ from think_different.harness.expected import Score
 from think_different.locales import council as words
 from think_different.text import fold, shorten, valid_unicode
 
-MOST = 12
+MAX_NAMES = 12
 # A comma separates names, unless it groups the thousands of a number such as 1,500.
 # In `pay=0,5` it may be a decimal mark, so that stays whole and is refused as a weight.
 _SEPARATOR = r"[;；、，\n]|(?<!\d),|,(?!\d{3}(?!\d))(?!(?<=[=＝] *\d+,)\d+ *(?:$|[,;%]))"
@@ -32,7 +32,7 @@ class Criterion(FrozenModel):
 
 @dataclass(frozen=True, slots=True)
 class Rating:
-    """One option's score out of ten on one criterion. None if `declined` or unreadable."""
+    """One option's score out of ten on one criterion. It is None if `declined` or unreadable."""
 
     score: float | None = None
     why: str = ""
@@ -66,15 +66,15 @@ def with_weights(known: Sequence[Criterion], written: Sequence[str]) -> tuple[Cr
     """Add criteria, or reweigh known ones. Beside percentages, bare names share what is left."""
     merged = {fold(criterion.name): criterion for criterion in known}
     parsed = [_parse_weighted(text) for text in written]
-    bare = [name for name, weight in parsed if weight is None and fold(name) not in merged]
-    left = 100 - sum(weight or 0 for _, weight in parsed)
-    in_percent = not known and left > 0 and any(text.endswith(("%", "％")) for text in written)
+    unweighted = [name for name, weight in parsed if weight is None and fold(name) not in merged]
+    remainder = 100 - sum(weight or 0 for _, weight in parsed)
+    in_percent = not known and remainder > 0 and any(text.endswith(("%", "％")) for text in written)
     for name, weight in parsed:
         old = merged.get(fold(name))
         if weight is None and old:
             weight = old.weight
         elif weight is None:
-            weight = round(left / len(bare), 2) if in_percent else 1
+            weight = round(remainder / len(unweighted), 2) if in_percent else 1
         merged[fold(name)] = Criterion(name=old.name if old else name, weight=weight)
     return tuple(merged.values())
 
@@ -95,7 +95,7 @@ def options_in(value: object) -> tuple[str, ...]:
     """Parse the `options` field of a contribution."""
     listed = value if isinstance(value, list) else []
     names = (entry.get("name") if isinstance(entry, dict) else entry for entry in listed)
-    return distinct(name for name in names if isinstance(name, str))[:MOST]
+    return distinct(name for name in names if isinstance(name, str))[:MAX_NAMES]
 
 
 def criteria_in(value: object) -> tuple[Criterion, ...]:
@@ -111,13 +111,13 @@ def criteria_in(value: object) -> tuple[Criterion, ...]:
             plain = re.sub("[=＝:：]", " ", name) if isinstance(entry, dict) else name
             written.append(_one_line(plain if weight is None else f"{plain}={weight}"))
     with suppress(UsageError):
-        return with_weights((), written)[:MOST]
+        return with_weights((), written)[:MAX_NAMES]
     return ()
 
 
 def ratings_in(value: object) -> dict[Cell, Rating]:
     """Parse scores: `{option: {criterion: score}}`, or rows of `option`, `criterion`, `score`."""
-    return {cell(str(option), str(name)): _rating(given) for option, name, given in _cells(value)}
+    return {cell(str(option), str(name)): _rating(entry) for option, name, entry in _cells(value)}
 
 
 def _cells(value: object) -> Iterator[tuple[object, object, object]]:
@@ -130,11 +130,11 @@ def _cells(value: object) -> Iterator[tuple[object, object, object]]:
     elif isinstance(value, dict):
         for option, row in value.items():
             if isinstance(row, dict):
-                yield from ((option, name, given) for name, given in row.items())
+                yield from ((option, name, entry) for name, entry in row.items())
 
 
-def _rating(given: object) -> Rating:
-    fields = given if isinstance(given, dict) else {"score": given}
+def _rating(value: object) -> Rating:
+    fields = value if isinstance(value, dict) else {"score": value}
     written = fields.get("score", "")
     why = fields.get("why") or fields.get("reason")
     score = None

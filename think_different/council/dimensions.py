@@ -99,8 +99,8 @@ def undiscussed(meeting: Meeting) -> list[str]:
     texts = []
     for speech in meeting.speeches.values():
         texts += [speech.all_words, *(question.text for question in speech.questions)]
-    spoken = normalise("\n".join(texts))
-    covered = set(_cited_dimensions(meeting, " ".join(spoken.split())))
+    transcript = normalise("\n".join(texts))
+    covered = set(_cited_dimensions(meeting, " ".join(transcript.split())))
     # Green's claims are alternatives, in whatever words.
     green = meeting.speeches.get(("green", 1))
     if meeting.table or (green and green.claims):
@@ -109,29 +109,29 @@ def undiscussed(meeting: Meeting) -> list[str]:
         name
         for name, keywords in _KEYWORDS.items()
         if name not in covered
-        and not re.search(rf"(?:(?<![a-z])|(?![a-z]))(?:{keywords})", spoken, re.ASCII)
+        and not re.search(rf"(?:(?<![a-z])|(?![a-z]))(?:{keywords})", transcript, re.ASCII)
     ]
 
 
-def _cited_dimensions(meeting: Meeting, spoken: str) -> list[str]:
+def _cited_dimensions(meeting: Meeting, transcript: str) -> list[str]:
     """Return the dimensions that a hat says are `covered`, citing a real claim or quote."""
     claims = meeting.claims
     names = {normalise(n): name for name, t in words.DIMENSIONS.items() for n in (name, t.en, t.zh)}
 
-    def is_on_record(proof: object) -> bool:
-        if isinstance(proof, list):
-            return any(map(is_on_record, proof))
-        text = (
-            " ".join(normalise(proof).split()).strip("\"'“”[].。") if isinstance(proof, str) else ""
-        )
+    def is_on_record(evidence: object) -> bool:
+        if isinstance(evidence, list):
+            return any(map(is_on_record, evidence))
+        if not isinstance(evidence, str):
+            return False
+        text = " ".join(normalise(evidence).split()).strip("\"'“”[].。")
         cited = any(claim_id in claims for claim_id in re.findall(r"[a-z]+\d+", text))
-        is_quoted = len(text.encode()) >= _MIN_QUOTE_BYTES and text in spoken
+        is_quoted = len(text.encode()) >= _MIN_QUOTE_BYTES and text in transcript
         return text in claims or cited or is_quoted
 
     return [
         names[normalise(name)]
         for speech in meeting.speeches.values()
         if isinstance(covered := speech.extra("covered"), dict)
-        for name, proof in covered.items()
-        if normalise(name) in names and is_on_record(proof)
+        for name, evidence in covered.items()
+        if normalise(name) in names and is_on_record(evidence)
     ]

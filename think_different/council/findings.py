@@ -69,7 +69,7 @@ def given_up(meeting: Meeting) -> list[tuple[str, Claim]]:
 
 
 def matrix(meeting: Meeting) -> dict[str, dict[str, dict[str, int]]]:
-    """How many conflicts of each status run from one hat to another."""
+    """Count the conflicts by attacking hat, opposed hat and status."""
     counts = Counter((c.hat, c.target_hat, c.status) for c in conflicts(meeting))
     return {
         a: {b: {s: counts[a, b, s] for s in ("open", "conceded")} for b in ROLES} for a in ROLES
@@ -128,5 +128,5 @@ def unread_scores(cells: Iterable[criteria.Cell], contribution: Contribution) ->
 
 
 def only_claims(contribution: Contribution) -> bool:
-    """Whether the speech is its claims run together, and need not be shown beside them."""
+    """Whether the speech merely repeats the claims, and so need not be shown beside them."""
     return contribution.speech == " ".join(claim.text for claim in contribution.claims)

@@ -1,6 +1,6 @@
-"""A meeting on disk. Records are only appended, so two hats can be saved at the same moment.
+"""Stores a meeting on disk. Records are only appended, so two hats can be saved at once.
 
-`meeting.jsonl` is the meeting's one record. A run that holds a sitting writes its log there.
+`meeting.jsonl` holds the whole meeting. A model's run appends its own records there too.
 """
 
 from contextlib import suppress
@@ -27,7 +27,7 @@ class MeetingHeader(FrozenModel):
 
 
 class Delegated(FrozenModel):
-    """The line that says that a model took over, in the run with this id."""
+    """A line that marks where a model's run, with this id, took over the meeting."""
 
     type: Literal["run"] = "run"
     run: str
@@ -38,7 +38,7 @@ _LINES: storage.Lines[_Line] = storage.Lines(_Line, FORMAT)
 
 
 class Folder:
-    """A council's folder. `run` is the last run that spoke in it, from the line `run_line` on."""
+    """A council's folder. `run` is the last run that wrote to it, from line `run_line` on."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -71,7 +71,7 @@ class Folder:
         _LINES.append(self.file, record)
         self.reload()
         if record not in self.meeting.records:
-            # Another process took the id or the round first. Trying again says which.
+            # Another process took the id or the round first. Adding it again raises that error.
             self.meeting.add(record)
 
     def delegate(self, run_id: str) -> None:
@@ -79,7 +79,7 @@ class Folder:
         self.reload()
 
     def reload(self) -> None:
-        """Read the meeting, passing over the loser of two records that collided."""
+        """Replay the file. Of two records that conflict, the later one is skipped."""
         header = _LINES.header(self.file, MeetingHeader)
         self.language = header.language
         self.meeting = Meeting(header.question)

@@ -137,7 +137,7 @@ class Meeting:
 
     @property
     def before(self) -> "Meeting | None":
-        """The last sitting that was finished."""
+        """The last earlier sitting that was finished."""
         return next((sitting for sitting in reversed(self.earlier) if sitting.is_finished), None)
 
     @property
@@ -152,13 +152,13 @@ class Meeting:
 
     @property
     def to_score(self) -> list[Cell]:
-        """Each option and criterion that blue has not been asked about in this sitting."""
+        """The (option, criterion) pairs that blue has yet to score in this sitting."""
         pairs = [(o, c.name) for o in self.options for c in self.criteria] if self.table else []
         return [pair for pair in pairs if criteria.cell(*pair) not in self._ratings]
 
     @property
     def claims(self) -> dict[str, tuple[str, Claim]]:
-        """Each claim with its hat, by the key of its id."""
+        """Each claim with its hat, by its normalised id."""
         return {
             normalise(claim.id): (hat, claim)
             for (hat, _), contribution in self.speeches.items()
@@ -223,7 +223,7 @@ class Meeting:
                     raise UsageError(words.NOT_SPOKEN_YET.format(hat=HATS[record.hat].label))
                 turn = (record.hat, record.round)
                 if record.round <= CLASH_ROUND or turn in self.follow_ups or turn in self.speeches:
-                    raise self._round_taken(*turn)
+                    raise self._round_taken_error(*turn)
                 self.follow_ups[turn] = record.text
             case FactsRecord():
                 if self.speeches:
@@ -239,8 +239,8 @@ class Meeting:
     def claims_except(self, hat: str, round_: int) -> dict[str, tuple[str, Claim]]:
         """Return all claims but those of the given turn, which a new speech would replace."""
         replaced = self.speeches.get((hat, round_))
-        own = {normalise(claim.id) for claim in replaced.claims} if replaced else set()
-        return {k: v for k, v in self.claims.items() if k not in own}
+        replaced_ids = {normalise(claim.id) for claim in replaced.claims} if replaced else set()
+        return {k: v for k, v in self.claims.items() if k not in replaced_ids}
 
     def check_links(self, hat: str, round_: int, contribution: Contribution) -> None:
         """Raise `UsageError` for a duplicate claim id, or a link to a claim that does not exist."""
@@ -256,17 +256,17 @@ class Meeting:
                 if normalise(target) not in known or normalise(target) == normalise(claim.id):
                     raise UsageError(words.NO_SUCH_CLAIM.format(id=claim.id, target=target))
 
-    def _round_taken(self, hat: str, round_: int) -> UsageError:
+    def _round_taken_error(self, hat: str, round_: int) -> UsageError:
         label, free = HATS[hat].label, self.next_round()
         return UsageError(words.ROUND_TAKEN.format(hat=label, round=round_, free=free))
 
     def _add_speech(self, record: SpeechRecord) -> None:
         turn = (record.hat, record.round)
-        again = turn == ("white", 1) and self.white_goes_again
-        if turn in self.speeches and not again:
-            raise self._round_taken(*turn)
+        is_second_try = turn == ("white", 1) and self.white_goes_again
+        if turn in self.speeches and not is_second_try:
+            raise self._round_taken_error(*turn)
         self.check_links(*turn, record.contribution)
-        if again:
+        if is_second_try:
             self.first_try = self.speeches[turn]
             self.white_goes_again = False
         is_scoring = bool(self.to_score) and self.is_finished and record.round == self.next_round()

@@ -62,7 +62,7 @@ def _write(meeting: Meeting, path: Path, language: Language) -> list[Path]:
 
 
 def escaped(text: str) -> str:
-    """Markdown that shows the text as it is: no tag, link, heading, fence or table cell."""
+    """Escape a text so that Markdown shows it literally, with no tag, link, heading or fence."""
     text = re.sub(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", inert(text))
     text = re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"(?m)^([ \t]*)(#|[=-]+[ \t]*$)", r"\1\\\2", text)
@@ -96,8 +96,8 @@ def as_record(
     for (who, n), contribution in meeting.speeches.items():
         if hat in (None, who) and round_ in (None, n):
             blocks.append(f"### {HATS[who].emoji} {_turn_title(who, n)[language]}")
-            if asked := meeting.follow_ups.get((who, n)):
-                blocks.append(f"> {quote(' '.join(asked.split()))}")
+            if follow_up := meeting.follow_ups.get((who, n)):
+                blocks.append(f"> {quote(' '.join(follow_up.split()))}")
             blocks.append(report.spoken(contribution))
             blocks += [quote(text[language]) for text in findings.warnings(who, n, contribution)]
     return "\n\n".join(blocks)
@@ -109,10 +109,10 @@ def as_table(meeting: Meeting, language: Language) -> str:
 
     def claim_line(claim: Claim) -> str:
         line = f"{claim.id}: {claim.text}"
-        return f"{line} ({words.LOST[language]})" if claim.id in lost else line
+        return f"{line} ({words.LOST[language]})" if claim.id in given_up else line
 
     conflicts = findings.conflicts(meeting)
-    lost = _given_up_ids(meeting)
+    given_up = _given_up_ids(meeting)
     rows = [[heading[language] for heading in words.TABLE_HEADS], ["---"] * len(words.TABLE_HEADS)]
     for hat, section in HATS.items():
         contribution = meeting.speeches[hat, 1]
@@ -123,9 +123,8 @@ def as_table(meeting: Meeting, language: Language) -> str:
         )
         claims = "\n".join(map(claim_line, contribution.claims))
         label = f"{section.emoji} {section.label[language]}"
-        rows.append(
-            [label, cell(contribution.speech), cell(claims), cell("\n".join(hat_conflicts))]
-        )
+        texts = (contribution.speech, claims, "\n".join(hat_conflicts))
+        rows.append([label, *map(cell, texts)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

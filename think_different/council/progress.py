@@ -68,7 +68,7 @@ def as_text(folder: Folder) -> Text:
 
 
 def afterwards(folder: Folder) -> Text:
-    """What the person can do with a verdict."""
+    """Suggest the commands that can follow a finished sitting: add facts, or weigh options."""
     meeting = folder.meeting
     lines = [words.HOW_TO_ADD.format(command=_command(folder, _ADD_FACT))]
     if not meeting.table and (meeting.options or meeting.criteria):

@@ -1,4 +1,4 @@
-"""A council's rules: opening a folder, adding to its meeting, and having a model hold a sitting."""
+"""The council's operations: open a folder, add to its meeting, and have a model hold a sitting."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -47,7 +47,7 @@ def create(where: str | None, question: str, language: Language, added: addition
 
 
 def locate(where: str | None) -> Folder:
-    """Open a folder, or the council of a run in any host, or else the latest."""
+    """Open a council by its folder or by a run's id. With neither, open the latest."""
     if where is None:
         folder = Folder.latest()
     elif Folder.exists(Path(where)) or not (journal := JournalFile.find(where)):
@@ -56,7 +56,7 @@ def locate(where: str | None) -> Folder:
         folder = _folder_of(journal)
     journal = JournalFile.find(folder.run)
     if journal and log_file_of(journal.read()[1]) is None:
-        # Its run began with no folder. A meeting that has gone on without it needs nothing.
+        # The run began with no folder, so move its log here, unless the meeting has moved on.
         with suppress(ThinkError):
             forks.move_log(journal, _log_file(folder))
             folder.reload()
@@ -68,21 +68,23 @@ def add(folder: Folder, added: additions.Added) -> None:
         folder.add(record)
 
 
-def save(folder: Folder, hat: str, round_: int | None, said: Contribution) -> list[Text]:
-    """Keep a hat's contribution, and return the warnings about it. A repeat is harmless."""
+def save(folder: Folder, hat: str, round_: int | None, speech: Contribution) -> list[Text]:
+    """Save a hat's contribution, and return the warnings about it. A repeat is ignored."""
     meeting = folder.meeting
-    due = [stage.round for stage in stages.unspoken(meeting) if stage.hat == hat]
-    same = [n for (who, n), earlier in meeting.speeches.items() if (who, earlier) == (hat, said)]
-    round_ = round_ or next(iter([*same, *due]), meeting.next_round())
+    due_rounds = [stage.round for stage in stages.unspoken(meeting) if stage.hat == hat]
+    saved_rounds = [
+        n for (who, n), earlier in meeting.speeches.items() if (who, earlier) == (hat, speech)
+    ]
+    round_ = round_ or next(iter([*saved_rounds, *due_rounds]), meeting.next_round())
     cells = meeting.to_score
-    if round_ not in same or round_ in due:
-        folder.add(SpeechRecord(hat=hat, round=round_, contribution=said))
-    unread = None if folder.meeting.to_score else findings.unread_scores(cells, said)
-    return [*findings.warnings(hat, round_, said), *filter(None, [unread])]
+    if round_ not in saved_rounds or round_ in due_rounds:
+        folder.add(SpeechRecord(hat=hat, round=round_, contribution=speech))
+    unread = None if folder.meeting.to_score else findings.unread_scores(cells, speech)
+    return [*findings.warnings(hat, round_, speech), *filter(None, [unread])]
 
 
 def ask(folder: Folder, hat: str | None, round_: int | None, questions: Sequence[str]) -> None:
-    """Put questions to a hat. With none, or from white before the others speak, to the person."""
+    """Record questions for a hat. With no hat, or white before the rest speak, ask the user."""
     meeting = folder.meeting
     asked = tuple(valid_unicode(text.strip()) for text in questions if text.strip())
     only_white_so_far = all(who == "white" for who, _ in meeting.speeches)
@@ -104,7 +106,7 @@ def last_model(folder: Folder) -> str | None:
 
 
 def run_for(folder: Folder, settings: Settings, files: Sequence[Attachment]) -> runner.Run:
-    """The run that was under way, or else a new one that starts where the folder stands.
+    """Resume the folder's unfinished run, or else start one from the meeting's current state.
 
     It has the last run's models, files and conversation, so that two sittings can be compared.
     """
@@ -114,7 +116,7 @@ def run_for(folder: Folder, settings: Settings, files: Sequence[Attachment]) -> 
         last = with_history(journal.header())
         earlier_files = {file.name: file for file in last.files}
         history = last.history
-        if {*files} <= {*last.files} and (run := _unfinished(journal, folder, settings)):
+        if {*files} <= {*last.files} and (run := _try_resume(journal, folder, settings)):
             return run
         settings = settings.restore(last.kept_options(), "run")
     meeting = folder.meeting
@@ -150,7 +152,7 @@ def _turn(question: str, settings: Settings) -> Turn:
     return settings.turn(question, hats.PARADIGM)
 
 
-def _unfinished(journal: JournalFile, folder: Folder, settings: Settings) -> runner.Run | None:
+def _try_resume(journal: JournalFile, folder: Folder, settings: Settings) -> runner.Run | None:
     """Resume a run, unless it has finished or the meeting has gone on without it."""
     if end_of(journal.read()[1]):
         return None
@@ -169,9 +171,9 @@ def _folder_of(journal: JournalFile) -> Folder:
         raise UsageError(words.NOT_A_COUNCIL_RUN.format(run=journal.id))
     if log_file := log_file_of(records):
         return Folder(Path(log_file.path).parent)
-    if Folder.exists(own := storage.folder("councils") / journal.id):
-        return Folder(own)
-    folder = Folder.create(own, header.task, language_of(header.task, header.options.language))
+    if Folder.exists(path := storage.folder("councils") / journal.id):
+        return Folder(path)
+    folder = Folder.create(path, header.task, language_of(header.task, header.options.language))
     for record in RECORDS.validate_json(header.workflow_input or "[]"):
         folder.add(record)
     folder.delegate(journal.id)

@@ -25,24 +25,21 @@ def form_for_stage(call: StageCall, job: Job) -> FormAndCue:
     meeting, stage = call.meeting, call.stage
     cue = stage.duty if stage.round > CLASH_ROUND else ROLES[stage.hat].brief
     if stage.id == SCORING:
-        marks = OneOf(tuple(f"{n}/10" for n in range(11)))
-        return lines(*((f"Score for {o} | {c}: ", marks) for o, c in meeting.to_score)), cue
+        scores = OneOf(tuple(f"{n}/10" for n in range(11)))
+        return lines(*((f"Score for {o} | {c}: ", scores) for o, c in meeting.to_score)), cue
     forms = _stage_lines(meeting, stage)
     if previous_contribution(meeting, stage):
         forms.append(("What changed: The new fact means that ", Sentences()))
-    news = "".join(f"New fact: {fact}\n" for fact in meeting.new_facts)
-    return lines(*forms), news + cue
+    new_facts = "".join(f"New fact: {fact}\n" for fact in meeting.new_facts)
+    return lines(*forms), new_facts + cue
 
 
 def _stage_lines(meeting: Meeting, stage: Stage) -> list[Form]:
     earlier = previous_contribution(meeting, stage)
     openings = OPENINGS[stage.hat]
     taken = meeting.claims_except(stage.hat, stage.round)
-    kept = (
-        [claim.id for claim in earlier.claims if normalise(claim.id) not in taken]
-        if earlier
-        else []
-    )
+    earlier_claims = earlier.claims if earlier else ()
+    kept = [claim.id for claim in earlier_claims if normalise(claim.id) not in taken]
     ids = [*kept, *free_ids(meeting, stage.hat, stage.round, 2)][:2]
     claims: list[Form] = [(f"[{i}] {o}", Sentences()) for i, o in zip(ids, openings, strict=False)]
     if stage.round > CLASH_ROUND:

@@ -85,6 +85,7 @@ _CLOSE = (
 )
 _BENEFITS = "Make each benefit a claim that could prove false."
 _RISKS = "Make each risk a claim. If it sinks one of green's options, put that id in opposes."
+# The stages in order. Those of one wave run in parallel.
 _WAVES = (
     (_WHITE,),
     (Stage("green", "green", 1, ("white",), "Make each option a claim."),),
@@ -110,22 +111,22 @@ _SCORE = (
     "worst for them and 10 the best, so a low cost or risk scores high. Where nothing supports a "
     "score, give null. Work out no total and name no winner: a program does that."
 )
-_AGAIN = (
+_SIT_AGAIN = (
     "The council sits again because of the new facts. Give your contribution again in full. Repeat "
     "each claim that still holds word for word, under its id. Reword, under its id, one that the "
     "facts alter, and leave out one that they end. Repeat the questions that are still open. Under "
     "why, say in a sentence what the facts changed for you and why, or that they changed nothing."
 )
-_IDS = {(stage.hat, stage.round): stage.id for wave in _WAVES for stage in wave}
+_STAGE_IDS = {(stage.hat, stage.round): stage.id for wave in _WAVES for stage in wave}
 
 
 def unspoken(meeting: Meeting) -> list[Stage]:
-    """The stages that have not been taken yet, in order."""
+    """The stages still to run, in order."""
     return [stage for wave in _waves_left(meeting) for stage in wave]
 
 
 def ready(meeting: Meeting) -> list[Stage]:
-    """The stages that can be taken now, side by side."""
+    """The stages that can run now, in parallel."""
     return [] if meeting.awaits_answers else next(iter(_waves_left(meeting)), [])
 
 
@@ -142,11 +143,11 @@ def _waves_left(meeting: Meeting) -> list[list[Stage]]:
     return [wave for wave in left if wave]
 
 
-def free_ids(meeting: Meeting, hat: str, round_: int, wanted: int) -> list[str]:
+def free_ids(meeting: Meeting, hat: str, round_: int, how_many: int) -> list[str]:
     """Return unused claim ids. One from an earlier sitting would read as that claim, revised."""
     taken = {*meeting.claims_except(hat, round_), *(k for m in meeting.earlier for k in m.claims)}
     ids = (f"{_ID_PREFIXES[hat]}{n}" for n in count(1))
-    return list(islice((id_ for id_ in ids if normalise(id_) not in taken), wanted))
+    return list(islice((id_ for id_ in ids if normalise(id_) not in taken), how_many))
 
 
 def previous_contribution(meeting: Meeting, stage: Stage) -> Contribution | None:
@@ -172,7 +173,7 @@ def call(
         material(
             minutes(meeting, stage.sees),
             shown("What you said at the last sitting", _format_speech(earlier) if earlier else ""),
-            shown("Of those, you gave up", _given_up(meeting, earlier)),
+            shown("Of those, you gave up", _given_up_reminder(meeting, earlier)),
             _last_scores(meeting) if stage.id == SCORING else "",
         ),
         expects=expects,
@@ -183,7 +184,7 @@ def call(
     )
 
 
-def _given_up(meeting: Meeting, earlier: Contribution | None) -> str:
+def _given_up_reminder(meeting: Meeting, earlier: Contribution | None) -> str:
     """Remind a hat of the claims that it conceded, which if repeated might pass as agreed."""
     if not (earlier and meeting.before):
         return ""
@@ -193,8 +194,8 @@ def _given_up(meeting: Meeting, earlier: Contribution | None) -> str:
 
 def _instruction(meeting: Meeting, stage: Stage, earlier: Contribution | None) -> str:
     [free] = free_ids(meeting, stage.hat, stage.round, 1)
-    first = earlier.claims[0].id if earlier and earlier.claims else free
-    claim: dict[str, object] = {"id": first, "text": "one sentence"}
+    example_id = earlier.claims[0].id if earlier and earlier.claims else free
+    claim: dict[str, object] = {"id": example_id, "text": "one sentence"}
     if stage.hat != "white":
         claim |= {"opposes": [], "concedes": []}
     example: dict[str, object] = {"speech": "…", "claims": [claim]}
@@ -204,7 +205,7 @@ def _instruction(meeting: Meeting, stage: Stage, earlier: Contribution | None) -
     duties = [stage.duty]
     if earlier:
         example["why"] = "…"
-        duties.append(_AGAIN)
+        duties.append(_SIT_AGAIN)
     if stage.id == "blue":
         for fields, duty in _closing_duties(meeting):
             example |= fields
@@ -281,15 +282,15 @@ def minutes(meeting: Meeting, sees: tuple[str, ...] | None = None) -> str:
         blocks.append(shown("The person was asked", asked))
         blocks.append(shown("They answered", meeting.answered.text))
     for (hat, round_), contribution in meeting.speeches.items():
-        if sees is None or _IDS.get((hat, round_)) in sees:
+        if sees is None or _STAGE_IDS.get((hat, round_)) in sees:
             heading = f"{HATS[hat].label.en}, round {round_}"
             blocks.append(shown(heading, _format_speech(contribution)))
     if sees is None and (conflicts := findings.conflicts(meeting)):
         listed = "\n".join(f"{c.claim.id} opposes {c.opposes.id}: {c.status}" for c in conflicts)
         blocks.append(shown("Conflicts, computed", listed))
     if sees is None and meeting.before:
-        moved = changes.Changes(meeting.before, meeting).claims
-        listed = "\n".join(f"{c.id} is {c.kind}. It was: {c.before or 'absent'}" for c in moved)
+        changed = changes.Changes(meeting.before, meeting).claims
+        listed = "\n".join(f"{c.id} is {c.kind}. It was: {c.before or 'absent'}" for c in changed)
         blocks.append(shown("Changes since the last sitting, computed", listed))
     return material(*blocks)
 

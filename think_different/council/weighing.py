@@ -11,7 +11,7 @@ from think_different.council.criteria import Cell, Criterion, Rating, cell
 
 @dataclass(frozen=True, slots=True)
 class TippingPoint:
-    """A tipping point: option `to` wins once this criterion's weight alone passes `at`."""
+    """The weight `at` which this criterion, changed alone, makes option `to` the winner."""
 
     criterion: str
     weight: float
@@ -47,7 +47,7 @@ class Table:
         total_weight = sum(_exact(criterion.weight) for criterion in self.complete_criteria)
         if not total_weight:
             return {}
-        return {option: self._sum(option) / total_weight for option in self.scored_options}
+        return {option: self._weighted_sum(option) / total_weight for option in self.scored_options}
 
     @cached_property
     def leaders(self) -> list[str]:
@@ -72,17 +72,15 @@ class Table:
     @cached_property
     def flips(self) -> list[TippingPoint]:
         winner = self.winner
-        return (
-            [flip for c in self.complete_criteria for flip in self._flips(winner, c)]
-            if winner
-            else []
-        )
+        if not winner:
+            return []
+        return [flip for c in self.complete_criteria for flip in self._flips(winner, c)]
 
     def _flips(self, winner: str, criterion: Criterion) -> Iterator[TippingPoint]:
         # Each sum is linear in this weight. The nearest crossing on each side is a flip.
         weight = _exact(criterion.weight)
         crossings = [
-            ((self._sum(winner) - self._sum(rival)) / gain, gain, rival)
+            ((self._weighted_sum(winner) - self._weighted_sum(rival)) / gain, gain, rival)
             for rival in self.scored_options
             if (gain := self._score(rival, criterion) - self._score(winner, criterion))
         ]
@@ -101,7 +99,7 @@ class Table:
         score = self.rating(option, criterion).score
         return _exact(if_missing if score is None else score)
 
-    def _sum(self, option: str) -> Fraction:
+    def _weighted_sum(self, option: str) -> Fraction:
         return sum(
             (_exact(c.weight) * self._score(option, c) for c in self.complete_criteria), Fraction()
         )

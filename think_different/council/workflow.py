@@ -1,4 +1,4 @@
-"""The meeting as a workflow. A fault that survives its repair costs a link, never the speech."""
+"""Runs a meeting as a workflow. A reply's bad ids and links are fixed, and its speech is kept."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -40,13 +40,13 @@ def workflow(job: Job) -> Workflow:
     gives none, and gets a reply to the person's task.
     """
     meeting = Meeting(job.task)
-    answers = not job.workflow_input
+    is_chat_turn = not job.workflow_input
     for record in RECORDS.validate_json(job.workflow_input or "[]"):
         meeting.add(record)
     language = language_of(job.task, job.language)
 
     def render(reply: str) -> str:
-        return MeetingReport(meeting, language).spoken(_read(reply))
+        return MeetingReport(meeting, language).spoken(_parse_or_wrap(reply))
 
     wave: list[Stage] = []
     plain = ""
@@ -58,20 +58,20 @@ def workflow(job: Job) -> Workflow:
             continue
         wave = stages.ready(meeting)
         calls: list[Call] = [stages.call(meeting, s, _expects(meeting, s), render) for s in wave]
-        if answers and not meeting.speeches:
+        if is_chat_turn and not meeting.speeches:
             replies, plain = yield from first_wave(job, *calls)
         else:
             replies = yield calls
         for stage, output in zip(wave, replies, strict=True):
-            yield from _admit(meeting, stage, _read(output.text))
+            yield from _record_speech(meeting, stage, _parse_or_wrap(output.text))
     if wave and wave[0].is_follow_up and not has_more_to_report:
         return meeting.speeches[wave[0].hat, wave[0].round].speech
     report = MeetingReport(meeting, language).answer()
-    if not answers:
+    if not is_chat_turn:
         return report
     yield Gate("blue", Text(report, report))
-    found = material(stages.minutes(meeting), shown("The council's report", report))
-    [reply] = yield [closing("answer", HATS["blue"], found, hats.KEEP, plain)]
+    evidence = material(stages.minutes(meeting), shown("The council's report", report))
+    [reply] = yield [closing("answer", HATS["blue"], evidence, hats.KEEP, plain)]
     return reply.answer
 
 
@@ -91,28 +91,28 @@ def _expects(meeting: Meeting, stage: Stage) -> Custom:
 
     def fault(reply: str) -> str:
         try:
-            meeting.check_links(stage.hat, stage.round, said := from_reply(reply))
+            meeting.check_links(stage.hat, stage.round, contribution := from_reply(reply))
         except UsageError as error:
             return error.text.en
-        return str(findings.unread_scores(cells, said) or "")
+        return str(findings.unread_scores(cells, contribution) or "")
 
     return Custom(_SCORES_SHAPE if cells else _SHAPE, fault)
 
 
-def _read(reply: str) -> Contribution:
+def _parse_or_wrap(reply: str) -> Contribution:
     with suppress(UsageError):
         return from_reply(reply)
-    # A repair of plain prose often says the same again.
+    # Plain prose becomes the speech. Its repair often repeats it, so drop duplicate paragraphs.
     return Contribution(speech="\n\n".join(dict.fromkeys(reply.split("\n\n"))).strip() or "…")
 
 
-def _admit(meeting: Meeting, stage: Stage, contribution: Contribution) -> Steps[None]:
-    spoke = partial(SpeechRecord, hat=stage.hat, round=stage.round)
+def _record_speech(meeting: Meeting, stage: Stage, contribution: Contribution) -> Steps[None]:
+    record = partial(SpeechRecord, hat=stage.hat, round=stage.round)
     cells = meeting.to_score if stage.id == stages.SCORING else []
     try:
-        line = _add(meeting, spoke(contribution=contribution))
+        line = _add(meeting, record(contribution=contribution))
     except UsageError as error:
-        yield _add(meeting, spoke(contribution=_mended(meeting, stage, contribution)))
+        yield _add(meeting, record(contribution=_with_valid_ids(meeting, stage, contribution)))
         yield Gate(stage.id, gate_line(error.text, words.MENDED))
     else:
         yield line
@@ -126,15 +126,15 @@ def _admit(meeting: Meeting, stage: Stage, contribution: Contribution) -> Steps[
         yield Gate(stage.id, gate_line(tally))
 
 
-def _mended(meeting: Meeting, stage: Stage, contribution: Contribution) -> Contribution:
+def _with_valid_ids(meeting: Meeting, stage: Stage, contribution: Contribution) -> Contribution:
     others = meeting.claims_except(stage.hat, stage.round)
     ids = stages.free_ids(meeting, stage.hat, stage.round, len(contribution.claims))
     # An id from the last sitting is what ties a claim to its earlier self.
     earlier = stages.previous_contribution(meeting, stage)
-    own = {normalise(claim.id) for claim in earlier.claims} - set(others) if earlier else set()
+    reusable = {normalise(claim.id) for claim in earlier.claims} - set(others) if earlier else set()
     for n, claim in enumerate(contribution.claims):
-        if normalise(claim.id) in own:
-            own.remove(normalise(claim.id))
+        if normalise(claim.id) in reusable:
+            reusable.remove(normalise(claim.id))
             ids[n] = claim.id
     claims = tuple(
         claim.model_copy(

@@ -1,1 +1,1 @@
-"""Measures paradigms on tasks with known answers, beside no paradigm and a plain vote."""
+"""Measures paradigms on tasks with known answers, against plain replies and a majority vote."""

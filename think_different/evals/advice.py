@@ -15,7 +15,7 @@ from think_different.settings.loading import load_settings
 
 # A task set is large enough once it would detect a gap of this size.
 _MARGIN = 0.1
-_SAME_PRICE = 1.05
+_SAME_PRICE_RATIO = 1.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class Advice:
 def advise(
     arms: Sequence[Arm], scores: Sequence[ArmScore], language: Language, *, by_judge: bool
 ) -> Advice | None:
-    """Recommend an arm, never a vote, which is only a yardstick. None if there is no choice."""
+    """Recommend an arm, or None if there is no choice. A vote is only for comparison."""
     by_arm = dict(zip(arms, scores, strict=False))
     points = {arm: score.item_scores(by_judge=by_judge) for arm, score in by_arm.items()}
     rated = [arm for arm in arms if any(value is not None for value in points[arm])]
@@ -52,8 +52,8 @@ def advise(
     def gap(arm: Arm, below: Arm) -> Difference:
         return compare(points[arm], points[below]) or statistics.NO_EVIDENCE
 
-    good = [arm for arm in rated if gap(best, arm).within_noise]
-    as_cheap = [arm for arm in good if price[arm] <= price[good[0]] * _SAME_PRICE]
+    near_best = [arm for arm in rated if gap(best, arm).within_noise]
+    as_cheap = [arm for arm in near_best if price[arm] <= price[near_best[0]] * _SAME_PRICE_RATIO]
     pick = max(as_cheap, key=lambda arm: _mean(points[arm]))
     gaps = [gap(arm, pick) for arm in rated if arm is not pick]
     unsettled = [lead for lead in gaps if lead.within_noise and lead.interval[1] > _MARGIN]
@@ -61,10 +61,10 @@ def advise(
     needed = max((statistics.items_needed(lead, size, _MARGIN) for lead in unsettled), default=None)
     names = {"arm": name_of(by_arm[pick]), "best": name_of(by_arm[best])}
     models = {arm.options.model for arm in rated}
-    is_mixed = len(models) > 1 and any(costs[arm] is None for arm in rated)
+    has_unpriced_models = len(models) > 1 and any(costs[arm] is None for arm in rated)
     sentences = [
         (words.IS_BEST if pick is best else words.IS_CHEAPEST).format(**names),
-        words.BY_TOKENS if is_mixed else None,
+        words.BY_TOKENS if has_unpriced_models else None,
         words.TOO_SMALL.format(n=size, needed=needed) if needed else None,
         words.WITH_CHECK if pick.checker else None,
         words.TO_ADOPT,
@@ -80,7 +80,7 @@ def _mean(points: Sequence[float | None]) -> float:
 
 
 def name_of(score: ArmScore) -> Text:
-    """An arm's name as it is shown."""
+    """An arm's display name."""
     if score.matches:
         return words.VOTE.format(arm=score.matches)
     if score.name.split()[0] != "off":

@@ -1,4 +1,4 @@
-"""What is compared: `cot`, `cot+deep`, `tot+run+light`, each on each model."""
+"""Builds an eval's arms: the configurations compared, such as `cot+deep`, on each model."""
 
 import random
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class Arm:
         return self.options.paradigm == "off" and not self.options.check
 
     def turn(self, task: str) -> Turn:
-        """The same task always draws the same `random` paradigm, so that a resume finds it."""
+        """Build a task's turn. The task seeds any `random` paradigm, so a resume draws the same."""
         state = replace(self.state, seed=random.Random(task).getrandbits(32))
         turn = prompt(state, task).turn
         assert turn
@@ -45,9 +45,9 @@ class Arm:
 
 
 def plain_turn(task: str, options: Options) -> Turn:
-    """A turn with no paradigm, which is the same whatever way of thinking the options name."""
-    usual = Options.model_construct().select(["mode", "intensity", "threshold", "seats"])
-    return Turn(task, None, options.changed(**usual, placement="thinking"))
+    """Build a turn with no paradigm, and with the paradigm options reset to their defaults."""
+    defaults = Options.model_construct().select(["mode", "intensity", "threshold", "seats"])
+    return Turn(task, None, options.changed(**defaults, placement="thinking"))
 
 
 def listed(written: Sequence[str]) -> list[str]:
@@ -56,29 +56,31 @@ def listed(written: Sequence[str]) -> list[str]:
 
 
 def parse(names: Sequence[str], models: Sequence[str], settings: Settings) -> list[Arm]:
-    """Cross the names with the models. The check is for those with `+check`, or else for all."""
+    """Make an arm for each name on each model. If any has `+check`, only those are checked."""
     check = Checker.of(settings.options).check
     if not (names or models[1:] or check):
         raise UsageError(words.NEEDS_PARADIGMS)
-    asked = {name: name.split("+") for name in names or ["off"]}
-    marked = [name for name, parts in asked.items() if "check" in map(fold, parts[1:])]
-    if marked and not check:
-        raise UsageError(words.NEEDS_CHECK.format(arm=marked[0]))
-    selections = [catalog.select(parts[0], "--think") for parts in asked.values()]
+    parts_by_name = {name: name.split("+") for name in names or ["off"]}
+    with_check = [name for name, parts in parts_by_name.items() if "check" in map(fold, parts[1:])]
+    if with_check and not check:
+        raise UsageError(words.NEEDS_CHECK.format(arm=with_check[0]))
+    selections = [catalog.select(parts[0], "--think") for parts in parts_by_name.values()]
     settings = settings.check([p for name in selections for p in catalog.candidates(name)])
     arms: list[Arm] = []
-    for on_model in [settings.with_model(model) for model in models] or [settings]:
-        for name, (first, *parts) in asked.items():
-            is_checked = bool(check) and name in (marked or asked)
+    for for_model in [settings.with_model(model) for model in models] or [settings]:
+        for name, (first, *parts) in parts_by_name.items():
+            is_checked = bool(check) and name in (with_check or parts_by_name)
             # The structure stays out of the answer, since only the answer counts.
-            own = on_model.change(placement="thinking", check=check if is_checked else None)
+            for_arm = for_model.change(placement="thinking", check=check if is_checked else None)
             modifiers = [part for part in parts if fold(part) != "check"]
-            state = with_modifiers(State(own), [first, *modifiers], "--think")
-            label = "+".join([name, *_from_config(state.options, parts, on_model)])
-            if is_checked and not marked:
+            state = with_modifiers(State(for_arm), [first, *modifiers], "--think")
+            label = "+".join([name, *_from_config(state.options, parts, for_model)])
+            if is_checked and not with_check:
                 label += "+check"
             if all(arm.options != state.options for arm in arms):
-                arms.append(Arm(f"{label} on {own.options.model}" if models[1:] else label, state))
+                arms.append(
+                    Arm(f"{label} on {for_arm.options.model}" if models[1:] else label, state)
+                )
     return arms
 
 
@@ -88,21 +90,24 @@ def with_baselines(arms: Sequence[Arm]) -> list[Arm]:
     for arm in arms:
         by_model.setdefault(arm.options.model, []).append(arm)
     ordered = []
-    for model, own in by_model.items():
+    for model, group in by_model.items():
         name = f"off on {model}" if len(by_model) > 1 else "off"
-        plain = State(own[0].state.settings.change(paradigm="off", check=None))
-        ordered += [replace(own[0], name=name, state=plain), *(a for a in own if not a.is_plain)]
+        plain = State(group[0].state.settings.change(paradigm="off", check=None))
+        ordered += [
+            replace(group[0], name=name, state=plain),
+            *(a for a in group if not a.is_plain),
+        ]
     return ordered
 
 
 def _from_config(options: Options, modifiers: Sequence[str], settings: Settings) -> list[str]:
     """The mode and intensity that a config gave an arm, which the command line does not show."""
-    usual = {"mode": settings.default_mode, "intensity": "standard"}
+    defaults = {"mode": settings.default_mode, "intensity": "standard"}
     return [
         value
-        for name, value in options.select([*usual]).items()
+        for name, value in options.select([*defaults]).items()
         if options.paradigm != "off"
-        and value == settings.configured.get(name) != usual[name]
+        and value == settings.configured.get(name) != defaults[name]
         and name not in settings.given
         and not any(choice(name, word) for word in modifiers)
     ]

@@ -1,4 +1,4 @@
-"""The models of an eval or a comparison, under one limit of calls at once and one budget."""
+"""One budget and one concurrency limit, shared by all the models of an eval or a comparison."""
 
 import asyncio
 import time
@@ -80,4 +80,4 @@ class BudgetedModel:
         return await self.budget.call(self.router, request, on_delta)
 
     async def aclose(self) -> None:
-        """The connections are the budget's."""
+        """Do nothing: the budget owns the connections, and closes them."""

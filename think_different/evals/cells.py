@@ -40,32 +40,32 @@ def parse_nested(value: object) -> object:
 def has_decimal_comma(answer: str) -> bool:
     """Whether a number's comma cannot mark thousands, as in `1,5`, `0,333` and `1.234,567`."""
     match = re.fullmatch(_NUMBER, answer)
-    return bool(match and re.fullmatch(_SIGNS_AFTER, match[4]) and _is_decimal(match[2]))
+    return bool(match and re.fullmatch(_SIGNS_AFTER, match[4]) and _is_comma_decimal(match[2]))
 
 
-def with_decimal_point(answer: str, mark: str | None, doubtful: str, *, is_number: bool) -> str:
+def with_decimal_point(answer: str, mark: str | None, ambiguous: str, *, is_number: bool) -> str:
     """Rewrite a number that has a decimal comma. Any other text stays as it is.
 
     `1,125` and `1.125` are ambiguous, and are read by the decimal `mark`. With no mark, one whose
-    separator is in `doubtful` is refused. A unit may follow only if the answer `is_number`.
+    separator is in `ambiguous` is refused. A unit may follow only if the answer `is_number`.
     """
     match = re.fullmatch(_NUMBER, answer)
     if not match or not (is_number or re.fullmatch(_SIGNS_AFTER, match[4])):
         return answer
     before, digits, exponent, after = match.groups()
     if re.fullmatch(_AMBIGUOUS, digits):
-        if mark is None and digits[-4] in doubtful:
+        if mark is None and digits[-4] in ambiguous:
             raise UsageError(words.AMBIGUOUS_NUMBER.format(answer=answer))
         is_european = mark == "comma"
     else:
         is_grouped = bool(re.fullmatch(_GROUPED, digits))
-        may_be_grouped = mark == "comma" if mark else "." in doubtful
-        is_european = _is_decimal(digits) or (is_grouped and may_be_grouped)
+        may_be_grouped = mark == "comma" if mark else "." in ambiguous
+        is_european = _is_comma_decimal(digits) or (is_grouped and may_be_grouped)
     if not is_european:
         return answer
     return before + re.sub(r"[.\s]", "", digits).replace(",", ".") + exponent + after
 
 
-def _is_decimal(digits: str) -> bool:
+def _is_comma_decimal(digits: str) -> bool:
     has_comma = re.fullmatch(rf"(?:\d+|{_GROUPED}),\d+", digits)
     return bool(has_comma) and not re.fullmatch(_AMBIGUOUS, digits)

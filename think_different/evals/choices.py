@@ -91,7 +91,7 @@ def read_choices(cells: Mapping[str, object]) -> Choices | None:
 
 
 def formats_of(answers: Iterable[Readings]) -> set[str]:
-    """The formats that a whole set may be in. One answer of 0 rules out counting from 1."""
+    """The answer formats that fit a whole set. An answer of 0 rules out 1-based indexes."""
     readable = [set(readings) for readings in answers if readings]
     if shared := {"letter", "text", *_FIRST_INDEX}.intersection(*readable):
         return shared
@@ -111,8 +111,8 @@ def right_letters(answer: str, readings: Readings, formats: Collection[str]) -> 
     if not possible:
         raise UsageError(words.NOT_AN_OPTION.format(answer=shorten(answer, 40)))
     if not is_settled(readings, formats):
-        ways = COMMA.join(f"{letters} ({name})" for name, letters in possible.items())
-        raise UsageError(words.WHICH_OPTION.format(answer=shorten(answer, 40), ways=ways))
+        candidates = COMMA.join(f"{letters} ({name})" for name, letters in possible.items())
+        raise UsageError(words.WHICH_OPTION.format(answer=shorten(answer, 40), ways=candidates))
     return next(iter(possible.values()))
 
 

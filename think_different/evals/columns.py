@@ -15,7 +15,7 @@ NamedColumns = Mapping[str, Sequence[str]]
 """The columns that the user named with flags, by role."""
 
 # An earlier group of names wins over a later one. Two names of one group are ambiguous.
-_NAMES = {
+_CONVENTIONAL_NAMES = {
     "task": (
         ("task",),
         ("question", "input", "prompt", "problem", "query", "问题", "题目"),
@@ -34,7 +34,7 @@ _NAMES = {
     "options": (("choices", "options", "endings", "选项"),),
 }
 _CONTEXT = ("instruction", "指令", "context", "passage", "article", "paragraph", "背景", "材料")
-_ONE_OPTION = r"((?:option|choice|ending|sol|选项)-?)([a-z]|\d{1,2})|((?:answer-?)?)([a-z])"
+_OPTION_COLUMN = r"((?:option|choice|ending|sol|选项)-?)([a-z]|\d{1,2})|((?:answer-?)?)([a-z])"
 
 
 class ColumnError(UsageError):
@@ -53,7 +53,7 @@ class ColumnRoles:
 
 
 def is_named(name: str, role: str, flagged: NamedColumns) -> bool:
-    groups = [[*map(fold, flagged[role])]] if role in flagged else _NAMES[role]
+    groups = [[*map(fold, flagged[role])]] if role in flagged else _CONVENTIONAL_NAMES[role]
     return fold(name) in chain(*groups)
 
 
@@ -63,16 +63,16 @@ def is_context(name: str, flagged: NamedColumns) -> bool:
 
 def assign_roles(names: Sequence[str], flagged: NamedColumns, wanted: Sequence[str]) -> ColumnRoles:
     """Give each `wanted` role its columns. Those that the user named are taken first."""
-    free = {fold(name): name for name in names}
+    unassigned = {fold(name): name for name in names}
     roles: dict[str, list[str]] = {}
     for role in sorted(wanted, key=lambda role: role not in flagged):
         if role in flagged:
-            found = [name for name in dict.fromkeys(map(fold, flagged[role])) if name in free]
+            found = [name for name in dict.fromkeys(map(fold, flagged[role])) if name in unassigned]
         else:
-            found = _conventional_columns(role, free, roles)
-        roles[role] = [free.pop(name) for name in found]
+            found = _conventional_columns(role, unassigned, roles)
+        roles[role] = [unassigned.pop(name) for name in found]
     if "context" in flagged:
-        roles["context"][:0] = [free.pop(name) for name in _CONTEXT if name in free]
+        roles["context"][:0] = [unassigned.pop(name) for name in _CONTEXT if name in unassigned]
     used = {name for assigned in roles.values() for name in assigned}
     return ColumnRoles(roles, [name for name in names if name not in used])
 
@@ -85,31 +85,31 @@ def missing_error(role: str, name: str, names: Sequence[str]) -> ColumnError:
 
 
 def _conventional_columns(
-    role: str, free: Mapping[str, str], roles: Mapping[str, list[str]]
+    role: str, unassigned: Mapping[str, str], roles: Mapping[str, list[str]]
 ) -> list[str]:
     """The unassigned columns that have one of a role's conventional names."""
     if role == "context":
-        return [name for name in _CONTEXT if name in free]
-    groups: list[Sequence[str]] = [*_NAMES[role]]
+        return [name for name in _CONTEXT if name in unassigned]
+    groups: list[Sequence[str]] = [*_CONVENTIONAL_NAMES[role]]
     # Anywhere else, `label` may be a category, and `output` what some other model once wrote.
     if role == "answer" and roles.get("options"):
         groups.append(("label", "correct"))
     if role == "reference" and "instruction" in map(fold, (*roles["task"], *roles["context"])):
         groups.append(("output", "response"))
     for group in groups:
-        found = [name for name in group if name in free]
+        found = [name for name in group if name in unassigned]
         if len(found) > 1:
             raise ColumnError(words.WHICH_COLUMN.format(names=COMMA.join(found), column=role))
         if found:
             return found
-    return _option_columns(free) if role == "options" else []
+    return _option_columns(unassigned) if role == "options" else []
 
 
-def _option_columns(free: Mapping[str, str]) -> list[str]:
+def _option_columns(unassigned: Mapping[str, str]) -> list[str]:
     """Find a series such as `A`, `B`, `C` or `option1`, `option2`."""
     series: dict[str, dict[str, str]] = {}
-    for name in free:
-        if match := re.fullmatch(_ONE_OPTION, name):
+    for name in unassigned:
+        if match := re.fullmatch(_OPTION_COLUMN, name):
             prefix, mark = (part for part in match.groups() if part is not None)
             series.setdefault(prefix, {})[mark] = name
     numbers = [str(n) for n in range(100)]

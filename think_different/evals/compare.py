@@ -1,4 +1,4 @@
-"""One open question through several arms at once."""
+"""Answers one open question with several arms at once, and has a judge rank the answers."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -46,9 +46,9 @@ class Ruling:
     @property
     def text(self) -> Text:
         tally = COMMA.join(f"{name} {n}" for name, n in self.wins.items())
-        said = words.WINNER if self.winner else words.NO_WINNER
+        template = words.WINNER if self.winner else words.NO_WINNER
         unread = words.UNREAD_PAIRS.format(n=self.unreadable) if self.unreadable else None
-        parts = (said.format(arm=self.winner, tally=tally), self.why, unread)
+        parts = (template.format(arm=self.winner, tally=tally), self.why, unread)
         return Text(" ").join(filter(None, parts))
 
 
@@ -73,7 +73,7 @@ async def judge_pairs(task: str, columns: Sequence[Column], judge: Judge) -> Rul
     for (a, b), judgement in zip(pairs, judged, strict=True):
         if judgement.outcome in ("win", "loss"):
             reasons[(a if judgement.outcome == "win" else b).name].append(judgement.why)
-    wins = {name: len(own) for name, own in reasons.items()}
+    wins = {name: len(won) for name, won in reasons.items()}
     leaders = [name for name, n in wins.items() if n == max(wins.values()) > 0]
     unread = [pair for pair in judged if pair.outcome in ("unreadable", "failed")]
     if len(leaders) == 1:

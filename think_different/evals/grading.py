@@ -1,4 +1,4 @@
-"""Tells a grader that cannot run from one that fails wrong answers."""
+"""Runs the `--grade` command, and tells a broken grader from one that fails wrong answers."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,26 +16,26 @@ _TRIAL_ANSWER = "This made-up answer tests whether the command runs."
 
 
 def grader(command: str, options: Options) -> Checker:
-    """Make `--grade`'s command a check, with the options of one."""
+    """Build a checker that runs the `--grade` command."""
     return Checker.of(options.changed(check=OPTIONS["check"].validate(command, "--grade")))
 
 
 async def grade(grader: Checker, item: EvalItem, answer: str) -> Verdict:
-    """Score an answer. A command that ends without reading it has scored nothing, and raises."""
+    """Grade an answer. Raise if the command exits without reading it."""
     verdict = await replace(grader, item=item.raw).judge(answer)
     if verdict.read_the_answer:
         return verdict
-    said = words.DID_NOT_READ.format(id=item.id, output=verdict.output or checks.NO_OUTPUT)
-    raise ThinkError(said if verdict.passed else LINES.join([said, *verdict.limits]))
+    message = words.DID_NOT_READ.format(id=item.id, output=verdict.output or checks.NO_OUTPUT)
+    raise ThinkError(message if verdict.passed else LINES.join([message, *verdict.limits]))
 
 
 async def try_out(command: Checker, item: EvalItem) -> None:
-    """Show that a grader or a check runs, before any call is paid for."""
+    """Run a grader or a check on a dummy answer, so that it fails before any call is paid for."""
     await grade(command, item, _TRIAL_ANSWER)
 
 
 def doubt(grades: Sequence[Verdict]) -> Text | None:
-    """Only a pass shows that a grader works. With none, its zeros say nothing of the arms."""
+    """Warn if the grader passed no answer at all, since it may then be broken."""
     if not grades or any(grade.passed for grade in grades):
         return None
     [(output, _)] = Counter(grade.output for grade in grades).most_common(1)

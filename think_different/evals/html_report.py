@@ -34,9 +34,9 @@ def as_html(
     language: Language,
 ) -> str:
     # The token axis has four steps, each of a round size.
-    most = max(max(score.tokens for score in scores) / len(rows), 4) * 1.05
-    unit = 10 ** math.floor(math.log10(most / 4))
-    tick = next(n * unit for n in (1, 2, 2.5, 5, 10) if n * unit * 4 >= most)
+    axis_max = max(max(score.tokens for score in scores) / len(rows), 4) * 1.05
+    unit = 10 ** math.floor(math.log10(axis_max / 4))
+    tick = next(n * unit for n in (1, 2, 2.5, 5, 10) if n * unit * 4 >= axis_max)
     points = [
         Point(
             name_of(score),

@@ -99,10 +99,10 @@ class TaskSetReader:
     def notices(self) -> list[Text]:
         """Say which columns went with the task, and which were left unused."""
         layouts = self._layouts.values()
-        shown = [n for layout in layouts for n in layout.roles["context"] + layout.roles["options"]]
+        sent = [n for layout in layouts for n in layout.roles["context"] + layout.roles["options"]]
         unused = [*self._outer_keys, *(name for layout in layouts for name in layout.unused)]
-        left = words.GRADERS_COLUMNS if self.graded else words.UNUSED_COLUMNS
-        notices = {words.SHOWN_COLUMNS: shown, left: unused}
+        unused_notice = words.GRADERS_COLUMNS if self.graded else words.UNUSED_COLUMNS
+        notices = {words.SHOWN_COLUMNS: sent, unused_notice: unused}
         return [text.format(names=_abridged(names)) for text, names in notices.items() if names]
 
     def _formats(self, drafts: Sequence[_Draft], later: Iterable[Record]) -> set[str]:
@@ -113,10 +113,10 @@ class TaskSetReader:
         formats = choices.formats_of(readings)
         if all(choices.is_settled(reading, formats) for reading in readings):
             return formats
-        ahead = TaskSetReader(self.flagged, self.judged, self.graded)
+        lookahead = TaskSetReader(self.flagged, self.judged, self.graded)
         for record in later:
             with suppress(UsageError):
-                readings.append(ahead._draft(record).readings or {})
+                readings.append(lookahead._draft(record).readings or {})
         return choices.formats_of(readings)
 
     def _layout(self, record: Record) -> ColumnRoles:
@@ -152,7 +152,7 @@ class TaskSetReader:
             record,
             _text(record, layout.column("id")) or f"line-{record.number}",
             within_limit("\n\n".join(filter(None, parts))),
-            self._named_kind(_text(record, layout.column("kind")), answers),
+            self._declared_kind(_text(record, layout.column("kind")), answers),
             answers,
             options.readings(", ".join(answers)) if options and answers else None,
             _text(record, layout.column("reference")),
@@ -173,7 +173,7 @@ class TaskSetReader:
                 if role in layout.roles and fold(name) not in map(fold, record.fields):
                     raise columns.missing_error(role, name, [*record.fields])
 
-    def _named_kind(self, named: str, answers: Sequence[str]) -> scoring.Kind | None:
+    def _declared_kind(self, named: str, answers: Sequence[str]) -> scoring.Kind | None:
         if self.graded or not answers:
             return "open"
         if not named:
@@ -219,11 +219,11 @@ class TaskSetReader:
         if delimiter is None and "," not in answer:
             return answer  # JSON's own numbers have a decimal point in every country.
         # A spreadsheet writes numbers as its owner's country does. Semicolons hint at commas.
-        doubtful = "," if delimiter else ""
+        ambiguous = "," if delimiter else ""
         if has_commas or delimiter == ";":
-            doubtful = ",."
+            ambiguous = ",."
         return cells.with_decimal_point(
-            answer, self.decimal_mark, doubtful, is_number=draft.kind == "number"
+            answer, self.decimal_mark, ambiguous, is_number=draft.kind == "number"
         )
 
 

@@ -51,7 +51,7 @@ class Judge:
     """The model that compares answers in pairs."""
 
     def __init__(self, name: str, settings: Settings, trials: Trials) -> None:
-        # The system prompt, the cap, the effort and the check were given for the arms.
+        # The system prompt, the cap, the effort and the check are meant for the arms only.
         self.options = settings.with_model(name).options.changed(
             system=None, max_output=None, effort=None, seats={}, check=None, language="en"
         )
@@ -65,18 +65,17 @@ class Judge:
             return Judgement("failed")
         if ours.strip() == theirs.strip():
             return Judgement("tie")
-        both = (await self._ask(item, ours, theirs), await self._ask(item, theirs, ours))
-        if errors := [trial.error for trial in both if trial.error]:
-            return Judgement("failed", errors[0], trials=both)
-        first, second = map(_winner, both)
+        trials = (await self._ask(item, ours, theirs), await self._ask(item, theirs, ours))
+        if errors := [trial.error for trial in trials if trial.error]:
+            return Judgement("failed", errors[0], trials=trials)
+        first, second = map(_winner, trials)
         if first is None or second is None:
-            return Judgement("unreadable", trials=both)
+            return Judgement("unreadable", trials=trials)
         if {first, second} != {"a", "b"}:
             is_reversal = first == second != "tie"
-            return Judgement(
-                "tie", _why(both[0]) if first == second == "tie" else "", is_reversal, both
-            )
-        return Judgement("win" if first == "a" else "loss", _why(both[0]), trials=both)
+            why = _why(trials[0]) if first == second == "tie" else ""
+            return Judgement("tie", why, is_reversal, trials)
+        return Judgement("win" if first == "a" else "loss", _why(trials[0]), trials=trials)
 
     async def _ask(self, item: EvalItem, first: str, second: str) -> Trial:
         parts = {
@@ -86,16 +85,16 @@ class Judge:
             "Answer A": first,
             "Answer B": second,
         }
-        given = (shown(heading, fenced(text)) for heading, text in parts.items() if text)
-        turn = plain_turn(material(_ASK, *given, _FORMAT), self.options)
+        sections = (shown(heading, fenced(text)) for heading, text in parts.items() if text)
+        turn = plain_turn(material(_ASK, *sections, _FORMAT), self.options)
         return await self._trials.run(replace(item, id="judge"), turn, temperature=0)
 
 
 def _winner(trial: Trial) -> object:
-    # The reason may name a letter, which is no second verdict.
+    # Drop the "Why:" line first, since a letter in it would read as a second verdict.
     return read(_WINNER, [re.sub(r"(?im)^\W*why\W*[:：].*$", "", trial.answer)]).value
 
 
 def _why(trial: Trial) -> str:
-    said = re.findall(r"(?im)^\W*why\W*[:：][* ]*(.+)$", trial.answer)
-    return shorten(said[-1] if said else re.sub(r"(?im)^\W*winner.*", "", trial.answer), 400)
+    reasons = re.findall(r"(?im)^\W*why\W*[:：][* ]*(.+)$", trial.answer)
+    return shorten(reasons[-1] if reasons else re.sub(r"(?im)^\W*winner.*", "", trial.answer), 400)

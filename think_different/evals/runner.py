@@ -1,4 +1,4 @@
-"""Runs every arm on every item, with the plain samples that its vote needs, and has it scored."""
+"""Runs an eval: every arm on every item, plus the samples for votes, the grader and the judge."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable, Sequence
@@ -17,13 +17,13 @@ from think_different.locales import harness
 from think_different.workspace.checks import Checker
 
 # A wrong key or address fails every call, and should not cost a whole set's retries.
-_HOPELESS_AFTER = 12
+_MAX_INITIAL_FAILURES = 12
 _VOTE_TEMPERATURE = 0.7
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """An item's trials. A vote takes the first few `samples` of its model's plain arm."""
+    """All the results for one item, by arm. `samples` are each model's plain replies, for votes."""
 
     item: EvalItem
     is_graded: bool
@@ -46,9 +46,9 @@ class Evaluation:
 
     def calls_for(self, item: EvalItem) -> int:
         """About how many calls an item takes, without repairs or retries."""
-        calls = {arm: _calls_of(arm, item) for arm in self.arms}
-        most = {a.options.model: n for a, n in sorted(calls.items(), key=lambda pair: pair[1])}
-        samples = sum(n - 1 for n in most.values()) if self._is_voted(item) else 0
+        calls = {arm: _estimated_calls(arm, item) for arm in self.arms}
+        peak = {a.options.model: n for a, n in sorted(calls.items(), key=lambda pair: pair[1])}
+        samples = sum(n - 1 for n in peak.values()) if self._is_voted(item) else 0
         return sum(calls.values()) + samples + (2 * len(self.arms[1:]) if self.judge else 0)
 
     async def run(self, items: Sequence[EvalItem], on_row: Callable[[], None]) -> list[Row]:
@@ -85,13 +85,16 @@ class Evaluation:
             if self.grader and not trial.error:
                 row.grades[arm] = await grading.grade(self.grader, item, trial.answer)
         for plain in (arm for arm in self.arms if arm.is_plain):
-            own = [t for arm, t in row.trials.items() if arm.options.model == plain.options.model]
-            calls = max(trial.usage.calls for trial in own) if self._is_voted(item) else 1
+            trials = [
+                t for arm, t in row.trials.items() if arm.options.model == plain.options.model
+            ]
+            calls = max(trial.usage.calls for trial in trials) if self._is_voted(item) else 1
             more = (self._attempt(item, plain, n) for n in range(1, calls))
-            row.samples[str(plain.options.model)] = [own[0], *await _all(more)]
+            row.samples[str(plain.options.model)] = [trials[0], *await _gather(more)]
         baseline, *others = self.arms
-        for arm in others if self.judge else ():
-            assert self.judge
+        if not self.judge:
+            return row
+        for arm in others:
             answers = row.trials[arm].answer, row.trials[baseline].answer
             row.judgements[arm] = await self.judge.between(item, *answers)
             for trial in row.judgements[arm].trials:
@@ -108,21 +111,21 @@ class Evaluation:
         self._count_errors(arm.name, trial)
         return trial
 
-    def _count_errors(self, who: str, trial: Trial) -> None:
-        (errors := self._errors.setdefault(who, [])).append(trial.error)
-        if len(errors) == _HOPELESS_AFTER and all(errors):
+    def _count_errors(self, source: str, trial: Trial) -> None:
+        (errors := self._errors.setdefault(source, [])).append(trial.error)
+        if len(errors) == _MAX_INITIAL_FAILURES and all(errors):
             raise ModelError(words.ALL_FAILED.format(n=len(errors), cause=trial.error))
 
 
-async def _all(attempts: Iterable[Coroutine[None, None, Trial]]) -> list[Trial]:
-    """Let each attempt end before a fault in one is raised, since its call is paid for."""
+async def _gather(attempts: Iterable[Coroutine[None, None, Trial]]) -> list[Trial]:
+    """Await all the attempts before raising any one's error, since their calls are paid for."""
     ended = await asyncio.gather(*attempts, return_exceptions=True)
     if faults := [fault for fault in ended if isinstance(fault, BaseException)]:
         raise faults[0]
     return [trial for trial in ended if isinstance(trial, Trial)]
 
 
-def _calls_of(arm: Arm, item: EvalItem) -> int:
+def _estimated_calls(arm: Arm, item: EvalItem) -> int:
     turn = arm.turn(item.task)
     if not (turn.paradigm and turn.is_workflow):
         return 1

@@ -91,35 +91,35 @@ def read(answer: str, kind: Kind, task: str, expected: str) -> str | None:
             return expected if regex.search(expected, answer, timeout=_MATCH_SECONDS) else ""
         except TimeoutError:
             return None
-    given = delivered(answer, kind, task)
-    wanted = read_value(expected)
-    if kind == "number" and isinstance(wanted, Quantity):
+    actual = delivered(answer, kind, task)
+    target = read_value(expected)
+    if kind == "number" and isinstance(target, Quantity):
         number = _read_number(answer, task)
-        if not number or (same := _is_same_number(number, wanted)) is None:
+        if not number or (same := _is_same_number(number, target)) is None:
             return None
         if same:
             return expected
         # Wrong answers vote too, so `15` and `$15` get one spelling.
-        return _format_quantity(number) if wanted.unit else given
+        return _format_quantity(number) if target.unit else actual
     # `12 Angry Men` is a text.
-    is_measure = isinstance(wanted, Quantity) and not wanted.words
-    if kind == "exact" and (is_measure or isinstance(wanted, Moment)):
-        same = _is_same_exact(answer, wanted)
-        if same or (same is None and given == expected.casefold()):
+    is_measure = isinstance(target, Quantity) and not target.words
+    if kind == "exact" and (is_measure or isinstance(target, Moment)):
+        same = _is_same_exact(answer, target)
+        if same or (same is None and actual == expected.casefold()):
             return expected
         if same is None:
             return None
-        # `given` is in small letters, in which a wrong unit may look right.
-        return f"“{given}”" if given == expected else given
-    if given is None or given == expected:
-        return given
-    if kind == "choice" and _is_option(expected) and not _is_option(given):
+        # `actual` is in small letters, in which a wrong unit may look right.
+        return f"“{actual}”" if actual == expected else actual
+    if actual is None or actual == expected:
+        return actual
+    if kind == "choice" and _is_option(expected) and not _is_option(actual):
         return None
-    return given if len(given) <= _LONGEST_PHRASE else None
+    return actual if len(actual) <= _LONGEST_PHRASE else None
 
 
 def delivered(answer: str, kind: Kind, task: str) -> str | None:
-    """What the last "Answer:" or "the answer is" gives, or else what the answer ends on."""
+    """Extract a reply's answer: after its last "Answer:" or "the answer is", or at its end."""
     if kind == "number":
         number = _read_number(answer, task)
         return _format_amount(number.amount) if number else None
@@ -130,8 +130,8 @@ def delivered(answer: str, kind: Kind, task: str) -> str | None:
         if several := re.match(_LETTERS, named):
             return _read_choice(several[0], task)
         if stated and (opening := re.match(_OPENING_LETTER, named)):
-            rival = re.match(r"[)\]]* ?(?:or\b|或|/)", named[opening.end() :])
-            return None if rival else f"({opening[1]})"
+            is_hedged = re.match(r"[)\]]* ?(?:or\b|或|/)", named[opening.end() :])
+            return None if is_hedged else f"({opening[1]})"
         lines = answer.split("\n")
         found = (_read_choice(part, task) for part in (stated or "", lines[-1], lines[0], answer))
         if choice := next(filter(None, found), None):
@@ -139,34 +139,34 @@ def delivered(answer: str, kind: Kind, task: str) -> str | None:
     return _normal_phrase(stated or answer)
 
 
-def _is_same_number(given: Quantity, wanted: Quantity) -> bool | None:
+def _is_same_number(actual: Quantity, target: Quantity) -> bool | None:
     """Compare as numbers. Where one has no unit, the task is taken to have named it."""
-    given, wanted = replace(given, literal=""), replace(wanted, literal="")
-    if (given.unit or given.words) and (wanted.unit or wanted.words):
-        return given.is_same(wanted)
-    is_per_cent = PERCENT in (given.unit, wanted.unit) and given.size == wanted.size
-    return given.amount == wanted.amount or is_per_cent
+    actual, target = replace(actual, literal=""), replace(target, literal="")
+    if (actual.unit or actual.words) and (target.unit or target.words):
+        return actual.is_same(target)
+    is_per_cent = PERCENT in (actual.unit, target.unit) and actual.size == target.size
+    return actual.amount == target.amount or is_per_cent
 
 
-def _is_same_exact(answer: str, wanted: Value) -> bool | None:
+def _is_same_exact(answer: str, target: Value) -> bool | None:
     """Compare a date, a measure, or a number whose spelling counts."""
     answer = plain(answer[-_TAIL_LENGTH:])
     stated = stated_text(answer)
     text = _undecorated(stated or answer)
-    given: Value | None = read_value(text[:_LONGEST_PHRASE])
-    if isinstance(wanted, Moment) and not stated:
+    actual: Value | None = read_value(text[:_LONGEST_PHRASE])
+    if isinstance(target, Moment) and not stated:
         moments = {*moments_in(text).values()}
-        given = moments.pop() if len(moments) == 1 else None
-    elif isinstance(wanted, Quantity) and not wanted.unit:
+        actual = moments.pop() if len(moments) == 1 else None
+    elif isinstance(target, Quantity) and not target.unit:
         numbers = _quantities(text)
-        given = numbers[0] if len(numbers) == 1 else None
-        if given and given.amount == wanted.amount:
+        actual = numbers[0] if len(numbers) == 1 else None
+        if actual and actual.amount == target.amount:
             # With a unit it is an amount, so `$2.5` is 2.50. Without one, 3.1 may not be 3.10.
-            is_amount = given.unit is not None and not re.match(r"0\d", wanted.literal)
-            is_spelled_alike = (given.literal, given.places) == (wanted.literal, wanted.places)
+            is_amount = actual.unit is not None and not re.match(r"0\d", target.literal)
+            is_spelled_alike = (actual.literal, actual.places) == (target.literal, target.places)
             return True if is_amount or is_spelled_alike else None
-        return False if given else None
-    return is_same_value(given, wanted) if given else None
+        return False if actual else None
+    return is_same_value(actual, target) if actual else None
 
 
 def _read_number(answer: str, task: str) -> Quantity | None:
@@ -181,13 +181,13 @@ def _read_number(answer: str, task: str) -> Quantity | None:
 
 
 def _stated_number(stated: str) -> Quantity | None:
-    """`18, because 9 × 2 = 18 a day` and `9 × 2 = 18` both give 18. `18 or 20` gives nothing."""
+    """Read the number in a stated answer: 18 in `9 × 2 = 18`, but none in `18 or 20`."""
     first = mentions(stated)[0]
     rest = first.after
     if re.match(_HEDGE, rest):
         return None
-    is_working = re.match(_ARITHMETIC_FOLLOWS, rest) or rest.lstrip("!) ").startswith("=")
-    if is_working and "=" in rest and (results := _quantities(rest.rpartition("=")[2])):
+    is_calculation = re.match(_ARITHMETIC_FOLLOWS, rest) or rest.lstrip("!) ").startswith("=")
+    if is_calculation and "=" in rest and (results := _quantities(rest.rpartition("=")[2])):
         return results[0]
     return first.quantity
 
@@ -226,7 +226,7 @@ def _unstated_number(answer: str, task: str) -> Quantity | None:
 
 
 def _format_amount(amount: Fraction) -> str:
-    """One spelling for equal numbers: `1/2` is `0.5`, and `2/6` is `1/3`."""
+    """Format a number canonically: `1/2` as `0.5`, and `2/6` as `1/3`."""
     is_decimal = amount.denominator > 1 and abs(amount) < 10**15
     if is_decimal and Fraction(decimal := repr(float(amount))) == amount:
         return decimal

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_Z = 1.959964
-_Z_POWER = 0.841621
+_Z = 1.959964  # The normal quantile for 95% confidence.
+_Z_POWER = 0.841621  # The normal quantile for 80% power.
 _ALPHA = 0.05
 
 
@@ -44,10 +44,10 @@ def paired(ours: Sequence[float], theirs: Sequence[float]) -> Difference:
     return Difference((won - lost) / len(ours), interval, won, lost, p, p >= _ALPHA)
 
 
-def items_needed(seen: Difference, size: int, margin: float) -> int:
+def items_needed(observed: Difference, size: int, margin: float) -> int:
     """About how many items detect the gap seen, or `margin`, at 80% power (Connor)."""
-    gap = max(seen.value, margin)
+    gap = max(observed.value, margin)
     # A small set may by chance have no item on which the arms differ.
-    differing = max((seen.won + seen.lost) / size, gap, 0.2)
+    differing = max((observed.won + observed.lost) / size, gap, 0.2)
     root = _Z * math.sqrt(differing) + _Z_POWER * math.sqrt(differing - gap**2)
     return math.ceil(max((root / gap) ** 2, 1.5 * size) / 10) * 10

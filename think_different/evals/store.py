@@ -1,4 +1,4 @@
-"""Where an eval keeps its trials, and whether a stored one still stands for today's."""
+"""Stores an eval's trials, and decides whether a stored trial can be reused."""
 
 import hashlib
 import os
@@ -18,25 +18,25 @@ from think_different.runs.journals import JournalFile
 from think_different.workspace.checks import Checker
 from think_different.workspace.sandbox import shell
 
-_ORDER = """
+_KEY_ORDER = """
     task paradigm mode intensity placement contract preset model base_url starts_in_reasoning
     max_output effort system files attempts seats threshold
 """.split()  # noqa: SIM905
 
 
-def path_for(asked: str) -> Path:
-    """A trial's journal is named by a digest of what was asked."""
-    return storage.folder("evals") / f"{hashlib.sha256(asked.encode()).hexdigest()[:24]}.jsonl"
+def path_for(key: str) -> Path:
+    """The path of a trial's journal, which is named by a digest of its key."""
+    return storage.folder("evals") / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.jsonl"
 
 
 def describe(header: RunHeader) -> str:
-    """What a trial asks, and how. Trials are named by this text, so its order must stay."""
-    return to_json(_unusual_values(header)).decode()
+    """Serialise a trial's task and options. This goes into its key, so the order must stay."""
+    return to_json(_non_defaults(header)).decode()
 
 
 def question(header: RunHeader) -> str:
     """As `describe`, without the wording of the contract."""
-    return to_json({k: v for k, v in _unusual_values(header).items() if k != "contract"}).decode()
+    return to_json({k: v for k, v in _non_defaults(header).items() if k != "contract"}).decode()
 
 
 def files_named_by(command: str) -> list[str]:
@@ -60,7 +60,7 @@ def opens(journal: JournalFile) -> bool:
 
 
 def has_same_prompts(journal: JournalFile, header: RunHeader) -> bool:
-    """Whether today's workflow, given the stored replies, asks and answers just as it did."""
+    """Whether a replay on the current code gives the stored prompts and the stored answer."""
     stored, records = journal.read()
     if header.paradigm and not (formats.has_digests(stored) and stored.contract == header.contract):
         return False
@@ -72,7 +72,7 @@ def has_same_prompts(journal: JournalFile, header: RunHeader) -> bool:
 
 
 async def has_same_verdicts(journal: JournalFile, checker: Checker) -> bool:
-    """Run the check again, since it may depend on files that its command does not name."""
+    """Whether the check, run again, agrees. It may read files that its command does not name."""
     header, records = journal.read()
     for index, record in enumerate(records):
         if isinstance(record, Checked):
@@ -85,7 +85,7 @@ async def has_same_verdicts(journal: JournalFile, checker: Checker) -> bool:
 
 
 class Index:
-    """The newest stored trial of each question, whatever its prompts and its name were."""
+    """Finds the newest stored trial of a task and its options, even if its prompts differed."""
 
     def find(self, header: RunHeader) -> JournalFile | None:
         return self._by_question.get(question(header))
@@ -99,7 +99,7 @@ class Index:
         return found
 
 
-def _unusual_values(header: RunHeader) -> dict[str, object]:
+def _non_defaults(header: RunHeader) -> dict[str, object]:
     options = header.options.changed(base_url=public_address(header.options.base_url))
     values = {k: v for k, v in options.select(KEPT).items() if v != OPTIONS[k].default}
     values |= {"task": header.task, "paradigm": header.paradigm, "mode": options.mode}
@@ -108,4 +108,4 @@ def _unusual_values(header: RunHeader) -> dict[str, object]:
         values.pop(name, None)
     if header.is_checked:
         values["attempts"] = options.attempts
-    return {name: values[name] for name in (*_ORDER, *values) if name in values}
+    return {name: values[name] for name in (*_KEY_ORDER, *values) if name in values}

@@ -92,26 +92,26 @@ class ArmScore:
         """Each item's quality, from 0 to 1. To a judge the baseline ties with itself."""
         if by_judge:
             return [0.0 if m.error else _POINTS.get(m.judged or "tie") for m in self.items]
-        return [None if mark.correct is None else float(mark.correct) for mark in self.items]
+        return [None if result.correct is None else float(result.correct) for result in self.items]
 
 
 def scores(rows: Sequence[Row], arms: Sequence[Arm], *, vote: bool) -> list[ArmScore]:
     """Score each arm in order, and then the votes. Arms with the same call counts share a vote."""
     baseline, *others = (_score_arm(rows, arm) for arm in arms)
-    listed = []
+    arm_scores = []
     votes: dict[tuple[object, ...], ArmScore] = {}
     for arm, score in zip(arms[1:], others, strict=True):
         score = replace(score, difference=_difference(score, baseline), judged=_tally(rows, arm))
         if vote and not arm.is_plain and any(row.item.kind in scoring.VOTED for row in rows):
             samples = [r.samples[score.model][: r.trials[arm].usage.calls or 1] for r in rows]
-            marks = [_mark(row, own) for row, own in zip(rows, samples, strict=True)]
-            rival = _aggregate("vote", "vote", score.model, marks, list(chain(*samples)))
+            results = [_score_item(row, drawn) for row, drawn in zip(rows, samples, strict=True)]
+            voted = _aggregate("vote", "vote", score.model, results, list(chain(*samples)))
             sizes = (score.model, *map(len, samples))
             matches = f"{votes[sizes].matches}, {arm.name}" if sizes in votes else arm.name
-            votes[sizes] = replace(rival, matches=matches, difference=_difference(rival, baseline))
-            score = replace(score, difference_from_vote=_difference(score, rival))
-        listed.append(score)
-    return [baseline, *listed, *votes.values()]
+            votes[sizes] = replace(voted, matches=matches, difference=_difference(voted, baseline))
+            score = replace(score, difference_from_vote=_difference(score, voted))
+        arm_scores.append(score)
+    return [baseline, *arm_scores, *votes.values()]
 
 
 def compare(ours: Sequence[float | None], theirs: Sequence[float | None]) -> Difference | None:
@@ -125,18 +125,18 @@ def _difference(ours: ArmScore, theirs: ArmScore) -> Difference | None:
 
 
 def _score_arm(rows: Sequence[Row], arm: Arm) -> ArmScore:
-    marks = []
+    results = []
     for row in rows:
         ungraded = Verdict(False) if row.is_graded else None
-        mark = _mark(row, [row.trials[arm]], row.grades.get(arm, ungraded))
+        result = _score_item(row, [row.trials[arm]], row.grades.get(arm, ungraded))
         if judgement := row.judgements.get(arm):
-            mark = replace(mark, judged=judgement.outcome, why=judgement.why or mark.why)
-        marks.append(mark)
+            result = replace(result, judged=judgement.outcome, why=judgement.why or result.why)
+        results.append(result)
     options, model = arm.options, str(arm.options.model)
     trials = [row.trials[arm] for row in rows]
     if options.paradigm == "off":
-        return _aggregate(arm.name, None, model, marks, trials)
-    score = _aggregate(arm.name, catalog.id_of(options.paradigm), model, marks, trials)
+        return _aggregate(arm.name, None, model, results, trials)
+    score = _aggregate(arm.name, catalog.id_of(options.paradigm), model, results, trials)
     return replace(score, mode=options.mode, intensity=options.intensity)
 
 
@@ -164,9 +164,9 @@ def _tally(rows: Sequence[Row], arm: Arm) -> JudgeTally | None:
 
 
 def _aggregate(
-    name: str, paradigm: str | None, model: str, marks: list[ItemResult], trials: list[Trial]
+    name: str, paradigm: str | None, model: str, results: list[ItemResult], trials: list[Trial]
 ) -> ArmScore:
-    scored = [mark.correct for mark in marks if mark.correct is not None]
+    scored = [result.correct for result in results if result.correct is not None]
     costs = [trial.usage.cost for trial in trials if trial.usage.calls]
     lengths = [len(trial.answer) for trial in trials if not trial.error]
     return ArmScore(
@@ -175,9 +175,9 @@ def _aggregate(
         model,
         sum(scored),
         total=len(scored),
-        failed=sum(mark.error is not None for mark in marks),
-        unreadable=sum(mark.unreadable for mark in marks),
-        cut=sum(mark.cut for mark in marks),
+        failed=sum(result.error is not None for result in results),
+        unreadable=sum(result.unreadable for result in results),
+        cut=sum(result.cut for result in results),
         accuracy=sum(scored) / len(scored) if scored else None,
         interval=wilson(sum(scored), len(scored)) if scored else None,
         mean_length=round(sum(lengths) / max(len(lengths), 1), 1),
@@ -186,25 +186,25 @@ def _aggregate(
         output_tokens=sum(trial.usage.output_tokens for trial in trials),
         cost=None if None in costs or not costs else sum(filter(None, costs)),
         seconds=round(sum(trial.seconds for trial in trials), 3),
-        items=marks,
+        items=results,
     )
 
 
-def _mark(row: Row, trials: list[Trial], grade: Verdict | None = None) -> ItemResult:
-    """Mark an item by its grade, or else by the majority answer of these trials."""
+def _score_item(row: Row, trials: list[Trial], grade: Verdict | None = None) -> ItemResult:
+    """Score an item by its grade, or else by the majority answer of these trials."""
     item = row.item
     error = next((trial.error for trial in trials if trial.error), None)
     journals = [str(trial.journal) for trial in trials]
-    mark = ItemResult(item.id, None, None, error, any(trial.cut for trial in trials), journals)
+    result = ItemResult(item.id, None, None, error, any(trial.cut for trial in trials), journals)
     if grade:
-        return replace(mark, correct=grade.passed, why=grade.output)
+        return replace(result, correct=grade.passed, why=grade.output)
     if item.kind == "open":
-        return mark
+        return result
     read = (_read_answer(trial.answer, item) for trial in trials)
-    given = next((value for value, _ in Counter(read).most_common() if value is not None), None)
-    correct = given in (item.expected, *item.alternatives) and not error
-    unreadable = given is None and not error
-    return replace(mark, delivered=given or None, correct=correct, unreadable=unreadable)
+    majority = next((value for value, _ in Counter(read).most_common() if value is not None), None)
+    correct = majority in (item.expected, *item.alternatives) and not error
+    unreadable = majority is None and not error
+    return replace(result, delivered=majority or None, correct=correct, unreadable=unreadable)
 
 
 def _read_answer(answer: str, item: EvalItem) -> str | None:

@@ -49,30 +49,30 @@ def records(path: Path, flagged: NamedColumns) -> Iterator[Record]:
     if suffix in (".csv", ".tsv") or not is_json:
         return _csv_records(path, text, flagged)
     try:
-        whole = json.loads(text)
+        document = json.loads(text)
     except (ValueError, RecursionError) as error:
         if re.match(r"\s*(?:\[|\{\s*\n)", text):
             fault = words.NOT_JSON.format(cause=getattr(error, "msg", error))
             line = getattr(error, "lineno", 1)
             raise UsageError(words.BAD_LINE.format(path=path, line=line, cause=fault)) from error
         return (_json_record(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip())
-    key = _items_key(path, whole, flagged) if isinstance(whole, dict) else None
-    if isinstance(whole, dict) and key is None:
+    key = _items_key(path, document, flagged) if isinstance(document, dict) else None
+    if isinstance(document, dict) and key is None:
         return iter([_json_record(1, text)])
     # A grader is given numbers as numbers, while an answer needs them as they were written.
-    values, written = _items(whole, key), _items(_loads_numbers_as_text(text), key)
+    values, written = _items(document, key), _items(_loads_numbers_as_text(text), key)
     return (
         _with_context(_record(n, fields, json.dumps(value), in_array=True), outer, flagged)
         for n, ((value, _), (fields, outer)) in enumerate(zip(values, written, strict=True), 1)
     )
 
 
-def _items_key(path: Path, whole: dict[str, object], flagged: NamedColumns) -> str | None:
+def _items_key(path: Path, document: dict[str, object], flagged: NamedColumns) -> str | None:
     """The key under which an object holds the items. None if it is an item itself."""
-    tasks = (key for key in whole if columns.is_named(key, "task", flagged))
+    tasks = (key for key in document if columns.is_named(key, "task", flagged))
     if any(not columns.is_context(key, flagged) for key in tasks):
         return None
-    lists = [k for k, v in whole.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    lists = [k for k, v in document.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
     if len(lists) > 1:
         raise UsageError(words.SEVERAL_LISTS.format(path=path, names=COMMA.join(lists)))
     return lists[0] if lists else None
@@ -82,15 +82,15 @@ def _items(
     value: Any, key: str | None, nested: tuple[str, ...] = _NESTED
 ) -> Iterator[tuple[object, dict[str, object]]]:
     """Yield each item of an array, or of the one under `key`, with the fields around it."""
-    around = {} if key is None else {k: v for k, v in value.items() if k != key}
+    enclosing = {} if key is None else {k: v for k, v in value.items() if k != key}
     listed = value if key is None else value[key]
     for element in listed if isinstance(listed, list) else [listed]:
         inner = next((k for k in nested if isinstance(element, dict) and k in element), None)
         if inner and "question" not in element:
             for item, outer in _items(element, inner, nested[nested.index(inner) + 1 :]):
-                yield item, around | outer
+                yield item, enclosing | outer
         else:
-            yield element, around
+            yield element, enclosing
 
 
 def _with_context(record: Record, outer: dict[str, object], flagged: NamedColumns) -> Record:
@@ -125,15 +125,15 @@ def _record(number: int, fields: object, raw: str, *, in_array: bool = False) ->
 
 def _csv_records(path: Path, text: str, flagged: NamedColumns) -> Iterator[Record]:
     csv.field_size_limit(SIZE_LIMIT)
-    delimiter, above, header = _find_header(path, text, flagged)
-    if twice := [name for name, count in Counter(header).items() if name and count > 1]:
-        raise UsageError(words.SAME_COLUMN.format(path=path, name=shorten(twice[0], 40)))
+    delimiter, header_index, header = _find_header(path, text, flagged)
+    if duplicates := [name for name, count in Counter(header).items() if name and count > 1]:
+        raise UsageError(words.SAME_COLUMN.format(path=path, name=shorten(duplicates[0], 40)))
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
     line = 1
     try:
         for index, row in enumerate(reader):
             cells = [cell.strip() for cell in row]
-            if index > above and any(cells) and cells != header:
+            if index > header_index and any(cells) and cells != header:
                 named = enumerate(zip(header, cells, strict=False), 1)
                 fields: dict[str, object] = {k or f"#{n}": v for n, (k, v) in named if k or v}
                 fault = words.EXTRA_CELLS if any(cells[len(header) :]) else None

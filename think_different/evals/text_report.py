@@ -9,13 +9,13 @@ from think_different.locales import Language, Text
 from think_different.locales import evals as words
 from think_different.session.listings import columns
 
-_WIDTH = 40
-_MUCH_LONGER = 1.2
+_BAR_WIDTH = 40
+_MUCH_LONGER_RATIO = 1.2
 
 
 def as_text(scores: Sequence[ArmScore], language: Language) -> str:
     chart = [[name_of(s)[language], _bar(*q)] for s in scores if (q := quality(s, scores))]
-    chart.append(["", f"0%{'50%':^{_WIDTH - 5}}100%"])
+    chart.append(["", f"0%{'50%':^{_BAR_WIDTH - 5}}100%"])
     parts = [columns(table) for table in (*tables(scores, language), chart)]
     parts.append("\n".join(line[language] for line in findings(scores)))
     return "\n\n".join(filter(None, parts))
@@ -24,9 +24,9 @@ def as_text(scores: Sequence[ArmScore], language: Language) -> str:
 def tables(scores: Sequence[ArmScore], language: Language) -> list[list[list[str]]]:
     """The table of scores and spending and, with a judge, the table of its verdicts."""
     # With no right answers, the first four columns are empty.
-    first = 0 if scores[0].total else 4
-    header = ["", *(title[language] for title in words.COLUMNS[first:])]
-    rows = [[name_of(score)[language], *_score_cells(score)[first:]] for score in scores]
+    first_column = 0 if scores[0].total else 4
+    header = ["", *(title[language] for title in words.COLUMNS[first_column:])]
+    rows = [[name_of(score)[language], *_score_cells(score)[first_column:]] for score in scores]
     result = [[header, *rows]]
     if is_judged(scores):
         header = ["", *(title[language] for title in words.JUDGE_COLUMNS)]
@@ -61,7 +61,7 @@ def findings(scores: Sequence[ArmScore]) -> Iterator[Text]:
             verdict = _verdict(judged.within_noise, judged.preference > 0.5)
             yield words.JUDGED.format(arm=name, rival=baseline, j=judged, verdict=verdict)
             ratio = score.mean_length / max(scores[0].mean_length, 1)
-            if ratio > _MUCH_LONGER and judged.wins > judged.losses:
+            if ratio > _MUCH_LONGER_RATIO and judged.wins > judged.losses:
                 yield words.LONGER.format(arm=name, ratio=ratio)
             if cause := next((m.why for m in score.items if m.judged == "failed" and m.why), None):
                 yield words.JUDGE_FAILED.format(arm=name, cause=cause)
@@ -98,8 +98,8 @@ def _percent(share: float, low: float, high: float) -> str:
 
 
 def _bar(*shares: float) -> str:
-    mark, low, high = (round(share * _WIDTH) for share in shares)
-    cells = ["━" if low <= n <= high else "·" for n in range(_WIDTH + 1)]
+    mark, low, high = (round(share * _BAR_WIDTH) for share in shares)
+    cells = ["━" if low <= n <= high else "·" for n in range(_BAR_WIDTH + 1)]
     cells[mark] = "●"
     return "".join(cells)
 

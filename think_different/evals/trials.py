@@ -1,4 +1,4 @@
-"""One arm's attempt at one item. It is a run like any other, so its journal resumes it."""
+"""Runs trials. A trial is one arm's attempt at one item, and is resumed from its journal."""
 
 import asyncio
 from collections.abc import Sequence
@@ -23,12 +23,12 @@ _POLL_SECONDS = 0.2
 
 
 class OutOfBudgetError(Exception):
-    """A trial that the budget cut short is no failure of its arm, and counts for nothing."""
+    """The budget ran out during a trial, which is then discarded and not counted as a failure."""
 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """What came of one attempt. With an `error` it delivered nothing. `seconds` are in calls."""
+    """A trial's outcome. With an `error` it has no answer. `seconds` is time in model calls."""
 
     answer: str
     error: str | None
@@ -49,7 +49,7 @@ class Trials:
         self._version = version("think-different")
         self._index = store.Index()
         self._files_named_by = cache(store.files_named_by)
-        self._made: set[Path] = set()
+        self._created: set[Path] = set()
 
     async def run(
         self,
@@ -59,16 +59,15 @@ class Trials:
         sample: int = 0,
         temperature: float | None = None,
     ) -> Trial:
-        """Run a trial, or reuse it."""
         options = turn.options.changed(store=False)
         checker = replace(Checker.of(options), item=item.raw) if options.check else None
         new = runner.start(replace(turn, options=options), files=files)
         paths = self._paths(new, item.id, sample, checker)
         journal = await self._journal(new.header, paths, checker)
         run = runner.resume(journal, options)
-        reused = run.is_finished and journal.path not in self._made
+        reused = run.is_finished and journal.path not in self._created
         while not run.is_finished and journal.is_running():
-            await asyncio.sleep(_POLL_SECONDS)  # Another eval has the same trial in hand.
+            await asyncio.sleep(_POLL_SECONDS)  # Another eval is running the same trial.
         if run.recorder.end:
             result = run.result()
         else:
@@ -92,7 +91,7 @@ class Trials:
     def _paths(
         self, run: runner.Run, item_id: str, sample: int, checker: Checker | None
     ) -> list[Path]:
-        """Where a trial is stored. Whatever changes what is asked, or of whom, changes that."""
+        """The paths where a trial may be stored, keyed by its prompts, models and check."""
         header, options = run.header, run.options
         digests = [*map(run.digest, run.engine.ready)]
         key: list[object] = [self._version, item_id, sample, store.describe(header), digests]
@@ -118,7 +117,7 @@ class Trials:
     ) -> JournalFile:
         """Find a trial's journal, or begin it at the first of its `paths`."""
         path = paths[0]
-        if path in self._made:
+        if path in self._created:
             return JournalFile(path)
         for journal in [] if self._fresh else map(JournalFile, paths):
             if not store.opens(journal):
@@ -131,6 +130,6 @@ class Trials:
         earlier = self._index.find(header) if header.paradigm and not self._fresh else None
         if earlier and store.opens(earlier) and not store.has_same_prompts(earlier, header):
             self.outdated.add(path)
-        self._made.add(path)
+        self._created.add(path)
         runner.create(header, path=path)
         return JournalFile(path)

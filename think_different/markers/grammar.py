@@ -43,7 +43,7 @@ class Heading:
 
 @dataclass(frozen=True, slots=True)
 class HatLine:
-    """The label that starts a hat's line, as written and with its emoji put right."""
+    """The label that starts a hat's line. `corrected` has the hat's proper emoji."""
 
     id: str
     text: str
@@ -67,7 +67,7 @@ def _any_of(names: Iterable[str]) -> str:
     return f"(?:{'|'.join(map(_name_pattern, names))})"
 
 
-def _key(name: str) -> str:
+def _normalised(name: str) -> str:
     return re.sub(_SEPARATORS, "", name).lower()
 
 
@@ -111,8 +111,8 @@ def _hat_line(hats: list[Section]) -> str:
     name = f"{_EMPHASIS}(?P<colour>{colours})(?:{english}|{chinese})"
     end = f"{_EMPHASIS}(?: ?(?P<stop>[:：—–]|-(?= |\\Z)){_EMPHASIS})?"
     # With no emoji, "Black hat hackers" is prose: the name has to stand apart.
-    apart = rf"(?(emoji)|(?(stop)|{_GAP}(?=[\r\n(（{_SYMBOL}]|\Z)))"
-    return f"(?P<hat>{start}(?:{emoji})?(?:{name})?(?(colour)|(?(emoji)|(?!))){end}{apart})"
+    stands_apart = rf"(?(emoji)|(?(stop)|{_GAP}(?=[\r\n(（{_SYMBOL}]|\Z)))"
+    return f"(?P<hat>{start}(?:{emoji})?(?:{name})?(?(colour)|(?(emoji)|(?!))){end}{stands_apart})"
 
 
 def _colours(hat: Section) -> tuple[str, str]:
@@ -131,8 +131,8 @@ class Grammar:
             if section.id not in HAT_IDS
             for name in (section.label.en, section.label.zh, section.id)
         }
-        self._tags = {_key(name): id for name, id in tags.items()}
-        self._headings = {_key(name): id for name, id in headings.items()}
+        self._tags = {_normalised(name): id for name, id in tags.items()}
+        self._headings = {_normalised(name): id for name, id in headings.items()}
         self._hats_by_colour = {colour: hat for hat in hats for colour in _colours(hat)}
         self._hats_by_emoji = {hat.emoji: hat for hat in hats}
 
@@ -147,7 +147,7 @@ class Grammar:
         self.fenced = _compile(rf"{_tag(tags)}|\n{_FENCE_CLOSING}")
 
     def tag(self, match: re.Match[str]) -> Tag:
-        return Tag(self._tags[_key(match["tag"])], closing=bool(match["slash"]))
+        return Tag(self._tags[_normalised(match["tag"])], closing=bool(match["slash"]))
 
     def whole_tags(self, text: str) -> list[tuple[int, Tag]]:
         """Return each complete tag in a text, with its position."""
@@ -158,7 +158,7 @@ class Grammar:
         """Return the token for a line's label, or plain text when its emoji is not a hat's."""
         text = match[0].removeprefix("\n")
         if match["heading"]:
-            return Heading(self._headings[_key(match["heading"])], text)
+            return Heading(self._headings[_normalised(match["heading"])], text)
         emoji = match["emoji"]
         if not match["colour"]:
             hat = self._hats_by_emoji.get(emoji[0])

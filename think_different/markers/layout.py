@@ -60,7 +60,7 @@ class Layout:
                 self._answer.interrupted = True
                 shown.append(self._sections.begin("section", self._label(piece)))
             elif piece.text:
-                shown += self._span(piece)
+                shown += self._add_span(piece)
         runs = groupby((part for part in shown if part.text), lambda part: part.channel)
         return [Shown(channel, "".join(part.text for part in run)) for channel, run in runs]
 
@@ -69,7 +69,7 @@ class Layout:
         bold = f"**{section.label[self._language]}**"
         return "" if opening.written else f"{section.emoji} {bold}".lstrip()
 
-    def _span(self, span: Span) -> list[Shown]:
+    def _add_span(self, span: Span) -> list[Shown]:
         label = ""
         if span.region == "reasoning":
             channel = self._thinking

@@ -57,8 +57,8 @@ class Scanner:
         self._after_newline = False
         self._after_tag = True
         self._in_sentence = False
-        self._before = ""
-        # The tags that were opened as text. What did not open as a marker does not close as one.
+        self._lookbehind = ""
+        # The ids of opening tags that were read as text, so that their closing tags are text too.
         self._open_as_text: set[str] = set()
 
     def scan(self, chunk: str, *, final: bool = False) -> Iterator[Token]:
@@ -72,13 +72,13 @@ class Scanner:
                 yield from self._step()
         except Undecided:
             if final:
-                yield self._take(len(self._text))
+                yield self._consume(len(self._text))
 
     def _scan_start(self) -> Iterator[Token]:
         reads_leading_think = self._in_reasoning or self._grammar is None
         if reads_leading_think and (match := think_opening().match(self._text)):
             self._require_whole_tag(match)
-            yield self._take_marker(match, Tag(THINK, closing=False))
+            yield self._consume_marker(match, Tag(THINK, closing=False))
         else:
             self._choose_step()
 
@@ -88,7 +88,7 @@ class Scanner:
 
     def _scan_reasoning(self) -> Iterator[Token]:
         match = think_closing().search(self._text, self.position)
-        yield self._take(match.start() if match else len(self._text))
+        yield self._consume(match.start() if match else len(self._text))
         if match:
             yield self._read_tag(match, lambda _: Tag(THINK, closing=True))
 
@@ -101,7 +101,7 @@ class Scanner:
             self._after_tag = False
             return
         match = (grammar.fenced if self._fence else grammar.prose).search(self._text, self.position)
-        yield self._take(match.start() if match else len(self._text))
+        yield self._consume(match.start() if match else len(self._text))
         if match and match[0].startswith("<"):
             yield self._read_tag(match, grammar.tag)
         elif match:
@@ -116,12 +116,12 @@ class Scanner:
                 self._fence = fence
             elif self._fence.closed_by(fence):
                 self._fence = None
-            yield self._take(match.end())
+            yield self._consume(match.end())
             self._inline = InlineCode()
             return
         if match[0].startswith("\n"):
-            yield self._take(match.start() + 1)
-        self._take(match.end())
+            yield self._consume(match.start() + 1)
+        self._consume(match.end())
         label = grammar.label(match)
         self._in_sentence = isinstance(label, str)
         yield label
@@ -134,14 +134,14 @@ class Scanner:
         else:
             in_code = self._inline.encloses(self._text, match.end(), self._final)
         if in_code:
-            return self._take(match.end())
+            return self._consume(match.end())
         if not self._in_reasoning and self._is_text(tag, match.end()):
             if tag.closing:
                 self._open_as_text.discard(tag.id)
             else:
                 self._open_as_text.add(tag.id)
-            return self._take(match.end())
-        return self._take_marker(match, tag)
+            return self._consume(match.end())
+        return self._consume_marker(match, tag)
 
     def _is_text(self, tag: Tag, end: int) -> bool:
         """Whether a tag outside code is part of the text, and so not a marker."""
@@ -152,7 +152,7 @@ class Scanner:
             return tag.id in self._open_as_text and self._is_mentioned(end)
         if is_content and tag.id == self.enclosing and self._ends_the_reply(end):
             # A closing tag that lacks its slash, unless a sentence ends by naming it.
-            return bool(_BEFORE_A_MENTION.search(self._before))
+            return bool(_BEFORE_A_MENTION.search(self._lookbehind))
         if is_content or (tag.closing and tag.id in self._open_as_text):
             return True
         # Reasoning never opens in mid-sentence.
@@ -167,7 +167,7 @@ class Scanner:
         return True
 
     def _is_mentioned(self, end: int) -> bool:
-        if not _BEFORE_A_MENTION.search(self._before):
+        if not _BEFORE_A_MENTION.search(self._lookbehind):
             return False
         after = self._text[end : end + _MENTION_CONTEXT]
         if len(after) < _MENTION_CONTEXT and "\n" not in after and not self._final:
@@ -178,7 +178,7 @@ class Scanner:
         """Whether this tag ends the answer. One with more of the answer after it is text."""
         assert self._grammar is not None
         after = self._text[end : end + _CLOSING_LOOKAHEAD]
-        is_all_here = self._final or len(after) == _CLOSING_LOOKAHEAD
+        has_full_lookahead = self._final or len(after) == _CLOSING_LOOKAHEAD
         later = self._grammar.whole_tags(after)
         is_before_a_tag = bool(later) and not after[: later[0][0]].strip()
         if is_before_a_tag and self._is_awaited(later[0][1]):
@@ -191,7 +191,7 @@ class Scanner:
                 is_before_a_tag and "\n" in after[: later[0][0]] and not tags[0].closing
             )
             return starts_a_block and answers_again and tag.id not in self._open_as_text
-        if not is_all_here:
+        if not has_full_lookahead:
             raise Undecided
         if not after.strip():
             return True
@@ -213,14 +213,14 @@ class Scanner:
         if not match[0].endswith(">"):
             raise Undecided
 
-    def _take_marker(self, match: re.Match[str], tag: Tag) -> Tag:
+    def _consume_marker(self, match: re.Match[str], tag: Tag) -> Tag:
         """Consume a tag that is a marker, and reset the state that it ends."""
         self.position = match.end()
         self._inline = InlineCode()
         self._fence = None
         self._after_tag = True
         self._in_sentence = False
-        self._before = ""
+        self._lookbehind = ""
         if tag.id != THINK:
             self._open_as_text.clear()
         self._in_reasoning = tag.id == THINK and not tag.closing
@@ -231,11 +231,11 @@ class Scanner:
         outside = self._scan_marked if self._grammar else self._scan_plain
         self._step = self._scan_reasoning if self._in_reasoning else outside
 
-    def _take(self, end: int) -> str:
+    def _consume(self, end: int) -> str:
         text, self.position = self._text[self.position : end], end
         if text:
             self._inline.feed(text)
-            self._before = (self._before + text[-_MENTION_CONTEXT:])[-_MENTION_CONTEXT:]
+            self._lookbehind = (self._lookbehind + text)[-_MENTION_CONTEXT:]
             self._after_newline = text.endswith("\n")
             _, newline, line = text.rpartition("\n")
             self._in_sentence = bool(line.strip()) or (self._in_sentence and not newline)

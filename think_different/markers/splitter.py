@@ -83,7 +83,7 @@ class Splitter:
             self._segment.trimmer.started = not starts_in_reasoning
 
     def feed(self, chunk: str) -> list[Piece]:
-        self._read(self._scanner.scan(chunk))
+        self._handle_tokens(self._scanner.scan(chunk))
         return self._drain()
 
     def close(self) -> list[Piece]:
@@ -91,7 +91,7 @@ class Splitter:
         if self._closed:
             return []
         self._closed = True
-        self._read(self._scanner.scan("", final=True))
+        self._handle_tokens(self._scanner.scan("", final=True))
         self._assign_region("answer")
         echo = self._last_section or self._all_sections
         if echo and "answer" not in self._regions_written:
@@ -129,7 +129,7 @@ class Splitter:
         pieces, self._pieces = self._pieces, []
         return pieces
 
-    def _read(self, tokens: Iterable[Token]) -> None:
+    def _handle_tokens(self, tokens: Iterable[Token]) -> None:
         for token in tokens:
             if isinstance(token, str):
                 self._write(token)

@@ -13,15 +13,15 @@ class Trimmer:
         self.started = False
         self._after_marker = after_marker
         self._trims_end = trims_end
-        self._blank: list[str] = []
+        self._held_whitespace: list[str] = []
         self._before_label: str | None = None
 
     def skip_label(self, leaving: str = "") -> None:
         """Drop the whitespace after a label that was removed here. `leaving` takes its place."""
         if self._before_label is None:
-            self._before_label = "".join(self._blank) if self.started else ""
+            self._before_label = "".join(self._held_whitespace) if self.started else ""
         self._before_label += leaving
-        self._blank, self._after_marker = [], True
+        self._held_whitespace, self._after_marker = [], True
 
     def add(self, text: str) -> str:
         """Take a chunk, and return the text that is ready to emit."""
@@ -29,10 +29,10 @@ class Trimmer:
             return text
         visible = text.rstrip()
         if not visible:
-            self._blank.append(text)
+            self._held_whitespace.append(text)
             return ""
-        ready = "".join(self._blank) + (visible if self._trims_end else text)
-        self._blank = [text[len(visible) :]]
+        ready = "".join(self._held_whitespace) + (visible if self._trims_end else text)
+        self._held_whitespace = [text[len(visible) :]]
         if not self.started or self._before_label is not None:
             ready = (self._before_label or "") + self._trim_start(ready)
             self.started, self._before_label = True, None

@@ -12,7 +12,7 @@ from think_different.markers.splitter import Splitter
 
 @dataclass(frozen=True, slots=True)
 class Split:
-    """A complete reply, split. `answer` may be an echo; `answered` is false then, or if empty."""
+    """The parts of a complete reply. `answered` is false if `answer` is empty or an echo."""
 
     pieces: tuple[Piece, ...]
     reasoning: str
@@ -31,7 +31,7 @@ def split(
     headings: bool = True,
     is_plain: bool = False,
 ) -> Split:
-    """As `Splitter`, but all that precedes a lone `</think>` is reasoning, however long."""
+    """Split a complete reply. Unlike in `Splitter`, all before a lone `</think>` is reasoning."""
     pieces: list[Piece] = []
     closing = None if starts_in_reasoning else _lone_think_closing(text, tuple(sections))
     if closing is not None:

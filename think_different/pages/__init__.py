@@ -39,7 +39,7 @@ def render(name: str, language: Language, **values: object) -> str:
 
 
 def is_page(data: bytes) -> bool:
-    """Whether this is one of our pages. Every release's has this policy and these colours."""
+    """Whether we wrote this page, judged by the security policy and colours that all ours have."""
     return data.startswith(b"<!doctype html>") and all(part in data for part in _SIGNATURE)
 
 
@@ -56,11 +56,11 @@ def _parser() -> MarkdownIt:
     """Build the parser. HTML stays text, as does `[K1]: …`, which would vanish as a reference."""
     parser = MarkdownIt("js-default", {"breaks": True}).disable(["autolink", "reference"])
     parser.inline.ruler.before("emphasis", "chinese_bold", _chinese_bold)
-    parser.core.ruler.push("restrict", _restrict)
+    parser.core.ruler.push("restrict", _restrict_markup)
     return parser
 
 
-def _restrict(state: StateCore) -> None:
+def _restrict_markup(state: StateCore) -> None:
     """Demote headings below the page's own, and turn links and images into text with their URL."""
     for block in state.tokens:
         if block.type in ("heading_open", "heading_close"):
@@ -76,12 +76,12 @@ def _restrict(state: StateCore) -> None:
 
 def _chinese_bold(state: StateInline, silent: bool) -> bool:
     """CommonMark does not close `**风险：**很高`, since no space follows the punctuation."""
-    found = _CHINESE_BOLD.match(state.src, state.pos, state.posMax)
-    if not found or state.src.count("**", 0, state.pos) % 2:
+    match = _CHINESE_BOLD.match(state.src, state.pos, state.posMax)
+    if not match or state.src.count("**", 0, state.pos) % 2:
         return False
     if not silent:
         state.push("strong_open", "strong", 1)
-        state.push("text", "", 0).content = unescapeAll(found[1])
+        state.push("text", "", 0).content = unescapeAll(match[1])
         state.push("strong_close", "strong", -1)
-    state.pos = found.end()
+    state.pos = match.end()
     return True

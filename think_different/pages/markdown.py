@@ -29,10 +29,10 @@ def as_text(markdown: str) -> str:
     return f"{fence}text\n{markdown}\n{fence}"
 
 
-def _escape(found: re.Match[str]) -> str:
-    if found["tag"]:
+def _escape(match: re.Match[str]) -> str:
+    if match["tag"]:
         return "&lt;"
-    return f"]\\{found[0][1]}" if found["link"] else found[0]
+    return f"]\\{match[0][1]}" if match["link"] else match[0]
 
 
 def _is_harmless(markdown: str) -> bool:

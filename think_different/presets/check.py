@@ -22,7 +22,7 @@ _INSTRUCTION_PARTS = {
     words.AN_EVENT_FORMAT: r"<event\b|ralph emit|event format",
     words.DONTS: r"\bdon['’]?ts?\b|\b(?:do|must) not\b|\bnever\b|不要|禁止|不得",
 }
-_NOUN_VERB = r"(?:[a-z][a-z0-9_-]*|\*)(?:\.(?:[a-z0-9][a-z0-9_-]*|\*))+|\*"
+_TOPIC_CONVENTION = r"(?:[a-z][a-z0-9_-]*|\*)(?:\.(?:[a-z0-9][a-z0-9_-]*|\*))+|\*"
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ def _hat_warnings(collection: Collection, hat: Hat, reached: list[Hat]) -> Itera
             yield Problem("warning", hat.line_of("publishes"), message, words.HANDLE_IT)
     for key in ("triggers", "publishes"):
         for topic in getattr(hat, key):
-            if topic not in collection.endings and not re.fullmatch(_NOUN_VERB, topic):
+            if topic not in collection.endings and not re.fullmatch(_TOPIC_CONVENTION, topic):
                 message = words.OFF_CONVENTION.format(topic=topic)
                 yield Problem("warning", hat.line_of(key), message, words.NOUN_VERB)
     lacking = [

@@ -99,7 +99,7 @@ def _matches(pattern: str, topic: str) -> bool:
     """Whether a topic fits a trigger's pattern, in which `*` stands for one dotted segment."""
     if "*" not in pattern:
         return pattern == topic
-    wanted, given = pattern.split("."), topic.split(".")
-    return len(wanted) == len(given) and all(
-        part in ("*", other) for part, other in zip(wanted, given, strict=True)
+    pattern_parts, topic_parts = pattern.split("."), topic.split(".")
+    return len(pattern_parts) == len(topic_parts) and all(
+        part in ("*", other) for part, other in zip(pattern_parts, topic_parts, strict=True)
     )

@@ -84,7 +84,7 @@ def _tree(node: yaml.Node, line: int, depth: int = 0) -> Node:
         return Node(line, None if node.tag.endswith(":null") else node.value)
     if isinstance(node, yaml.SequenceNode):
         return Node(line, [_tree(item, item.start_mark.line + 1, depth + 1) for item in node.value])
-    own: dict[str, Node] = {}
+    explicit: dict[str, Node] = {}
     merged: dict[str, Node] = {}
     for key, value in node.value:
         child = _tree(value, key.start_mark.line + 1, depth + 1)
@@ -94,8 +94,8 @@ def _tree(node: yaml.Node, line: int, depth: int = 0) -> Node:
             for base in child.value if isinstance(child.value, list) else [child]:
                 merged = (base.value if isinstance(base.value, dict) else {}) | merged
         else:
-            put(own, key.value, child)
-    return Node(line, merged | own)
+            put(explicit, key.value, child)
+    return Node(line, merged | explicit)
 
 
 def put(mapping: dict[str, Node], key: str, node: Node) -> None:

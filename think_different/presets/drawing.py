@@ -22,7 +22,7 @@ def as_data(name: str, collection: Collection) -> dict[str, object]:
 
 
 def as_text(collection: Collection, language: Language) -> str:
-    """Each hat once, nearest first, with where each of its events goes."""
+    """List the hats in the order they are reached, each with where its events go."""
     reached = collection.reachable()
     hats = list(dict.fromkeys((*reached, *collection.hats)))
 
@@ -71,4 +71,4 @@ def as_mermaid(collection: Collection) -> str:
 
 
 def _escaped(label: str) -> str:
-    return re.sub(r"[^\w .-]", lambda found: f"#{ord(found[0])};", label)
+    return re.sub(r"[^\w .-]", lambda match: f"#{ord(match[0])};", label)

@@ -30,18 +30,18 @@ def read(reply: str, promise: str, sender: str = "") -> HatReply:
     work, events = [], []
     position = closing = 0
     while opening := _OPENING.search(reply, position):
-        empty = opening[0].endswith("/>")
+        is_self_closing = opening[0].endswith("/>")
         # The last search's result is reused, so that many unclosed tags take linear time.
         if 0 <= closing < opening.end():
             closing = reply.find(_CLOSING, opening.end())
-        end = opening.end() if empty else closing
+        end = opening.end() if is_self_closing else closing
         if end < 0:
             break
         work.append(reply[position : opening.start()])
         if _OPENING.search(reply, opening.end(), end):
             position = opening.end()  # It was never closed: that closing tag is a later one's.
             continue
-        position = end if empty else end + len(_CLOSING)
+        position = end if is_self_closing else end + len(_CLOSING)
         if topic := _TOPIC.search(opening[0]):
             events.append(Event(topic[2].strip(), reply[opening.end() : end].strip(), sender))
     rest, _, last = reply[position:].rstrip().rpartition("\n")

@@ -32,13 +32,13 @@ class Launch:
     prompt_file: str
 
     def own_task(self) -> tuple[str, str] | None:
-        """The task that the config gives, and where it stands."""
+        """The task that the config gives, and the setting or file that it came from."""
         if self.prompt.strip():
             return self.prompt, "event_loop.prompt"
         path = Path(self.prompt_file or _DEFAULT_PROMPT)
         if not self.prompt_file and not path.exists():
             return None
-        # A preset may be a stranger's, and must not send off whichever file it likes.
+        # A preset is untrusted, so it may name only a text file inside the working folder.
         real = path.resolve()
         if (
             not real.is_relative_to(Path.cwd().resolve())
@@ -49,27 +49,27 @@ class Launch:
 
 
 def assemble(configs: Sequence[str], hats: str | None, loop: Mapping[str, object]) -> Launch:
-    """A later file's sections replace an earlier one's, but `event_loop` and `core` are merged."""
+    """Merge the configs in order. Later sections win, but `event_loop` and `core` are merged."""
     settings = [part for part in configs if re.match(r"\w+(?:\.\w+)+=", part)]
     files = [part for part in configs if part not in settings]
     if not files and Path(_DEFAULT_CONFIG).is_file():
         files = [_DEFAULT_CONFIG]
-    paths = [_file(part) for part in (*files, *filter(None, [hats]))]
+    paths = [_resolve_file(part) for part in (*files, *filter(None, [hats]))]
     if not paths:
         raise UsageError(words.NEEDS_CONFIG)
-    whole: dict[str, Any] = {}
+    merged: dict[str, Any] = {}
     main = paths[-1]
     for path in paths:
-        layer = _read_file(path)
+        layer = _read_layer(path)
         main = path if layer.get("hats") else main
-        _merge(whole, layer)
+        _merge(merged, layer)
     for setting in settings:
         name, _, value = setting.partition("=")
         section, _, key = name.lower().partition(".")
-        _merge(whole, {section: {key: value}})
-    _merge(whole, {"event_loop": {k: str(v) for k, v in loop.items() if v is not None}})
-    prompt, prompt_file = (whole["event_loop"].pop(k, None) for k in ("prompt", "prompt_file"))
-    source = yaml.safe_dump(whole, allow_unicode=True, sort_keys=False)
+        _merge(merged, {section: {key: value}})
+    _merge(merged, {"event_loop": {k: str(v) for k, v in loop.items() if v is not None}})
+    prompt, prompt_file = (merged["event_loop"].pop(k, None) for k in ("prompt", "prompt_file"))
+    source = yaml.safe_dump(merged, allow_unicode=True, sort_keys=False)
     try:
         reading.read(source)
     except PresetError as error:
@@ -78,7 +78,7 @@ def assemble(configs: Sequence[str], hats: str | None, loop: Mapping[str, object
     return Launch(name, main, source, str(prompt or ""), str(prompt_file or ""))
 
 
-def _file(written: str) -> Path:
+def _resolve_file(written: str) -> Path:
     if "://" in written:
         raise UsageError(words.NO_URLS)
     if (path := Path(written).expanduser()).is_file():
@@ -89,27 +89,27 @@ def _file(written: str) -> Path:
     return path
 
 
-def _read_file(path: Path) -> dict[str, Any]:
+def _read_layer(path: Path) -> dict[str, Any]:
     source = read_file(path, SIZE_LIMIT)
     try:
         data = _as_data(parse(source))
         layer = _lowered(data) if isinstance(data, dict) else {}
-        # Read alone, a fault has its own line number.
+        # Validate the file by itself, so that an error has the right line number.
         if layer.get("hats") or (data and not layer):
             reading.read(source)
     except PresetError as error:
-        at = words.AT_LINE.format(path=path, line=error.line, cause=error.text)
-        raise UsageError(at) from error
+        message = words.AT_LINE.format(path=path, line=error.line, cause=error.text)
+        raise UsageError(message) from error
     return layer
 
 
-def _merge(whole: dict[str, Any], layer: Mapping[str, Any]) -> None:
+def _merge(merged: dict[str, Any], layer: Mapping[str, Any]) -> None:
     for section, value in layer.items():
         if section in ("event_loop", "core") and isinstance(value, dict):
-            under = whole.get(section)
-            whole[section] = (under if isinstance(under, dict) else {}) | _lowered(value)
+            existing = merged.get(section)
+            merged[section] = (existing if isinstance(existing, dict) else {}) | _lowered(value)
         elif value is not None:
-            whole[section] = value
+            merged[section] = value
 
 
 def _lowered(mapping: Mapping[str, Any]) -> dict[str, Any]:

@@ -25,8 +25,8 @@ def from_file(name: str, path: Path) -> Paradigm:
     try:
         return from_source(name, read_file(path, SIZE_LIMIT))
     except PresetError as error:
-        at = words.AT_LINE.format(path=path, line=error.line, cause=error.text)
-        raise UsageError(at) from error
+        message = words.AT_LINE.format(path=path, line=error.line, cause=error.text)
+        raise UsageError(message) from error
 
 
 @lru_cache(maxsize=64)
@@ -39,7 +39,7 @@ def from_source(name: str, source: str) -> Paradigm:
         icon="🧩",
         title=Text(name, name),
         suits=Text(collection.summary, collection.summary),
-        moves={section_of(hat): _move(hat) for hat in hats},
+        moves={section_of(hat): _hat_instruction(hat) for hat in hats},
         answer="Give the finished work itself.",
         depth={
             "light": f"{rules}\nKeep each hat to a few lines.",
@@ -58,5 +58,5 @@ def unused(collection: Collection) -> Text | None:
     return words.UNUSED.format(fields=COMMA.join(collection.unused)) if collection.unused else None
 
 
-def _move(hat: Hat) -> str:
+def _hat_instruction(hat: Hat) -> str:
     return material(f"{hat.title}. {hat.description}", hat.instructions)

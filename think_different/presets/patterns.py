@@ -15,9 +15,9 @@ START = "work.start"
 
 @dataclass(frozen=True, slots=True)
 class TeamPattern:
-    """A team's structure, with its suggested roles and the `min_roles` number that it needs.
+    """A team's structure, with its suggested roles and the fewest that it needs.
 
-    `judge` counts from the end to the role that may send work back to the one before it.
+    `judge` is the position, from the end, of the role that may send work back to the previous one.
     """
 
     about: Text
@@ -39,9 +39,9 @@ PATTERNS = {
         verdicts=("hypothesis.confirmed", "hypothesis.rejected"),
     ),
 }
-_OTHER_NAMES = {"critic": "critic-actor", "actor": "critic-actor", "worker": "supervisor"}
+_ALIASES = {"critic": "critic-actor", "actor": "critic-actor", "worker": "supervisor"}
 # Ids and topics are ASCII, so the suggested roles have the same ones in both languages.
-_IN_ENGLISH = {
+_ENGLISH_NAMES = {
     role.zh.partition("：")[0]: role.en.partition(":")[0]
     for pattern in PATTERNS.values()
     for role in pattern.roles
@@ -67,7 +67,7 @@ def pattern_named(written: str) -> str:
     """Resolve a pattern's number, name or long name, such as `supervisor-worker`."""
     first = next(iter(re.findall(r"[a-z]+|\d+", written.lower())), "")
     numbered = {str(n): name for n, name in enumerate(PATTERNS, 1)}
-    name = numbered.get(first) or _OTHER_NAMES.get(first, first)
+    name = numbered.get(first) or _ALIASES.get(first, first)
     if name not in PATTERNS:
         raise UsageError(words.NO_SUCH_PATTERN.format(names=", ".join(PATTERNS)))
     return name
@@ -102,12 +102,12 @@ def connect_roles(
 def _chain(roles: list[Role], pattern: TeamPattern) -> None:
     passed, failed = pattern.verdicts
     for index, role in enumerate(roles):
-        judges = len(roles) - index == pattern.judge
-        if judges:
+        is_judge = len(roles) - index == pattern.judge
+        if is_judge:
             role.send_to(failed, roles[index - 1], template.FAULT_FOUND)
         if role is not roles[-1]:
-            topic = passed if judges else f"{role.id}.done"
-            when = template.HOLDS if judges else template.WRITTEN_OUT
+            topic = passed if is_judge else f"{role.id}.done"
+            when = template.HOLDS if is_judge else template.WRITTEN_OUT
             role.send_to(topic, roles[index + 1], when)
 
 
@@ -118,7 +118,7 @@ def _parse_roles(written: Sequence[str], language: Language) -> list[Role]:
         name, _, job = text.replace("：", ":", 1).partition(":")
         if not (name := shorten(name, 60)):
             raise UsageError(words.ROLE_NEEDS_NAME)
-        latin = _IN_ENGLISH.get(name, name).lower()
+        latin = _ENGLISH_NAMES.get(name, name).lower()
         role_id = "_".join(re.findall("[a-z][a-z0-9]*", latin)) or f"hat_{number}"
         while any(role.id == role_id for role in roles):
             role_id += f"_{number}"

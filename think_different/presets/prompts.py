@@ -115,7 +115,7 @@ def _describe_event(collection: Collection, event: Event) -> str:
 
 
 @form_for.register
-def _help_small_model(call: _HatCall, job: Job) -> FormAndCue:
+def _form_for_hat(call: _HatCall, job: Job) -> FormAndCue:
     form = _form(call.collection, call.collection.topics_of(call.hat), job)
     return form, f"You are the {call.hat.title}. {call.hat.description}"
 

@@ -43,11 +43,11 @@ class _Fields:
     def topic(self, key: str) -> str | None:
         return self._valid_topic(key, self.text(key)) or None
 
-    def count(self, key: str, least: int = 1) -> int | None:
+    def count(self, key: str, minimum: int = 1) -> int | None:
         if not (text := self.text(key)):
             return None
-        if not re.fullmatch(r"[0-9]{1,12}", text) or int(text) < least:
-            raise PresetError(self.lines[key], words.NOT_A_COUNT.format(key=key, least=least))
+        if not re.fullmatch(r"[0-9]{1,12}", text) or int(text) < minimum:
+            raise PresetError(self.lines[key], words.NOT_A_COUNT.format(key=key, least=minimum))
         return int(text)
 
     def unused(self, prefix: str = "") -> list[str]:
@@ -104,7 +104,7 @@ def _hats(node: Node | None, unused: list[str]) -> tuple[Hat, ...]:
                 triggers=fields.topics("triggers"),
                 publishes=fields.topics("publishes"),
                 default=fields.topic("default_publishes"),
-                max_activations=fields.count("max_activations", least=0),
+                max_activations=fields.count("max_activations", minimum=0),
                 concurrency=fields.count("concurrency") or 1,
                 line=body.line,
                 lines=fields.lines,

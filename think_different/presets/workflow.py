@@ -95,7 +95,7 @@ class EventLoop:
         collection = self._collection
         topics = collection.topics_of(hat)
         parsed = events.read(reply, collection.promise, hat.title)
-        published = [self._in_scope(hat, event) for event in parsed.events]
+        published = [self._enforce_scope(hat, event) for event in parsed.events]
         # A hat may put its work in the payload, and only a remark around it.
         payloads = [event.payload for event in published if len(event.payload) > len(parsed.work)]
         self._latest[hat] = material(self._latest.get(hat, ""), parsed.work, *payloads)
@@ -119,13 +119,11 @@ class EventLoop:
                 yield self._send(event)
             elif event is not published[-1]:
                 yield words.PROMISE_NOT_LAST.format(promise=event.topic)
-            elif missing := [
-                topic for topic in collection.required if topic not in self._published
-            ]:
+            elif missing := [t for t in collection.required if t not in self._published]:
                 note = f"The work cannot end until these are published: {', '.join(missing)}."
                 why = words.TOO_EARLY.format(promise=event.topic, topics=COMMA.join(missing))
-                again = hat if len(topics) > 1 else self._coordinator
-                yield why if len(published) > 1 else self._retry(again, received, note, why)
+                retrier = hat if len(topics) > 1 else self._coordinator
+                yield why if len(published) > 1 else self._retry(retrier, received, note, why)
             else:
                 reviewed = self._reviewed_work(hat, received, earlier_work)
                 last_work = next(reversed(earlier_work.values()), "")
@@ -140,7 +138,7 @@ class EventLoop:
         # Asked only for the event that it left out, a hat need not write its work again.
         return earlier_work.get(hat, "") if _is_retry(received) else ""
 
-    def _in_scope(self, hat: Hat, event: Event) -> Event:
+    def _enforce_scope(self, hat: Hat, event: Event) -> Event:
         """Replace an event that the hat may not publish with a scope violation."""
         if not self._collection.enforces_scope or event.topic in self._collection.topics_of(hat):
             return event
@@ -157,8 +155,8 @@ class EventLoop:
         self._retries += 1
         if self._retries >= _MAX_RETRIES:
             self._stop_reason = words.STALLED.format(n=self._retries, why=why)
-        first = [event for event in received if event.topic != TASK_RESUME]
-        self._waiting.setdefault(hat, []).extend([*first, Event(TASK_RESUME, note)])
+        original = [event for event in received if event.topic != TASK_RESUME]
+        self._waiting.setdefault(hat, []).extend([*original, Event(TASK_RESUME, note)])
         return why
 
     def _partial_answer(self) -> str:

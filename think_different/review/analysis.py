@@ -96,7 +96,7 @@ def analyse(
 def _analyse_files(
     sources: Sequence[Source], in_parallel: bool, max_complexity: int
 ) -> list[ReviewedFile]:
-    # A base cannot be sent to another process.
+    # A base holds a function, which cannot be pickled for another process.
     sources = [replace(source, base=None) for source in sources]
     python = {n: s.text for n, s in enumerate(sources) if s.language == "python" and not s.skipped}
     from_ruff = dict(zip(python, ruff.run(list(python.values())), strict=True))
@@ -154,12 +154,12 @@ def _analyse_file(
     source: Source, diagnostics: list[ruff.Diagnostic], max_complexity: int
 ) -> ReviewedFile:
     if source.skipped or not source.language:
-        return _search_for_keys(source)
+        return _scan_unparsed(source)
     try:
         code = ParsedFile(source.text, source.language)
         metrics = measure(code, source.language)
     except (TooDeepError, RecursionError):
-        return _search_for_keys(replace(source, skipped="oversized"))
+        return _scan_unparsed(replace(source, skipped="oversized"))
     values = Values(code)
     found_secrets = scanner.find(source.text, is_code=True)
     findings = []
@@ -178,11 +178,11 @@ def _analyse_file(
             findings.append(Finding("complex-function", function.line, function.end_line, score))
 
     place = source.place or source.path
-    marked = None if source.kind else kind_by_text(place, source.text)
+    by_text = None if source.kind else kind_by_text(place, source.text)
     # A "generated" header that the change itself adds does not count.
-    stated = source.kind or (None if source.was_plain else marked)
-    kind = stated or kind_by_path(place, source.text)
-    findings = list(evidence.weigh(findings, code, kind, is_by_path=not stated))
+    stated_kind = source.kind or (None if source.was_plain else by_text)
+    kind = stated_kind or kind_by_path(place, source.text)
+    findings = list(evidence.weigh(findings, code, kind, is_by_path=not stated_kind))
     if found_secrets:
         findings = [replace(f, subject=scanner.mask(f.subject)) for f in findings]
         metrics = replace(metrics, imports=[scanner.mask(name) for name in metrics.imports])
@@ -197,12 +197,12 @@ def _analyse_file(
         partly_read=any(finding.rule in UNPARSED for finding in findings),
         types=bloat.declared_types(code),
         new_waivers=[c.start for c in comments if changed is None or changed.intersection(c)],
-        newly_marked_generated=source.was_plain and bool(marked) and kind not in NOT_WRITTEN_HERE,
+        newly_marked_generated=source.was_plain and bool(by_text) and kind not in NOT_WRITTEN_HERE,
     )
 
 
-def _search_for_keys(source: Source) -> ReviewedFile:
-    """For a file that is not parsed. Its text is dropped, as other secrets may be near a key."""
+def _scan_unparsed(source: Source) -> ReviewedFile:
+    """Scan an unparsed file for keys. Its text is dropped, as other secrets may be near a key."""
     keys = list(secrets.findings(source.text, secrets.keys(source.text)))
     if not keys:
         return ReviewedFile(replace(source, text=""))
@@ -212,26 +212,26 @@ def _search_for_keys(source: Source) -> ReviewedFile:
 
 
 def _fingerprinted(findings: list[Finding], source: Source) -> list[Finding]:
-    """Hash each by its rule, file and code, so that moving or indenting it changes nothing.
+    """Fingerprint findings by rule, file and code, so that moving or indenting changes nothing.
 
     Identical ones are numbered, those that a diff touches last, so a new copy is never the old one.
     """
     lines = source.text.split("\n")
     seen = Counter[str]()
-    marked = []
+    result = []
     for finding in sorted(findings, key=lambda f: _is_in_scope(f, source)):
         is_statement = finding.rule in SECURITY and finding.rule not in _BLOCK_RULES
-        own = lines[finding.line - 1 : finding.end_line if is_statement else finding.line]
-        code = "".join(_as_utf_8(line, source.encoding) for line in own)
+        span = lines[finding.line - 1 : finding.end_line if is_statement else finding.line]
+        code = "".join(_as_utf_8(line, source.encoding) for line in span)
         key = "\0".join((finding.rule, source.place or source.path, "".join(code.split())))
         digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:16]
         seen[digest] += 1
-        marked.append(replace(finding, fingerprint=f"{digest}:{seen[digest]}"))
-    return sorted(marked, key=lambda finding: (finding.line, finding.rule))
+        result.append(replace(finding, fingerprint=f"{digest}:{seen[digest]}"))
+    return sorted(result, key=lambda finding: (finding.line, finding.rule))
 
 
 def _as_utf_8(line: str, encoding: str) -> str:
-    """An encoding is a guess that an edit elsewhere may change, and a fingerprint must not."""
+    """Reread a line's bytes as UTF-8, so that a fingerprint is free of the guessed encoding."""
     if encoding.upper().startswith("UTF"):
         return line
     return line.encode(encoding, "replace").decode(errors="replace")

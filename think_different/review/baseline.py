@@ -20,9 +20,9 @@ Entry = dict[str, Any]
 
 
 def subtract(path: Path, data: bytes, files: list[ReviewedFile]) -> None:
-    """Take the accepted findings out, but for one that was accepted as lowered and no longer is.
+    """Remove the accepted findings, except any that was accepted as lowered and no longer is.
 
-    An indirect finding was not in the base, so an entry that fits it is stale or a copy's.
+    An indirect finding always stays: it is new, so a matching entry is stale or is for a copy.
     """
     was_lowered = {entry["fingerprint"]: entry["lowered"] for entry in _entries(path, data)}
     for file in files:
@@ -38,7 +38,7 @@ def subtract(path: Path, data: bytes, files: list[ReviewedFile]) -> None:
 
 
 def write(path: Path, files: list[ReviewedFile], root: Path, policy: Policy) -> int:
-    """Accept these findings. An earlier entry goes if it was looked for, or its file is gone."""
+    """Write the baseline. Old entries stay unless they were rechecked or their file is gone."""
     reviewed = {file.source.place: file for file in files}
     data = disk.read_bytes(path) if path.is_file() else None
     earlier = _entries(path, data) if data else []
@@ -47,7 +47,7 @@ def write(path: Path, files: list[ReviewedFile], root: Path, policy: Policy) -> 
         entry["fingerprint"]: entry
         for entry in earlier
         if (root / entry["path"]).exists()
-        and not _was_looked_for(entry["rule"], reviewed.get(entry["path"]), policy)
+        and not _was_rechecked(entry["rule"], reviewed.get(entry["path"]), policy)
     }
     for file in files:
         for finding in file.findings:
@@ -60,7 +60,7 @@ def write(path: Path, files: list[ReviewedFile], root: Path, policy: Policy) -> 
     return len(entries)
 
 
-def _was_looked_for(rule: str, file: ReviewedFile | None, policy: Policy) -> bool:
+def _was_rechecked(rule: str, file: ReviewedFile | None, policy: Policy) -> bool:
     if file is None or file.partly_read or rule in policy.disabled_for(file.source.path):
         return False
     if file.metrics is None:

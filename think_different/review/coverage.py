@@ -40,9 +40,9 @@ def line_coverage(report: Path, paths: Iterable[str]) -> dict[str, float]:
     found = {}
     for path in paths:
         real = Path(path).resolve()
-        fitting = [entry for entry in by_name[real.name] if _is_entry_of(real, entry, bases)]
-        if len(fitting) == 1:
-            lines = hits[fitting[0]]
+        matching = [entry for entry in by_name[real.name] if _is_entry_of(real, entry, bases)]
+        if len(matching) == 1:
+            lines = hits[matching[0]]
             found[path] = round(sum(lines.values()) / len(lines), 4)
     return found
 

@@ -32,7 +32,7 @@ def is_diff(text: str) -> bool:
 
 
 def fragments(diff: str) -> list[Source]:
-    """What a diff shows of each file, at its true lines, for when the files are out of reach."""
+    """Each file's hunks as a source, with real line numbers, for when the files are missing."""
     named = ((names(file)[1], file) for file in parse(diff) if len(file) or file.is_binary_file)
     return [fragment(name, file) for name, file in named if name]
 
@@ -79,13 +79,13 @@ def other_side(file: PatchedFile, text: str, *, old: bool) -> str:
 
 def fragment(name: str, file: PatchedFile) -> Source:
     """What a diff shows of one file."""
-    shown = shown_lines(file)
-    language = language_of(name, shown.get(1, ""))
+    visible = shown_lines(file)
+    language = language_of(name, visible.get(1, ""))
     if file.is_binary_file:
         return Source(name, language, skipped="binary")
     base = BaseVersion(removed_lines(file), partial(_old_fragment, name, language, file))
     if not language:
-        text = _text_if_it_holds_a_key(shown)
+        text = _text_if_it_holds_a_key(visible)
         return Source(name, None, text, "unsupported", changed_lines(file), base=base)
     old = "\n".join(shown_lines(file, old=True).values())
     source = _code_fragment(name, language, file)
@@ -96,23 +96,23 @@ def _old_fragment(name: str, language: str | None, file: PatchedFile) -> Source:
     if not language:
         text = _text_if_it_holds_a_key(shown_lines(file, old=True))
         return Source(name, None, text, "unsupported")
-    return Source(name, language, _joined(_at_true_lines(language, file, old=True)), fragment=True)
+    return Source(name, language, _joined(_padded_lines(language, file, old=True)), fragment=True)
 
 
-def _text_if_it_holds_a_key(shown: dict[int, str]) -> str:
-    if not may_hold_a_key("\n".join(shown.values())):
+def _text_if_it_holds_a_key(visible: dict[int, str]) -> str:
+    if not may_hold_a_key("\n".join(visible.values())):
         return ""
-    if max(shown) > TEXT_LIMIT:
-        raise UsageError(words.NOT_A_DIFF.format(cause=f"@@ +{max(shown)}"))
+    if max(visible) > TEXT_LIMIT:
+        raise UsageError(words.NOT_A_DIFF.format(cause=f"@@ +{max(visible)}"))
     pieces, reached = [], 1
-    for number, line in sorted(shown.items()):
+    for number, line in sorted(visible.items()):
         pieces += ["\n" * (number - reached), line]
         reached = number
     return "".join(pieces)
 
 
-def _at_true_lines(language: str, file: PatchedFile, *, old: bool = False) -> list[str]:
-    """One side of the hunks at its true lines, with blank ones between."""
+def _padded_lines(language: str, file: PatchedFile, *, old: bool = False) -> list[str]:
+    """One side of the hunks, padded with blank lines so that each line keeps its number."""
     lines = list[str]()
     make_parsable = language == "python" and not file.is_added_file
     for hunk in file:
@@ -129,7 +129,7 @@ def _joined(lines: list[str]) -> str:
 
 
 def _code_fragment(name: str, language: str, file: PatchedFile) -> Source:
-    lines = _at_true_lines(language, file)
+    lines = _padded_lines(language, file)
     changed = changed_lines(file)
     left_out = (n for n, line in enumerate(lines, 1) if line.startswith(_LEFT_OUT) and "(" in line)
     # A lone carriage return ends a line for a compiler, and not for a diff.
@@ -152,14 +152,14 @@ def names(file: PatchedFile) -> tuple[str | None, str | None]:
     # Git's prefixes are a letter each, and `diff -r` compares two folders.
     prefixes = {name.partition("/")[0] for name in (old, new) if name != _NO_FILE}
     has_letters = old != new and prefixes <= set("abciow12")
-    if has_letters or (old != new and len(prefixes) == 2 and _is_one_file(file, old, new)):
+    if has_letters or (old != new and len(prefixes) == 2 and _is_same_file(file, old, new)):
         old, new = (n if n == _NO_FILE else n.partition("/")[2] or n for n in (old, new))
     elif new.startswith("b/"):
         old, new = old.removeprefix("b/"), new.removeprefix("b/")
     return None if old == _NO_FILE else old, None if new == _NO_FILE else new
 
 
-def _is_one_file(file: PatchedFile, old: str, new: str) -> bool:
+def _is_same_file(file: PatchedFile, old: str, new: str) -> bool:
     is_renamed = "\nrename from " in str(file.patch_info or "")
     return not is_renamed and "/" in new and old.partition("/")[2] == new.partition("/")[2]
 
@@ -184,9 +184,9 @@ def removed_lines(file: PatchedFile) -> frozenset[int]:
 
 
 def _hunk_lines(hunk: Hunk, *, old: bool, make_parsable: bool) -> list[str]:
-    """ruff checks nothing in Python that does not parse, so a hunk is cut down to what does."""
-    shown = hunk.source_lines() if old else hunk.target_lines()
-    lines = [line.value.rstrip("\r\n") for line in shown]
+    """One side of a hunk. `make_parsable` comments out what does not parse, for ruff's sake."""
+    visible = hunk.source_lines() if old else hunk.target_lines()
+    lines = [line.value.rstrip("\r\n") for line in visible]
     if not make_parsable:
         return lines
     if _parses(whole := textwrap.dedent("\n".join(lines))):

@@ -9,7 +9,7 @@ _LIMIT = 64 * 2**20
 
 
 def read_bytes(path: Path) -> bytes | None:
-    """None if there is no such file."""
+    """Read a file, up to a size limit. None if it does not exist."""
     try:
         with path.open("rb") as file:
             data = file.read(_LIMIT + 1)
@@ -23,5 +23,5 @@ def read_bytes(path: Path) -> bytes | None:
 
 
 def read_if_file(path: Path) -> bytes | None:
-    """For a path that nobody named, where a pipe or a device must not be opened."""
+    """Read a path only if it is a regular file, so that a pipe or a device is never opened."""
     return read_bytes(path) if path.is_file() else None

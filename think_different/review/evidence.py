@@ -56,14 +56,14 @@ def _is_excused(finding: Finding, kind: Kind) -> bool:
     if finding.rule == "syntax-error":
         return kind not in ("test", "build", "script")
     if kind in ("build", "script"):
-        least = Taint.REMOTE if kind == "build" else Taint.COMMAND_LINE
-        return finding.taint is not None and finding.taint < least
+        lowest_blocking = Taint.REMOTE if kind == "build" else Taint.COMMAND_LINE
+        return finding.taint is not None and finding.taint < lowest_blocking
     # People copy an example into programs that face the world.
     return not (kind == "example" and finding.taint == Taint.REMOTE)
 
 
 def _is_in_a_test_case(code: ParsedFile, finding: Finding) -> bool:
-    """There, a request is one that the test makes, or pytest's fixture of that name."""
+    """Whether a finding is in a test or a fixture, where a `request` is not remote input."""
     cases = [call.node for call in code.calls if re.fullmatch(_TEST_CALLS, call.path)]
     for node in code.nodes("function_definition", "function_declaration", "class_definition"):
         if re.match(_TEST_NAMES, text(field(node, "name"))):

@@ -51,7 +51,7 @@ class TaintTracker:
         self._sanitisers = sanitisers
 
     def taint(self, *nodes: Node) -> Taint:
-        """The least trusted source of any of them."""
+        """Return the taint of the least trusted source that reaches any of these nodes."""
         self._seen: set[int] = set()
         self._steps = 0
         return self._worst(nodes, 0)
@@ -91,8 +91,8 @@ class TaintTracker:
         # An awaited value comes from outside the program.
         if self._code.parent(call.node).type in ("await", "await_expression"):
             by_name = max(by_name, Taint.CALLER)
-        is_own = re.fullmatch(rf"(?:{_SELF}\.)?\w+", call.path)
-        returned = self._returns.get(call.name, []) if is_own else []
+        is_local_call = re.fullmatch(rf"(?:{_SELF}\.)?\w+", call.path)
+        returned = self._returns.get(call.name, []) if is_local_call else []
         callback = call.arguments[0] if call.name == "map" and call.arguments else None
         if callback and callback.type == "arrow_function":
             return self._worst([field(callback, "body")], depth)

@@ -33,7 +33,7 @@ class _GitEntry:
 
 
 def since(ref: str) -> "GitChange":
-    """The work since it parted from `ref`, untracked files included; or a range of commits."""
+    """The change since the merge base with `ref`, untracked files included, or a commit range."""
     if ref.startswith("-"):
         raise UsageError(words.TOOL_FAILED.format(tool="git", cause=ref))
     if ends := re.fullmatch(r"(.*?)(\.{2,3})(.*)", ref):
@@ -44,7 +44,7 @@ def since(ref: str) -> "GitChange":
 
 
 def staged() -> "GitChange":
-    """What the next commit would hold, whatever the working files do."""
+    """The staged change, whatever the working files hold."""
     return GitChange(_head(), "--cached")
 
 
@@ -119,21 +119,21 @@ class GitChange(ChangeSet):
         if not rules:
             return []
         ignored = self._git_list("ls-files", "-z", "-o", "-i", "--exclude-standard")
-        own = (name for name in ignored if set(name.split("/")).isdisjoint(_INSTALLED))
-        code = filter(sources.language_of, own)
+        not_installed = (name for name in ignored if set(name.split("/")).isdisjoint(_INSTALLED))
+        code = filter(sources.language_of, not_installed)
         return [n for n in code if any(_newly_ignores(self._root / n, *rule) for rule in rules)]
 
     @cached_property
     def _base_files(self) -> dict[str, str]:
         """The base's files by name, each as `ls-tree` describes it."""
         records = (line.partition("\t") for line in self._git_list("ls-tree", "-rz", self._base))
-        return {name: described for described, _, name in records}
+        return {name: description for description, _, name in records}
 
     def _old_entry(self, path: Path) -> _GitEntry | None:
         if not path.is_relative_to(self._root):
             return _GitEntry(_LINK if path.is_symlink() else "", None)
-        if described := self._base_files.get(path.relative_to(self._root).as_posix()):
-            mode, _, blob = described.split()
+        if description := self._base_files.get(path.relative_to(self._root).as_posix()):
+            mode, _, blob = description.split()
             return _GitEntry(mode, blob)
         return None
 

@@ -31,7 +31,7 @@ class Target:
 def find_target(
     paths: Sequence[Path], ref: str | None, diff: str | None, staged: bool, *, for_baseline: bool
 ) -> Target:
-    """Besides `diff`, a diff may stand as the one path or as the ref, or be piped in."""
+    """Work out what to review. A diff may also be given as the only path, as the ref, or piped."""
     if for_baseline and not (paths or diff):
         paths = [Path()]
     if len(paths) == 1 and _is_diff(str(paths[0])) and not staged and diff in (None, "-"):
@@ -108,6 +108,6 @@ def project_root_of(start: Path, configured: Path | None) -> Path:
         return root
     if configured or start.is_relative_to(Path.cwd()):
         return configured or Path.cwd()
-    marks = ("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml")
-    marked = (f for f in project_folders(start) if any(os.path.lexists(f / m) for m in marks))
+    markers = ("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml")
+    marked = (f for f in project_folders(start) if any(os.path.lexists(f / m) for m in markers))
     return next(marked, start.parent)

@@ -54,15 +54,15 @@ def kind_by_text(place: str, text: str) -> Kind | None:
         return "generated"
     if place.endswith("js"):
         long = (line for line in text.split("\n") if len(line) > _MINIFIED_LINE)
-        packed = (line for line in long if line.count(";") > 5)
-        if sum(map(len, packed)) > len(text) / 2:
+        dense = (line for line in long if line.count(";") > 5)
+        if sum(map(len, dense)) > len(text) / 2:
             return "minified"
     return None
 
 
 def kind_by_path(place: str, text: str) -> Kind:
-    """`place` is the path inside the project, since the folders above it mean nothing."""
-    fits = (k for k, path in _BY_PATH.items() if re.search(rf"(?i)(?:^|/)(?:{path})$", place))
-    kind: Kind = next(fits, "source")
+    """Classify a file by `place`, its path inside the project."""
+    matching = (k for k, path in _BY_PATH.items() if re.search(rf"(?i)(?:^|/)(?:{path})$", place))
+    kind: Kind = next(matching, "source")
     may_be_a_test = kind not in (*NOT_WRITTEN_HERE, "fixture") and re.search(_MAY_BE_A_TEST, place)
     return "test" if may_be_a_test and re.search(_HAS_TESTS, text) else kind

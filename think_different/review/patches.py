@@ -27,9 +27,8 @@ class RefusedError(ThinkError):
 
 
 def split_prose_and_diff(reply: str) -> tuple[str, str]:
-    """A reply's prose, and its diff."""
     if diff := "".join(body for _, body, closed in re.findall(_FENCED, reply) if closed):
-        return re.sub(_FENCED, lambda found: "" if found[3] else found[0], reply).strip(), diff
+        return re.sub(_FENCED, lambda match: "" if match[3] else match[0], reply).strip(), diff
     start = re.search(_HEADER, reply)
     return (reply[: start.start()].strip(), reply[start.start() :]) if start else (reply, "")
 
@@ -43,20 +42,20 @@ def check_patch(sources: Sequence[Source], language: Language, diff: str) -> Ver
 
 
 def verified(diff: str, sources: Sequence[Source]) -> str:
-    """The diff written afresh, since models miscount lines. It is applied in memory only."""
-    whole = {s.path: replace(s, changed=None) for s in sources if not s.fragment}
+    """Apply a diff in memory, check it, and return it regenerated, since models miscount lines."""
+    before = {s.path: replace(s, changed=None) for s in sources if not s.fragment}
     after: dict[str, Source] = {}
     _, *parts = re.split(_HEADER, diff)
     for name, hunks in zip(parts[::2], parts[1::2], strict=True):
         name = name.partition("\t")[0].strip()
-        path = next((p for p in (name.removeprefix("b/"), name, name[1:]) if p in whole), None)
+        path = next((p for p in (name.removeprefix("b/"), name, name[1:]) if p in before), None)
         if path is None:
             raise RefusedError(words.OTHER_FILE.format(path=name[:80]))
-        if (encoding := whole[path].encoding) != UTF_8:
+        if (encoding := before[path].encoding) != UTF_8:
             raise RefusedError(words.NOT_UTF_8.format(path=path, encoding=encoding))
-        current = after.get(path, whole[path])
+        current = after.get(path, before[path])
         after[path] = replace(current, text=_applied(current, hunks))
-    pairs = [(whole[path], new) for path, new in after.items() if new.text != whole[path].text]
+    pairs = [(before[path], new) for path, new in after.items() if new.text != before[path].text]
     if not pairs:
         raise RefusedError(words.CHANGES_NOTHING)
     for old, new in pairs:
@@ -107,14 +106,14 @@ def _refuse_if_worse(old: Source, new: Source) -> None:
 
 
 def _finding_counts(file: ReviewedFile) -> Counter[tuple[str, str]]:
-    """`exec` in the place of `eval` is a new finding; a lower complexity is not."""
+    """Count findings by rule, and critical ones by subject too: `exec` for `eval` is a new one."""
     return Counter(
         (f.rule, f.subject if RULES[f.rule].severity == "critical" else "") for f in file.findings
     )
 
 
 def _unified_diff(old: Source, new: Source) -> str:
-    """Context is cut back to leave out masked lines, with which the diff would not apply."""
+    """Write a diff, shrinking its context to avoid masked lines, which would not apply."""
     ending = "\r\n" if old.crlf else "\n"
     bom = "\ufeff" if old.bom else ""
     saved = (bom + source.text.replace("\n", ending) for source in (old, new))

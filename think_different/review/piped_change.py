@@ -64,7 +64,7 @@ class PipedChange(ChangeSet):
             self._files[edit] = file
 
     def _folder_of(self, name: str, file: PatchedFile) -> Path:
-        """A diff's names start at the project's root, or at the working folder."""
+        """The folder that a diff's name is relative to: the project's root or the working one."""
         folders = [f for f in dict.fromkeys((Path.cwd(), self._root)) if os.path.lexists(f / name)]
         if len(folders) > 1:
             folders = [f for f in folders if diffs.matches(file, self._text(f / name) or "")]
@@ -73,7 +73,7 @@ class PipedChange(ChangeSet):
         return self._root if str(file.patch_info).startswith("diff --git") else Path.cwd()
 
     def _is_in_project(self, path: Path | None) -> bool:
-        """A diff may name any path, and only the project's files are opened."""
+        """Whether a path is a file in the project. A diff may name any, and no other is opened."""
         return bool(path and os.path.isfile(path) and path.resolve().is_relative_to(self._root))  # noqa: PTH113
 
     def _text(self, path: Path | None) -> str | None:
@@ -129,9 +129,9 @@ class PipedChange(ChangeSet):
         if not self.touches(path) or self._versions(path):
             return True
         # Most edits to a pyproject.toml are to other tables, whether or not it is on disk.
-        shown = "".join(str(self._files[edit]) for edit in self._edits_of(path))
-        may_be_ours = re.search(settings.MENTION, shown + (self._text(path) or ""))
-        is_foreign = "\n@@" in shown and not (may_be_ours or re.search(_EDITS_A_SETTING, shown))
+        hunks = "".join(str(self._files[edit]) for edit in self._edits_of(path))
+        may_be_ours = re.search(settings.MENTION, hunks + (self._text(path) or ""))
+        is_foreign = "\n@@" in hunks and not (may_be_ours or re.search(_EDITS_A_SETTING, hunks))
         return path.name == settings.PYPROJECT and is_foreign
 
     def source(self, edit: FileEdit, *, whole: bool) -> Source | None:

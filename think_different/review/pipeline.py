@@ -93,7 +93,7 @@ def _build_report(target: Target, options: ReviewOptions) -> Report:
     policy.update(options.as_settings())
     root = project_root_of(start, policy.folder)
     placed = [
-        replace(source, place=_place(source.path, root), kind=policy.kind_for(source.path))
+        replace(source, place=_project_path(source.path, root), kind=policy.kind_for(source.path))
         for source in _sources(target, options.exclude, policy, root)
     ]
     files = analyse(
@@ -128,7 +128,7 @@ def _build_report(target: Target, options: ReviewOptions) -> Report:
     return _with_tampering(report, change, options, accepted) if change else report
 
 
-def _place(path: str, root: Path) -> str:
+def _project_path(path: str, root: Path) -> str:
     real = Path(os.path.realpath(path))
     return real.relative_to(root).as_posix() if real.is_relative_to(root) else path
 
@@ -170,15 +170,15 @@ def _with_tampering(
     report: Report, change: ChangeSet, options: ReviewOptions, baseline_file: Path
 ) -> Report:
     """Name the settings and baselines that a change alters. With no base, the gate fails."""
-    found = [] if options.config else settings.candidate_paths(Path.cwd())
+    discovered = [] if options.config else settings.candidate_paths(Path.cwd())
     flagged = [options.config] if options.config else []
     if not options.no_baseline and options.baseline:
         flagged.append(baseline_file)
     elif not options.no_baseline:
-        found.append(baseline_file)
-    altered = tampering.altered_settings(change, [*found, *flagged])
+        discovered.append(baseline_file)
+    altered = tampering.altered_settings(change, [*discovered, *flagged])
     notes = [words.ALTERS_SETTINGS.format(paths=_relative_paths(altered))] if altered else []
-    if differing := tampering.differing_from_base(change, found):
+    if differing := tampering.differing_from_base(change, discovered):
         notes.append(words.NOT_AS_IN_THE_BASE.format(paths=_relative_paths(differing)))
     if hidden := [f for f in report.files if Path(f.source.path).resolve() in change.newly_ignored]:
         notes.append(words.NEWLY_IGNORED.format(n=len(hidden)))

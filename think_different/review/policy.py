@@ -113,11 +113,11 @@ class Policy:
         return finding.rule not in self.disabled and any(map(rated.trips, ("high", *self.gates)))
 
     def disabled_for(self, path: str) -> set[str]:
-        here = (rules for paths, rules in self.disabled_by_path if paths.match(path))
-        return self.disabled.union(*here)
+        for_path = (rules for paths, rules in self.disabled_by_path if paths.match(path))
+        return self.disabled.union(*for_path)
 
     def _with_severity(self, finding: Finding) -> Finding:
-        """Raising a rule does not raise a finding that lacks evidence."""
+        """Apply the configured severity, but never raise a finding that was lowered."""
         level = self.severities.get(finding.rule, finding.severity)
         levels = (level, finding.severity) if finding.lowered else (level,)
         return replace(finding, severity_override=max(levels, key=SEVERITIES.index))
@@ -125,10 +125,10 @@ class Policy:
 
 def _validate(key: str, value: Any) -> None:
     types = _TYPES[key]
-    most = 100 if key == "threshold" else 10_000
-    if type(value) in types and (type(value) not in (int, float) or 0 <= value <= most):
+    maximum = 100 if key == "threshold" else 10_000
+    if type(value) in types and (type(value) not in (int, float) or 0 <= value <= maximum):
         return
-    wanted = words.WANTED[types[-1].__name__].format(most=most)
+    wanted = words.WANTED[types[-1].__name__].format(most=maximum)
     is_quoted = int in types and isinstance(value, str)
     message = words.QUOTED_NUMBER if is_quoted else words.BAD_VALUE
     raise UsageError(message.format(key=key, wanted=wanted, value=reprlib.repr(value)))

@@ -54,8 +54,8 @@ class Report:
     @property
     def bloat(self) -> int:
         """The worst source file's score, so that clean files beside it hide nothing."""
-        own = [file for file in self.files if file.kind == "source" and file.metrics]
-        return max((file.bloat for file in own or self.files), default=0)
+        source_files = [file for file in self.files if file.kind == "source" and file.metrics]
+        return max((file.bloat for file in source_files or self.files), default=0)
 
     @property
     def unread(self) -> list[ReviewedFile]:
@@ -75,7 +75,7 @@ class Report:
 
     @property
     def read_nothing(self) -> bool:
-        """There was source, and none of it was read."""
+        """Whether there was source code, and none of it was read."""
         return bool(self.unread) and not any(file.source.text.strip() for file in self.files)
 
     @property
@@ -166,23 +166,23 @@ class Report:
 
     def _unread_summary(self) -> Text:
         sources = (file.source for file in self.unread)
-        sorts = Counter((Path(s.path).suffix.lower() or s.language, s.skipped) for s in sources)
+        tally = Counter((Path(s.path).suffix.lower() or s.language, s.skipped) for s in sources)
         counts: list[Text | str] = [
             words.UNREAD_COUNT.format(n=n, suffix=suffix, why=words.SKIPS[str(why)])
-            for (suffix, why), n in sorts.most_common(_MAX_NAMED)
+            for (suffix, why), n in tally.most_common(_MAX_NAMED)
         ]
-        if len(sorts) > _MAX_NAMED:
+        if len(tally) > _MAX_NAMED:
             counts.append("…")
         return words.UNREAD.format(counts=COMMA.join(counts))
 
     def hotspots(self) -> list[str]:
         """Files that are both often changed and complex: commits times cyclomatic complexity."""
-        heat = {
+        scores = {
             file.source.path: churn.commits * sum(f.cyclomatic for f in file.metrics.functions)
             for file in self.files
             if file.metrics and (churn := self.churn.get(file.source.path)) and churn.commits > 1
         }
-        return sorted(filter(heat.get, heat), key=lambda path: -heat[path])[:_MAX_HOTSPOTS]
+        return sorted(filter(scores.get, scores), key=lambda path: -scores[path])[:_MAX_HOTSPOTS]
 
     def as_json(self, language: Language) -> dict[str, Any]:
         return {

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Files = Sequence[Attachment] | None
 # How many characters of code a model is shown.
-_ROOM, _ROOM_WHEN_EMBEDDED = 80_000, 6_000
+_CODE_LIMIT, _EMBEDDED_CODE_LIMIT = 80_000, 6_000
 
 
 def start_review(
@@ -28,7 +28,7 @@ def start_review(
     from think_different.review.brief import ReviewBrief
 
     options = settings.options
-    room = _ROOM_WHEN_EMBEDDED if (options.model or "").startswith(LOCAL) else _ROOM
+    room = _EMBEDDED_CODE_LIMIT if (options.model or "").startswith(LOCAL) else _CODE_LIMIT
     brief = ReviewBrief.of(report, options.language, room).model_dump_json()
     paradigm = workflows.QUICK_REVIEW if quick else workflows.REVIEW
     turn = _turn(paradigm, task or "Review this code.", settings)

@@ -71,7 +71,7 @@ def is_our_report(data: bytes) -> bool:
 
 
 def _rule_id(finding: Finding) -> str:
-    """GitHub takes a security alert's severity from its rule, so a lowered one needs its own."""
+    """A finding's rule id. GitHub rates an alert by its rule, so a lowered one gets its own."""
     is_lowered = finding.lowered and finding.rule in SECURITY
     return f"{finding.rule}/{finding.severity}" if is_lowered else finding.rule
 

@@ -53,8 +53,8 @@ def _best_grammar(text: str) -> tuple[str, int]:
         root = grammar.parse(text[:20_000], sources.LANGUAGES[suffix])
         return max(len(re.findall(r"\((?:ERROR|MISSING)", str(root))), 1) if root.has_error else 0
 
-    first = (".js",) if re.search(r"(?m);$", text) else ()
-    counts = {suffix: errors(suffix) for suffix in (*first, *_SUFFIXES)}
+    preferred = (".js",) if re.search(r"(?m);$", text) else ()
+    counts = {suffix: errors(suffix) for suffix in (*preferred, *_SUFFIXES)}
     return min(counts.items(), key=lambda pair: pair[1])
 
 

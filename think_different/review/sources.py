@@ -15,7 +15,7 @@ from think_different.workspace import listing
 
 SIZE_LIMIT = 2**20
 TEXT_LIMIT = 32 * 2**20
-_HEAD = 8192
+_HEAD_BYTES = 8192
 _VIDEO_PACKET = 188
 LANGUAGES = {
     **dict.fromkeys((".py", ".pyi", ".pyw"), "python"),
@@ -73,7 +73,7 @@ class Source:
 
 
 def language_of(path: str, first_line: str = "") -> str | None:
-    """By a file's suffix, or else by its shebang."""
+    """Detect a file's language by its suffix, or else by its shebang."""
     if language := LANGUAGES.get(Path(path).suffix.lower()):
         return language
     if first_line.startswith("#!"):
@@ -90,7 +90,7 @@ def is_wide(data: bytes) -> bool:
 
 
 def _is_binary(data: bytes) -> bool:
-    return b"\0" in data[:_HEAD] and not is_wide(data)
+    return b"\0" in data[:_HEAD_BYTES] and not is_wide(data)
 
 
 def _is_video(path: str, data: bytes) -> bool:
@@ -98,9 +98,9 @@ def _is_video(path: str, data: bytes) -> bool:
 
     It must open with one of its tables. No program starts with those bytes, so none can pose as it.
     """
-    opens = path.lower().endswith(".ts") and data.startswith((b"G@\x00", b"G@\x11"))
-    marks = data[:_HEAD:_VIDEO_PACKET]
-    return opens and len(marks) > 1 and not marks.strip(b"G")
+    starts_with_table = path.lower().endswith(".ts") and data.startswith((b"G@\x00", b"G@\x11"))
+    sync_bytes = data[:_HEAD_BYTES:_VIDEO_PACKET]
+    return starts_with_table and len(sync_bytes) > 1 and not sync_bytes.strip(b"G")
 
 
 def from_bytes(path: str, data: bytes) -> Source:
@@ -128,7 +128,7 @@ def from_file(path: Path) -> Source:
     try:
         if path.is_file():
             with path.open("rb") as file:
-                head = file.read(_HEAD)
+                head = file.read(_HEAD_BYTES)
                 return from_bytes(name, head if _is_binary(head) else head + file.read(TEXT_LIMIT))
     except OSError:
         pass
@@ -136,7 +136,7 @@ def from_file(path: Path) -> Source:
 
 
 def from_link(path: str, target: str) -> Source | None:
-    """A link to source is judged at its target. One from `a.py` to `a.txt` could hide code."""
+    """Report a source-named link to other text, which could hide code. Others give None."""
     language = language_of(path)
     return Source(path, language, skipped="link") if language and not language_of(target) else None
 

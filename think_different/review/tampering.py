@@ -15,7 +15,7 @@ from think_different.review.sources import Source, from_bytes, language_of
 
 
 def read_named_file(change: ChangeSet | None, path: Path) -> bytes | None:
-    """A file that a flag names. It may be one that git does not know, such as CI's own."""
+    """Read a file that a flag names: its base version, or from disk if git does not know it."""
     if change is None:
         return disk.read_bytes(path)
     data = change.before(path)
@@ -62,14 +62,14 @@ def changed_sources(
 ) -> Iterator[Source]:
     """The edited files. One that moves to where other rules apply is judged whole."""
 
-    def treatment(path: Path) -> object:
+    def rules_for(path: Path) -> object:
         name = str(path)
         kind = policy.kind_for(name) or kind_by_path(os.path.relpath(path, root), "")
         return language_of(name), kind, policy.excludes(name), policy.disabled_for(name)
 
     for edit in edits:
         old, new = edit.old, edit.new
-        is_moved = bool(old and new and old != new and treatment(old) != treatment(new))
+        is_moved = bool(old and new and old != new and rules_for(old) != rules_for(new))
         if (source := change.source(edit, whole=is_moved)) is None:
             continue
         has_shebang = source.language and not language_of(source.path)

@@ -28,30 +28,30 @@ _COLOURS |= {"reject": "red", "caution": "yellow", "incomplete": "yellow", "appr
 
 def as_text(report: Report, language: Language, size: terminal_size | None) -> str:
     """As much as fits in `size`, or else everything. Control codes in the source are escaped."""
-    screen = _Screen(report, language, size.columns if size else None)
-    head = screen.head()
+    renderer = _Renderer(report, language, size.columns if size else None)
+    head = renderer.head()
     groups = _groups(report)
-    measured = [f"⚪ {one_line(fact[language])}" for fact in facts(report)]
+    fact_lines = [f"⚪ {one_line(fact[language])}" for fact in facts(report)]
     if size is None:
-        body = [line for group in groups for line in screen.group(group, len(group))]
-        return "\n\n".join("\n".join(part) for part in (head, body, measured) if part)
+        body = [line for group in groups for line in renderer.group(group, len(group))]
+        return "\n\n".join("\n".join(part) for part in (head, body, fact_lines) if part)
     room = max(size.lines - _PROMPT_LINES - len(head) - 2, 4)
     for blocking, other in _LAYOUTS:
         layout = [(group, blocking if _blocks(group) else other) for group in groups]
-        body = [line for group, most in layout for line in screen.group(group, most)]
+        body = [line for group, limit in layout for line in renderer.group(group, limit)]
         if len(body) <= room:
             break
         # Where a blocker is matters more than the name of a rule that does not block.
-        needed = sum(len(screen.group(group, blocking)) for group in groups if _blocks(group))
+        needed = sum(len(renderer.group(group, blocking)) for group in groups if _blocks(group))
         if 0 < blocking <= 3 and needed < room:
             break
-    left_out = len(body) > room or any(len(group) > most for group, most in layout)
+    left_out = len(body) > room or any(len(group) > limit for group, limit in layout)
     if len(body) > room:
         body[room - 1 :] = [words.MORE_RULES.format(n=len(body) - room + 1)[language]]
     spare = min(room - len(body), 3)
-    body += [style(screen.fit(line), dim=True) for line in measured[:spare]]
+    body += [style(renderer.fit(line), dim=True) for line in fact_lines[:spare]]
     lines = [*head, "", *body] if body else head
-    if left_out or len(measured) > spare:
+    if left_out or len(fact_lines) > spare:
         lines.append(style(words.SEE_ALL[language], dim=True))
     return "\n".join(lines)
 
@@ -71,7 +71,7 @@ def _groups(report: Report) -> list[Group]:
     )
 
 
-class _Screen:
+class _Renderer:
     """Renders the parts of a report as lines that fit the terminal's width."""
 
     def __init__(self, report: Report, language: Language, columns: int | None) -> None:
@@ -85,27 +85,29 @@ class _Screen:
         coloured = style(name, _COLOURS[self.report.verdict], bold=True)
         return [lines[0].replace(name, coloured, 1), *lines[1:]]
 
-    def group(self, group: Group, most: int) -> list[str]:
-        """A rule's title, up to `most` of its places, and its remedy."""
+    def group(self, group: Group, limit: int) -> list[str]:
+        """A rule's title, up to `limit` of its places, and its remedy."""
         file, first = group[0]
         rule = RULES[first.rule]
         severity = words.SEVERITIES[first.severity][self.language]
-        if most:
+        if limit:
             tag = f"CWE-{rule.cwe}" if rule.cwe else ""
         else:
             tag = f"{file.source.path}:{first.line}{' …' if len(group) > 1 else ''}"
         title = f"{HATS[rule.hat].emoji} {severity}  {first.rule} ×{len(group)}  {tag}"
         coloured = style(severity, _COLOURS[first.severity], bold=first.blocks)
         lines = [self.fit(one_line(title).rstrip()).replace(severity, coloured, 1)]
-        for file, finding in group[:most]:
-            lines += self._place(file, finding, with_code=most > 2 and (finding.blocks or most > 3))
-        if most > 1 or (most and first.blocks):
-            if len(group) > most > 2:
-                lines.append(f"   {words.MORE_PLACES.format(n=len(group) - most)[self.language]}")
+        for file, finding in group[:limit]:
+            lines += self._finding(
+                file, finding, with_code=limit > 2 and (finding.blocks or limit > 3)
+            )
+        if limit > 1 or (limit and first.blocks):
+            if len(group) > limit > 2:
+                lines.append(f"   {words.MORE_PLACES.format(n=len(group) - limit)[self.language]}")
             lines.append(self.fit(f"   🟢 {first.remedy[self.language]}"))
         return lines
 
-    def _place(self, file: ReviewedFile, finding: Finding, *, with_code: bool) -> Iterator[str]:
+    def _finding(self, file: ReviewedFile, finding: Finding, *, with_code: bool) -> Iterator[str]:
         message = finding.message[self.language]
         yield self.fit(one_line(f"   {file.source.path}:{finding.line}  {message}"))
         if with_code and not file.source.skipped:
@@ -113,7 +115,8 @@ class _Screen:
             yield style(self.fit(f"       {one_line(shorten(''.join(code), 96))}"), dim=True)
 
     def fit(self, line: str) -> str:
-        return line if self._fitting(line) == len(line) else f"{line[: self._fitting(line) - 1]}…"
+        end = self._fitting(line)
+        return line if end == len(line) else f"{line[: end - 1]}…"
 
     def _wrapped(self, text: str) -> list[str]:
         lines = []

@@ -150,12 +150,12 @@ class Values:
             receiver = [call.receiver] if call.receiver and not call.path.startswith("fmt.") else []
             arguments = [field(part, "value") or part for part in call.arguments]
             if node.type == "macro_invocation":
-                arguments = [*_macro_arguments(call), *self._captured(call)]
+                arguments = [*_macro_arguments(call), *self._captured_variables(call)]
             return [*receiver, *arguments]
         return None
 
-    def _captured(self, call: CallSite) -> Iterator[Node]:
-        """Rust's `format!("{name}")` reads a variable that is no argument."""
+    def _captured_variables(self, call: CallSite) -> Iterator[Node]:
+        """The variables that Rust's `format!("{name}")` reads from inside its template."""
         if call.arguments:
             names = set(re.findall(r"(?<!\{)\{([a-z_]\w*)[:}]", text(call.arguments[0])))
             scope = self.code.scope(call.node)
@@ -203,7 +203,7 @@ def unwrap(node: Node) -> Node:
 
 
 def _macro_arguments(call: CallSite) -> Iterator[Node]:
-    """A macro holds bare tokens, so an argument is judged by its text and its first token."""
+    """The first token of each macro argument that is not a sanitiser's call."""
     tokens = call.node.named_children[-1].children[1:-1]
     for is_comma, group in groupby(tokens, lambda token: token.type == ","):
         argument = list(group)

@@ -55,15 +55,15 @@ def read_waivers(code: ParsedFile) -> tuple[Waivers, list[range]]:
             continue
         if rules := RULES.keys() & _rules_named_in(written.lower()):
             row, column = comment.start_point
-            own = range(row + 1, row + 2 + written.rstrip().count("\n"))
+            span = range(row + 1, row + 2 + written.rstrip().count("\n"))
             alone = not lines[row].encode()[:column].strip()
-            waived |= {(own.stop if alone else own.start, rule) for rule in rules}
-            comments.append(own)
+            waived |= {(span.stop if alone else span.start, rule) for rule in rules}
+            comments.append(span)
     return waived, comments
 
 
 def is_waived(finding: Finding, waivers: Waivers) -> bool:
-    """A formatter moves a comment to any line of a long call, so all of them count."""
+    """Whether a comment waives a finding. For a statement, one on any of its lines does."""
     is_statement = finding.rule in SECURITY and finding.rule != "unbounded-recursion"
     last = finding.end_line if is_statement else finding.line
     return any((line, finding.rule) in waivers for line in range(finding.line, last + 1))
@@ -85,4 +85,4 @@ def _rules_named_in(comment: str) -> Iterator[str]:
 
 def _rules_for_codes(listed: str) -> Iterator[str]:
     codes = set(re.findall(r"[BG]\d{3}", listed.upper()))
-    return (rule for rule, own in _CODES.items() if codes.intersection(own.split()))
+    return (rule for rule, rule_codes in _CODES.items() if codes.intersection(rule_codes.split()))

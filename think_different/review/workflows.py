@@ -1,4 +1,4 @@
-"""The hats on measured code, and on a proposal: green proposes, black attacks, blue decides."""
+"""The workflows of review and debate: green proposes, black attacks, and blue decides."""
 
 import re
 from collections.abc import Callable
@@ -23,13 +23,13 @@ from think_different.markers import HATS
 from think_different.paradigms.base import Paradigm, closing, material, shown
 from think_different.paradigms.hat_roles import ROLES
 
-_MOST_RETURNS = 2
+_MAX_REVISIONS = 2
 _RISK = Value(
     Choice(
         "Risk", "风险", {"low": "none|低", "medium": "中", "high": "高", "critical": "严重|致命"}
     )
 )
-_ON_CODE = {
+_REVIEW_DUTIES = {
     "white": "Say what this code does, and which measured fact matters most. Invent no figure.",
     "red": "Say how it feels to read and to change this code, and where a newcomer would stumble.",
     "yellow": "Say what is worth keeping, and where a change would gain most. Invent no figure.",
@@ -46,6 +46,7 @@ _ATTACK_DESIGNS = (
 _FOR_PROPOSAL = (
     "Make the strongest concrete version of the proposal, and give one real alternative."
 )
+_REVISE = "Black found a critical risk. Propose a design that removes it."
 _PATCH = (
     "Choose a design, and say why in a few sentences. Then give the smallest unified diff that"
     " makes it, in one ```diff fence, with `--- a/PATH` and `+++ b/PATH` headers and context lines"
@@ -60,20 +61,18 @@ def review(job: Job) -> Workflow:
 
     brief = ReviewBrief.model_validate_json(job.workflow_input)
     hats = ("white", "red", "yellow")
-    outputs = yield [_call(hat, _ON_CODE[hat], brief.facts) for hat in hats]
-    views = material(
-        *(_minutes(hat, output.text) for hat, output in zip(hats, outputs, strict=True))
-    )
-    contest, critical = yield from _contest(brief.facts, _ON_CODE["green"], _ATTACK_DESIGNS)
-    blue = _call("blue", _PATCH, material(brief.facts, views, contest))
+    outputs = yield [_call(hat, _REVIEW_DUTIES[hat], brief.facts) for hat in hats]
+    views = [_minutes(hat, output.text) for hat, output in zip(hats, outputs, strict=True)]
+    propose = _REVIEW_DUTIES["green"]
+    exchange, critical = yield from _propose_and_attack(brief.facts, propose, _ATTACK_DESIGNS)
+    blue = _call("blue", _PATCH, material(brief.facts, *views, exchange))
     [output] = yield [blue]
 
     prose, diff = patches.split_prose_and_diff(output.text)
     checked = Output((words.STILL_CRITICAL if critical else words.NO_DIFF)[job.language])
     if diff and not critical:
-        [checked] = yield [
-            Check("patch", diff, partial(patches.check_patch, brief.sources, job.language))
-        ]
+        judge = partial(patches.check_patch, brief.sources, job.language)
+        [checked] = yield [Check("patch", diff, judge)]
     if not checked.passed:
         decision = words.NO_PATCH.format(why=checked.text)
         yield Gate("blue", gate_line(decision))
@@ -90,32 +89,27 @@ def quick_review(job: Job) -> Workflow:
 
     brief = ReviewBrief.model_validate_json(job.workflow_input)
     hats = ("white", "black", "yellow")
-    yield [_call(hat, _ON_CODE[hat], brief.facts) for hat in hats]
+    yield [_call(hat, _REVIEW_DUTIES[hat], brief.facts) for hat in hats]
     return brief.verdict
 
 
 def debate(job: Job) -> Workflow:
-    contest, critical = yield from _contest("", _FOR_PROPOSAL, ROLES["black"].brief)
+    exchange, critical = yield from _propose_and_attack("", _FOR_PROPOSAL, ROLES["black"].brief)
     rule = " A critical risk stands, so you may not approve it as it is." if critical else ""
     keep = "Say whether to adopt, change or drop the proposal, and on what terms."
     work = f"Wear the blue hat. {ROLES['blue'].brief}{rule}"
-    [output] = yield [
-        replace(closing("blue", HATS["blue"], contest, keep, work=work), role="proposal")
-    ]
+    blue = closing("blue", HATS["blue"], exchange, keep, work=work)
+    [output] = yield [replace(blue, role="proposal")]
     return material(output.answer, words.STILL_CRITICAL[job.language] if critical else "")
 
 
-def _contest(facts: str, propose: str, attack: str) -> Steps[tuple[str, bool]]:
-    """The last exchange, and whether a critical risk still stands."""
+def _propose_and_attack(facts: str, propose: str, attack: str) -> Steps[tuple[str, bool]]:
+    """Let green propose and black attack. Return the last exchange, and if a risk is critical."""
     minutes = ""
-    for returns in range(_MOST_RETURNS + 1):
-        suffix = f".{returns + 1}" if returns else ""
-        task = (
-            "Black found a critical risk. Propose a design that removes it." if returns else propose
-        )
-        [green] = yield [
-            replace(_call("green", task, material(facts, minutes)), id=f"green{suffix}")
-        ]
+    for revision in range(_MAX_REVISIONS + 1):
+        suffix = f".{revision + 1}" if revision else ""
+        proposal = _call("green", _REVISE if revision else propose, material(facts, minutes))
+        [green] = yield [replace(proposal, id=f"green{suffix}")]
         black = _call(
             "black",
             f"{attack} Critical means lost data, a breach or an outage that you can show. End with "
@@ -131,14 +125,14 @@ def _contest(facts: str, propose: str, attack: str) -> Steps[tuple[str, bool]]:
             )
             yield Gate(black.id, gate_line(rated))
             return minutes, False
-        last = returns == _MOST_RETURNS
+        last = revision == _MAX_REVISIONS
         yield Gate(black.id, gate_line(words.STILL_CRITICAL if last else words.BACK_TO_GREEN))
     return minutes, True
 
 
-def _call(hat: str, task: str, given: str) -> Call:
+def _call(hat: str, task: str, context: str) -> Call:
     instruction = f"Wear the {hat} hat. {task} Keep your prose under 200 words."
-    return Call(hat, HATS[hat].label, HATS[hat], instruction, given)
+    return Call(hat, HATS[hat].label, HATS[hat], instruction, context)
 
 
 def _minutes(hat: str, text: str) -> str:

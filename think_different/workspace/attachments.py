@@ -150,10 +150,10 @@ class _Reader:
             self.warnings.append(words.MENTIONS_A_SECRET.format(path=name_of(mention.path)))
             return
         whole = replace(file, text=secrets.mask(file.text, _secrets_in(file)))
-        wanted = _lines_of(whole, *mention.lines) if mention.lines else whole
-        self.keep(wanted)
-        self.names.append(Text(wanted.name))
-        if whole != file and secrets.MASK in wanted.text:
+        selected = _lines_of(whole, *mention.lines) if mention.lines else whole
+        self.keep(selected)
+        self.names.append(Text(selected.name))
+        if whole != file and secrets.MASK in selected.text:
             self.warnings += _Screening(attached=[file.name], masked=[file.name]).warnings()
 
     def _add_folder(self, folder: Path) -> None:
@@ -223,7 +223,7 @@ def _expand_glob(pattern: Path) -> list[Path]:
 
 
 def _is_secret(path: Path, text: str = "") -> bool:
-    """A link is judged by its own name and by its target's."""
+    """Whether this is a secrets file. A link is judged by its own name and by its target's."""
     paths = {Path(os.path.abspath(path)), Path(os.path.realpath(path))}  # noqa: PTH100
     return any(secret_files.is_secret_file(_project_relative(form), text) for form in paths)
 

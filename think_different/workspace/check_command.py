@@ -20,7 +20,7 @@ OUTPUT_LIMIT = 4000
 # Creates a marker file first, so that a sandbox that fails to start is not blamed on the answer.
 _MARK_AND_RUN = ': > "$1" && exec sh -c "$2"'
 _CANNOT_EXECUTE = (126, 127)
-_NONSENSE = ")("
+_INVALID_ANSWER = ")("
 _COPIES_CODE = re.compile(r"\b(?:cp|mv|install|cat) [^;&|]*THINK_DIFFERENT_CODE[^;&|]*(?:&&|;|\n)")
 # These say where programs are and how they print. None holds a secret.
 _HARMLESS_VARIABLE = re.compile(
@@ -68,10 +68,10 @@ class CheckCommand:
         return replace(run.verdict, read_the_answer=False)
 
     async def _is_the_answers_fault(self, run: _Run) -> bool:
-        """Whether "command not found" came from the answer's code: a control then avoids it."""
+        """Whether "command not found" came from the answer's code, as a dummy answer avoids it."""
         if run.was_read is False:
             return False
-        return (await self._run_control(run, _NONSENSE)).status not in _CANNOT_EXECUTE
+        return (await self._run_control(run, _INVALID_ANSWER)).status not in _CANNOT_EXECUTE
 
     async def _depends_on_the_answer(self, run: _Run) -> bool:
         """Whether the verdict comes from the answer, and would not be the same for any other."""
@@ -81,19 +81,20 @@ class CheckCommand:
                 return await self._can_fail(run)
             return True
         # A command can use a file without reading it, as `test -s` and a cloning `cp` do.
-        names_it = re.search("THINK_DIFFERENT_(?:ANSWER|CODE)", self.command) is not None
-        if not names_it and run.was_read is False:
+        names_answer_file = re.search("THINK_DIFFERENT_(?:ANSWER|CODE)", self.command) is not None
+        if not names_answer_file and run.was_read is False:
             return False
         if run.verdict.passed:
-            # Outside the sandbox, a copy of the nonsense would last.
-            is_trusted = names_it and (run.was_read is None or not self.sandboxed)
+            # Outside the sandbox, a copy of the dummy answer would stay on disk.
+            is_trusted = names_answer_file and (run.was_read is None or not self.sandboxed)
             return is_trusted or await self._can_fail(run)
         if run.was_read is None:
             return True
-        return (await self._run_control(run, _NONSENSE)).verdict != run.verdict
+        return (await self._run_control(run, _INVALID_ANSWER)).verdict != run.verdict
 
     async def _can_fail(self, run: _Run) -> bool:
-        for control in (_NONSENSE * 50_000, ""):
+        """Whether the command fails an invalid answer or an empty one."""
+        for control in (_INVALID_ANSWER * 50_000, ""):
             if not (await self._run_control(run, control)).verdict.passed:
                 return True
         return False

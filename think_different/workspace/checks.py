@@ -31,7 +31,7 @@ Function = Callable[[str], Outcome | Awaitable[Outcome]]
 
 @dataclass(frozen=True, slots=True)
 class Checker:
-    """A check and how to run it. It lives in memory alone: nothing stored can name a command.
+    """A check and how to run it. It is never stored, so no saved file can make us run a command.
 
     `withheld` are the variables with named models' keys, and `passed` those of `--check-env`. In an
     eval, `item` is the JSON of the item that is being answered. A check that `judges_project`,
@@ -78,18 +78,18 @@ class Checker:
             if isinstance(self.check, str):
                 return await self._command(self.check).judge(answer)
             async with asyncio.timeout(self.timeout):
-                return await _call(self.check, answer)
+                return await _run_function(self.check, answer)
         except TimeoutError:
             return Verdict(False, timeout_message(self.timeout))
         except OSError as error:
             raise ThinkError(words.CANNOT_START.format(cause=error)) from error
 
     def _command(self, command: str) -> CheckCommand:
-        rights = (self.withheld, self.passed, self.sandboxed)
-        return CheckCommand(command, self.timeout, self.item, *rights, self.judges_project)
+        access = (self.withheld, self.passed, self.sandboxed)
+        return CheckCommand(command, self.timeout, self.item, *access, self.judges_project)
 
 
-async def _call(function: Function, answer: str) -> Verdict:
+async def _run_function(function: Function, answer: str) -> Verdict:
     # Not the loop's own threads: a function that hangs would hold up the loop's end.
     thread = ThreadPoolExecutor(1)
     try:
@@ -103,5 +103,5 @@ async def _call(function: Function, answer: str) -> Verdict:
     # A text or an exit code could mean either, and a wrong guess would pass a wrong answer.
     if (kind := type(passed).__name__) not in ("bool", "bool_", "NoneType", "Match"):
         raise ThinkError(words.CANNOT_START.format(cause=words.RETURNED_OTHER.format(kind=kind)))
-    said = masked_tail(valid_unicode(str(output or "")[-16 * OUTPUT_LIMIT :]))
-    return Verdict(bool(passed), said or ("" if passed else f"It returned {passed!r}."))
+    message = masked_tail(valid_unicode(str(output or "")[-16 * OUTPUT_LIMIT :]))
+    return Verdict(bool(passed), message or ("" if passed else f"It returned {passed!r}."))

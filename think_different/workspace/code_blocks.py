@@ -11,10 +11,10 @@ from difflib import get_close_matches
 from pathlib import Path
 
 _UNLABELLED = ("", "text", "txt", "plaintext")
-_SESSIONS = ("console", "output", "pycon", "shell-session", "traceback", "pytb")
+_SESSION_LANGUAGES = ("console", "output", "pycon", "shell-session", "traceback", "pytb")
 _SHELLS = ("bash", "powershell", "batch")
-_DATA = ("json", "yaml", "toml", "ini", "csv", "diff", "markdown")
-_SESSION = re.compile(r"\s*(?:>>> |\$ |In \[\d+\]:|Traceback \()")
+_DATA_FORMATS = ("json", "yaml", "toml", "ini", "csv", "diff", "markdown")
+_SESSION_START = re.compile(r"\s*(?:>>> |\$ |In \[\d+\]:|Traceback \()")
 _INTRODUCES_OUTPUT = re.compile(
     r"(?i)(?:output|result|prints?|returns?|gives|输出|打印|结果)\W{0,4}$"
 )
@@ -60,9 +60,9 @@ class _CodeBlock:
     @property
     def is_output(self) -> bool:
         """Whether it shows a session, or what something prints."""
-        if self.language in _SESSIONS or _SESSION.match(self.code):
+        if self.language in _SESSION_LANGUAGES or _SESSION_START.match(self.code):
             return True
-        is_data = self.language in (*_UNLABELLED, *_DATA)
+        is_data = self.language in (*_UNLABELLED, *_DATA_FORMATS)
         return is_data and bool(_INTRODUCES_OUTPUT.search(self.introduction))
 
     @property
@@ -130,7 +130,7 @@ def _language(info: str, code: str) -> tuple[str, str]:
         is_python = re.search(r"(?m)^(?:def \w+\(|class \w+.*:$|from \w[\w.]* import )", code)
         return ("python", ".py") if is_python else ("", "")
     for _, aliases, patterns, _ in get_all_lexers(plugins=False):
-        if name in aliases and name not in _SESSIONS and patterns:
+        if name in aliases and name not in _SESSION_LANGUAGES and patterns:
             return aliases[0], Path(patterns[0]).suffix
     return name, ""
 
@@ -140,7 +140,7 @@ def _rank(blocks: list[_CodeBlock]) -> tuple[bool, bool, bool, int]:
     language = blocks[0].language
     return (
         not all(block.is_short for block in blocks),
-        language not in (*_UNLABELLED, *_SHELLS, *_DATA),
+        language not in (*_UNLABELLED, *_SHELLS, *_DATA_FORMATS),
         language not in _UNLABELLED,
         sum(len(block.code) for block in blocks),
     )

@@ -30,18 +30,18 @@ def with_edited(attached: Attached, sent: Mapping[Path, str], task: str) -> Atta
         if path in already_attached or not _is_edited(path, digest):
             continue
         is_inside = path.is_relative_to(Path.cwd())
-        shown = path.relative_to(Path.cwd()) if is_inside else path
+        display_path = path.relative_to(Path.cwd()) if is_inside else path
         if is_inside and path.resolve() == path:
             with suppress(UsageError):
-                attached = attached.plus([Mention(shown)], task)
+                attached = attached.plus([Mention(display_path)], task)
                 continue
-        notice = words.CHANGED_NOT_SENT.format(path=name_of(shown))
+        notice = words.CHANGED_NOT_SENT.format(path=name_of(display_path))
         attached = replace(attached, warnings=(*attached.warnings, notice))
     return attached
 
 
 def _is_edited(path: Path, digest: str) -> bool:
-    """The digest may be of the raw text or of the masked one. A deleted file is not edited."""
+    """Whether a file differs from a digest of its raw or masked text. A deleted one does not."""
     if not os.path.isfile(path):  # noqa: PTH113
         return False
     try:

@@ -14,7 +14,7 @@ from think_different.workspace import ignore_rules
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _READS_IGNORE_RULES = {"--exclude-standard", "check-ignore"}
 # Seconds of processor time, so that a slow disk or a busy machine uses up none.
-_USUAL_SECONDS = 3
+_FIRST_TRY_SECONDS = 3
 _MAX_SECONDS = 300
 _SHELL = Path("/bin/sh")
 
@@ -48,7 +48,7 @@ def _run(
     arguments: list[str], folder: Path | None, environment: dict[str, str]
 ) -> subprocess.CompletedProcess[bytes]:
     command = ["git", "-c", "core.fsmonitor=false", *arguments]
-    seconds = None if _READS_IGNORE_RULES.isdisjoint(arguments) else _USUAL_SECONDS
+    seconds = None if _READS_IGNORE_RULES.isdisjoint(arguments) else _FIRST_TRY_SECONDS
     # A timeout is not a `GitError`, which callers take to mean that Git is unavailable.
     if (result := _run_limited(seconds, command, folder, environment)) is None:
         if costly := ignore_rules.costly_line((folder or Path()).absolute()):
@@ -64,7 +64,7 @@ def _run(
 def _run_limited(
     seconds: int | None, command: list[str], folder: Path | None, environment: dict[str, str]
 ) -> subprocess.CompletedProcess[bytes] | None:
-    """Return None on a timeout. `ulimit` enforces it, so it holds even if we are killed."""
+    """Run a command, or return None on a timeout. `ulimit` holds even if we are killed."""
     is_limited = seconds is not None and _SHELL.exists()
     script = f'{{ ulimit -c 0; ulimit -t {seconds}; }} 2>/dev/null; exec "$@"'
     try:

@@ -39,7 +39,7 @@ def tracked_in(folder: Path) -> set[Path]:
 
 
 def _is_listable(path: Path, folder: Path) -> bool:
-    """A tracked file may have been deleted, and any part of its path may have become a link."""
+    """Whether a path is in the folder, is not skipped, still exists and goes through no link."""
     if not path.is_relative_to(folder) or set(path.relative_to(folder).parts) & set(_SKIPPED):
         return False
     return os.path.lexists(path) and os.path.realpath(path) == str(path)
@@ -69,7 +69,7 @@ def _is_ignored(folder: Path, root: Path) -> bool:
 
 
 def _list_without_repository(folder: Path) -> git.GitOutput:
-    """An empty repository elsewhere lets Git read this folder's ignore files."""
+    """List a folder that is in no repository, using an empty one to apply its ignore files."""
     with tempfile.TemporaryDirectory() as empty:
         git.run_in(Path(empty), "init", "--quiet", "--bare", "--template=")
         elsewhere = (f"--git-dir={empty}", "--work-tree=.")

@@ -37,12 +37,12 @@ _MAX_WARNINGS = 5
 
 
 def with_mentioned(attached: Attached, typed: str, task: str) -> Attached:
-    """Attach the files that a line mentions. An @ in backticks, as in a decorator, is none."""
+    """Attach the files that a line mentions. An @ inside backticks is not a mention."""
     typed_words = _words_in(typed)
     results = [_resolve(word) for word in typed_words]
     for word in _words_in(unmark_pasted(typed)):
         if word not in typed_words and isinstance(_resolve(word), Mention):
-            results.append(words.MENTION_PASTED.format(path=_shown(word)))
+            results.append(words.MENTION_PASTED.format(path=_for_display(word)))
     mentions = [result for result in results if isinstance(result, Mention)]
     attached = attached.plus(dict.fromkeys(mentions), task)
     warnings = [result for result in results if isinstance(result, Text)]
@@ -60,9 +60,9 @@ def unmark_pasted(line: str) -> str:
 
 def completions(line: str) -> list[tuple[str, str]]:
     """Offer paths for the `@word` that ends a line, each with the typed text that it replaces."""
-    if not (found := _UNFINISHED.search(line[-_MAX_PATH:])):
+    if not (match := _UNFINISHED.search(line[-_MAX_PATH:])):
         return []
-    typed, paths = found[1], []
+    typed, paths = match[1], []
     folder, prefix = os.path.split(typed.lstrip('"'))
     if not _is_in_working_folder(folder):
         return []
@@ -80,12 +80,12 @@ def _quoted(path: str) -> str:
 
 def _words_in(line: str) -> dict[str, None]:
     """The words after each @, in order. A range of lines may follow a quoted one."""
-    found = (
+    matches = (
         (match["quoted"] or match["bare"] or "") + (match["lines"] or "")
         for match in _MENTION.finditer(line)
     )
     return dict.fromkeys(
-        unmark_pasted(word[:_MAX_PATH]).replace("\\ ", " ") for word in found if word
+        unmark_pasted(word[:_MAX_PATH]).replace("\\ ", " ") for word in matches if word
     )
 
 
@@ -93,9 +93,9 @@ def _resolve(word: str) -> Mention | Text | None:
     """Return the mention, or a warning if the word looks like a path but attaches nothing."""
     if (path := _existing_prefix(word)) is None:
         is_path = _LOOKS_LIKE_A_PATH.search(word) and "(" not in word
-        return words.NO_SUCH_FILE.format(word=f"@{_shown(word)}") if is_path else None
+        return words.NO_SUCH_FILE.format(word=f"@{_for_display(word)}") if is_path else None
     if not _is_in_working_folder(path):
-        return words.MENTIONS_OUTSIDE.format(path=_shown(path))
+        return words.MENTIONS_OUTSIDE.format(path=_for_display(path))
     if os.path.isdir(_expand_home(path)) and not path.endswith("/"):  # noqa: PTH112
         return words.MENTIONS_A_FOLDER.format(path=path)
     lines = _LINES.match(word, len(path))
@@ -121,7 +121,7 @@ def _is_in_working_folder(path: str) -> bool:
     return Path(os.path.realpath(_expand_home(path))).is_relative_to(Path.cwd())
 
 
-def _shown(word: str) -> str:
+def _for_display(word: str) -> str:
     return shorten(word, 80).rstrip(".,;:?!")
 
 

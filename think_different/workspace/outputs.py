@@ -81,7 +81,7 @@ def _is_a_device(path: Path) -> bool:
 
 
 def _standard_stream(path: Path) -> IO[str] | None:
-    """`/dev/stdout` may lead to a log that is being appended to, which must not be replaced."""
+    """The standard stream that a path such as `/dev/stdout` names, so that it is not replaced."""
     if path.parts[:2] not in (("/", "dev"), ("/", "proc")):
         return None
     for stream in (sys.stdout, sys.stderr):

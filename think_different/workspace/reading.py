@@ -26,7 +26,7 @@ class TooLargeError(UsageError):
 
 
 def read_file(path: Path, *, images: bool = True) -> Attachment | None:
-    """Return None for a file that is neither text nor an image."""
+    """Read a file as text or as an image. Return None if it is neither."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
         kinds = (kind for kind, magic in _IMAGE_SIGNATURES.items() if re.match(magic, head, re.S))

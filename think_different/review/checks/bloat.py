@@ -21,12 +21,12 @@ from think_different.review.values import Values, parameter_names
 
 _FUNCTIONS = ("function_definition", "function_declaration", "function_item", "arrow_function")
 _CLASSES = ("class_definition", "class_declaration", "abstract_class_declaration")
-# A function's tokens, less the noise, are matched against the shapes in `_STANDARD`.
+# A function's tokens, less the noise, are matched against the shapes in `_BUILTIN_SHAPES`.
 _NOISE = {*"{}();:,&*_", *("let", "mut", "const", "var", "return", "range", "else", "number")}
 _LOOP = r"for (?P<x>\w+) (?:in|of|=) (?P<xs>\w+)(?: \. iter)?(?: \[ 1 (?:\. \. )?\])?"
 _ACCUMULATES = r"(?P<n>\w+) = 0(?: \. 0)? {loop} (?P=n) (?:\+=|= (?P=n) \+) {step} (?P=n)"
 _EXTREME = rf"(?P<m>\w+) = \w+ \[ 0 \] {_LOOP} if (?P=x) {{sign}}=? (?P=m) (?P=m) = (?P=x) (?P=m)"
-_STANDARD = {
+_BUILTIN_SHAPES = {
     "sum": _ACCUMULATES.format(loop=_LOOP, step="(?P=x)"),
     "length": _ACCUMULATES.format(loop=_LOOP, step="1"),
     "max": _EXTREME.format(sign=">"),
@@ -38,7 +38,7 @@ _STANDARD = {
     "all": rf"{_LOOP} if (?:not|!) (?P=x) false true",
     "reverse": rf"(?P<r>\w+) = \W \W {_LOOP} (?P=r) = (?:\[ )?(?P=x)(?: \])? \+ (?P=r) (?P=r)",
 }
-_NOT_STANDARD = {"go": ("sum", "abs", "any", "all"), "javascript": ("sum",)}
+_MISSING_BUILTINS = {"go": ("sum", "abs", "any", "all"), "javascript": ("sum",)}
 
 
 class DeclaredTypes:
@@ -56,14 +56,14 @@ def check(values: Values) -> Iterator[Finding]:
         name = code.name_of(function)
         if not name or name.startswith("__") or code.scope(function) != code.root:
             continue
-        if standard := _standard_equivalent(code, function):
+        if standard := _builtin_equivalent(code, function):
             yield finding_at("reinvented-function", function, standard)
-        elif _is_standalone(code, function) and not _is_factory(name) and _forwards(function):
+        elif _is_standalone(code, function) and not _is_factory(name) and _only_forwards(function):
             yield finding_at("empty-wrapper", function, name)
     for node in code.nodes(*_FUNCTIONS, *_CLASSES, "impl_item", "method_declaration"):
         owner = field(node, "type" if node.type == "impl_item" else "receiver")
         name = _last_word(owner) or code.name_of(node)
-        if _is_factory(name) and _makes_one_thing(node) and _count_callers(code, node, name) <= 1:
+        if _is_factory(name) and _makes_one_type(node) and _count_callers(code, node, name) <= 1:
             yield finding_at("single-use-factory", node, name)
 
 
@@ -73,7 +73,7 @@ def _last_word(node: Node | None) -> str:
 
 
 def _is_standalone(code: ParsedFile, function: Node) -> bool:
-    """A method may be there for its interface, and a decorated function for its decorator."""
+    """Whether a function is neither a method nor decorated, either of which may justify it."""
     holder = code.parent(function)
     marked = function.prev_named_sibling and function.prev_named_sibling.type == "attribute_item"
     return holder.type not in ("block", "declaration_list", "decorated_definition") and not marked
@@ -88,7 +88,7 @@ def _only_expression(function: Node) -> Node | None:
     return body[0] if len(body) == 1 else None
 
 
-def _forwards(function: Node) -> bool:
+def _only_forwards(function: Node) -> bool:
     """Whether a function only passes its parameters, unchanged, to another."""
     returned = _only_expression(function)
     if returned is None or returned.type not in grammar.CALLS - {"macro_invocation"}:
@@ -107,7 +107,7 @@ def _is_factory(name: str) -> bool:
     return name.lower().endswith("factory")
 
 
-def _makes_one_thing(node: Node) -> bool:
+def _makes_one_type(node: Node) -> bool:
     body = text(field(node, "body"))
     construction = r"(?:return\s+|[{>]\s*|Box::new\()(?:new\s+|&)?([A-Z]\w*)\s*(?:[({]|::)"
     made = set(re.findall(construction, body))
@@ -121,8 +121,8 @@ def _count_callers(code: ParsedFile, factory: Node, name: str) -> int:
     return len({node.start_point[0] for node in uses if node.start_byte not in inside})
 
 
-def _standard_equivalent(code: ParsedFile, function: Node) -> str | None:
-    """The name of the standard function that this one rewrites, if any."""
+def _builtin_equivalent(code: ParsedFile, function: Node) -> str | None:
+    """The name of the built-in function that this one reimplements, if any."""
     if function.end_point[0] - function.start_point[0] > 20:
         return None
     body = " ".join(map(text, statements(function))).replace(":=", "=")
@@ -131,8 +131,8 @@ def _standard_equivalent(code: ParsedFile, function: Node) -> str | None:
     if counted := re.search(r"for (\w+) = [01] \1 < (?:len )?(\w+)(?: \. length)? \1 \+\+", shape):
         shape = shape.replace(counted[0], f"for each in {counted[2]}")
         shape = shape.replace(f"{counted[2]} [ {counted[1]} ]", "each")
-    absent = _NOT_STANDARD.get(code.family, ())
-    matching = (name for name, pattern in _STANDARD.items() if re.fullmatch(pattern, shape))
+    absent = _MISSING_BUILTINS.get(code.family, ())
+    matching = (name for name, pattern in _BUILTIN_SHAPES.items() if re.fullmatch(pattern, shape))
     return next((name for name in matching if name not in absent), None)
 
 

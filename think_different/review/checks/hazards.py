@@ -83,7 +83,7 @@ def _unsafe_assignments(values: Values) -> Iterator[Finding]:
 
 
 def _tls_finding(code: ParsedFile, node: Node) -> Finding:
-    """Lowered in a branch such as `if not verify`, where the caller asked for it."""
+    """Report disabled TLS checks, at a lower severity in a branch such as `if not verify`."""
     finding = finding_at("tls-unverified", node)
     inner = node
     for outer in code.ancestors(node):
@@ -143,7 +143,7 @@ def _path_of(receiver: Node | None) -> str:
 
 
 def _relies_on(code: ParsedFile, use: CallSite, test: Node) -> bool:
-    """The use is in the test's branch, or soon after its early exit, and expects no failure."""
+    """Whether a use is in the test's branch or soon after its exit, and handles no failure."""
     if re.search(r"exist_ok|missing_ok|recursive|O_EXCL|\Wwx\W", text(use.node)):
         return False
     tries = (outer for outer in code.ancestors(use.node) if outer.type == "try_statement")
@@ -167,7 +167,7 @@ def _unbounded_recursion(values: Values) -> Iterator[Finding]:
 
 
 def _recursive_getters(code: ParsedFile) -> Iterator[Finding]:
-    """A property that returns itself recurses with no call in sight."""
+    """Find properties that return themselves, and so recurse with no explicit call."""
     for function in code.nodes("function_definition", "method_definition"):
         holder = code.parent(function)
         decorator = text(holder.children[0]) if holder.type == "decorated_definition" else ""
@@ -190,16 +190,16 @@ def _calls_itself(values: Values, function: Node, call: CallSite) -> bool:
         return bool(receivers) and call.path == f"{text(field(receivers[0], 'name'))}.{call.name}"
     if function.type == "method_definition" or owner.type in ("class_definition", "impl_item"):
         # Inside a Rust trait's method, the same name is usually the type's own method.
-        own = call.path in (f"self.{call.name}", f"this.{call.name}", f"Self::{call.name}")
-        return own and text(field(owner, "trait")) in ("", "Default")
+        is_on_self = call.path in (f"self.{call.name}", f"this.{call.name}", f"Self::{call.name}")
+        return is_on_self and text(field(owner, "trait")) in ("", "Default")
     # A parameter, an import or an inner function may have taken the name.
     name = re.escape(call.name)
     body = text(field(function, "body"))
     inner = re.search(rf"\b(?:def|fn|function) {name}\b", body)
-    taken = any(within(b.node, function) for b in values.bindings(call.node.children[0]))
+    bound = any(within(b.node, function) for b in values.bindings(call.node.children[0]))
     is_mentioned = re.search(rf"\b{name}\b(?!\()", body)
     rebinds = is_mentioned and re.search(r"\b(?:import|use)\b", text(function))
-    return call.path == call.name and owner.type != "trait_item" and not (inner or taken or rebinds)
+    return call.path == call.name and owner.type != "trait_item" and not (inner or bound or rebinds)
 
 
 def _always_runs(code: ParsedFile, function: Node, call: Node) -> bool:

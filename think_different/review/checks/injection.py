@@ -84,7 +84,7 @@ def _shell_commands(values: Values, call: CallSite, shells: str) -> list[Node]:
     spawns = r"Command(?:Context)?|(?:spawn|execFile)(?:Sync)?|run|call|check_\w+|Popen|args?"
     if not re.fullmatch(spawns, call.name):
         return []
-    arguments = [item for argument in call.arguments for item in _items(argument)]
+    arguments = [item for argument in call.arguments for item in _list_items(argument)]
     if shells and any(re.search(r"\bshell\s*:\s*true", text(node)) for node in arguments):
         return [node for node in arguments if node.type != "object"]
     # Rust gives the flag in one call of a chain, and the command in the next.
@@ -102,7 +102,7 @@ def _shell_commands(values: Values, call: CallSite, shells: str) -> list[Node]:
     return commands[:1] if is_shell else []
 
 
-def _items(node: Node) -> list[Node]:
+def _list_items(node: Node) -> list[Node]:
     node = unwrap(node)
     return children(node) if node.type in ("list", "array", "array_expression") else [node]
 
@@ -134,7 +134,7 @@ def _html_arguments(values: Values, call: CallSite) -> list[Node]:
 
 
 def _html_from_routes(values: Values) -> Iterator[Sink]:
-    """Flask sends a string that a view returns as HTML."""
+    """Find the markup that a Flask view returns as a string, which is sent as HTML."""
     code = values.code
     for node in code.nodes("return_statement"):
         holder = code.parent(code.scope(node))

@@ -76,10 +76,10 @@ def _loop_around(code: ParsedFile, node: Node) -> Node | None:
 
 
 def _outlives(values: Values, name: Node, loop: Node) -> bool:
-    """False for a variable that each round of the loop makes anew."""
+    """Whether a variable persists across a loop's iterations, and is not made anew in each."""
     root = re.match(r"\w*", text(name))
-    own = re.findall(r"\w+", text(field(loop, "left", "pattern", "parameter", "parameters")))
-    if root and root[0] in own:
+    loop_names = re.findall(r"\w+", text(field(loop, "left", "pattern", "parameter", "parameters")))
+    if root and root[0] in loop_names:
         return False
     return not any(
         within(binding.node, loop) and binding.operator in ("=", "in") and not _reuses(binding)
@@ -88,7 +88,7 @@ def _outlives(values: Values, name: Node, loop: Node) -> bool:
 
 
 def _reuses(binding: Binding) -> bool:
-    """Whether a variable's new value uses its old one. `in` spares compiling most patterns."""
+    """Whether a variable's new value uses its old one. The `in` test is only for speed."""
     name, value = binding.name, text(binding.value)
     return name in value and bool(re.search(rf"(?<!\w)(?<![\w)]\.){re.escape(name)}\b", value))
 
@@ -100,7 +100,7 @@ def _front_edit(values: Values, call: CallSite) -> Iterator[Finding]:
     target = call.receiver or (call.arguments[-1] if call.arguments else None)
     loop = _loop_around(values.code, call.node)
     if target and loop and values.type_of(target) != "other" and _outlives(values, target, loop):
-        yield finding_at("pop-front", call.node, _name(target))
+        yield finding_at("pop-front", call.node, _leading_name(target))
 
 
 def _linear_search(
@@ -118,15 +118,15 @@ def _linear_search(
     origins = values.origins(sequence)
     is_literal = all(o.type in grammar.LISTS and values.is_trusted(o) for o in origins)
     if not is_literal or re.search(rf"\b{re.escape(name)}\.(?:append|push|extend)", text(loop)):
-        yield finding_at("search-in-loop", node, _name(sequence))
+        yield finding_at("search-in-loop", node, _leading_name(sequence))
 
 
 def _spread_in_reduce(reducer: Node) -> Iterator[Finding]:
-    """`(all, x) => [...all, x]` copies the whole accumulator for each item."""
-    total = text(next(iter(children(field(reducer, "parameters"))), None)).partition(":")[0]
-    copies = rf"(?:^\(?|return )[\[{{]\s*\.\.\.{re.escape(total)}\s*,"
-    if total and re.search(copies, text(field(reducer, "body"))):
-        yield finding_at("copy-in-loop", reducer, total)
+    """Find a reducer that copies its accumulator for each item: `(all, x) => [...all, x]`."""
+    accumulator = text(next(iter(children(field(reducer, "parameters"))), None)).partition(":")[0]
+    copies = rf"(?:^\(?|return )[\[{{]\s*\.\.\.{re.escape(accumulator)}\s*,"
+    if accumulator and re.search(copies, text(field(reducer, "body"))):
+        yield finding_at("copy-in-loop", reducer, accumulator)
 
 
 def _repeated_copy(values: Values, binding: Binding) -> Iterator[Finding]:
@@ -145,15 +145,15 @@ def _repeated_copy(values: Values, binding: Binding) -> Iterator[Finding]:
     copies = re.match(rf"{name} \+ \[|[\[{{].*\.\.\.{name}\b", value)
     concatenates = value_type == "list" and (joins or ".concat(" in value)
     if binding.operator == "=" and (copies or concatenates):
-        yield finding_at("copy-in-loop", binding.node, _name(target))
+        yield finding_at("copy-in-loop", binding.node, _leading_name(target))
     elif value_type == "string" and (joins or binding.operator == "+="):
         # JavaScript engines mostly put the copying off, and Rust appends in place.
         if values.code.family == "javascript":
-            yield finding_at("concat-in-loop", binding.node, _name(target)).lower("low")
+            yield finding_at("concat-in-loop", binding.node, _leading_name(target)).lower("low")
         elif values.code.family != "rust" or re.search(r"format!|\.clone\(\)", value):
-            yield finding_at("concat-in-loop", binding.node, _name(target))
+            yield finding_at("concat-in-loop", binding.node, _leading_name(target))
 
 
-def _name(node: Node) -> str:
+def _leading_name(node: Node) -> str:
     named = re.match(r"[\w.]*\w", text(node))
     return named[0] if named else "…"

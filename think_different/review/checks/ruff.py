@@ -52,10 +52,10 @@ def run(sources: Sequence[str]) -> list[list[Diagnostic]]:
         flags = "--isolated --no-cache --exit-zero --no-respect-gitignore --target-version py314"
         command = [find_ruff_bin(), "check", *flags.split(), "--output-format=json"]
         command += ["--ignore-noqa", f"--select={','.join(_RULES)}", "."]
-        done = subprocess.run(command, cwd=folder, env={}, capture_output=True, encoding="utf-8")
-    if done.returncode:
-        raise ThinkError(words.TOOL_FAILED.format(tool="ruff", cause=done.stderr.strip()[-300:]))
-    for entry in json.loads(done.stdout):
+        process = subprocess.run(command, cwd=folder, env={}, capture_output=True, encoding="utf-8")
+    if process.returncode:
+        raise ThinkError(words.TOOL_FAILED.format(tool="ruff", cause=process.stderr.strip()[-300:]))
+    for entry in json.loads(process.stdout):
         number = int(Path(entry["filename"]).stem)
         row = max(entry["location"]["row"] - 1, 1)  # The first row holds the implied imports.
         diagnostics[number].append((entry["code"], row, entry["location"]["column"]))
@@ -63,7 +63,7 @@ def run(sources: Sequence[str]) -> list[list[Diagnostic]]:
 
 
 def _implied_imports(source: str) -> str:
-    """ruff knows a module by its import, which a hunk or a snippet often leaves out."""
+    """An import line for modules that a hunk uses without importing, so that ruff knows them."""
     mentions = set(re.findall(_MODULES, source)) if "__future__" not in source else set()
     unbound = sorted(name for name, dot in mentions if dot and (name, "") not in mentions)
     return f"import {', '.join(unbound)}" if unbound else ""

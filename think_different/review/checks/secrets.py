@@ -28,7 +28,7 @@ def keys(text: str) -> list[Secret]:
 
 
 def may_hold_a_key(text: str) -> bool:
-    """A quick test: a provider's key is a long word, and a text has few different ones."""
+    """A fast prefilter for `keys`, which searches only the text's distinct long words."""
     words = set(text.encode(errors="replace").translate(_ONLY_WORDS).split())
     long = b"\n".join(word for word in words if len(word) >= _SHORTEST_KEY)
     return "PRIVATE KEY" in text or bool(keys(long.decode()))

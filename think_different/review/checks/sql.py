@@ -44,7 +44,7 @@ def check(values: Values) -> Iterator[Finding]:
         ]
         taints = [(lenient if hole in names else strict).taint(hole) for hole in holes]
         taint = max(taints, default=Taint.SAFE)
-        worst = [hole for hole, own in zip(holes, taints, strict=True) if own == taint]
+        worst = [hole for hole, level in zip(holes, taints, strict=True) if level == taint]
         statement = _render(values, expression, worst)
         # What stands between quotes is data, wherever it was read from.
         is_quoted = re.search(_IN_QUOTES, statement)
@@ -53,7 +53,7 @@ def check(values: Values) -> Iterator[Finding]:
         finding = finding_at("sql-injection", node, taint=taint)
         is_value = is_quoted or re.search(_AS_VALUE, statement)
         is_fragment = taint == Taint.CALLER and not is_value and _is_builder(values, holes, worst)
-        if is_fragment and not _is_run(values, node):
+        if is_fragment and not _is_executed(values, node):
             finding = finding.lower("medium", "builder")
         yield finding
 
@@ -64,8 +64,8 @@ def _statements(values: Values) -> Iterator[tuple[Node, Node]]:
     for node in code.nodes(*grammar.STRINGS):
         string = text(node)
         whole = _whole_expression(values, node)
-        onward = text(whole)[text(whole).find(string) :] + " "
-        if not re.match(_SQL, onward) or _is_tagged(values, node):
+        from_string = text(whole)[text(whole).find(string) :] + " "
+        if not re.match(_SQL, from_string) or _is_tagged(values, node):
             continue
         if re.match(_PROSE, string) and not re.search(_RUNS_SQL, _callee_name(values, whole)):
             continue
@@ -80,8 +80,8 @@ def _statements(values: Values) -> Iterator[tuple[Node, Node]]:
                 yield binding.node, binding.value
     for call in code.calls:
         template = call.receiver if call.name == "format" else next(iter(call.arguments), None)
-        is_named = template and template.type == "identifier" and call.name in ("format", "Sprintf")
-        if is_named and template and _holds_sql(values, template):
+        variable = template if template and template.type == "identifier" else None
+        if variable and call.name in ("format", "Sprintf") and _holds_sql(values, variable):
             yield call.node, call.node
 
 
@@ -118,14 +118,14 @@ def _render(values: Values, node: Node, marked: list[Node]) -> str:
 
 
 def _is_builder(values: Values, holes: list[Node], tainted: list[Node]) -> bool:
-    """A statement that is made partly of an object's own names, or in a file that quotes names."""
+    """Whether it is a query builder's: it uses an object's fields, or its file quotes names."""
     if any(re.match(rf"(?i)_*(?:{_QUOTES_NAMES})", call.name) for call in values.code.calls):
         return True
     origins = (origin for hole in holes if hole not in tainted for origin in values.origins(hole))
     return any(re.search(r"\b(?:this|self|cls)\.", text(origin)) for origin in origins)
 
 
-def _is_run(values: Values, node: Node) -> bool:
+def _is_executed(values: Values, node: Node) -> bool:
     code = values.code
     variables = {binding.name for binding in values.assignments if within(node, binding.node)}
     scope = code.scope(node)
@@ -159,7 +159,7 @@ def _whole_expression(values: Values, node: Node) -> Node:
 
 
 def _is_tagged(values: Values, node: Node) -> bool:
-    """A tagged template, such as sql`…`, binds its values."""
+    """Whether it is a tagged template, such as sql`…`, which binds its values safely."""
     return node.type == "template_string" and values.code.parent(node).type == "call_expression"
 
 

@@ -29,14 +29,14 @@ _GAPS: dict[str, Gaps] = {
     "tsx": (*_JSX_GAPS, *_TYPESCRIPT_GAPS),
     "rust": ((r"\bsafe (?=fn |static )", ""),),
 }
-_TIMEOUT = 30
+_TIMEOUT_SECONDS = 30
 # What a compiler takes and Node does not: JSX, Flow and decorators.
 _DIALECT = r"(?m)@flow|^\s*@\w|</\w*>|/>|[=(]\s*<\w|\bimport type\b"
 _TSC = ("tsc", "--noEmit", "--noResolve", "--jsx", "preserve", "--target", "esnext")
 
 
 def check(code: ParsedFile, language: str, ruff_line: int | None) -> list[Finding]:
-    """Python may be newer than the interpreter that runs us, so ruff must refuse it too."""
+    """Report a syntax error. In Python ruff must agree, as the code may be newer than we are."""
     if not (line := ruff_line or _grammar_error_line(code, language)):
         return []
     can_confirm = ruff_line or language != "python"
@@ -50,7 +50,7 @@ def check(code: ParsedFile, language: str, ruff_line: int | None) -> list[Findin
 
 
 def _has_unpaired_brackets(code: ParsedFile) -> bool:
-    """No new syntax explains these. Strings may be misread, so count with and without them."""
+    """Whether brackets are unbalanced, both with and without strings, which may be misread."""
     literals = code.nodes(*grammar.STRINGS, *grammar.COMMENTS, "regex", "char_literal")
     quoted = "".join(map(text, literals))
     surplus = (
@@ -75,7 +75,7 @@ def _grammar_error_line(code: ParsedFile, language: str) -> int | None:
 
 
 def _without_type_arguments(tagged: str) -> str:
-    """For sql<Row[]>`…`. The text may open with an earlier `<`, which stays, as do its lines."""
+    """Strip the type arguments from a tag such as sql<Row[]>`…`, keeping the line count."""
     depth = 0
     for bracket in reversed(list(re.finditer(r"<|(?<!=)>", tagged))):
         depth += 1 if bracket[0] == ">" else -1
@@ -117,21 +117,21 @@ def _python_error_line(source: str) -> int | None:
 
 
 def _run_parser(command: tuple[str, ...], name: str, source: str, pattern: str) -> int | None:
-    """The line that `pattern` finds in its output. An empty folder keeps project settings out."""
+    """Run a parser in an empty folder, free of project settings. Return its error's line."""
     if not (program := shutil.which(command[0])):
         return None
     with tempfile.TemporaryDirectory() as folder:
         if name:
             Path(folder, name).write_bytes(source.encode())
         try:
-            done = subprocess.run(
+            process = subprocess.run(
                 [program, *command[1:], *filter(None, [name])],
                 input=b"" if name else source.encode(),
                 cwd=folder,
                 capture_output=True,
-                timeout=_TIMEOUT,
+                timeout=_TIMEOUT_SECONDS,
             )
         except (OSError, subprocess.TimeoutExpired):
             return None
-    match = re.search(pattern, (done.stderr + done.stdout).decode(errors="replace"))
-    return int(match[1]) if match and done.returncode else None
+    match = re.search(pattern, (process.stderr + process.stdout).decode(errors="replace"))
+    return int(match[1]) if match and process.returncode else None

@@ -101,10 +101,10 @@ def _python_path(
     """A PYTHONPATH for a copy at another path, or editable installs would test the original."""
     if backend.seen_at(view.folder, scratch) == view.folder:
         return ""
-    given = map(Path, filter(None, environment.get("PYTHONPATH", "").split(os.pathsep)))
+    inherited = map(Path, filter(None, environment.get("PYTHONPATH", "").split(os.pathsep)))
     return os.pathsep.join(
         str(backend.seen_at(path, scratch) if path.is_absolute() else path)
-        for path in (*given, *view.python_sources)
+        for path in (*inherited, *view.python_sources)
     )
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -59,8 +60,8 @@ def _needs_covering(hidden: Path, view: View) -> bool:
 
 @cache
 def _disable_userns_flags(program: str) -> tuple[str, ...]:
-    """Releases before 0.8, and a setuid install, lack this option."""
+    """The flags that forbid nested user namespaces, unless bwrap is before 0.8 or setuid."""
     flags = ("--unshare-user", "--disable-userns")
     usage = subprocess.run([program, "--help"], capture_output=True, text=True).stdout
-    is_setuid = Path(program).stat().st_mode & 0o4000
+    is_setuid = Path(program).stat().st_mode & stat.S_ISUID
     return flags if flags[-1] in usage and not is_setuid else ()

@@ -46,7 +46,7 @@ def prefix(view: View, scratch: Scratch) -> list[str]:
 
 
 def _excluding(hidden: set[Path], paths: Iterable[Path]) -> Iterator[Path]:
-    """Nothing can be denied within an allowed folder, so list a hidden file's siblings instead."""
+    """Yield paths that cover all but the hidden ones. An allowed folder can have no exception."""
     above_hidden = {folder for path in hidden for folder in path.parents}
     pending = [*paths]
     while pending:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from think_different.workspace.sandbox.view import View
 
-# It waits for its input to close, which also happens when we are killed. A command may have taken
-# away its own permissions, and neither program follows a link.
+# Removes the folder once its input closes, which also happens when we are killed. `chmod` restores
+# any permissions that the command took away. Neither it nor `rm` follows a link.
 _CLEANER = 'read _; for try in 1 2 3; do chmod -R u+rwx "$1"; rm -rf "$1" && exit; sleep 1; done'
 _CACHES = (".cache", ".tmp", ".vite", ".vite-temp", ".vitest")
 

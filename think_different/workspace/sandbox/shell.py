@@ -25,7 +25,7 @@ def words_of(command: str, environment: Mapping[str, str]) -> set[str]:
 
 
 def paths_among(words: set[str]) -> set[Path]:
-    """A glob counts only if it says where to look, since `*` is also a sign in many languages."""
+    """The existing paths among words. A glob needs a folder, since `*` is also an operator."""
     found = {word for word in words if os.path.exists(word)}  # noqa: PTH110 - it never raises
     for word in words - found:
         folder, pattern = os.path.split(word)

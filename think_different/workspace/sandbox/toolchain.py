@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 # Of /etc and /opt, only what programs need: the rest holds services' keys and passwords.
-_LINUX = """
+_LINUX_PATHS = """
     /usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store /snap /run/current-system/sw
     /home/linuxbrew/.linuxbrew /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage
     /etc/ld.so.* /etc/ld-musl-* /etc/alternatives /etc/passwd /etc/group /etc/nsswitch.conf
@@ -17,7 +17,7 @@ _LINUX = """
     /etc/ssl/certs /etc/ssl/cert.pem /etc/ssl/openssl.cnf /etc/pki/ca-trust /etc/pki/tls/certs
     /etc/pki/tls/openssl.cnf /etc/python* /etc/perl /etc/php* /etc/java* /etc/maven/m2.conf /etc/R
 """
-_MACOS = """
+_MACOS_PATHS = """
     /usr /bin /sbin /System/Library /System/Cryptexes /System/Volumes/Preboot/Cryptexes /nix/store
     /Library/Apple /Library/Developer /Library/Frameworks /Library/Java /Applications/Xcode*.app
     /opt/homebrew /opt/local /private/var/db/dyld /private/var/db/timezone /private/var/select
@@ -40,7 +40,7 @@ _MAX_LINKS = 10
 
 
 def system() -> list[Path]:
-    listed = _MACOS if sys.platform == "darwin" else _LINUX
+    listed = _MACOS_PATHS if sys.platform == "darwin" else _LINUX_PATHS
     return [Path(path) for pattern in listed.split() for path in glob.glob(pattern)]  # noqa: PTH207
 
 
@@ -121,30 +121,30 @@ def _split_search_path(search_path: str) -> list[Path]:
     return [Path(os.path.normpath(folder)) for folder in folders if folder.startswith("/")]
 
 
-def _installation(programs: Path) -> list[Path]:
+def _installation(bin_folder: Path) -> list[Path]:
     """The paths that the programs in a folder need. A `bin` may stand among private files."""
-    prefix = programs.parent
-    for folder in reversed((programs, *programs.parents)):
+    prefix = bin_folder.parent
+    for folder in reversed((bin_folder, *bin_folder.parents)):
         if folder.name == "node_modules":
             return [folder]
-    if programs.name not in ("bin", "sbin", "shims"):
+    if bin_folder.name not in ("bin", "sbin", "shims"):
         return []
     if os.path.isfile(prefix / "pyvenv.cfg"):  # noqa: PTH113 - it never raises
-        bases = {link.parent for link in _link_chain(programs / "python")}
+        bases = {link.parent for link in _link_chain(bin_folder / "python")}
         bases.update(_base_python_folder(prefix))
         return [prefix, *(path for base in bases for path in _with_its_libraries(base))]
-    return _with_its_libraries(programs)
+    return _with_its_libraries(bin_folder)
 
 
-def _with_its_libraries(programs: Path) -> list[Path]:
-    prefix = programs.parent
+def _with_its_libraries(bin_folder: Path) -> list[Path]:
+    prefix = bin_folder.parent
     if prefix.resolve() == Path.home().resolve():
-        return [programs]
+        return [bin_folder]
     if any(os.path.lexists(prefix / mark) for mark in _TOOLCHAIN_MARKERS):
         return [prefix]
     # ~/.local/share holds people's data, our own chats among it.
     shared = [] if prefix.name == ".local" else [prefix / "share"]
-    return [programs, *(prefix / name for name in _BESIDE_BIN), *shared]
+    return [bin_folder, *(prefix / name for name in _BESIDE_BIN), *shared]
 
 
 def _base_python_folder(environment: Path) -> list[Path]:

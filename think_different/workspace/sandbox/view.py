@@ -57,15 +57,15 @@ def for_command(command: str, environment: Mapping[str, str], passed: Collection
     A variable that is `passed` with `--check-env` may name a path too.
     """
     view = View(Path.cwd())
-    given = shell.words_of(command, environment)
-    given |= {environment[name] for name in passed if environment.get(name, "").startswith("/")}
+    words = shell.words_of(command, environment)
+    words |= {environment[name] for name in passed if environment.get(name, "").startswith("/")}
     environments = _add_working_folder(view)
     _add_read_only(view, toolchain.system())
-    named = _with_targets(shell.paths_among(given))
+    named = _with_targets(shell.paths_among(words))
     project = {*_settings_above(view.folder), *_worktree_repository(view.folder)}
     environments += _add_folders(view, named | project | toolchain.user_folders(environment))
 
-    programs = shell.programs_among(given) | {root / "bin/python" for root in environments}
+    programs = shell.programs_among(words) | {root / "bin/python" for root in environments}
     tools = toolchain.installed(environment, programs)
     _add_read_only(view, (path for path in tools if not _contains_home(path)))
     view.python_sources = sorted(toolchain.editable_sources(tools))

@@ -17,6 +17,7 @@ MASK = "[masked]"
 # Each value costs a pass over the text, and a text with more than this is a table of them.
 _MAX_REPEATED = 500
 _SHORTEST_VARIABLE = 6
+_SHORTEST_REPEATED_WORD = 10
 
 
 def find(text: str, *, is_code: bool = False) -> list[Secret]:
@@ -45,7 +46,7 @@ def mask(text: str, found: Sequence[Secret] | None = None) -> str:
         pieces += [text[position : secret.start], _masked(value)]
         position = secret.end
         # A short word may be a password here and a variable's name elsewhere.
-        if len(value) >= 10 or not value.isalpha():
+        if len(value) >= _SHORTEST_REPEATED_WORD or not value.isalpha():
             values.append(value)
     masked = "".join(pieces) + text[position:]
     return _replace(masked, list(dict.fromkeys(values))[:_MAX_REPEATED])
@@ -75,7 +76,7 @@ def _replace(text: str, values: Iterable[str]) -> str:
 
 
 def _masked(value: str) -> str:
-    """A value of several lines keeps its line ends and quotes, so that code still parses."""
+    """Mask a value. One of several lines keeps its line ends and quotes, so code still parses."""
     if "\n" not in value:
         return MASK
     return re.sub(r"[^\n\"'`]+", lambda part: MASK if re.search(r"\w", part[0]) else part[0], value)

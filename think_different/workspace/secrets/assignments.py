@@ -56,11 +56,11 @@ _IN_CONNECTION = re.compile(r"(?i)(?:host|server|user|uid|dbname|database|id)=[^
 def find(text: str, start: int, end: int, *, is_code: bool) -> Iterator[Secret]:
     for pattern in (_ASSIGNMENT, _DEFAULT_VALUE, *_OTHER_FORMS):
         position = start
-        for name in pattern.finditer(text, start, end):
-            label = label_of(name["name"]) if name.start() >= position else None
-            if not label or not (value := _VALUE.match(text, name.end())):
+        for lhs in pattern.finditer(text, start, end):
+            label = label_of(lhs["name"]) if lhs.start() >= position else None
+            if not label or not (value := _VALUE.match(text, lhs.end())):
                 continue
-            if secret := _secret_in(value, name, label, is_code):
+            if secret := _secret_in(value, lhs, label, is_code):
                 yield secret
             # To read a long value again from each name in it would take quadratic time.
             if value.end() - value.start() > _LONG_VALUE and value["bare"]:
@@ -68,41 +68,42 @@ def find(text: str, start: int, end: int, *, is_code: bool) -> Iterator[Secret]:
 
 
 def _secret_in(
-    match: re.Match[str], name: re.Match[str], label: Label, is_code: bool
+    match: re.Match[str], lhs: re.Match[str], label: Label, is_code: bool
 ) -> Secret | None:
+    """Judge the value in `match`. `lhs` matched the name, and all else up to the value."""
     group = next(filter(match.group, ("bare", "long")), "quoted")
     text, start, value = match.string, match.start(group), match[group]
-    is_literal = name.re in (_ASSIGNMENT, _DEFAULT_VALUE)
+    is_literal = lhs.re in (_ASSIGNMENT, _DEFAULT_VALUE)
     if group == "bare":
-        value = _bare_value(name, text, start, value.rstrip(_TRAILING_PUNCTUATION), is_code)
-        is_literal = bool(_IN_CONNECTION.search(text, max(name.start() - 100, 0), name.start()))
+        value = _bare_value(lhs, text, start, value.rstrip(_TRAILING_PUNCTUATION), is_code)
+        is_literal = bool(_IN_CONNECTION.search(text, max(lhs.start() - 100, 0), lhs.start()))
     if not may_be_secret(label, value):
         return None
     is_certain = is_literal and label.is_clear and must_be_secret(label.kind, value)
     return Secret(start, start + len(value), label.kind, is_certain)
 
 
-def _bare_value(name: re.Match[str], text: str, start: int, word: str, is_code: bool) -> str:
+def _bare_value(lhs: re.Match[str], text: str, start: int, word: str, is_code: bool) -> str:
     """The value that has no quotes, or nothing if it is a variable, a call or a type."""
-    line = text[max(name.start() - 80, 0) : name.start()].rpartition("\n")[2]
-    is_setting = name.re is _ASSIGNMENT and "\n" not in name[0] and not line.strip(" \t-#/;*")
+    line = text[max(lhs.start() - 80, 0) : lhs.start()].rpartition("\n")[2]
+    is_setting = lhs.re is _ASSIGNMENT and "\n" not in lhs[0] and not line.strip(" \t-#/;*")
     phrase = _PHRASE.match(text, start) if is_setting else None
     if is_code and word.isidentifier() and _is_variable(word, text, start):
         return ""
-    if phrase and not is_code and ":" in name[0]:
+    if phrase and not is_code and ":" in lhs[0]:
         return phrase[0]
     if looks_like_a_password(word) or not _EXPRESSION.fullmatch(word):
         return word
     if not re.fullmatch(r"[\w-]+!?", word):
         return ""
     # `NAME=word` is a shell assignment, wherever it stands.
-    if name["name"].isupper() and name[0].endswith("="):
+    if lhs["name"].isupper() and lhs[0].endswith("="):
         return word
     if is_code:
-        is_yaml = phrase and ":" in name[0] and re.fullmatch("[a-z-]{8,}", word)
+        is_yaml = phrase and ":" in lhs[0] and re.fullmatch("[a-z-]{8,}", word)
         return word if is_yaml else ""
     is_enclosed = text.startswith(("</", "}"), start + len(word))
-    is_alone = phrase or (is_enclosed and name.re is not _ASSIGNMENT) or word.count("-") > 1
+    is_alone = phrase or (is_enclosed and lhs.re is not _ASSIGNMENT) or word.count("-") > 1
     return word if is_alone else ""
 
 

@@ -118,7 +118,7 @@ def in_kubernetes_secrets(text: str) -> Iterator[Secret]:
 
 
 def _label_of_column(title: str) -> Label | None:
-    """A heading of several words may be a sentence, such as "Condition to pass"."""
+    """Classify a column's heading, unless it reads as a sentence: "Condition to pass"."""
     title = title.replace("密码", "password")
     if len(title.split()) > 3 or title.endswith(" pass"):
         return None

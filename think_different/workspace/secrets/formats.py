@@ -51,6 +51,7 @@ _URL = re.compile(r"://[\w./-]+")
 _LONG_WORD = re.compile(r"[A-Za-z0-9+/_-]{24,}={0,2}")
 _PREFIX = re.compile(r"[a-z]{2,9}[_-]")
 _LONGEST_KEY = 200
+_MIN_TOKEN_ENTROPY = 2.5
 _PUBLIC = re.compile(
     r"(?i)sha\d|hash|digest|integrity|checksum|public|pubkey|base64,|image|commit|fingerprint"
     r'|h1:|ssh-(?:rsa|ed25519)|ecdsa-|"[nxy]": ?"'
@@ -59,7 +60,7 @@ _PUBLIC = re.compile(
 
 def find(text: str) -> Iterator[Secret]:
     for match in _TOKEN.finditer(text):
-        if entropy(match[0]) > 2.5:
+        if entropy(match[0]) > _MIN_TOKEN_ENTROPY:
             provider = list(_TOKENS)[(match.lastindex or 1) - 1]
             yield Secret(*match.span(), provider, is_certain=not _is_sample(match[0]))
     for match in _PRIVATE_KEY.finditer(text):

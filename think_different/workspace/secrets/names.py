@@ -23,7 +23,7 @@ _METADATA_WORD = re.compile(
     r"|user|username|host|domain|version|manager|provider|helper|command|reset|required|char|sock"
     r"|minute|second|hour|day|at|fingerprint|address|json)s?"
 )
-_CLEAR = re.compile(
+_CLEARLY_SECRET = re.compile(
     r"(?:passw(?:or)?d|passphrase|pwd|_pw|psk|\wpass|secret|token|authorization"
     r"|(?:api|secret|access|private|signing|encryption|jwt|hmac|auth)_?key)$"
 )
@@ -31,7 +31,7 @@ _NOT_SECRET_KEY = re.compile(
     r"(?:pub|public|publishable|primary|foreign|cache|sort|partition|idempotency|project)_?key(?:_token)?$"
     r"|existing_secret$|(?:first|second|last|next|single|render|update)_pass(?:word)?$"
 )
-_STAGE = re.compile(r"prod(?:uction)?|dev|stag(?:e|ing)|live|old|new|\d+")
+_DEPLOYMENT_STAGE = re.compile(r"prod(?:uction)?|dev|stag(?:e|ing)|live|old|new|\d+")
 # Looking for these first, and trying the patterns only near them, is many times faster.
 _CUE = re.compile(
     r"pass|pw|psk|secret|token|key|auth|cred|log[io]n|sign|salt|cookie|sess|bearer|jwt|_pat\b"
@@ -62,8 +62,8 @@ def label_of(name: str) -> Label | None:
             if _NOT_SECRET_KEY.search(prefix):
                 return None
             kind = "secret" if re.search("secret_?key$", prefix) else cast(Kind, match.lastgroup)
-            is_last = all(map(_STAGE.fullmatch, words[index + 1 :]))
-            return Label(kind, is_clear=is_last and bool(_CLEAR.search(prefix)))
+            is_last = all(map(_DEPLOYMENT_STAGE.fullmatch, words[index + 1 :]))
+            return Label(kind, is_clear=is_last and bool(_CLEARLY_SECRET.search(prefix)))
     return None
 
 

@@ -26,13 +26,14 @@ _PATH_OR_URL = re.compile(
 _NOTATION = re.compile(
     r"[a-z_]+(?:[.|:][a-z_]+|[.:]\d+){2,}|[A-Z]+(?:[_.][A-Z]+)+|.*(?:\\[wds][*+{]|\(\?:|\[a-z).*"
 )
-_SIGNS = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[A-Za-z][-_.]\d+\b|\w[!@#$%^&*+~]+\w")
+_MIXED = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[A-Za-z][-_.]\d+\b|\w[!@#$%^&*+~]+\w")
 _CODE = re.compile(r"[A-Za-z_]\w*(?:(?:\??\.#?|::|->)[A-Za-z_]\w*)+!?|[\w.?:!&*]*[(\[<{].*")
 _SAYS_SECRET = re.compile(r"(?i)pass|pwd|secret|token|key|auth")
 _MESSAGE = re.compile(
     r"(?i)\b(?:pass\w*|secret|token|enter|invalid|required?|must|not|cannot|missing)\b|[:?.,]$"
 )
 _KEYWORDS = ("true", "false", "null", "none", "string", "required", "optional", "undefined")
+_RANDOM_ENTROPY = 4.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,7 @@ def looks_like_a_password(word: str) -> bool:
     """Whether a word stands out from prose and from code, as letters with digits or signs do."""
     if len(word) < 6 or " " in word or is_placeholder(word):
         return False
-    return bool(_SIGNS.search(word)) and not (_PATH_OR_URL.search(word) or _CODE.fullmatch(word))
+    return bool(_MIXED.search(word)) and not (_PATH_OR_URL.search(word) or _CODE.fullmatch(word))
 
 
 def may_be_secret(label: Label, value: str) -> bool:
@@ -67,26 +68,26 @@ def may_be_secret(label: Label, value: str) -> bool:
         return False
     if (_PATH_OR_URL.search(value) and not is_random(value)) or _NOTATION.fullmatch(value):
         return False
-    signs = len(_SIGNS.findall(value))
+    mixes = len(_MIXED.findall(value))
     if label.is_clear and label.kind in ("password", "secret"):
         if re.search(r"[^\S\n]", value):
             return value.isascii() and not _MESSAGE.search(value)
         if not value.isascii() or not re.search(r"\w", value):
-            return bool(signs)
+            return bool(mixes)
         is_name = _SAYS_SECRET.search(value) and not re.fullmatch("[a-z]{14,}", value)
-        return bool(signs) or not is_name or entropy(value) > 4.3
+        return bool(mixes) or not is_name or entropy(value) > _RANDOM_ENTROPY
     if re.search(r"[^\S\n]", value):
         return False
     if label.is_clear:
-        if signs or value.isdigit():
+        if mixes or value.isdigit():
             return len(value) >= 8
         is_camel_case = re.fullmatch("[a-z]+(?:[A-Z][a-z]{2,})+", value)
         return len(value) >= 16 and not (is_camel_case or _SAYS_SECRET.search(value))
     if label.kind == "password":
         return looks_like_a_password(value) or bool(re.fullmatch("[a-z]{12,}", value))
     if label.kind == "key":
-        return len(value) >= 16 and signs >= 3
-    return len(value) >= 10 and signs >= 1
+        return len(value) >= 16 and mixes >= 3
+    return len(value) >= 10 and mixes >= 1
 
 
 def must_be_secret(kind: Kind, value: str) -> bool:
@@ -100,7 +101,7 @@ def must_be_secret(kind: Kind, value: str) -> bool:
         return len(value) >= 6 and bool(run_together or not (only_words and is_label))
     if only_words:
         is_phrase = kind == "secret" and len(value) >= 10 and value.islower() and "_" not in value
-        return is_phrase or (len(value) >= 24 and entropy(value) > 4.3)
+        return is_phrase or (len(value) >= 24 and entropy(value) > _RANDOM_ENTROPY)
     return len(value) >= (8 if kind == "secret" else 12) and entropy(value) > 2.7
 
 
@@ -112,7 +113,7 @@ def is_random(value: str) -> bool:
     runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", value)
     has_words = len(runs) < len(value) / 2.7 or len(re.findall("[-_]", value)) > len(value) / 10 + 1
     # A short string cannot reach the entropy of a long one.
-    is_varied = entropy(value) > min(4.3, math.log2(len(value)) - 0.7)
+    is_varied = entropy(value) > min(_RANDOM_ENTROPY, math.log2(len(value)) - 0.7)
     return is_mixed and is_varied and not has_words and in_order < len(value) / 4
 
 

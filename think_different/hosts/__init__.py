@@ -1,1 +1,1 @@
-"""The ways in. A host carries text in and events out, and holds no rule about paradigms."""
+"""The front ends: CLI, chat, Pi, MCP and proxy. Each only passes text in and events out."""

@@ -44,26 +44,27 @@ def respond(data: bytes) -> dict[str, object]:
     except ValidationError as error:
         # Exit code 2 would block the person's prompt.
         raise ThinkError(words.BAD_HOOK_INPUT) from error
-    is_ours = commands.argument_of(event.prompt) is not None
-    if not is_ours and re.match(r"/[\w:-]+(?:\s|$)", event.prompt):
+    is_think_command = commands.argument_of(event.prompt) is not None
+    if not is_think_command and re.match(r"/[\w:-]+(?:\s|$)", event.prompt):
         return {}
     settings = load_settings(cwd=event.cwd).refuse(NOT_IN_HOOK, _CANNOT_APPLY)
     path = storage.folder("hooks") / hashlib.sha256(event.session_id.encode()).hexdigest()[:32]
-    state, was_shaped, warnings = State(settings), False, settings.warnings
+    state, had_markers, warnings = State(settings), False, settings.warnings
     with suppress(FileNotFoundError, ValueError):
         saved = _SavedSession.model_validate_json(path.read_bytes())
-        state, was_shaped, warnings = state.restored(saved.state), saved.shaped, ()
+        state, had_markers, warnings = state.restored(saved.state), saved.shaped, ()
 
     outcome = advance(state, event.prompt)
     turn, language = outcome.turn, outcome.state.options.language
-    shaped = bool(turn.paradigm) if turn else was_shaped
-    storage.save(path, _SavedSession(state=outcome.state.saved(), shaped=shaped).model_dump_json())
+    has_markers = bool(turn.paradigm) if turn else had_markers
+    session = _SavedSession(state=outcome.state.saved(), shaped=has_markers)
+    storage.save(path, session.model_dump_json())
 
     notice = "\n".join(text[language] for text in (*warnings, outcome.notice) if text)
-    if turn is None and not (outcome.refused and not is_ours):
+    if turn is None and (is_think_command or not outcome.refused):
         return {"decision": "block", "reason": notice}
     reply: dict[str, object] = {"systemMessage": notice} if notice else {}
-    if turn and (context := scaffold.for_agent(turn, event.prompt, after_marked=was_shaped)):
+    if turn and (context := scaffold.for_agent(turn, event.prompt, after_marked=had_markers)):
         reply["hookSpecificOutput"] = {
             "hookEventName": "UserPromptSubmit",
             "additionalContext": context,

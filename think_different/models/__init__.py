@@ -40,20 +40,16 @@ class LazyModel(Model, Protocol):
 
     @property
     def capabilities(self) -> Capabilities:
-        """Reading this may block on an import, unless `check` has run."""
-        ...
+        """What the model can do. This may block on an import, unless `check` has run."""
 
     async def check(self) -> None:
         """Raise `ThinkError` if the model cannot be used. Sends and downloads nothing."""
-        ...
 
     def warm(self) -> None:
         """Speed up the first call, from any thread. Sends, downloads and raises nothing."""
-        ...
 
     async def load(self) -> None:
         """Do everything that would delay the first call, including any download."""
-        ...
 
 
 def ignore(status: Text, fraction: float | None) -> None:
@@ -136,7 +132,7 @@ def _opener_for(named: NamedModel) -> _Opener:
 
 
 def _may_be_provider(provider: str) -> bool:
-    """Judge by pydantic-ai's file names, as importing it is slow. `check` makes sure."""
+    """Whether pydantic-ai seems to have this provider, by its file names: importing it is slow."""
     package = find_spec("pydantic_ai")
     if not (package and package.submodule_search_locations):
         return False

@@ -7,7 +7,10 @@ from collections.abc import Iterable, Sequence
 from think_different.harness.model import Delta, Finish, Reply
 
 BYTES_PER_TOKEN = 4
-_CONTEXT_STEP = 256
+_CONTEXT_STEP = 256  # A context's size is a multiple of this.
+_SMALLEST_USUAL_CONTEXT = 2048
+_WELL_BELOW_ESTIMATE = 0.85
+_MIN_TOKENS_PER_HAN = 0.45
 
 
 def build_reply(
@@ -34,24 +37,25 @@ def estimate_tokens(contents: Iterable[str]) -> int:
     return math.ceil(size / BYTES_PER_TOKEN)
 
 
-def was_clipped(prompts: Sequence[str], read: int, is_ollama: bool) -> bool:
-    """Whether the server read only a part of the prompt, judging by the tokens it `read`.
+def was_clipped(prompts: Sequence[str], reported: int, is_ollama: bool) -> bool:
+    """Whether the server read only a part of the prompt, judging by the `reported` tokens.
 
     Ollama silently drops old messages, and then cuts what is left to exactly its context.
     """
-    is_full = read >= _CONTEXT_STEP - 1 and (read + 1) % _CONTEXT_STEP < 2
-    if not (read and (is_ollama or is_full)):
+    sizes = (reported, reported + 1)  # A full context may be reported one short.
+    fills_context = any(size >= _CONTEXT_STEP and size % _CONTEXT_STEP == 0 for size in sizes)
+    if not (reported and (is_ollama or fills_context)):
         return False
-    if read < sum(map(_fewest_tokens, prompts)):
+    if reported < sum(map(_fewest_tokens, prompts)):
         return True
     # An honest count is seldom exactly a power of two, and also well below the estimate.
-    is_a_power_of_two = read >= 2047 and 1 in (read.bit_count(), (read + 1).bit_count())
-    if is_a_power_of_two and read < 0.85 * estimate_tokens(prompts):
+    is_a_power_of_two = any(n >= _SMALLEST_USUAL_CONTEXT and n.bit_count() == 1 for n in sizes)
+    if is_a_power_of_two and reported < _WELL_BELOW_ESTIMATE * estimate_tokens(prompts):
         return True
-    return is_ollama and is_full and read < estimate_tokens(prompts)
+    return is_ollama and fills_context and reported < estimate_tokens(prompts)
 
 
 def _fewest_tokens(prompt: str) -> float:
     """A lower bound: no tokenizer joins two words, or a word and the punctuation after it."""
     pieces = re.findall(r"[A-Za-z]+(?:'[a-z]+)?|\d+|(?<=[A-Za-z])[.,;:!?](?=\s)", prompt)
-    return len(pieces) + 0.45 * len(re.findall(r"[\u4e00-\u9fff]", prompt))
+    return len(pieces) + _MIN_TOKENS_PER_HAN * len(re.findall(r"[\u4e00-\u9fff]", prompt))

@@ -14,6 +14,7 @@ from think_different.models.overflow import OVERFLOW
 
 LONGEST_DETAIL = 300
 MASK = "***"
+_SHORTEST_REAL_KEY = 8
 
 # Servers echo keys shortened or starred too, which a search for the exact key would miss.
 _LOOKS_SECRET = re.compile(r"\bsk-[\w*.-]+|[\w-]*\*{3,}[\w-]*|(?<=://)[^/\s]+(?=@)")
@@ -61,10 +62,10 @@ class CallError(Exception):
     @property
     def is_transient(self) -> bool:
         # A drop is typically of a kept-alive connection that the server had already closed.
-        may_pass = (
+        retryable = (
             self.status in (408, 429) or self.status >= 500 or self.kind in ("dropped", "busy")
         )
-        return may_pass and not (self.is_overflow or self.is_quota or self.is_about_images)
+        return retryable and not (self.is_overflow or self.is_quota or self.is_about_images)
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,8 @@ class CallTarget:
         secrets = [*self.keys(), *self.secrets, *(self.endpoint.secrets() if self.endpoint else ())]
         for secret in sorted(filter(None, secrets), key=len, reverse=True):
             # A short placeholder key, such as "x", is also a part of ordinary words.
-            pattern = (
-                re.escape(secret) if len(secret) >= 8 else rf"(?<!\w){re.escape(secret)}(?!\w)"
-            )
+            escaped = re.escape(secret)
+            pattern = escaped if len(secret) >= _SHORTEST_REAL_KEY else rf"(?<!\w){escaped}(?!\w)"
             text = re.sub(pattern, MASK, text)
         # The pattern is quadratic in a word's length, and a server may echo a whole prompt.
         return _LOOKS_SECRET.sub(MASK, text[: 4 * LONGEST_DETAIL])

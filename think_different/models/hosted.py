@@ -86,7 +86,7 @@ class HostedClient:
         return await self._policy.call(attempt, self.target, optional)
 
     def _settings(self, request: Request) -> dict[str, Any]:
-        """Our defaults yield to the model's own settings, and those yield to the user's options."""
+        """A request's settings: the user's options, then the model's own, then our defaults."""
         settings: dict[str, Any] = {}
         if self._has_provider:
             # What follows a shared block is never sent again, so it is not worth caching.
@@ -197,7 +197,7 @@ class _ResponseAccumulator:
                 raise
 
     def finish_reason(self) -> str:
-        """A reason that the library does not know, such as `eos`, is only in the details."""
+        """The finish reasons, joined. One unknown to the library is only in the details."""
         details = self.response.provider_details or {}
         reasons = [self.response.finish_reason, details.get("finish_reason")]
         if details.get("refusal"):

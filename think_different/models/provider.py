@@ -28,7 +28,6 @@ class Client(Protocol):
         self, request: Request, schema: ReplySchema | None, on_delta: Callable[[Delta], None]
     ) -> Reply:
         """Make one call under the retry policy, or raise `CallError`."""
-        ...
 
     async def aclose(self) -> None: ...
 

@@ -1,4 +1,4 @@
-"""The models of a run: the chosen one, and those that are seated at its steps."""
+"""Routes a run's requests to the main model, or to a seat: a model assigned to one step."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,7 +16,7 @@ OpenModels = dict[NamedModel, models.LazyModel]
 
 
 def chosen(options: Options) -> NamedModel:
-    """The model that takes every step with no seat."""
+    """The main model, which takes every step with no seat."""
     name = options.model or LOCAL
     if named := options.models.get(name.casefold()):
         return named
@@ -27,7 +27,7 @@ def chosen(options: Options) -> NamedModel:
 
 
 def resolve(name: str, options: Options) -> NamedModel:
-    """Find a second model. A name that does not say where it runs is on the chosen one's server."""
+    """Resolve a model's name. One that does not say where it runs is on the main model's server."""
     if named := options.models.get(name.casefold()):
         return named
     main = chosen(options)
@@ -47,7 +47,7 @@ def public_address(base_url: str | None) -> str | None:
 
 
 class ModelRouter:
-    """A `Model` that sends each request to the model seated at its step, or else the chosen one.
+    """A `Model` that sends each request to its step's seat, or else to the main model.
 
     Making one refuses a wrong name, and loads nothing. Routers may share their `opened` models.
     """

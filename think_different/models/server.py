@@ -297,7 +297,7 @@ def _to_call_error(error: httpx2.HTTPError) -> CallError:
 
 
 def _is_loopback(host: str) -> bool:
-    """A proxy that the environment names is for the world outside."""
+    """Whether a host is this computer, and so must bypass any proxy in the environment."""
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback or host == "0.0.0.0"
     return host == "localhost" or host.endswith(".localhost")

@@ -1,4 +1,4 @@
-"""Our own chat: a prompt, a session and a live view."""
+"""The interactive terminal chat: reads each line, and draws its answer live."""
 
 import asyncio
 import threading
@@ -19,38 +19,38 @@ from think_different.session.conversation import LEAVING, chat_word
 from think_different.settings import Settings
 from think_different.workspace.mentions import unmark_pasted
 
-_TURNS_SHOWN_AGAIN = 3
+_REPLAYED_TURNS = 3
 
 
-def chat(settings: Settings, earlier: ChatFile | None) -> None:
+def chat(settings: Settings, resumed: ChatFile | None) -> None:
     printer = LivePrinter(Console(), settings.options)
     session = Session.for_host(settings, printer)
-    if earlier:
-        session.restore(earlier)
-        for turn in earlier.turns()[-_TURNS_SHOWN_AGAIN:]:
-            printer.recall(turn.task, turn.answer)
+    if resumed:
+        session.restore(resumed)
+        for turn in resumed.turns()[-_REPLAYED_TURNS:]:
+            printer.replay_turn(turn.task, turn.answer)
     else:
         session.tell(words.WELCOME)
     prompt = Prompt(session)
     model = session.router().model_at(None)
-    prompt.once_shown(threading.Thread(target=model.warm, daemon=True).start)
+    prompt.after_first_render(threading.Thread(target=model.warm, daemon=True).start)
     with asyncio.Runner() as loop:
-        kept = ""
+        draft = ""
         with suppress(EOFError):
             while True:
                 try:
-                    line, kept = prompt.read(kept), ""
+                    line, draft = prompt.read(draft), ""
                 except KeyboardInterrupt:
-                    kept = ""
+                    draft = ""
                     session.tell(words.HOW_TO_LEAVE)
                     continue
-                if line.strip() and not _handle(line, session, prompt, loop):
-                    kept = line
+                if line.strip() and not _handle_line(line, session, prompt, loop):
+                    draft = line
         loop.run(session.aclose())
 
 
-def _handle(typed: str, session: Session, prompt: Prompt, loop: asyncio.Runner) -> bool:
-    """False when the line failed, and should be offered again."""
+def _handle_line(typed: str, session: Session, prompt: Prompt, loop: asyncio.Runner) -> bool:
+    """Run a command or answer a question. False if it failed, and should be offered again."""
     if chat_word(typed) in LEAVING:
         raise EOFError
     try:
@@ -58,7 +58,7 @@ def _handle(typed: str, session: Session, prompt: Prompt, loop: asyncio.Runner) 
             command, argument = found
             return loop.run(command(session, argument)) is not False
         line = session.read(typed)
-        if line.outcome.menu and (choice := prompt.choose(line.outcome.menu)):
+        if line.outcome.menu and (choice := prompt.pick_paradigm(line.outcome.menu)):
             line = session.read(f"/think {choice}")
         return not line.outcome.turn or loop.run(session.answer(line)).status == "complete"
     except KeyboardInterrupt:

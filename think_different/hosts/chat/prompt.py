@@ -27,6 +27,7 @@ from think_different.session.state import State
 from think_different.text import valid_unicode
 from think_different.workspace import mentions
 
+_PICKER_MARGIN = 11
 _STYLE = Style.from_dict({"prompt": "ansicyan bold", "selected-option": "ansicyan bold"})
 
 
@@ -35,35 +36,35 @@ class Prompt:
 
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
-        self._on_shown: Callable[[], None] | None = None
+        self._render_callback: Callable[[], None] | None = None
         self._session: PromptSession[str] = PromptSession(
             [("class:prompt", "› ")],
             multiline=True,
             prompt_continuation="  ",
             key_bindings=_editing_keys(),
             history=_History(lambda: str(conversation.log.id)),
-            input_processors=[_ShowPastedAt()],
+            input_processors=[_PastedAtDisplay()],
             completer=_Completer(lambda: conversation.state),
             complete_while_typing=Condition(
                 lambda: get_app().current_buffer.text[:1] in tuple("/／、")
             ),
-            bottom_toolbar=self._status,
+            bottom_toolbar=self._status_bar,
             style=_STYLE,
         )
-        self._session.app.after_render += self._shown
+        self._session.app.after_render += self._on_render
 
-    def _status(self) -> str:
+    def _status_bar(self) -> str:
         chat, language = self._conversation, self._conversation.state.options.language
         check = checks.BADGE[language] if chat.options.check else None
         badge = listings.badge(chat.options, chat.state.last, chat.state.pending)
         parts = (badge[language], check, inert(str(chat.options.model)))
         return " " + " · ".join(filter(None, parts))
 
-    def once_shown(self, action: Callable[[], None]) -> None:
-        self._on_shown = action
+    def after_first_render(self, action: Callable[[], None]) -> None:
+        self._render_callback = action
 
-    def _shown(self, app: object) -> None:
-        action, self._on_shown = self._on_shown, None
+    def _on_render(self, app: object) -> None:
+        action, self._render_callback = self._render_callback, None
         if action:
             action()
 
@@ -71,21 +72,18 @@ class Prompt:
         print()
         return self._session.prompt(default=default)
 
-    def choose(self, names: Sequence[str]) -> str | None:
-        state, keys = self._conversation.state, KeyBindings()
+    def pick_paradigm(self, names: Sequence[str]) -> str | None:
+        options, keys = self._conversation.state.options, KeyBindings()
+        language, current = options.language, options.paradigm
         keys.add("escape", eager=True)(lambda event: event.app.exit(result=None))
-        width = self._session.output.get_size().columns - 11
-        rows = listings.columns(
-            [(name, listings.describe(name)[state.options.language]) for name in names]
-        )
+        width = self._session.output.get_size().columns - _PICKER_MARGIN
+        rows = listings.columns([(name, listings.describe(name)[language]) for name in names])
         picker = ChoiceInput(
-            message=words.PICKER[state.options.language],
+            message=words.PICKER[language],
             options=[
                 (n, _clipped(row, width)) for n, row in zip(names, rows.split("\n"), strict=True)
             ],
-            default=state.options.paradigm
-            if state.options.paradigm in names and state.options.paradigm != "off"
-            else None,
+            default=current if current in names and current != "off" else None,
             symbol="›",
             style=_STYLE,
             key_bindings=keys,
@@ -133,8 +131,8 @@ class _Completer(Completer):
     ) -> Iterable[Completion]:
         line, language = document.text_before_cursor, self._state().options.language
         argument = commands.argument_of(line)
-        if named := mentions.completions(line):
-            for typed, path in named:
+        if paths := mentions.completions(line):
+            for typed, path in paths:
                 yield Completion(path, -len(typed), display=inert(path))
         elif argument is not None and (argument or line[-1].isspace()):
             for part in completion.complete(argument):
@@ -164,8 +162,8 @@ class _History(History):
         typed_lines.add(self._chat_id(), string)
 
 
-class _ShowPastedAt(Processor):
-    """Draws the mark of a pasted @ as any other @. It stays through edits and the history."""
+class _PastedAtDisplay(Processor):
+    """Displays a pasted @ as a plain one. The buffer keeps it marked, so it attaches no file."""
 
     def apply_transformation(self, transformation_input: TransformationInput) -> Transformation:
         fragments = transformation_input.fragments

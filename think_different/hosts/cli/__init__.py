@@ -51,7 +51,7 @@ def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
         return
     words, chat_id = context.meta.get("words", []), None
     is_id = words and re.fullmatch(r"\d{5,}-[\w-]*", words[0])
-    # In a question with no quotes, as in `-c last time you said`, it is only a word.
+    # `last` is a chat's id, unless it opens an unquoted question: `-c last time you said`.
     if resume and (is_id or (words[:1] == ["last"] and len(words) <= 2)):
         chat_id, *words = words
     if words:
@@ -60,25 +60,25 @@ def cli(context: click.Context, lines: tuple[str, ...], resume: bool) -> None:
     from think_different.runs.chats import ChatFile
 
     flags.language()
-    earlier = None
+    resumed = None
     if resume:
-        earlier = ChatFile.latest() if chat_id in (None, "last") else ChatFile.open(str(chat_id))
+        resumed = ChatFile.latest() if chat_id in (None, "last") else ChatFile.open(str(chat_id))
     if lines or flags.wants_json() or not (sys.stdin.isatty() and sys.stdout.isatty()):
         from think_different.hosts.cli.headless import answer
 
-        context.exit(answer(lines, earlier))
+        context.exit(answer(lines, resumed))
     from think_different.hosts.chat import chat
     from think_different.hosts.cli.setup import settings_with_model
     from think_different.session.conversation import settings_for
 
-    chat(settings_for(earlier, flags.settings()) if earlier else settings_with_model(), earlier)
+    chat(settings_for(resumed, flags.settings()) if resumed else settings_with_model(), resumed)
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    # They advise the author of this code, and would land in the middle of an answer.
+    # These libraries' warnings are for developers, and would land in the middle of an answer.
     warnings.filterwarnings("ignore", module=r"(pydantic_ai|genai_prices)(\.|$)")
     try:
         cli(prog_name="think-different")

@@ -25,16 +25,16 @@ _id = click.argument("chat_id", metavar="ID")
 def chats(context: click.Context, limit: int) -> None:
     """List, search, show, export or delete chats."""
     if not context.invoked_subcommand:
-        _list((), limit)
+        _print_chats((), limit)
 
 
 @chats.command()
-@click.argument("wanted", metavar="WORD...", nargs=-1, required=True)
+@click.argument("terms", metavar="WORD...", nargs=-1, required=True)
 @_limit
 @flags.report
-def search(wanted: tuple[str, ...], limit: int) -> None:
+def search(terms: tuple[str, ...], limit: int) -> None:
     """List those that hold all the words, in any letter case."""
-    _list(wanted, limit)
+    _print_chats(terms, limit)
 
 
 @chats.command()
@@ -83,7 +83,7 @@ def delete(chat_ids: tuple[str, ...]) -> None:
     )
 
 
-def _list(wanted: tuple[str, ...], limit: int) -> None:
+def _print_chats(terms: tuple[str, ...], limit: int) -> None:
     language, listed = flags.language(), list[dict[str, object]]()
     for chat in map(ChatFile, storage.newest_first("chats")):
         try:
@@ -92,7 +92,7 @@ def _list(wanted: tuple[str, ...], limit: int) -> None:
             flags.say(error.text)
             continue
         if turns and contains_all_words(
-            wanted, (text for t in turns for text in (t.task, t.answer))
+            terms, (text for t in turns for text in (t.task, t.answer))
         ):
             when = f"{datetime.fromtimestamp(chat.path.stat().st_mtime):%Y-%m-%d %H:%M}"
             title = shorten(turns[0].task, 36)

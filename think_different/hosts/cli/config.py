@@ -1,4 +1,4 @@
-"""`list` and `config`."""
+"""`list`, which shows the paradigms, and `config`, which shows and changes settings."""
 
 import click
 
@@ -61,11 +61,11 @@ def unset_key(key: str) -> None:
     _save(key, None)
 
 
-def _save(name: str, written: str | None) -> None:
+def _save(name: str, raw_value: str | None) -> None:
     from think_different.settings import saving  # Here, so that `list` stays quick.
 
     language, path = flags.language(), saving.own_file()
-    key, value, removed = saving.save(name, written)
+    key, value, removed = saving.save(name, raw_value)
     origin = saving.outranked_by(key)
     if flags.wants_json():
         print_json(

@@ -1,4 +1,4 @@
-"""`council`: a meeting in a folder, spoken by a model or by the calling agent."""
+"""`council`: a six-hats meeting kept in a folder. A model or the calling agent plays the hats."""
 
 import sys
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ from think_different.markers import HATS
 from think_different.text import fold, read_text, within_limit
 
 
-def _hat(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
+def _parse_hat(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
     if name is None:
         return None
     for colour, section in HATS.items():
@@ -32,9 +32,9 @@ def _hat(context: click.Context, parameter: click.Parameter, name: str | None) -
     raise UsageError(words.NO_SUCH_HAT.format(name=name, names=COMMA.join(HATS)))
 
 
-_RUN = click.option("--run", "where", metavar="DIR", help="The council's folder, or a run's id.")
+_RUN = click.option("--run", "location", metavar="DIR", help="The council's folder, or a run's id.")
 _HAT = click.option(
-    "--hat", callback=_hat, metavar="COLOUR", help="white, red, black, yellow, green or blue."
+    "--hat", callback=_parse_hat, metavar="COLOUR", help="white, red, black, yellow, green or blue."
 )
 _ROUND = click.option(
     "--round", "round_", type=click.IntRange(1, 999), help="1 regular, 2 the clash, 3+ follow-ups."
@@ -45,7 +45,7 @@ _QUESTION = flags.together(
     click.option("--question", metavar="TEXT", help="The decision."),
 )
 _FACT = click.option("--fact", "facts", multiple=True, metavar="TEXT", help="A new fact.")
-_LATER = click.option("--no-run", "later", is_flag=True, help="Record it, and call no model now.")
+_NO_RUN = click.option("--no-run", "no_run", is_flag=True, help="Record it, and call no model now.")
 _WEIGHING = flags.together(
     *(
         click.option(flag, name, multiple=True, metavar=metavar, help=help)
@@ -57,9 +57,9 @@ _WEIGHING = flags.together(
         )
     )
 )
-_SITS = flags.run_options(without=flags.THINKING, own=["--run"])
+_MODEL_FLAGS = flags.run_options(without=flags.THINKING, own=["--run"])
 # For these commands, `--file` is the one file that is their input.
-_SITS_AND_READS = flags.together(
+_MODEL_FLAGS_AND_FILE = flags.together(
     _FILE,
     flags.run_options(without=[*flags.THINKING, "files"], own=["--run", "--file"]),
 )
@@ -75,18 +75,18 @@ def council() -> None:
 @_RUN
 @_FACT
 @_WEIGHING
-@_SITS
-def run(text: str | None, question: str | None, where: str | None, **given: Any) -> None:
+@_MODEL_FLAGS
+def run(text: str | None, question: str | None, location: str | None, **params: Any) -> None:
     """Let a model hold the meeting, or carry one on, and build its files."""
-    settings, added, typed = flags.settings(), additions.Added(**given), text or question or ""
-    task = flags.with_piped(typed, is_optional=bool(typed or where or added))
+    settings, added, typed = flags.settings(), additions.Added(**params), text or question or ""
+    task = flags.with_piped(typed, is_optional=bool(typed or location or added))
     files = flags.files(settings, "\n".join([typed, *added.facts]), task)
-    if task or not (where or added):
+    if task or not (location or added):
         sittings.check_models(settings)
-        folder = sittings.create(where, task, settings.options.language, added)
+        folder = sittings.create(location, task, settings.options.language, added)
     else:
-        folder = _add(where, given)
-    _sit(folder, files)
+        folder = _open_and_add(location, params)
+    _run_sitting(folder, files)
 
 
 @council.command()
@@ -95,10 +95,10 @@ def run(text: str | None, question: str | None, where: str | None, **given: Any)
 @_FACT
 @_WEIGHING
 @flags.report
-def init(text: str | None, question: str | None, where: str | None, **given: Any) -> None:
+def init(text: str | None, question: str | None, location: str | None, **params: Any) -> None:
     """Start a meeting whose hats you will play."""
-    added = additions.Added(**given)
-    _report(sittings.create(where, text or question or "", flags.language(), added))
+    added = additions.Added(**params)
+    _print_status(sittings.create(location, text or question or "", flags.language(), added))
 
 
 @council.command()
@@ -106,40 +106,40 @@ def init(text: str | None, question: str | None, where: str | None, **given: Any
 @_RUN
 @_FACT
 @_WEIGHING
-@_LATER
-@_SITS_AND_READS
+@_NO_RUN
+@_MODEL_FLAGS_AND_FILE
 def fact(
-    texts: Sequence[str], where: str | None, file: BinaryIO | None, later: bool, **given: Any
+    texts: Sequence[str], location: str | None, file: BinaryIO | None, no_run: bool, **params: Any
 ) -> None:
     """Add a new fact. The council sits again, and shows what changed and why."""
-    typed = [text for text in (*texts, *given["facts"]) if text != "-"]
+    typed = [text for text in (*texts, *params["facts"]) if text != "-"]
     text = ""
     if file:
         text = read_text(file)
-    elif not typed or _has_model(_open(where)):
+    elif not typed or _has_model(_open(location)):
         text = flags.piped_text(is_optional=bool(typed))
     listed = entries(text, "facts")
-    folder = _add(where, given | {"facts": [*typed, *(listed or text.split("\n"))]})
-    _sit_or_report(folder, not later and _has_model(folder), "\n".join(typed))
+    folder = _open_and_add(location, params | {"facts": [*typed, *(listed or text.split("\n"))]})
+    _run_or_report(folder, not no_run and _has_model(folder), "\n".join(typed))
 
 
 @council.command()
 @_RUN
 @_WEIGHING
 @click.option("--drop", multiple=True, metavar="NAME", help="Remove an option or a criterion.")
-@_LATER
-@_SITS
-def weigh(where: str | None, later: bool, **given: Any) -> None:
+@_NO_RUN
+@_MODEL_FLAGS
+def weigh(location: str | None, no_run: bool, **params: Any) -> None:
     """Set options against your criteria, or change a weight, and show the table."""
-    folder, is_change = _add(where, given), any(given.values())
+    folder, is_change = _open_and_add(location, params), any(params.values())
     meeting, table = folder.meeting, folder.meeting.table
     if not (meeting.options or meeting.criteria or is_change):
         raise UsageError(words.NEEDS_OPTIONS)
     if not table or stages.unspoken(meeting):
-        is_due = bool(table and is_change and _has_model(folder)) or "model" in flags.given()
-        _sit_or_report(folder, is_due and not later)
+        should_run = bool(table and is_change and _has_model(folder)) or "model" in flags.given()
+        _run_or_report(folder, should_run and not no_run)
         return
-    _name_unused_flags()
+    _warn_of_unused_flags()
     outputs.build(folder, language := _language_of_files(folder))
     flags.output(
         progress.as_data(folder) | {"table": comparisons.table_data(table)},
@@ -150,9 +150,9 @@ def weigh(where: str | None, later: bool, **given: Any) -> None:
 @council.command()
 @_RUN
 @flags.report
-def changes(where: str | None) -> None:
+def changes(location: str | None) -> None:
     """Print what the new facts changed, and why."""
-    folder = _open(where)
+    folder = _open(location)
     language = _language_of_files(folder)
     if not (changed := since_last(folder.meeting)):
         raise UsageError(LINES.join([words.NOTHING_TO_COMPARE, progress.as_text(folder)]))
@@ -168,13 +168,13 @@ def changes(where: str | None) -> None:
 @_ROUND
 @_FILE
 @flags.report
-def save(where: str | None, hat: str | None, round_: int | None, file: BinaryIO | None) -> None:
+def save(location: str | None, hat: str | None, round_: int | None, file: BinaryIO | None) -> None:
     """Check and keep one hat's contribution, given as JSON."""
     if hat is None:
         raise click.MissingParameter(param_type="option", param_hint="'--hat'")
-    folder = _open(where)
-    said = from_json(read_text(file or sys.stdin.buffer))
-    _report(folder, sittings.save(folder, hat, round_, said))
+    folder = _open(location)
+    contribution = from_json(read_text(file or sys.stdin.buffer))
+    _print_status(folder, sittings.save(folder, hat, round_, contribution))
 
 
 @council.command()
@@ -182,9 +182,9 @@ def save(where: str | None, hat: str | None, round_: int | None, file: BinaryIO 
 @_HAT
 @_ROUND
 @click.option("--question", "questions", multiple=True, metavar="TEXT", help="What to ask.")
-@_SITS_AND_READS
+@_MODEL_FLAGS_AND_FILE
 def ask(
-    where: str | None,
+    location: str | None,
     hat: str | None,
     round_: int | None,
     questions: Sequence[str],
@@ -192,10 +192,10 @@ def ask(
 ) -> None:
     """Question a hat afterwards, or with no --hat put white's questions to the person."""
     sittings.check_models(flags.settings().only_given_model())
-    folder, text = _open(where), read_text(file) if file else ""
+    folder, text = _open(location), read_text(file) if file else ""
     in_file = entries(text, "questions") or text.split("\n")
     sittings.ask(folder, hat, round_, [*questions, *in_file])
-    _sit_or_report(folder, "model" in flags.given(), "\n".join(questions))
+    _run_or_report(folder, "model" in flags.given(), "\n".join(questions))
 
 
 @council.command()
@@ -204,9 +204,9 @@ def ask(
 @_FILE
 @click.option("--skip", is_flag=True, help="Go on, and leave the questions open.")
 @flags.report
-def answer(texts: Sequence[str], where: str | None, file: BinaryIO | None, skip: bool) -> None:
+def answer(texts: Sequence[str], location: str | None, file: BinaryIO | None, skip: bool) -> None:
     """Give the person's answers, after which white goes again."""
-    folder = _open(where)
+    folder = _open(location)
     text = numbered(texts) if len(texts) > 1 else "".join(texts)
     if file:
         text = read_text(file)
@@ -215,23 +215,23 @@ def answer(texts: Sequence[str], where: str | None, file: BinaryIO | None, skip:
     if not (text.strip() or skip):
         raise UsageError(words.NEEDS_ANSWER)
     folder.add(AnswersRecord.of(folder.meeting.questions_for_user, within_limit(text).strip()))
-    _report(folder)
+    _print_status(folder)
 
 
 @council.command()
 @_RUN
 @flags.report
-def status(where: str | None) -> None:
+def status(location: str | None) -> None:
     """Say where the meeting stands, and what is next."""
-    _report(_open(where))
+    _print_status(_open(location))
 
 
 @council.command()
 @_RUN
 @flags.report
-def build(where: str | None) -> None:
+def build(location: str | None) -> None:
     """Write brief.md, council.json, six-grid.md and six-grid.html."""
-    folder = _open(where)
+    folder = _open(location)
     paths = [str(path) for path in outputs.build(folder, _language_of_files(folder))]
     flags.output({"run": str(folder.path), "files": paths}, "\n".join(paths))
 
@@ -244,40 +244,40 @@ def build(where: str | None) -> None:
 @click.option("--sitting", type=click.IntRange(1), metavar="N", help="An earlier sitting.")
 @flags.report
 def show(
-    where: str | None, hat: str | None, round_: int | None, prompt: bool, sitting: int | None
+    location: str | None, hat: str | None, round_: int | None, prompt: bool, sitting: int | None
 ) -> None:
     """Print the brief so far, or what one hat or round said."""
-    folder = _open(where)
+    folder = _open(location)
     meeting, language = folder.meeting, _language_of_files(folder)
     if sitting:
         if sitting > meeting.sitting:
             raise UsageError(words.NO_SUCH_SITTING.format(n=sitting, last=meeting.sitting))
         meeting = (*meeting.earlier, meeting)[sitting - 1]
 
-    def chosen(entries: list[dict[str, object]]) -> list[dict[str, object]]:
+    def selected(entries: list[dict[str, object]]) -> list[dict[str, object]]:
         return [e for e in entries if hat in (None, e["hat"]) and round_ in (None, e["round"])]
 
     if prompt:
-        due = chosen(progress.as_data(folder)["next"])
+        due = selected(progress.as_data(folder)["next"])
         data, text = {"next": due}, "\n\n---\n\n".join(str(stage["prompt"]) for stage in due)
     else:
         data = outputs.as_data(meeting, language)
-        data["contributions"] = chosen(data["contributions"])
-        whole = outputs.as_brief(meeting, language, str)
-        text = outputs.as_record(meeting, language, str, hat, round_) if hat or round_ else whole
+        data["contributions"] = selected(data["contributions"])
+        brief = outputs.as_brief(meeting, language, str)
+        text = outputs.as_record(meeting, language, str, hat, round_) if hat or round_ else brief
     flags.output(data, text or words.NONE[language])
 
 
-def _open(where: str | None) -> Folder:
+def _open(location: str | None) -> Folder:
     flags.language()
-    return sittings.locate(where)
+    return sittings.locate(location)
 
 
-def _add(where: str | None, given: dict[str, Any]) -> Folder:
+def _open_and_add(location: str | None, params: dict[str, Any]) -> Folder:
     sittings.check_models(flags.settings())
-    known = (folder := _open(where)).meeting.facts
-    sittings.add(folder, additions.Added(**given))
-    if given.get("facts") and folder.meeting.facts == known:
+    known = (folder := _open(location)).meeting.facts
+    sittings.add(folder, additions.Added(**params))
+    if params.get("facts") and folder.meeting.facts == known:
         flags.say(words.KNOWN_FACT)
     return folder
 
@@ -291,28 +291,28 @@ def _language_of_files(folder: Folder) -> Language:
     return flags.language() if "language" in flags.given() else folder.language
 
 
-def _sit_or_report(folder: Folder, sits: bool, typed: str = "") -> None:
-    if sits:
-        _sit(folder, flags.files(flags.settings(), typed))
-    _name_unused_flags()
-    _report(folder)
+def _run_or_report(folder: Folder, should_run: bool, typed: str = "") -> None:
+    if should_run:
+        _run_sitting(folder, flags.files(flags.settings(), typed))
+    _warn_of_unused_flags()
+    _print_status(folder)
 
 
-def _name_unused_flags() -> None:
+def _warn_of_unused_flags() -> None:
     if unused := sorted(flags.given().keys() - {"language"}):
         flags.say(words.NO_SITTING.format(flag=COMMA.join(map(flags.settings().label, unused))))
 
 
-def _sit(folder: Folder, files: Sequence[Attachment]) -> None:
+def _run_sitting(folder: Folder, files: Sequence[Attachment]) -> None:
     """Have a model hold the sitting, build the files, and exit."""
-    outputs.files_in(folder.path)  # Refused now, rather than once the sitting is paid for.
+    outputs.files_in(folder.path)  # Refuses to overwrite unrelated files, before any cost.
     code = 0
     try:
         if folder.meeting.awaits_answers or stages.unspoken(folder.meeting):
             settings = flags.settings() if sittings.last_model(folder) else settings_with_model()
             code = headless.execute(sittings.run_for(folder, settings, files))
         else:
-            _name_unused_flags()
+            _warn_of_unused_flags()
     finally:
         folder.reload()
         if stages.unspoken(folder.meeting):
@@ -323,7 +323,7 @@ def _sit(folder: Folder, files: Sequence[Attachment]) -> None:
     click.get_current_context().exit(code)
 
 
-def _report(folder: Folder, warnings: Sequence[Text] = ()) -> None:
+def _print_status(folder: Folder, warnings: Sequence[Text] = ()) -> None:
     language = flags.language()
     for warning in warnings:
         flags.say(warning)

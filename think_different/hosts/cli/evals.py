@@ -1,4 +1,4 @@
-"""`eval` and `compare`."""
+"""`eval`, which scores paradigms on a file of tasks, and `compare`, which asks one question."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -42,7 +42,7 @@ from think_different.workspace.outputs import OutputFile
 
 T = TypeVar("T")
 
-_shared = flags.together(
+_shared_options = flags.together(
     click.option(
         "--think", "names", multiple=True, metavar="A,B,…",
         help="The paradigms. Each may have modifiers, as in cot+deep, tot+scaffold or off+check.",
@@ -54,7 +54,7 @@ _shared = flags.together(
         without=["placement", "steer"], own=["--think", "--model"], needs_check=False
     ),
 )  # fmt: skip
-_file = flags.together(
+_task_file_options = flags.together(
     *(
         click.option(f"--{name}-column", name, metavar="NAME", help=f"The column of the {name}.")
         for name in ("task", "answer", "rubric", "id")
@@ -81,13 +81,13 @@ _file = flags.together(
 @click.command("eval")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--grade", metavar="CMD", help="A shell command that scores an answer. 0 is right.")
-@_file
+@_task_file_options
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N items.")
 @click.option(
     "--vote/--no-vote", default=True, help="Match each paradigm's calls with a plain vote."
 )
 @click.option("--fresh", is_flag=True, help="Ask again, and reuse no stored reply.")
-@_shared
+@_shared_options
 def evaluate(
     file: Path,
     names: tuple[str, ...],
@@ -109,45 +109,45 @@ def evaluate(
     FILE is CSV, TSV, JSON or JSON lines, with a task and an answer for each item. With --judge or
     --grade it needs no answers. A budget flag is for the whole eval.
     """
-    html_file = _page_at(html)
+    html_file = _html_output(html)
     if grade is None:
         flags.settings().require("check", NEED_A_CHECK)
-    work = _Setup(names, models, judge, fresh)
-    work.read_files()
-    language, tried = flags.language(), arms.with_baselines(work.arms)
-    flagged: dict[str, tuple[str, ...]] = {role: (name,) for role, name in columns.items() if name}
+    setup = _EvalSetup(names, models, judge, fresh)
+    setup.read_files()
+    language, all_arms = flags.language(), arms.with_baselines(setup.arms)
+    by_role: dict[str, tuple[str, ...]] = {role: (name,) for role, name in columns.items() if name}
     repeatable = {"context": context, "options": option_columns}
-    flagged |= {role: given for role, given in repeatable.items() if given}
+    by_role |= {role: values for role, values in repeatable.items() if values}
     reader = items.TaskSetReader(
-        flagged, judge is not None, grade is not None, answer_format, decimal_mark
+        by_role, judge is not None, grade is not None, answer_format, decimal_mark
     )
     tasks = reader.read(file, limit)
     for notice in reader.notices():
         flags.say(notice)
-    grader = None if grade is None else grading.grader(grade, work.settings.options)
-    evaluation = Evaluation(tried, work.trials, vote, work.judge, grader)
-    work.name_the_sandbox(grader)
+    grader = None if grade is None else grading.grader(grade, setup.settings.options)
+    evaluation = Evaluation(all_arms, setup.trials, vote, setup.judge, grader)
+    setup.announce_sandbox(grader)
     flags.say(words.ESTIMATE.format(calls=sum(map(evaluation.calls_for, tasks)), n=len(tasks)))
-    rows = work.with_progress(lambda advance: evaluation.run(tasks, advance), len(tasks))
+    rows = setup.with_progress(lambda advance: evaluation.run(tasks, advance), len(tasks))
 
     grades = [verdict for row in rows for verdict in row.grades.values()]
     if limits := dict.fromkeys(text for v in grades if not v.passed for text in v.limits):
         flags.say(LINES.join([checks.GRADER_FAILED_SOME, *limits]))
     doubt = grading.doubt(grades)
-    spent = work.trials.budget.spent if len(rows) < len(tasks) else None
+    spent = setup.trials.budget.spent if len(rows) < len(tasks) else None
     so_far = words.SO_FAR.format(why=spent, done=len(rows), n=len(tasks))
     stopped = LINES.join(filter(None, [so_far if spent else None, doubt]))[language] or None
-    scores = summary.scores(rows, tried, vote=vote) if rows else []
+    scores = summary.scores(rows, all_arms, vote=vote) if rows else []
     advised = None
     if rows and not doubt:
-        advised = advice.advise(tried, scores, language, by_judge=bool(judge))
-    made = [t for row in rows for own in (row.trials.values(), *row.samples.values()) for t in own]
-    reused = len({trial.journal for trial in made if trial.reused})
-    outdated = len(work.trials.outdated)
+        advised = advice.advise(all_arms, scores, language, by_judge=bool(judge))
+    groups = [group for row in rows for group in (row.trials.values(), *row.samples.values())]
+    reused = len({trial.journal for group in groups for trial in group if trial.reused})
+    outdated = len(setup.trials.outdated)
     if flags.wants_json():
         print_json(
             {
-                "model": tried[0].options.model,
+                "model": all_arms[0].options.model,
                 "judge": judge,
                 "status": "partial" if stopped else "complete",
                 "error": stopped,
@@ -174,7 +174,7 @@ def evaluate(
 
 @click.command()
 @click.argument("task")
-@_shared
+@_shared_options
 def compare(
     task: str, names: tuple[str, ...], models: tuple[str, ...], judge: str | None, html: Path | None
 ) -> None:
@@ -182,18 +182,18 @@ def compare(
 
     TASK may be - for standard input.
     """
-    html_file = _page_at(html)
+    html_file = _html_output(html)
     flags.settings().require("check", NEED_A_CHECK)
-    work = _Setup(names, models, judge, fresh=True, has_one_budget=False)
+    setup = _EvalSetup(names, models, judge, fresh=True, shares_budget=False)
     language, typed, task = flags.language(), task, flags.with_piped(task)
-    work.read_files(typed, task)
+    setup.read_files(typed, task)
 
-    async def both(advance: Callable[[], None]) -> tuple[list[Column], Ruling | None]:
-        columns = await answer_with_each(task, work.arms, work.trials.budget, advance)
-        return columns, await judge_pairs(task, columns, work.judge) if work.judge else None
+    async def answer_and_judge(advance: Callable[[], None]) -> tuple[list[Column], Ruling | None]:
+        columns = await answer_with_each(task, setup.arms, setup.trials.budget, advance)
+        return columns, await judge_pairs(task, columns, setup.judge) if setup.judge else None
 
-    work.name_the_sandbox()
-    columns, ruling = work.with_progress(both, len(work.arms))
+    setup.announce_sandbox()
+    columns, ruling = setup.with_progress(answer_and_judge, len(setup.arms))
     if flags.wants_json():
         results = [
             {"name": column.name, "seconds": column.seconds} | column.result.model_dump(mode="json")
@@ -206,18 +206,18 @@ def compare(
         if ruling:
             print_text(ruling.text[language])
     if html_file:
-        model = ", ".join(dict.fromkeys(str(arm.options.model) for arm in work.arms))
+        model = ", ".join(dict.fromkeys(str(arm.options.model) for arm in setup.arms))
         values = {"task": columns[0].result.task, "model": model, "words": words, "ruling": ruling}
         html_file.write(pages.render("compare", language, columns=columns, **values).encode())
     raise SystemExit(int(any(column.result.status != "complete" for column in columns)))
 
 
-def _page_at(path: Path | None) -> OutputFile | None:
+def _html_output(path: Path | None) -> OutputFile | None:
     return OutputFile(path, pages.is_page) if path else None
 
 
-class _Setup:
-    """What both commands set up from their flags. Every name is checked before any call."""
+class _EvalSetup:
+    """The arms, judge, budget and progress bar that `eval` and `compare` build from flags."""
 
     def __init__(
         self,
@@ -225,18 +225,19 @@ class _Setup:
         models: tuple[str, ...],
         judge: str | None,
         fresh: bool,
-        has_one_budget: bool = True,
+        shares_budget: bool = True,
     ) -> None:
-        given, listed = flags.given(), arms.listed(models or [flags.given().pop("model", "")])
-        if len(listed) == 1:
-            given["model"] = listed.pop()
+        given = flags.given()
+        model_names = arms.listed(models or [given.pop("model", "")])
+        if len(model_names) == 1:
+            given["model"] = model_names.pop()
         # A budget flag is for all the runs together, so no single run is given it.
         limits = {
-            name: given.pop(name) for name in budget.LIMITS if has_one_budget and name in given
+            name: given.pop(name) for name in budget.LIMITS if shares_budget and name in given
         }
-        self.settings = flags.settings() if listed else settings_with_model()
-        written = arms.listed(names or [given.get("paradigm", "")])
-        self.arms: list[Arm] = arms.parse(written, listed, self.settings)
+        self.settings = flags.settings() if model_names else settings_with_model()
+        paradigm_names = arms.listed(names or [given.get("paradigm", "")])
+        self.arms: list[Arm] = arms.parse(paradigm_names, model_names, self.settings)
         console = Console(stderr=True)
         parts = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn())
         status = progress.TextColumn("{task.description}", markup=False)
@@ -244,9 +245,9 @@ class _Setup:
             *parts, status, console=console, transient=True, disable=not console.is_terminal
         )
         self._row = self._bar.add_task("")
-        whole = self.settings.give(limits).options.select([*limits, "concurrency"])
+        budget_options = self.settings.give(limits).options.select([*limits, "concurrency"])
         self.trials: Trials = trials.Trials(
-            budget.SharedBudget(self._on_status, **whole), fresh=fresh
+            budget.SharedBudget(self._on_status, **budget_options), fresh=fresh
         )
         self.judge: Judge | None = None
         if judge is not None:
@@ -258,7 +259,7 @@ class _Setup:
         files = flags.files(self.settings, typed, task)
         self.arms = [replace(arm, files=files) for arm in self.arms]
 
-    def name_the_sandbox(self, grader: Checker | None = None) -> None:
+    def announce_sandbox(self, grader: Checker | None = None) -> None:
         if any(
             check and check.sandboxed for check in (grader, *(arm.checker for arm in self.arms))
         ):
@@ -270,7 +271,7 @@ class _Setup:
             if self._bar.disable:
                 click.echo(f"{self._bar.tasks[0].completed:.0f}/{total}", err=True)
 
-        async def then_close() -> T:
+        async def run_and_close() -> T:
             try:
                 judge = [self.judge.options] if self.judge else []
                 await self.trials.budget.check([arm.options for arm in self.arms] + judge)
@@ -280,7 +281,7 @@ class _Setup:
 
         self._bar.update(self._row, total=total)
         with self._bar:
-            return asyncio.run(then_close())
+            return asyncio.run(run_and_close())
 
     def _on_status(self, text: Text, fraction: float | None) -> None:
         self._bar.update(self._row, description=inert(text[flags.language()])[:50])

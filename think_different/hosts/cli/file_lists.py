@@ -1,4 +1,4 @@
-"""`--file a.py b.py`, as a shell writes `--file *.py`. An option of click's takes one value."""
+"""Lets `--file` take several paths, as from `--file *.py`, though a click option takes one."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -6,12 +6,12 @@ from itertools import takewhile
 
 # No argument can hold this character, so it can join several.
 _SEPARATOR = "\0"
-_GIVE_THE_TASK = ("-p", "--print", "--prompt", "-P", "--prompt-file", "--task")
+_TASK_FLAGS = ("-p", "--print", "--prompt", "-P", "--prompt-file", "--task")
 
 
 def joined(arguments: Sequence[str], commands: Collection[str] = ()) -> list[str]:
     """Make one value of the paths that follow each `--file`."""
-    has_its_task = any(word.partition("=")[0] in _GIVE_THE_TASK for word in arguments)
+    has_task_flag = any(word.partition("=")[0] in _TASK_FLAGS for word in arguments)
     result, rest = [], [*arguments]
     while rest and rest[0] != "--":
         result.append(flag := rest.pop(0))
@@ -19,7 +19,7 @@ def joined(arguments: Sequence[str], commands: Collection[str] = ()) -> list[str
             following = [*takewhile(lambda word: not word.startswith("-"), rest[1:])]
             if following and following[0] in commands:
                 following = []
-            count = 1 + len(following if has_its_task else _paths_before_a_question(following))
+            count = 1 + len(following if has_task_flag else _paths_before_a_question(following))
             result.append(_SEPARATOR.join(rest[:count]))
             del rest[:count]
     return result + rest
@@ -34,6 +34,6 @@ def split(values: Sequence[str]) -> list[object]:
 
 
 def _paths_before_a_question(words: list[str]) -> list[str]:
-    """In a question with no quotes, as in `--file a.py src is slow`, a folder's name is a word."""
+    """The leading words that are paths. In `--file a.py src is slow`, `src` opens the question."""
     paths = [*takewhile(os.path.lexists, words)]
     return [*takewhile(os.path.isfile, paths)] if words[len(paths) + 1 :] else paths

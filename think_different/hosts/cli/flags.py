@@ -28,7 +28,7 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 THINKING = in_groups("thinking")
 CHECK = in_groups("check")
-_SILENT_SECONDS = 0.7
+_NOTICE_DELAY = 0.7
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -43,19 +43,19 @@ def together(*decorators: Decorator) -> Decorator:
 def run_options(
     *, without: Collection[str] = (), own: Collection[str] = (), needs_check: bool = True
 ) -> Decorator:
-    """Give a command the flag of every option. Those `without` it refuses, and leaves out of help.
+    """A decorator that adds every option's flag. Options in `without` are hidden and refused.
 
-    The flags in `own` mean something else to this command, which declares them itself. Unless
-    it has another way to be given a check, a check's flags need `--check`.
+    Flags in `own` are skipped, as the command declares them itself with another meaning.
+    With `needs_check`, the flags that tune a check are refused unless `--check` is given.
     """
     declared = [
-        _declare(option, flag, hidden=option.name in without)
+        _click_option(option, flag, hidden=option.name in without)
         for option in OPTIONS.values()
         for flag in option.flags
         if flag.usage.split()[0] not in own
     ]
-    taken = [name for name in OPTIONS if name not in without]
-    return together(*declared, _OUTPUT, partial(_refusing_others, taken, needs_check))
+    accepted = [name for name in OPTIONS if name not in without]
+    return together(*declared, _OUTPUT, partial(_with_flag_check, accepted, needs_check))
 
 
 def given() -> dict[str, Any]:
@@ -101,12 +101,12 @@ def say(text: Text) -> None:
 def piped_text(*, is_optional: bool = True) -> str:
     """Read standard input, unless it is a terminal.
 
-    A parent may leave the pipe open and silent. A slow one looks the same, so we wait, aloud.
+    An idle open pipe looks like a slow one, so optional input is awaited with a notice.
     """
     if sys.stdin is None or sys.stdin.isatty():
         return ""
     waiting = terminal.WAITING_FOR_INPUT[language()]
-    timer = threading.Timer(_SILENT_SECONDS, lambda: print(waiting, file=sys.stderr, flush=True))
+    timer = threading.Timer(_NOTICE_DELAY, lambda: print(waiting, file=sys.stderr, flush=True))
     if is_optional:
         timer.start()
     try:
@@ -137,7 +137,7 @@ def _meta() -> dict[str, Any]:
     return click.get_current_context().meta
 
 
-def _declare(option: Option, flag: Flag, *, hidden: bool = False) -> Decorator:
+def _click_option(option: Option, flag: Flag, *, hidden: bool = False) -> Decorator:
     name, _, metavar = flag.usage.partition(" ")
 
     def remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
@@ -161,13 +161,13 @@ def _declare(option: Option, flag: Flag, *, hidden: bool = False) -> Decorator:
     )
 
 
-def _refusing_others(
-    taken: Iterable[str], needs_check: bool, command: Callable[..., Any]
+def _with_flag_check(
+    accepted: Iterable[str], needs_check: bool, command: Callable[..., Any]
 ) -> Callable[..., Any]:
     @wraps(command)
     def checked(*arguments: Any, **keywords: Any) -> Any:
         context = click.get_current_context()
-        refused = [name for name in given() if name not in taken]
+        refused = [name for name in given() if name not in accepted]
         if refused and not context.invoked_subcommand:
             flag = OPTIONS[refused[0]].flag_for(given()[refused[0]])
             command_name = context.command_path.partition(" ")[2]
@@ -179,7 +179,7 @@ def _refusing_others(
     return checked
 
 
-def _output(name: str, help: str, **details: Any) -> Decorator:
+def _output_option(name: str, help: str, **details: Any) -> Decorator:
     def remember(context: click.Context, parameter: click.Parameter, value: str | bool) -> None:
         if value:
             context.meta["output"] = "json" if value is True else value
@@ -187,12 +187,12 @@ def _output(name: str, help: str, **details: Any) -> Decorator:
     return click.option(name, help=help, expose_value=False, callback=remember, **details)
 
 
-_JSON = _output("--json", "Print JSON.", is_flag=True)
+_JSON = _output_option("--json", "Print JSON.", is_flag=True)
 _MODES = click.Choice(["text", "json"], case_sensitive=False)
-_OUTPUT = together(_output("--mode", "json is the same as --json.", type=_MODES), _JSON)
+_OUTPUT = together(_output_option("--mode", "json is the same as --json.", type=_MODES), _JSON)
 report = together(
-    _declare(OPTIONS["language"], OPTIONS["language"].flags[0]),
+    _click_option(OPTIONS["language"], OPTIONS["language"].flags[0]),
     _JSON,
-    partial(_refusing_others, ["language"], False),
+    partial(_with_flag_check, ["language"], False),
 )
 """The flags of a command that runs no model."""

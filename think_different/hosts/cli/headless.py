@@ -1,4 +1,4 @@
-"""Turns with no chat around them: `-p`, and any other command's run."""
+"""Non-interactive use: answers the lines of `-p`, and prints other commands' runs."""
 
 import asyncio
 import os
@@ -22,21 +22,21 @@ from think_different.session.conversation import LEAVING, chat_word, settings_fo
 from think_different.session.state import State, advance
 
 
-def answer(lines: Sequence[str], earlier: ChatFile | None) -> int:
+def answer(lines: Sequence[str], resumed: ChatFile | None) -> int:
     """Take each line as a chat would, and return the exit code. Piped input joins the last."""
     settings = flags.settings()
     if all(commands.argument_after("check", line) is None for line in lines):
         settings.require("check", NEED_A_CHECK)
     *first, last = lines or [""]
     typed = [*((line, "") for line in first), (last, flags.piped_text(is_optional=bool(lines)))]
-    if earlier:
-        settings = settings_for(earlier, settings)
+    if resumed:
+        settings = settings_for(resumed, settings)
     elif any(advance(State(settings), "".join(line)).turn for line in typed):
         settings = settings_with_model()
     session = Session.for_host(settings, _printer(settings.options, asks=False))
-    if earlier:
-        session.restore(earlier)
-    return asyncio.run(_converse(typed, session))
+    if resumed:
+        session.restore(resumed)
+    return asyncio.run(_handle_lines(typed, session))
 
 
 def execute(run: runner.Run, notice: Text | None = None) -> int:
@@ -47,15 +47,15 @@ def execute(run: runner.Run, notice: Text | None = None) -> int:
     return int(asyncio.run(runner.execute(run, printer)).status != "complete")
 
 
-async def _converse(lines: Sequence[tuple[str, str]], session: Session) -> int:
-    """As in a chat, a line that fails does not stop the next. The worst exit code is returned."""
+async def _handle_lines(lines: Sequence[tuple[str, str]], session: Session) -> int:
+    """Handle each (typed, piped) line, even after one fails, and return the worst exit code."""
     code = 0
     try:
         for typed, piped in lines:
             if chat_word(typed + piped) in LEAVING:
                 break
             try:
-                code = max(code, await _take_line(typed, piped, session))
+                code = max(code, await _handle_line(typed, piped, session))
             except NoSandboxError:
                 raise  # The later lines were meant to be checked.
             except UsageError as error:
@@ -66,7 +66,7 @@ async def _converse(lines: Sequence[tuple[str, str]], session: Session) -> int:
     return code
 
 
-async def _take_line(typed: str, piped: str, session: Session) -> int:
+async def _handle_line(typed: str, piped: str, session: Session) -> int:
     if found := chat_commands.find(typed, CHAT_COMMANDS):
         command, argument = found
         return int(await command(session, argument) is False)

@@ -1,4 +1,4 @@
-"""`--help` in Chinese. The English stands beside each command, and is its key."""
+"""Translates `--help` into Chinese, looking each text up by its English."""
 
 import inspect
 import re
@@ -25,10 +25,10 @@ def translate_if_asked(root: click.Command, args: list[str]) -> None:
 
 
 def described(command: click.Command) -> Iterator[click.Command | click.Option]:
-    """Yield all that has a text in some command's help."""
-    shown: list[click.Command | click.Option] = [command]
-    shown += [item for item in command.params if isinstance(item, click.Option)]
-    yield from (item for item in shown if item.help and not item.hidden)
+    """Yield each visible command and option that has a help text, recursively."""
+    items: list[click.Command | click.Option] = [command]
+    items += [item for item in command.params if isinstance(item, click.Option)]
+    yield from (item for item in items if item.help and not item.hidden)
     for subcommand in command.commands.values() if isinstance(command, click.Group) else ():
         if not subcommand.hidden:
             yield from described(subcommand)

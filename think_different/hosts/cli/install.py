@@ -1,4 +1,4 @@
-"""`install`, and the hook that it sets up."""
+"""`install` and `plugin install`, which set think-different up in a coding agent."""
 
 import sys
 from collections.abc import Iterator
@@ -7,13 +7,7 @@ import click
 
 from think_different.config.places import project_root
 from think_different.hosts.cli import flags
-from think_different.hosts.install import (
-    InstallPlan,
-    apply_plan,
-    launch,
-    plan,
-    trust,
-)
+from think_different.hosts.install import InstallPlan, apply_plan, launch, plan, trust
 from think_different.hosts.pi import SHIM
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import Text
@@ -24,7 +18,7 @@ from think_different.review import extra
 _HOSTS = ["pi", "claude", "codex", "opencode", "gemini", "cursor", "vscode", "antigravity"]
 _SIX_HATS_HOSTS = ["claude", "cursor", "vscode", "antigravity"]
 _SCOPE = click.Choice(["project", "global"], False)
-_shared = flags.together(
+_shared_options = flags.together(
     click.argument("host", type=click.Choice([*_HOSTS, "all"], False)),
     click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing."),
     click.option("--uninstall", is_flag=True, help="Undo it."),
@@ -40,7 +34,7 @@ def _locate_pi(context: click.Context, _: click.Parameter, is_asked: bool) -> No
 
 
 @click.command()
-# An option, as a release that does not know a command's name sends it to a model as a question.
+# Not a subcommand: an older release would send an unknown one to a model as a question.
 @click.option(
     "--locate-pi", is_flag=True, hidden=True, is_eager=True, expose_value=False, callback=_locate_pi
 )
@@ -50,7 +44,7 @@ def _locate_pi(context: click.Context, _: click.Parameter, is_asked: bool) -> No
 @click.option(
     "--toolset", type=click.Choice(["review"], False), help="Add the six-hats review tools."
 )
-@_shared
+@_shared_options
 def install(host: str, scope: str, toolset: str | None, dry_run: bool, uninstall: bool) -> None:
     """Add the tools, the skill and the hats' subagents to an agent."""
     hosts = _HOSTS if host == "all" else [host]
@@ -67,7 +61,7 @@ def plugin() -> None:
     "--scope", "-s", type=_SCOPE, default="project", help="This repository (project), or every one."
 )
 @click.option("--method", "-m", type=click.Choice(["local", "uvx"], False), hidden=True)
-@_shared
+@_shared_options
 def install_plugin(
     host: str, scope: str, method: str | None, dry_run: bool, uninstall: bool
 ) -> None:
@@ -90,8 +84,8 @@ def _install(
     if not dry_run:
         apply_plan(planned)
     if flags.wants_json():
-        said = [note[language] for note in notes]
-        print_json(_as_json(planned) | {"dry_run": dry_run, "notes": said})
+        texts = [note[language] for note in notes]
+        print_json(_as_json(planned) | {"dry_run": dry_run, "notes": texts})
         return
     done = words.UNINSTALLED if uninstall else words.INSTALLED
     if dry_run:

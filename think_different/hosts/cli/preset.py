@@ -13,7 +13,7 @@ from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import Language, Text
 from think_different.locales import presets as words
 from think_different.paradigms import catalog
-from think_different.presets import drawing, reading
+from think_different.presets import drawing
 from think_different.presets.check import Problem, problems
 from think_different.presets.paradigm import SIZE_LIMIT, unused
 from think_different.presets.reading import read
@@ -31,14 +31,14 @@ def preset() -> None:
 def check(files: tuple[str, ...]) -> None:
     """Give the file, line and remedy of each problem. Exits with 1 on an error."""
     language = flags.language()
-    reports = [_report(catalog.file_of(name), language) for name in files]
+    reports = [_check_file(catalog.file_of(name), language) for name in files]
     if flags.wants_json():
         print_json(reports)
     raise SystemExit(int(not all(report["ok"] for report in reports)))
 
 
-def _report(path: Path, language: Language) -> dict[str, Any]:
-    found, unused, caveat = _problems(path)
+def _check_file(path: Path, language: Language) -> dict[str, Any]:
+    found, unused, caveat = _find_problems(path)
     errors = sum(problem.level == "error" for problem in found)
     if not flags.wants_json():
         for problem in found:
@@ -61,7 +61,8 @@ def _report(path: Path, language: Language) -> dict[str, Any]:
     return {"path": str(path), "ok": not errors, "problems": problems, "unused": unused}
 
 
-def _problems(path: Path) -> tuple[list["Problem"], tuple[str, ...], Text | None]:
+def _find_problems(path: Path) -> tuple[list[Problem], tuple[str, ...], Text | None]:
+    """A preset's problems, its settings that go unused, and the notice about those."""
     try:
         collection = read(read_file(path, SIZE_LIMIT))
     except UsageError as error:
@@ -84,13 +85,11 @@ def _problems(path: Path) -> tuple[list["Problem"], tuple[str, ...], Text | None
 @flags.report
 def show(file: str, shape: str, mermaid: bool) -> None:
     """Draw the event flow of a file or a named preset, with no model call."""
-    language, paradigm = (
-        flags.language(),
-        catalog.get(catalog.preset_named(file) or file),
-    )
+    language = flags.language()
+    paradigm = catalog.get(catalog.preset_named(file) or file)
     if not paradigm.source:
         raise UsageError(words.NOT_A_PRESET.format(name=paradigm.id))
-    collection = reading.read(paradigm.source)
+    collection = read(paradigm.source)
     if flags.wants_json():
         print_json(drawing.as_data(paradigm.id, collection))
     elif mermaid or shape == "mermaid":

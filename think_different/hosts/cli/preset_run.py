@@ -43,28 +43,28 @@ def run(
     prompt_file: str | None,
     dry_run: bool,
     backend: str | None,
-    **loop: object,
+    **loop_overrides: object,
 ) -> None:
     """Run a hat collection on a task, as `ralph run` does."""
     flags.language()
     if arguments and not (configs or hats):
         configs, arguments = arguments[:1], arguments[1:]
-    given = launch.assemble(configs, hats, loop)
+    preset = launch.assemble(configs, hats, loop_overrides)
     typed = [*filter(None, [prompt, " ".join(arguments)])]
-    task = _task(given, typed, prompt_file)
-    notes = [paradigm.unused(reading.read(given.source)), words.NO_BACKEND if backend else None]
+    task = _task(preset, typed, prompt_file)
+    notes = [paradigm.unused(reading.read(preset.source)), words.NO_BACKEND if backend else None]
     if dry_run:
-        _describe(given, task, [*filter(None, notes)])
+        _print_dry_run(preset, task, [*filter(None, notes)])
         return
     if task is None:
-        raise UsageError(words.NEEDS_TASK.format(file=given.prompt_file or "PROMPT.md"))
+        raise UsageError(words.NEEDS_TASK.format(file=preset.prompt_file or "PROMPT.md"))
     notes.append(words.TASK_FROM.format(origin=task[1]) if task[1] else None)
     for note in filter(None, notes):
         flags.say(note)
-    raise SystemExit(_execute(given, task[0], " ".join(typed)))
+    raise SystemExit(_execute(preset, task[0], " ".join(typed)))
 
 
-def _task(given: Launch, typed: Sequence[str], file: str | None) -> tuple[str, str] | None:
+def _task(preset: Launch, typed: Sequence[str], file: str | None) -> tuple[str, str] | None:
     """The task, and where it came from if it was not typed."""
     if len(typed) + bool(file) > 1:
         raise UsageError(words.ONE_TASK)
@@ -75,22 +75,22 @@ def _task(given: Launch, typed: Sequence[str], file: str | None) -> tuple[str, s
         text = read_text(sys.stdin.buffer) if file == "-" else read_file(Path(file), TASK_LIMIT)
         found = text, "" if file == "-" else file
     else:
-        found = given.own_task()
+        found = preset.own_task()
         if found is None and not sys.stdin.isatty():
             found = read_text(sys.stdin.buffer), ""
     return (within_limit(found[0]).strip(), found[1]) if found and found[0].strip() else None
 
 
-def _describe(given: Launch, task: tuple[str, str] | None, notes: Sequence[Text]) -> None:
-    options, collection = flags.settings().options, reading.read(given.source)
+def _print_dry_run(preset: Launch, task: tuple[str, str] | None, notes: Sequence[Text]) -> None:
+    options, collection = flags.settings().options, reading.read(preset.source)
     language, errors = options.language, check.problems(collection)
     problems = [problem.message[language] for problem in errors if problem.level == "error"]
     if flags.wants_json():
         print_json(
-            drawing.as_data(given.name, collection)
+            drawing.as_data(preset.name, collection)
             | {
                 "dry_run": True,
-                "path": str(given.path),
+                "path": str(preset.path),
                 "task": task and task[0],
                 "model": options.model,
                 "max_iterations": collection.max_iterations,
@@ -99,9 +99,9 @@ def _describe(given: Launch, task: tuple[str, str] | None, notes: Sequence[Text]
             }
         )
         return
-    missing = words.NEEDS_TASK.format(file=given.prompt_file or "PROMPT.md")
+    missing = words.NEEDS_TASK.format(file=preset.prompt_file or "PROMPT.md")
     lines: list[Text | str] = [
-        words.DRY_RUN.format(path=given.path, model=options.model),
+        words.DRY_RUN.format(path=preset.path, model=options.model),
         words.TASK.format(task=shorten(task[0], 200)) if task else missing,
         *([words.TASK_FROM.format(origin=task[1])] if task and task[1] else []),
         f"\n{drawing.as_text(collection, language)}",
@@ -111,7 +111,7 @@ def _describe(given: Launch, task: tuple[str, str] | None, notes: Sequence[Text]
     print_text(LINES.join(lines)[language])
 
 
-def _execute(given: Launch, task: str, typed: str) -> int:
+def _execute(preset: Launch, task: str, typed: str) -> int:
     settings = settings_with_model().change(mode="run")
-    turn = settings.turn(task, paradigm.from_source(given.name, given.source))
+    turn = settings.turn(task, paradigm.from_source(preset.name, preset.source))
     return headless.execute(runner.start(turn, files=flags.files(settings, typed, task)))

@@ -14,7 +14,7 @@ from think_different.locales import presets as words
 from think_different.markers import inert
 from think_different.paradigms import catalog
 from think_different.presets import check, drawing, patterns, reading, writing
-from think_different.presets.patterns import PATTERNS, Role
+from think_different.presets.patterns import PATTERNS, Role, pattern_named
 from think_different.text import shorten
 from think_different.workspace.outputs import replace_file
 
@@ -49,22 +49,18 @@ def make(choices: PresetChoices, language: Language) -> Path:
 
 def _make(choices: PresetChoices, interview: "_Interview") -> Path:
     purpose = choices.purpose or interview.ask(words.ASK_PURPOSE)
-    name = _name(choices.name) if choices.name else interview.ask(words.ASK_NAME, read=_name)
+    name = _slug(choices.name) if choices.name else interview.ask(words.ASK_NAME, parse=_slug)
     home = agent_folder() if choices.user else project_root()
     path = home / ("presets/minimal" if choices.minimal else "presets") / f"{name}.yml"
-    if (
-        path.exists()
-        and not choices.force
-        and not interview.agrees(words.ASK_OVERWRITE.format(path=path))
-    ):
+    needs_consent = path.exists() and not choices.force
+    if needs_consent and not interview.confirm(words.ASK_OVERWRITE.format(path=path)):
         raise UsageError(words.EXISTS.format(path=path))
-    pattern = patterns.pattern_named(choices.pattern) if choices.pattern else _pattern(interview)
-    written = choices.roles or _roles(interview, pattern)
-    names = _hand_offs(
-        interview, patterns.connect_roles(pattern, written, choices.promise, ""), choices.hand_offs
-    )
+    pattern = pattern_named(choices.pattern) if choices.pattern else _ask_pattern(interview)
+    role_lines = choices.roles or _ask_roles(interview, pattern)
+    draft_roles = patterns.connect_roles(pattern, role_lines, choices.promise, "")
+    names = _ask_hand_offs(interview, draft_roles, choices.hand_offs)
     done = choices.done_when or interview.ask(words.ASK_DONE, template.DONE[interview.language])
-    roles = patterns.connect_roles(pattern, written, choices.promise, done, interview.language)
+    roles = patterns.connect_roles(pattern, role_lines, choices.promise, done, interview.language)
     patterns.rename(roles, names)
 
     source = writing.as_yaml(purpose, pattern, roles, choices.promise, interview.language)
@@ -73,33 +69,31 @@ def _make(choices: PresetChoices, interview: "_Interview") -> Path:
         if problem.level == "error":
             raise UsageError(SPACE.join([problem.message, problem.remedy]))
     interview.say(f"\n{drawing.as_text(collection, interview.language)}\n")
-    if interview.is_interactive and not interview.agrees(
-        words.ASK_WRITE.format(path=path), default=True
-    ):
+    if not interview.confirm(words.ASK_WRITE.format(path=path), default=True):
         raise ThinkError(words.NOT_WRITTEN)
     replace_file(path, source.encode())
     return path
 
 
-def _name(written: str) -> str:
-    name = "-".join(written.removesuffix(".yml").split())
+def _slug(typed: str) -> str:
+    name = "-".join(typed.removesuffix(".yml").split())
     if not catalog.is_good_name(name) or catalog.is_reserved(name):
-        raise UsageError(words.BAD_NAME.format(name=shorten(written, 40)))
+        raise UsageError(words.BAD_NAME.format(name=shorten(typed, 40)))
     return name
 
 
-def _pattern(interview: "_Interview") -> str:
+def _ask_pattern(interview: "_Interview") -> str:
     for number, (name, pattern) in enumerate(PATTERNS.items(), 1):
         interview.say(f"  {number}. {name}: {pattern.about[interview.language]}")
-    return interview.ask(words.ASK_PATTERN, "1", patterns.pattern_named)
+    return interview.ask(words.ASK_PATTERN, "1", pattern_named)
 
 
-def _roles(interview: "_Interview", name: str) -> Sequence[str]:
+def _ask_roles(interview: "_Interview", name: str) -> Sequence[str]:
     pattern = PATTERNS[name]
     suggested = [role[interview.language] for role in pattern.roles]
     if interview.is_interactive:
         interview.say("\n".join(f"  {role}" for role in suggested))
-    if interview.agrees(words.ASK_KEEP_ROLES, default=True):
+    if interview.confirm(words.ASK_KEEP_ROLES, default=True):
         return suggested
     roles: list[str] = []
     while True:
@@ -113,13 +107,15 @@ def _roles(interview: "_Interview", name: str) -> Sequence[str]:
             )
 
 
-def _hand_offs(interview: "_Interview", roles: list[Role], given: Sequence[str]) -> dict[str, str]:
+def _ask_hand_offs(
+    interview: "_Interview", roles: list[Role], topics: Sequence[str]
+) -> dict[str, str]:
     """The new name of each topic."""
     hand_offs = patterns.hand_offs(roles)
-    if len(given) > len(hand_offs):
+    if len(topics) > len(hand_offs):
         raise UsageError(words.TOO_MANY_HAND_OFFS.format(n=len(hand_offs)))
-    names = {topic: new for (_, topic, _), new in zip(hand_offs, given, strict=False)}
-    for sender, topic, receiver in () if given else hand_offs:
+    names = {topic: new for (_, topic, _), new in zip(hand_offs, topics, strict=False)}
+    for sender, topic, receiver in () if topics else hand_offs:
         question = words.ASK_HAND_OFF.format(sender=sender.name, receiver=receiver.name)
         names[topic] = interview.ask(question, topic)
     return names
@@ -127,7 +123,7 @@ def _hand_offs(interview: "_Interview", roles: list[Role], given: Sequence[str])
 
 @dataclass(frozen=True, slots=True)
 class _Interview:
-    """Puts questions to the person. Where it may not ask, each has its default answer."""
+    """Prompts the user. When not interactive, every question gets its default answer."""
 
     language: Language
     is_interactive: bool
@@ -136,7 +132,7 @@ class _Interview:
         click.echo(inert(text), err=True)
 
     def ask(
-        self, question: Text, default: str | None = None, read: Callable[[str], str] = str
+        self, question: Text, default: str | None = None, parse: Callable[[str], str] = str
     ) -> str:
         while self.is_interactive:
             asked = inert(question[self.language])
@@ -144,12 +140,12 @@ class _Interview:
                 asked, default, prompt_suffix=" ", show_default=bool(default), err=True
             )
             try:
-                return read(answer.strip())
+                return parse(answer.strip())
             except UsageError as error:
                 self.say(error.text[self.language])
         return default or ""
 
-    def agrees(self, question: Text, *, default: bool = False) -> bool:
+    def confirm(self, question: Text, *, default: bool = False) -> bool:
         if not self.is_interactive:
             return default
         return click.confirm(inert(question[self.language]), default, prompt_suffix=" ", err=True)

@@ -1,4 +1,4 @@
-"""`review`, `ponytail` and `debate`."""
+"""The code review commands: `review`, `ponytail` (over-engineering) and `debate`."""
 
 import gc
 import json
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _EXISTING = click.Path(exists=True, allow_dash=True, path_type=Path)
 _DEFAULT_BASELINE = ""
-_steps = click.option("--steps", is_flag=True, help="Print the first calls, for `step reply`.")
-_ONE_WORKFLOW = ["paradigm", "mode", "intensity", "threshold"]
-_what = flags.together(
+_STEPS = click.option("--steps", is_flag=True, help="Print the first calls, for `step reply`.")
+_FIXED_BY_WORKFLOW = ["paradigm", "mode", "intensity", "threshold"]
+_SCOPE = flags.together(
     click.argument("paths", nargs=-1, type=_EXISTING),
     click.option(
         "--git-diff", "ref", is_flag=False, flag_value="HEAD", metavar="[REF]",
@@ -55,7 +55,7 @@ _what = flags.together(
 
 
 @click.command()
-@_what
+@_SCOPE
 @click.option(
     "--fail-on", multiple=True, metavar="GATE",
     help="Exit with 1 on critical, high, medium, low, bloat, complexity, races or a rule.",
@@ -75,8 +75,8 @@ _what = flags.together(
 @click.option("--coverage", type=_FILE, help="A Cobertura or LCOV report.")
 @click.option("--quick", is_flag=True, help="White, black and yellow only.")
 @click.option("--context", "task", default="", help="What the code is for, for a model.")
-@_steps
-@flags.run_options(without=_ONE_WORKFLOW, own=["--threshold"])
+@_STEPS
+@flags.run_options(without=_FIXED_BY_WORKFLOW, own=["--threshold"])
 def review(
     sarif: Path | None,
     quick: bool,
@@ -108,18 +108,19 @@ def review(
     if steps or (settings.options.model and any(file.metrics for file in report.files)):
         from think_different.review.runs import start_review
 
-        # With a path or a ref to review, what is piped is no diff, and says more of the task.
+        # Unless standard input is the code under review, it adds to the task.
         has_no_diff = not choices["diff"] and "-" not in map(str, choices["paths"])
-        whole = flags.with_piped(task) if has_no_diff and not steps else task
-        run = start_review(report, whole, settings, flags.files(settings, task, whole), quick=quick)
-        failed = _deliberate(run, data)
+        full_task = flags.with_piped(task) if has_no_diff and not steps else task
+        files = flags.files(settings, task, full_task)
+        run = start_review(report, full_task, settings, files, quick=quick)
+        failed = _run_hats(run, data)
     if data:
         print_json(data)
-    raise SystemExit(int(_fails(report) or failed))
+    raise SystemExit(int(_report_gate_failure(report) or failed))
 
 
 @click.command()
-@_what
+@_SCOPE
 @click.option("--fail-on-bloat", is_flag=True, expose_value=False, help="Always on.")
 @flags.report
 def ponytail(everything: bool, **choices: Any) -> None:
@@ -134,13 +135,13 @@ def ponytail(everything: bool, **choices: Any) -> None:
         print_json(report.as_audit_json(language))
     else:
         _print(report, everything)
-    raise SystemExit(int(_fails(report)))
+    raise SystemExit(int(_report_gate_failure(report)))
 
 
 @click.command()
 @click.argument("proposal")
-@_steps
-@flags.run_options(without=_ONE_WORKFLOW)
+@_STEPS
+@flags.run_options(without=_FIXED_BY_WORKFLOW)
 def debate(proposal: str, steps: bool) -> None:
     """Set green against black, under blue, on a proposal."""
     from think_different.hosts.cli import headless
@@ -174,7 +175,7 @@ def _run_review(paths: tuple[Path, ...], **choices: Any) -> "Report":
     return pipeline.review(paths, pipeline.ReviewOptions(**choices))
 
 
-def _fails(report: "Report") -> bool:
+def _report_gate_failure(report: "Report") -> bool:
     if failure := report.gate_failure:
         flags.say(failure)
     return failure is not None
@@ -205,8 +206,8 @@ def _print(report: "Report", everything: bool) -> None:
     click.echo(as_text(report, flags.language(), size), color=colour)
 
 
-def _deliberate(run: "Run", data: dict[str, Any]) -> bool:
-    """Add the run to `data`, or show it if there is none. True if it fell short."""
+def _run_hats(run: "Run", data: dict[str, Any]) -> bool:
+    """Run the hats, and add the result to `data`, or print it if that is empty. True on failure."""
     import asyncio
 
     from think_different.hosts.cli import headless
@@ -220,6 +221,6 @@ def _deliberate(run: "Run", data: dict[str, Any]) -> bool:
         click.echo()
         return bool(headless.execute(run))
     result = asyncio.run(runner.execute(run))
-    offered = (patch.text for step in result.steps for patch in step.candidates)
-    data |= {"patch": next(offered, None), "result": result.model_dump(mode="json")}
+    patches = (patch.text for step in result.steps for patch in step.candidates)
+    data |= {"patch": next(patches, None), "result": result.model_dump(mode="json")}
     return result.status != "complete"

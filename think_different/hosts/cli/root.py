@@ -25,7 +25,7 @@ class Root(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         args = [part for arg in args for part in re.split(r"(?<=^--continue)=", arg)]
-        args = file_lists.joined(args, self.commands) if self._attaches(args) else args
+        args = file_lists.joined(args, self.commands) if self._file_takes_many(args) else args
         if args[:1] == ["help"] and all(name in self.commands for name in args[1:2]):
             args = [*args[1:], "--help"]
         rest = self.make_parser(ctx).parse_args(args[:])[1]
@@ -55,44 +55,44 @@ class Root(click.Group):
                 raise UsageError(ctx.meta["typo"])
             return super().invoke(ctx)
         except KeyboardInterrupt:
-            ctx.exit(130)
+            ctx.exit(130)  # 128 + SIGINT, as shells report it.
         except ThinkError as error:
-            _report(ctx, error)
+            _exit_with_error(ctx, error)
         except OSError as error:
             if error.errno == errno.EPIPE:
                 raise
             # Standard output may be what failed, and would fail again on the way out.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            _report(ctx, ThinkError(words.SYSTEM_FAULT.format(cause=error)))
+            _exit_with_error(ctx, ThinkError(words.SYSTEM_FAULT.format(cause=error)))
         return None
 
-    def _attaches(self, args: list[str]) -> bool:
-        """For `step reply` and most of `council`, `--file` is the one file that is their input."""
+    def _file_takes_many(self, args: list[str]) -> bool:
+        """Whether `--file` takes many paths. In `step reply` and most of `council` it takes one."""
         pairs = {*pairwise(args)}
-        reads = [("council", word) for word in ("fact", "ask", "save", "answer")]
-        return pairs.isdisjoint([*reads, ("step", "reply")])
+        single_file = [("council", word) for word in ("fact", "ask", "save", "answer")]
+        return pairs.isdisjoint([*single_file, ("step", "reply")])
 
     def _suggest_command(self, rest: list[str]) -> str | None:
-        """A call costs money, so a first word that is nearly a command is taken for a typo."""
+        """The command that the first word may be a typo of. Sending a typo would cost money."""
         word, names = rest[0].lower(), [n for n, c in self.commands.items() if not c.hidden]
         if not re.fullmatch(r"[a-z_-]{2,20}", word):
             return None
-        shuffled = [name for name in names if sorted(name) == sorted(word)]
-        return next(iter(shuffled or difflib.get_close_matches(word, names, 1, 0.75)), None)
+        anagrams = [name for name in names if sorted(name) == sorted(word)]
+        return next(iter(anagrams or difflib.get_close_matches(word, names, 1, 0.75)), None)
 
 
 def _show_warning(
-    context: click.Context, otherwise: Callable[..., None], warning: Warning | str, *place: object
+    context: click.Context, fallback: Callable[..., None], warning: Warning | str, *location: object
 ) -> None:
-    """Ours are notices for the person, who has no use for a file and a line of our source."""
+    """Print each `ThinkWarning` once, with no source location. Others go to `fallback`."""
     if not isinstance(warning, ThinkWarning):
-        otherwise(warning, *place)
-    elif warning.text not in (shown := context.meta.setdefault("warnings", set())):
-        shown.add(warning.text)
+        fallback(warning, *location)
+    elif warning.text not in (seen := context.meta.setdefault("warnings", set())):
+        seen.add(warning.text)
         click.echo(inert(warning.text[context.meta.get("language", "en")]), err=True)
 
 
-def _report(context: click.Context, error: ThinkError) -> None:
+def _exit_with_error(context: click.Context, error: ThinkError) -> None:
     # A refusal may come before the settings are loaded.
     flagged = choice("language", flags.given().get("language", ""))
     text = error.text[context.meta.get("language", flagged or "en")]

@@ -33,16 +33,16 @@ _limit = click.option("--limit", type=click.IntRange(1), default=20, help="How m
 def runs(context: click.Context, limit: int) -> None:
     """List, search, show, resume, fork or prune runs."""
     if not context.invoked_subcommand:
-        _list((), limit)
+        _print_runs((), limit)
 
 
 @runs.command()
-@click.argument("wanted", metavar="WORD...", nargs=-1, required=True)
+@click.argument("terms", metavar="WORD...", nargs=-1, required=True)
 @_limit
 @flags.report
-def search(wanted: tuple[str, ...], limit: int) -> None:
+def search(terms: tuple[str, ...], limit: int) -> None:
     """List those that hold all the words, in any letter case."""
-    _list(wanted, limit)
+    _print_runs(terms, limit)
 
 
 @runs.command()
@@ -62,13 +62,13 @@ def prune(age: str | None, keep: int | None, dry_run: bool) -> None:
     if flags.wants_json():
         print_json({"runs": [run.id for run in old], "trials": len(trials), "dry_run": dry_run})
         return
-    said = [(words.WOULD_PRUNE if dry_run else words.PRUNED).format(n=len(old))]
+    notices = [(words.WOULD_PRUNE if dry_run else words.PRUNED).format(n=len(old))]
     if trials:
-        said.append(words.TRIALS_TOO.format(n=len(trials)))
-    print_text(SPACE.join(said)[language])
+        notices.append(words.TRIALS_TOO.format(n=len(trials)))
+    print_text(SPACE.join(notices)[language])
 
 
-def _list(wanted: tuple[str, ...], limit: int) -> None:
+def _print_runs(terms: tuple[str, ...], limit: int) -> None:
     language = flags.language()
     listed: list[tuple[Result, str]] = []
     for journal in map(JournalFile, storage.newest_first("runs")):
@@ -77,15 +77,15 @@ def _list(wanted: tuple[str, ...], limit: int) -> None:
         try:
             result = runner.outcome(journal)
             if contains_all_words(
-                wanted, (result.paradigm or "", result.task, result.answer, result.thinking)
+                terms, (result.paradigm or "", result.task, result.answer, result.thinking)
             ):
                 listed.append((result, _status(journal, result)))
         except ThinkError as error:
             if journal.path.exists():  # Or else it has just been pruned.
                 flags.say(error.text)
     if flags.wants_json():
-        brief = {"run", "status", "paradigm", "intensity", "mode", "task", "usage"}
-        print_json([r.model_dump(mode="json", include=brief) | {"status": s} for r, s in listed])
+        fields = {"run", "status", "paradigm", "intensity", "mode", "task", "usage"}
+        print_json([r.model_dump(mode="json", include=fields) | {"status": s} for r, s in listed])
         return
     rows = [
         (r.run or "", words.STATUSES[status][language], r.paradigm or "off", shorten(r.task, 36))
@@ -105,7 +105,7 @@ def show(run_id: str, html: str | None) -> None:
     status = _status(journal, result)
     if html is not None:
         path = Path(html or f"run-{journal.id}.html")
-        OutputFile(path, pages.is_page).write(_page(result, status, language).encode())
+        OutputFile(path, pages.is_page).write(_html_page(result, status, language).encode())
         flags.output({"path": str(path)}, str(path))
         return
     if flags.wants_json():
@@ -135,8 +135,8 @@ def resume(run_id: str, **changes: tuple[str, ...]) -> None:
     journal, options = _open_with_options(run_id)
     if options.check and runner.resume(journal).recorder.end:
         raise UsageError(checks.RUN_IS_FINISHED.format(run=journal.id))
-    if asked := _steering(changes):
-        forks.steer_waiting(journal, asked)
+    if steering := _steering(changes):
+        forks.steer_waiting(journal, steering)
     run = runner.resume(journal, options)
     was_finished, code = run.is_finished, headless.execute(run)
     if not was_finished:
@@ -169,7 +169,7 @@ def _steering(changes: dict[str, tuple[str, ...]]) -> Steering:
     return Steering(**{verb: cleaned(texts) for verb, texts in changes.items()})
 
 
-def _page(result: Result, status: str, language: Language) -> str:
+def _html_page(result: Result, status: str, language: Language) -> str:
     by_label = {option.label: option for step in result.steps for option in step.candidates}
     tree: dict[str, list[object]] = {label: [] for label in ("", *by_label)}
     for label in filter(None, by_label):

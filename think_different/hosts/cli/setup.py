@@ -24,7 +24,7 @@ from think_different.models.router import ModelRouter
 from think_different.session import listings
 from think_different.settings import Settings, saving
 
-# These would be neither tried nor saved.
+# The model options that `setup` refuses, as it would neither test nor save them.
 _NOT_TESTED = [
     name for name in in_groups("model") if name not in ("model", "base_url", "headers", "timeout")
 ]
@@ -42,7 +42,7 @@ def setup() -> None:
         options = options.changed(model=offer.model, base_url=offer.base_url, headers=headers)
     flags.say(words.TESTING.format(model=options.model))
     try:
-        asyncio.run(_test(options))
+        asyncio.run(_test_call(options))
     except ThinkError as error:
         raise type(error)(words.NOT_SAVED.format(cause=error.text)) from error
     _save(options)
@@ -51,7 +51,7 @@ def setup() -> None:
 
 
 def settings_with_model() -> Settings:
-    """Load the settings. Before a download that nobody asked for, say what else there is."""
+    """Load the settings. If no model is set or cached, offer those found before downloading one."""
     settings = flags.settings()
     if (
         settings.is_model_named
@@ -75,14 +75,14 @@ def _choose(offers: list[Offer], options: Options, default: int | None) -> Offer
     offers = [*offers, *(Offer(name, Text(named.model)) for name, named in options.models.items())]
     rows = [(f"  {n}.", offer.model, offer.about[language]) for n, offer in enumerate(offers, 1)]
     flags.say(LINES.join([words.WHICH, listings.columns(rows)]))
-    named = {str(n): offer for n, offer in enumerate(offers, 1)} | {o.model: o for o in offers}
+    by_key = {str(n): offer for n, offer in enumerate(offers, 1)} | {o.model: o for o in offers}
     try:
         while True:
             typed = click.prompt(
                 words.ASK[language], str(default) if default else None, err=True
             ).strip()
-            if typed in named:
-                return named[typed]
+            if typed in by_key:
+                return by_key[typed]
             if models.names_its_host(typed):
                 return Offer(typed, Text(""))
             if not typed.isdigit():
@@ -93,21 +93,22 @@ def _choose(offers: list[Offer], options: Options, default: int | None) -> Offer
         raise UsageError(words.NO_CHOICE) from error
 
 
-async def _test(options: Options) -> None:
+async def _test_call(options: Options) -> None:
     model = ModelRouter(options.changed(seats={}), PlainPrinter(options).status)
     try:
-        asked = Request((Message("user", "Reply with the one word: ready"),))
-        if not (await model.complete(asked, lambda delta: None)).text.strip():
+        request = Request((Message("user", "Reply with the one word: ready"),))
+        if not (await model.complete(request, lambda delta: None)).text.strip():
             raise ThinkError(words.NO_REPLY)
     finally:
         await model.aclose()
 
 
 def _save(options: Options) -> None:
-    removed = saving.save("model", options.model)[2] + saving.save("base_url", options.base_url)[2]
+    *_, removed_by_model = saving.save("model", options.model)
+    *_, removed_by_url = saving.save("base_url", options.base_url)
     for name, value in options.headers if "headers" in flags.given() else ():
         saving.save(f"headers.{name}", value)
-    if removed:
+    if removed := removed_by_model + removed_by_url:
         flags.say(config_words.ALSO_REMOVED.format(names=", ".join(removed)))
     flags.say(words.SAVED.format(model=options.model, path=saving.own_file()))
     if origin := saving.outranked_by("model"):

@@ -26,7 +26,7 @@ def step() -> None:
 
     Each command prints {"run", "calls": [{"id", "prompt"}], "result"}.
     """
-    click.get_current_context().with_resource(_explaining_a_sandbox())
+    click.get_current_context().with_resource(_sandbox_hint())
 
 
 @step.command()
@@ -61,8 +61,8 @@ def status(run: str) -> None:
 
 
 @contextmanager
-def _explaining_a_sandbox() -> Iterator[None]:
-    """An agent's shell is often in a sandbox, which keeps it from our journals."""
+def _sandbox_hint() -> Iterator[None]:
+    """Add a hint to a permission error: an agent's sandbox often blocks writing our journals."""
     try:
         yield
     except ThinkError as error:

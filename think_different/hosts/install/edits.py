@@ -56,16 +56,16 @@ class McpEntry:
 
     def launch_style(self, text: str) -> LaunchStyle | None:
         """How the entry in this config starts us. None if there is no entry."""
-        present = self._find(text)
-        return None if present is None else self._style(present)
+        existing = self._find(text)
+        return None if existing is None else self._style(existing)
 
     def add(self, text: str) -> Edited:
-        present = self._find(text) or {}
-        updates = self._updates(present)
+        existing = self._find(text) or {}
+        updates = self._updates(existing)
         after = text
         for key in reversed(updates):
             after = self.syntax.put(after, (*self._keys, key), updates[key])
-        _verify_edit(self.syntax.loads, text, after, self.table, present | updates)
+        _verify_edit(self.syntax.loads, text, after, self.table, existing | updates)
         if self._drops_comments(text, after):
             return Edited(after, self.syntax.source(text, self._keys))
         return Edited(after)
@@ -82,36 +82,36 @@ class McpEntry:
     def _find(self, text: str) -> Any:
         return _lookup(self.syntax.loads(text), self._keys, dict)
 
-    def _style(self, present: dict[str, Any]) -> LaunchStyle:
-        args = _lookup(present, (self._args_key,), list) or []
-        command = [present.get("command"), *args] if self._args_key == "args" else args
+    def _style(self, existing: dict[str, Any]) -> LaunchStyle:
+        args = _lookup(existing, (self._args_key,), list) or []
+        command = [existing.get("command"), *args] if self._args_key == "args" else args
         return launch.style_of(command, "mcp")
 
-    def _flags(self, present: dict[str, Any]) -> list[Any]:
-        args = _lookup(present, (self._args_key,), list) or []
+    def _flags(self, existing: dict[str, Any]) -> list[Any]:
+        args = _lookup(existing, (self._args_key,), list) or []
         return args[args.index("mcp") + 1 :] if "mcp" in args else []
 
-    def _user_keys(self, present: dict[str, Any]) -> dict[str, Any]:
+    def _user_keys(self, existing: dict[str, Any]) -> dict[str, Any]:
         """The keys of an entry that the user set."""
-        written = released.CODEX_KEYS if self._style(present) == "python" else {}
+        written = released.CODEX_KEYS if self._style(existing) == "python" else {}
         ours = self.defaults | {key: written[key] for key in written if key in self.defaults}
         return {
             key: value
-            for key, value in present.items()
+            for key, value in existing.items()
             if key not in self.entry and (key, value) not in ours.items()
         }
 
-    def _updates(self, present: dict[str, Any]) -> dict[str, Any]:
-        """What the user added to our entry stays: other keys, and flags after `mcp`."""
-        flags = self._flags(present)
+    def _updates(self, existing: dict[str, Any]) -> dict[str, Any]:
+        """The keys to write. What the user added stays: other keys, and flags after `mcp`."""
+        flags = self._flags(existing)
         if self.with_review and not any(str(flag).startswith(_REVIEW_FLAGS[0]) for flag in flags):
             flags = [*_REVIEW_FLAGS, *flags]
         wanted = self.entry | {self._args_key: [*self.entry[self._args_key], *flags]}
-        wanted |= self.defaults | self._user_keys(present)
-        return {k: value for k, value in wanted.items() if k not in present or present[k] != value}
+        wanted |= self.defaults | self._user_keys(existing)
+        return {k: v for k, v in wanted.items() if k not in existing or existing[k] != v}
 
-    def _has_additions(self, present: dict[str, Any]) -> bool:
-        return bool(self._user_keys(present)) or self._flags(present) not in ([], _REVIEW_FLAGS)
+    def _has_additions(self, existing: dict[str, Any]) -> bool:
+        return bool(self._user_keys(existing)) or self._flags(existing) not in ([], _REVIEW_FLAGS)
 
     def _drops_comments(self, before: str, after: str) -> bool:
         return bool(Counter(self.syntax.comments(before)) - Counter(self.syntax.comments(after)))
@@ -129,9 +129,9 @@ class JsonEntry(McpEntry):
         after = text
         backup = []
         # JSON allows a key twice, and the earlier one would come into force.
-        while (present := self._find(after)) is not None:
+        while (existing := self._find(after)) is not None:
             source = jsonc.source(after, self._keys)
-            if self._has_additions(present) or jsonc.comments(source):
+            if self._has_additions(existing) or jsonc.comments(source):
                 backup.append(source)
             after = jsonc.delete(after, self._keys)
         after = _restore_containers(after, (self.table,), before)
@@ -178,10 +178,10 @@ class PromptHook:
         if not self._installed_hooks(jsonc.loads(after)):
             after = jsonc.put(after, (*_EVENT, -1), {"hooks": [hook]})
         for group, index in self._installed_hooks(settings := jsonc.loads(after)):
-            present = _lookup(settings, _EVENT, list)[group]["hooks"][index]
+            existing = _lookup(settings, _EVENT, list)[group]["hooks"][index]
             path = (*_EVENT, group, "hooks", index)
             for key, value in hook.items():
-                if present.get(key) != value:
+                if existing.get(key) != value:
                     after = jsonc.put(after, (*path, key), value)
             if "args" not in hook:
                 after = jsonc.remove(after, (*path, "args"))

@@ -56,12 +56,12 @@ def style_of(command: Sequence[object], subcommand: str) -> LaunchStyle:
 
 
 def hook_for(program: Sequence[str]) -> dict[str, object]:
-    """Claude Code's hook. On Windows its shell is Git Bash or PowerShell: no quoting suits both."""
+    """Claude Code's hook entry. On Windows, no quoting suits both Git Bash and PowerShell."""
     command, *arguments = [*program, "hook"]
-    on_windows = PureWindowsPath(command)
-    if not on_windows.drive:
+    windows_path = PureWindowsPath(command)
+    if not windows_path.drive:
         return {"type": "command", "command": shlex.join([command, *arguments])}
-    if re.fullmatch(r"\w:[\w/.-]+", bare := on_windows.as_posix()):
+    if re.fullmatch(r"\w:[\w/.-]+", bare := windows_path.as_posix()):
         return {"type": "command", "command": " ".join([bare, *arguments])}
     # With `args` there is no shell. It is the last resort, as it needs Claude Code 2.1.139.
     return {"type": "command", "command": command, "args": arguments}

@@ -62,7 +62,7 @@ class Planner:
             for edit in edits:
                 with suppress(*EDIT_ERRORS):
                     self._hosts_by_target.setdefault(_target_of(edit), set()).add(name)
-        evidence = {name: list(self._evidence_of(name)) for name in HOSTS}
+        evidence = {name: list(self._installed_edits(name)) for name in HOSTS}
         self._installed = {name for name in HOSTS if evidence[name]}
         # Installed by an earlier release, or in a project whose record was not committed.
         self._unrecorded = {
@@ -173,7 +173,7 @@ class Planner:
             config.containers = {**found, **config.containers}
         config.tables = sorted({*config.tables, edit.table})
         edited = edit.add(text or "")
-        self._save_additions(edit, edited)
+        self._back_up_additions(edit, edited)
         self._write(edit.path, edited.text)
 
     def _remove_entry(self, edit: ConfigEdit) -> None:
@@ -182,7 +182,7 @@ class Planner:
         config = self._record.configs.get(target, ConfigRecord())
         if self._owns_entry(edit):
             edited = edit.remove(text, config.containers)
-            self._save_additions(edit, edited)
+            self._back_up_additions(edit, edited)
             is_empty = target in self._record.created and not edited.text.strip("{} \t\r\n")
             self._draft.write(edit.path, None if is_empty else edited.text)
         elif edit.launch_style(text):
@@ -203,7 +203,7 @@ class Planner:
             return bool(self._project) and self._is_claimed(edit)
         return style == "python"
 
-    def _save_additions(self, edit: ConfigEdit, edited: Edited) -> None:
+    def _back_up_additions(self, edit: ConfigEdit, edited: Edited) -> None:
         if edited.backup:
             copy = storage.folder("saved-entries") / f"{storage.new_id()}.txt"
             self._plan.saved.append(Backup(edit.path, copy, f"{edit.path}\n\n{edited.backup}\n"))
@@ -225,7 +225,7 @@ class Planner:
         """Whether an install is known to have written here."""
         return self._is_recorded(edit) or bool(self._hosts_sharing(edit) & self._unrecorded)
 
-    def _evidence_of(self, host: str) -> Iterator[InstallEdit]:
+    def _installed_edits(self, host: str) -> Iterator[InstallEdit]:
         """The edits that show a host to be installed: those in place that no other host shares."""
         for edit in self._edits[host]:
             with suppress(*EDIT_ERRORS):

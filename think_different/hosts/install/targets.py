@@ -62,12 +62,12 @@ def codex(project: Path | None) -> list[InstallEdit]:
 
 
 def opencode(project: Path | None) -> list[InstallEdit]:
-    own = (_env_folder("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+    user_folder = (_env_folder("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
     entry = {"type": "local", "command": [*launch.program(project), "mcp"]}
     return [
-        JsonEntry(_opencode_config(project or own), "mcp", entry),
+        JsonEntry(_opencode_config(project or user_folder), "mcp", entry),
         *_skill_files((project or Path.home()) / ".agents"),
-        *_subagent_files(project / ".opencode" if project else own, "opencode"),
+        *_subagent_files(project / ".opencode" if project else user_folder, "opencode"),
     ]
 
 
@@ -132,7 +132,7 @@ def _server(project: Path | None) -> dict[str, object]:
 
 
 def _opencode_config(folder: Path) -> Path:
-    """opencode reads both names. Take the one that has our entry, or else one that is there."""
+    """opencode's config, `.jsonc` or `.json`: the one with our entry, or else one that exists."""
     present = [*filter(os.path.exists, (folder / "opencode.jsonc", folder / "opencode.json"))]
     for path in present:
         with suppress(OSError, ValueError, RecursionError):

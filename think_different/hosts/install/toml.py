@@ -17,13 +17,13 @@ _TOKEN = re.compile(
 class _Member(NamedTuple):
     """A table header or a key-value pair, with its offsets in the text.
 
-    `scope` is the table that it is written in, and `path` its full key. A header has no `value`.
+    `scope` is the table that it is written in, and `path` its full key. A header has no value.
     """
 
     scope: tuple[str, ...]
     path: tuple[str, ...]
     key_start: int
-    value: int | None
+    value_start: int | None
     end: int
     comma: int | None
 
@@ -60,38 +60,38 @@ def _members(
             scope = keys
             yield _Member(scope, scope, key_start, None, end, None)
             continue
-        value = statement[equals + 1].start()
-        if text[value] == "{":
-            yield from _members(text, (value + 1, end - 1), scope + keys)
+        value_start = statement[equals + 1].start()
+        if text[value_start] == "{":
+            yield from _members(text, (value_start + 1, end - 1), scope + keys)
         comma = next((at for at in commas if at >= end), commas[-1] if commas else None)
-        yield _Member(scope, scope + keys, key_start, value, end, comma)
+        yield _Member(scope, scope + keys, key_start, value_start, end, comma)
 
 
 def put(text: str, path: tuple[str, ...], value: object) -> str:
     """Set a key of a table, in the form that the file gives the table."""
     table = path[:-1]
-    written = tomlkit.item(value).as_string()
+    literal = tomlkit.item(value).as_string()
     newline = "\r\n" if "\r\n" in text else "\n"
     members = list(_members(text))
     for member in members:
-        if member.path == path and member.value:
-            return text[: member.value] + written + text[member.end :]
-    for above in members:
-        if above.path not in (table, table[:1]):
+        if member.path == path and member.value_start:
+            return text[: member.value_start] + literal + text[member.end :]
+    for parent in members:
+        if parent.path not in (table, table[:1]):
             continue
-        pair = f"{'.'.join(path[len(above.path) :])} = {written}"
-        if above.value:
-            comma = ", " if any(member.scope == above.path for member in members) else ""
-            return text[: above.value + 1] + pair + comma + text[above.value + 1 :]
-        if above.path == table:
-            rest = text[above.end :].partition("\n")[0].removesuffix("\r")
-            return text[: above.end] + rest + newline + pair + text[above.end + len(rest) :]
+        pair = f"{'.'.join(path[len(parent.path) :])} = {literal}"
+        if parent.value_start:
+            comma = ", " if any(member.scope == parent.path for member in members) else ""
+            return text[: parent.value_start + 1] + pair + comma + text[parent.value_start + 1 :]
+        if parent.path == table:
+            rest = text[parent.end :].partition("\n")[0].removesuffix("\r")
+            return text[: parent.end] + rest + newline + pair + text[parent.end + len(rest) :]
     for dotted in members:
         if dotted.path[: len(table)] == table and dotted.scope[: len(table)] != table:
-            pair = f"{'.'.join(path[len(dotted.scope) :])} = {written}"
+            pair = f"{'.'.join(path[len(dotted.scope) :])} = {literal}"
             return text[: dotted.key_start] + pair + newline + text[dotted.key_start :]
     body = text.rstrip(_BLANK)
-    section = f"[{'.'.join(table)}]{newline}{path[-1]} = {written}"
+    section = f"[{'.'.join(table)}]{newline}{path[-1]} = {literal}"
     if not body.lstrip("\ufeff"):
         return body + section + newline + text[len(body) :]
     return body + newline * 2 + section + text[len(body) :]
@@ -108,7 +108,7 @@ def remove(text: str, table: tuple[str, ...]) -> str:
 def source(text: str, table: tuple[str, ...]) -> str:
     """A table's headers and pairs as they are written, one to a line."""
     members = _members_in(text, table)
-    paths = {member.path for member in members if member.value}
+    paths = {member.path for member in members if member.value_start}
     outermost = (member for member in members if member.scope not in paths)
     return "\n".join(text[member.key_start : member.end] for member in outermost)
 

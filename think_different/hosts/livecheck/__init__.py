@@ -1,4 +1,4 @@
-"""`livecheck`: does this model keep the contracts, in this host?"""
+"""`livecheck`: checks that a real model follows the paradigms' formats, in the CLI or in Pi."""
 
 import json
 import sys
@@ -20,9 +20,9 @@ from think_different.workspace.outputs import OutputFile
 def run(
     names: Sequence[str], host_name: str, options: Options, folder: Path | None, as_json: bool
 ) -> int:
-    kind = PiHost if host_name == "pi" else CliHost
-    checks, language = select_checks(names, kind.has_tool), options.language
-    host = kind(options)
+    host_class = PiHost if host_name == "pi" else CliHost
+    checks, language = select_checks(names, host_class.has_tool), options.language
+    host = host_class(options)
     folder = folder or storage.folder("livecheck") / storage.new_id()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     files = [
@@ -32,16 +32,16 @@ def run(
     for number, (check, transcript) in enumerate(zip(checks, files, strict=True), 1):
         print(f"[{number}/{len(checks)}] {check.name}", file=sys.stderr, flush=True)
         with tempfile.TemporaryDirectory() as home:
-            seen = host.run_check(check, Path(home), transcript)
-        fault = check.judge(seen)
-        degraded = check.kind == "contract" and seen.markers.status == "degraded"
+            observed = host.run_check(check, Path(home), transcript)
+        fault = check.judge(observed)
+        degraded = check.kind == "contract" and observed.markers.status == "degraded"
         detail = fault or (words.DEGRADED if degraded else None)
         rows.append(
             {
                 "check": check.name,
                 "kind": check.kind,
                 "passed": fault is None,
-                "markers": {"status": seen.markers.status, "missing": seen.markers.missing},
+                "markers": {"status": observed.markers.status, "missing": observed.markers.missing},
                 "detail": detail and detail[language],
                 "transcript": str(transcript.path),
             }

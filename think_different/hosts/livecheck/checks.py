@@ -110,10 +110,10 @@ def _missing_markers(seen: Observation) -> Text | None:
 
 
 def _contract_problem(seen: Observation) -> Text | None:
-    """A small model often copies the contract back, and the copy has every marker."""
-    asked = contract.full_contract(paradigms.get(seen.paradigm or ""), "standard")
+    """Report missing markers, or a reply that only copies the contract, as small models do."""
+    instructions = contract.full_contract(paradigms.get(seen.paradigm or ""), "standard")
     written = _four_grams(f"{seen.thinking} {seen.answer}")
-    is_copy = len(written & _four_grams(asked)) > len(written) / 2
+    is_copy = len(written & _four_grams(instructions)) > len(written) / 2
     return _missing_markers(seen) or (words.COPIED if is_copy else None)
 
 

@@ -27,8 +27,8 @@ from think_different.workspace.outputs import OutputFile
 Json = dict[str, Any]
 
 _SESSION_SECONDS = 1800
-_OF_THE_MODEL = ("model", "base_url", "headers", "timeout", "effort", "models", "seats")
-_INHERITED = [name for name in in_groups("model") if name not in _OF_THE_MODEL]
+_PER_MODEL_OPTIONS = ("model", "base_url", "headers", "timeout", "effort", "models", "seats")
+_INHERITED = [name for name in in_groups("model") if name not in _PER_MODEL_OPTIONS]
 
 
 class CliHost:
@@ -52,15 +52,16 @@ class CliHost:
             "model": model.model,
             "base_url": model.base_url,
             "api_key_env": model.api_key_env,
+            "headers": dict(model.headers),
+            "timeout": model.timeout,
         }
-        entry |= {"headers": dict(model.headers), "timeout": model.timeout}
         values |= {"models": {"tested": entry}, "effort": model.effort or self._options.effort}
         values |= {"mode": "scaffold", **check.config}
         (agent / config.FILE_NAME).write_text(json.dumps(values))
         variables = dict.fromkeys(("HOME", "USERPROFILE", "XDG_DATA_HOME"), str(home))
         variables |= {"PI_CODING_AGENT_DIR": str(agent), "XDG_CACHE_HOME": str(user_cache_path())}
         try:
-            done = subprocess.run(
+            process = subprocess.run(
                 self._command(check, agent),
                 cwd=home,
                 env=os.environ | variables | self._variables,
@@ -73,10 +74,10 @@ class CliHost:
         except subprocess.TimeoutExpired as error:
             transcript.write(error.stdout or b"")
             return Observation(error=words.TIMED_OUT[self._options.language])
-        transcript.write(done.stdout.encode())
-        events = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
-        seen = self._observe(check, events)
-        return seen or Observation(error=done.stderr.strip() or str(words.NO_ANSWER))
+        transcript.write(process.stdout.encode())
+        events = [json.loads(line) for line in process.stdout.split("\n") if line.startswith("{")]
+        observed = self._observe(check, events)
+        return observed or Observation(error=process.stderr.strip() or str(words.NO_ANSWER))
 
     def _command(self, check: LiveCheck, agent: Path) -> list[str]:
         lines = (part for line in check.lines for part in ("-p", line))
@@ -149,7 +150,7 @@ class PiHost(CliHost):
 
 
 def _from_result(result: Json) -> Observation:
-    """A reply cut at its cap still shows whether the model kept the contract."""
+    """Convert a result event. A cut scaffold reply is no error: its markers can still be judged."""
     error = result["error"] if result["status"] == "failed" or result["mode"] == "run" else None
-    shown = {key: result[key] for key in ("paradigm", "mode", "answer", "thinking")}
-    return Observation(**shown, markers=Markers(**result["markers"]), error=error)
+    fields = {key: result[key] for key in ("paradigm", "mode", "answer", "thinking")}
+    return Observation(**fields, markers=Markers(**result["markers"]), error=error)

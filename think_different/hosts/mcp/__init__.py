@@ -1,8 +1,8 @@
-"""The MCP server, over stdio. It greets the client first, and only then loads the SDK."""
+"""The MCP server, over stdio. It answers the handshake first, and only then loads the SDK."""
 
 import sys
 
-from think_different.hosts.mcp.greeting import greet, listed
+from think_different.hosts.mcp.greeting import greet, tool_entry
 from think_different.settings import Settings
 from think_different.tools import think
 
@@ -16,7 +16,7 @@ def serve(settings: Settings, *, reviews: bool = False) -> None:
 
         wait = min(settings.options.max_seconds or LONGEST_WAIT, LONGEST_WAIT)
         if wait == settings.options.max_seconds:
-            # Were it to end the calls too, one slower than the limit could never finish.
+            # The limit bounds only the wait. If it ended calls too, a slow one could never finish.
             settings = settings.change(max_seconds=None)
         # Before the greeting, so that a wrong model is a failure to start.
         background = Background(settings.options, wait)
@@ -25,7 +25,7 @@ def serve(settings: Settings, *, reviews: bool = False) -> None:
         from think_different.tools import review
 
         tools += [entry.definition for entry in review.tools()]
-    listing = [listed(tool, calls_a_model=bool(background)) for tool in tools]
+    listing = [tool_entry(tool, calls_a_model=bool(background)) for tool in tools]
     handshake = greet(sys.stdin.buffer, sys.stdout.buffer, listing)
 
     import asyncio

@@ -1,4 +1,4 @@
-"""Runs on the server's own model. They outlive a request, since clients give up after a minute."""
+"""Background runs on the server's model. They outlive a request, as clients wait only a minute."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -14,7 +14,7 @@ from think_different.models.router import ModelRouter, OpenModels
 from think_different.runs import runner
 from think_different.tools import calls
 
-Report = Callable[[float, float | None, str | None], Awaitable[None]]
+ReportProgress = Callable[[float, float | None, str | None], Awaitable[None]]
 
 
 class Background:
@@ -23,46 +23,46 @@ class Background:
     def __init__(self, options: Options, wait: float) -> None:
         self._wait = wait
         self._opened: OpenModels = {}
-        self._driving: dict[str, _BackgroundRun] = {}
+        self._runs: dict[str, _BackgroundRun] = {}
         self._router = ModelRouter(options, self._on_status, self._opened)
 
-    async def wait_for(self, run: runner.Run, report: Report) -> calls.RunStatus:
+    async def wait_for(self, run: runner.Run, report: ReportProgress) -> calls.RunStatus:
         """Start the run or join it, and wait for as long as a client will."""
         assert run.id
-        if (earlier := self._driving.get(run.id)) and earlier.task.cancelling():
+        if (earlier := self._runs.get(run.id)) and earlier.task.cancelling():
             await asyncio.wait([earlier.task])  # It holds the run's lock until it has stopped.
-        self._driving = {id_: one for id_, one in self._driving.items() if not one.task.done()}
-        if run.id not in self._driving:
-            self._driving[run.id] = _BackgroundRun(run, self._opened)
-        driving = self._driving[run.id]
-        reporting = asyncio.create_task(driving.report_to(report))
+        self._runs = {id_: other for id_, other in self._runs.items() if not other.task.done()}
+        if run.id not in self._runs:
+            self._runs[run.id] = _BackgroundRun(run, self._opened)
+        active = self._runs[run.id]
+        reporting = asyncio.create_task(active.report_to(report))
         try:
-            await asyncio.wait([driving.task], timeout=self._wait)
+            await asyncio.wait([active.task], timeout=self._wait)
         except asyncio.CancelledError:
-            driving.task.cancel()
+            active.task.cancel()
             raise
         finally:
             reporting.cancel()
-        if driving.task.done() and not driving.task.cancelled():
-            return calls.status_after(driving.run, driving.task.result())
+        if active.task.done() and not active.task.cancelled():
+            return calls.status_after(active.run, active.task.result())
         waited = words.STILL_RUNNING.format(seconds=self._wait)
-        stop = Stop(waited if driving.is_running else harness.INTERRUPTED)
-        return calls.status_after(driving.run, driving.run.result(stop))
+        stop = Stop(waited if active.is_running else harness.INTERRUPTED)
+        return calls.status_after(active.run, active.run.result(stop))
 
     async def aclose(self) -> None:
-        tasks = [driving.task for driving in self._driving.values()]
+        tasks = [active.task for active in self._runs.values()]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         await self._router.aclose()
 
     def _on_status(self, status: Text, fraction: float | None) -> None:
-        for driving in self._driving.values():
-            driving.status(status, fraction)
+        for active in self._runs.values():
+            active.status(status, fraction)
 
 
 class _BackgroundRun(Listener):
-    """A run in a task of its own, with its latest news for a client's progress."""
+    """A run in a task of its own, with its latest progress message for the client."""
 
     def __init__(self, run: runner.Run, opened: OpenModels) -> None:
         self.run = run
@@ -75,13 +75,13 @@ class _BackgroundRun(Listener):
         return not (self.task.done() or self.task.cancelling())
 
     def status(self, text: Text, fraction: float | None) -> None:
-        self._tell(text[self.run.options.language])
+        self._set_progress(text[self.run.options.language])
 
-    def _tell(self, news: str) -> None:
-        self._latest = news
+    def _set_progress(self, message: str) -> None:
+        self._latest = message
         self._changed.set()
 
-    async def report_to(self, report: Report) -> None:
+    async def report_to(self, report: ReportProgress) -> None:
         # Progress must rise, and gates and repairs leave the total unknown.
         for sent in count(1):
             await self._changed.wait()
@@ -90,4 +90,4 @@ class _BackgroundRun(Listener):
 
     def emit(self, event: Event) -> None:
         if isinstance(event, StepChanged):
-            self._tell(event.gate or event.title)
+            self._set_progress(event.gate or event.title)

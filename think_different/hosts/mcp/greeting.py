@@ -35,7 +35,7 @@ class Handshake:
     answered: list[int | str] = field(default_factory=list)
 
 
-def listed(tool: Tool, *, calls_a_model: bool) -> Json:
+def tool_entry(tool: Tool, *, calls_a_model: bool) -> Json:
     """A tool's entry in `tools/list`. A run only adds to our journal, but may call a model."""
     hints = {
         "readOnlyHint": tool.read_only,

@@ -10,7 +10,7 @@ from think_different.paradigms import catalog, contract
 from think_different.text import within_limit
 
 
-def listed(language: Language) -> list[types.Prompt]:
+def definitions(language: Language) -> list[types.Prompt]:
     task = types.PromptArgument(
         name="task", description=words.TASK_ARGUMENT[language], required=False
     )
@@ -27,5 +27,5 @@ def listed(language: Language) -> list[types.Prompt]:
 
 def text_of(name: str, task: str, options: Options) -> str:
     paradigm = catalog.get(name) if catalog.named(name) else paradigms.get(name)
-    whole = contract.full_contract(paradigm, options.intensity)
-    return f"{within_limit(task)}\n\n{whole}" if task.strip() else whole
+    instructions = contract.full_contract(paradigm, options.intensity)
+    return f"{within_limit(task)}\n\n{instructions}" if task.strip() else instructions

@@ -27,7 +27,7 @@ _ON_CODE = {
 }
 
 
-def listed() -> list[types.Prompt]:
+def definitions() -> list[types.Prompt]:
     return [
         types.Prompt(
             name=name,
@@ -50,14 +50,14 @@ def _facts(code: str) -> str:
 
 def text_of(name: str, arguments: Mapping[str, str]) -> str:
     hats, names = PROMPTS[name]
-    given = {n: within_limit(arguments[n]) for n in names if arguments.get(n, "").strip()}
-    if names[0] not in given:
+    values = {n: within_limit(arguments[n]) for n in names if arguments.get(n, "").strip()}
+    if names[0] not in values:
         raise UsageError(words.NEEDS_ARGUMENT.format(name=names[0]))
     blocks = [
-        shown(key.replace("_", " ").capitalize(), mask(value)) for key, value in given.items()
+        shown(key.replace("_", " ").capitalize(), mask(value)) for key, value in values.items()
     ]
-    if "code_content" in given:
-        blocks.append(shown("Measured facts", _facts(given["code_content"])))
+    if "code_content" in values:
+        blocks.append(shown("Measured facts", _facts(values["code_content"])))
     roles = (
         f"{ROLES[hat].section.emoji} {ROLES[hat].section.label.en}: {ROLES[hat].brief}"
         + _ON_CODE.get(hat, "")

@@ -1,4 +1,4 @@
-"""What follows the greeting. The SDK's low-level server lets our own flat schemas through."""
+"""The MCP server after the handshake, on the SDK's low-level API, which takes our own schemas."""
 
 import sys
 from collections.abc import AsyncIterator
@@ -24,7 +24,7 @@ Context = ServerRequestContext[Any]
 
 
 async def serve_after(handshake: Handshake, handlers: "Handlers") -> None:
-    """Serve from the first line again, and hold back the replies that the client already has."""
+    """Replay the handshake to the SDK and go on serving. Replies already sent are dropped."""
     server: Server[Any] = Server(
         IDENTITY["name"],
         version=IDENTITY["version"],
@@ -34,12 +34,12 @@ async def serve_after(handshake: Handshake, handlers: "Handlers") -> None:
         on_get_prompt=handlers.get_prompt,
     )
     lines = cast("anyio.AsyncFile[str]", _lines(handshake))
-    sending, sent = anyio.create_memory_object_stream[SessionMessage]()
+    sender, replies = anyio.create_memory_object_stream[SessionMessage]()
     try:
         async with stdio_server(lines) as (incoming, outgoing), anyio.create_task_group() as tasks:
-            tasks.start_soon(server.run, incoming, sending, server.create_initialization_options())
-            async with outgoing, sent:
-                async for reply in sent:
+            tasks.start_soon(server.run, incoming, sender, server.create_initialization_options())
+            async with outgoing, replies:
+                async for reply in replies:
                     if (id_ := getattr(reply.message, "id", None)) in handshake.answered:
                         handshake.answered.remove(id_)
                     else:
@@ -62,6 +62,7 @@ class Handlers:
         self, settings: Settings, listing: list[Json], background: Background | None, reviews: bool
     ) -> None:
         self._settings = settings
+        self._language = settings.options.language
         self._listing = listing
         self._background = background
         self._reviews = reviews
@@ -85,20 +86,18 @@ class Handlers:
                 report = context.session.report_progress
                 outcome = await self._background.wait_for(outcome, report)
         except ThinkError as error:
-            message = types.TextContent(text=error.text[self._settings.options.language])
+            message = types.TextContent(text=error.text[self._language])
             return types.CallToolResult(content=[message], is_error=True)
         if not isinstance(outcome, RunStatus):
             return types.CallToolResult(content=[types.TextContent(text=outcome)])
         # An agent that sends a reply has been given the task.
-        shown = outcome.with_task_apart(send_task=not arguments.get("text"))
-        text = types.TextContent(text=calls.compact(shown))
-        return types.CallToolResult(content=[text], structured_content=shown)
+        payload = outcome.with_task_apart(send_task=not arguments.get("text"))
+        text = types.TextContent(text=calls.compact(payload))
+        return types.CallToolResult(content=[text], structured_content=payload)
 
     async def list_prompts(self, context: Context, params: object) -> types.ListPromptsResult:
-        more = review_prompts.listed() if self._reviews else []
-        return types.ListPromptsResult(
-            prompts=prompts.listed(self._settings.options.language) + more
-        )
+        for_review = review_prompts.definitions() if self._reviews else []
+        return types.ListPromptsResult(prompts=prompts.definitions(self._language) + for_review)
 
     async def get_prompt(
         self, context: Context, params: types.GetPromptRequestParams
@@ -108,12 +107,9 @@ class Handlers:
             if self._reviews and params.name in review_prompts.PROMPTS:
                 text = review_prompts.text_of(params.name, arguments)
             else:
-                text = prompts.text_of(
-                    params.name, arguments.get("task", ""), self._settings.options
-                )
+                task = arguments.get("task", "")
+                text = prompts.text_of(params.name, task, self._settings.options)
         except ThinkError as error:
-            raise MCPError(
-                types.INVALID_PARAMS, error.text[self._settings.options.language]
-            ) from error
+            raise MCPError(types.INVALID_PARAMS, error.text[self._language]) from error
         message = types.PromptMessage(role="user", content=types.TextContent(text=text))
         return types.GetPromptResult(messages=[message])

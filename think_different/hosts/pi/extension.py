@@ -1,4 +1,4 @@
-"""What each of Pi's events means. The state comes with every call, so a restart loses nothing."""
+"""Handles Pi's events. The state comes with every call, so a restart loses nothing."""
 
 import asyncio
 import os
@@ -30,7 +30,7 @@ from think_different.workspace.checks import Checker
 from think_different.workspace.mentions import with_mentioned
 
 # Pi makes a request for every turn, even one whose steps all had seats.
-_NOTHING_LEFT = Message("user", "Reply with the one word: done")
+_FILLER_REQUEST = Message("user", "Reply with the one word: done")
 # Pi chooses these itself. Its agent has a shell already, so its check is not confined.
 _SET_BY_PI: Json = {"model": None, "base_url": None, "effort": None, "sandbox": False}
 _SET_BY_PI |= {"starts_in_reasoning": False, "reasoning_tags": ()}
@@ -72,14 +72,14 @@ class Extension:
         for warning in (*settings.warnings, *filter(None, [settings.project_notice])):
             self._notify(warning, "warning")
         try:
-            self._enter(self._state.changed(paradigm=flags.pop("think", None)))
+            self._set_state(self._state.changed(paradigm=flags.pop("think", None)))
             for key, value in flags.items():
                 self._apply(advance(self._state, f"/think {key} {'' if value is True else value}"))
         except UsageError as error:
             self._notify(error.text, "warning")
         check, attempts, timeout, names = check_flags
         try:
-            # First alone, so that a wrong limit does not leave the answers unchecked.
+            # Set before its limits, so that a wrong limit does not leave the answers unchecked.
             self._state = self._state.changed(check=check)
             limits = {"attempts": attempts, "check_timeout": timeout}
             variables = {"check_env": names.split(",") if names else None}
@@ -127,7 +127,7 @@ class Extension:
         ]
 
     async def on_input(self, text: str, picker: bool) -> Json | None:
-        """A typed line. None leaves it to Pi; a command gives the task to send, if it has one."""
+        """Handle a typed `/think` command, and return its task, if any. None for other lines."""
         if not is_command(self._state, text):
             return None
         outcome = advance(self._state, text)
@@ -139,15 +139,15 @@ class Extension:
             if chosen := await self._pi.ask("select", title=title, options=options):
                 line = f"/think {outcome.menu[options.index(chosen)]}"
                 outcome = advance(outcome.state, line)
-        typed = dict(outcome.state.options.seats.items() - self._state.options.seats.items())
-        for step, model in (await seats.in_pi(self._pi, typed, self._state.options)).items():
+        new_seats = dict(outcome.state.options.seats.items() - self._state.options.seats.items())
+        for step, model in (await seats.resolve(self._pi, new_seats, self._state.options)).items():
             if model is None:
-                outcome = Outcome(self._state, NOT_IN_PI.format(name=typed[step]), refused=True)
+                outcome = Outcome(self._state, NOT_IN_PI.format(name=new_seats[step]), refused=True)
         self._apply(outcome)
         return {"task": outcome.turn.task, "tag": _tag(outcome.turn)} if outcome.turn else {}
 
     async def on_prompt(self, text: str, tag: Json | None = None, typed: str = "") -> Json | None:
-        """A user message reaches the agent, queued or not. A command has already chosen its tag."""
+        """Begin a user message's turn, and return its tag. A command's task comes with one."""
         await self.on_settled()
         self._typed = typed
         if tag is None:
@@ -160,7 +160,7 @@ class Extension:
             self._apply(outcome)
             self._turn = outcome.turn
         else:
-            self._turn = self._untag(text, tag)
+            self._turn = self._turn_from_tag(text, tag)
         return _tag(self._turn) if self._turn else None
 
     async def on_context(self, tags: list[Json | None]) -> Json:
@@ -171,14 +171,14 @@ class Extension:
             return {"added": [], "extra": next(scaffold.contracts([turn]))}
         # A long session has few different tags.
         distinct = {str(tag): tag for tag in tags if tag}
-        by_tag = {key: self._untag("", tag) for key, tag in distinct.items()}
+        by_tag = {key: self._turn_from_tag("", tag) for key, tag in distinct.items()}
         turns = (by_tag.get(str(tag)) for tag in tags)
         reply: Json = {"added": [*scaffold.contracts(turns)]}
         if turn and turn.needs_a_run:
             try:
                 self._workflow = self._workflow or await self._start(turn, own_turn=True)
-                first = self._workflow.first or await self._workflow.for_agent()
-                reply["instead"] = asdict(first.messages[-1] if first else _NOTHING_LEFT)
+                first = self._workflow.first_request or await self._workflow.next_agent_request()
+                reply["instead"] = asdict(first.messages[-1] if first else _FILLER_REQUEST)
             except ThinkError as error:
                 self._turn = None
                 reply["refused"] = isinstance(error, UsageError)
@@ -203,16 +203,16 @@ class Extension:
         pieces, markers = scaffold.ReplySplitter(turn).whole(
             text_of(message["content"]), calls_tools=not final
         )
-        shown = _by_channel(pieces)
+        channels = _by_channel(pieces)
         if not final:
-            return shown
+            return channels
         if markers.status == "absent":
-            self._notify(
-                terminal.MARKERS_MISSING.format(names=COMMA.join(markers.missing)), "warning"
-            )
-        return shown | {"keep": {"paradigm": turn.options.paradigm, "markers": asdict(markers)}}
+            missing = COMMA.join(markers.missing)
+            self._notify(terminal.MARKERS_MISSING.format(names=missing), "warning")
+        return channels | {"keep": {"paradigm": turn.options.paradigm, "markers": asdict(markers)}}
 
     async def on_settled(self) -> None:
+        """End the turn, and cancel any workflow that is still running."""
         workflow, self._workflow, self._turn = self._workflow, None, None
         if workflow:
             workflow.result.cancel()
@@ -247,7 +247,7 @@ class Extension:
         attached = with_mentioned(Attached(), self._typed if own_turn else "", turn.task)
         for notice in attached.notices():
             self._notify(notice, "warning" if notice in attached.warnings else "info")
-        found = await seats.in_pi(self._pi, turn.options.seats, turn.options)
+        found = await seats.resolve(self._pi, turn.options.seats, turn.options)
         if missing := [turn.options.seats[step] for step in found if not found[step]]:
             raise UsageError(NOT_IN_PI.format(name=missing[0]))
         check = turn.options.check if own_turn else None
@@ -260,11 +260,12 @@ class Extension:
         return Workflow(run, model, self._pi, call)
 
     async def _finish(self, workflow: Workflow, message: Json) -> Json:
-        seen = context_of(await self._pi.ask("transcript"), own_turn=True).seen
-        workflow.model.answer(
-            message, [r for r in seen if r not in workflow.run.recorder.tool_results]
-        )
-        if (again := await workflow.for_agent()) and isinstance(retry := again.call, Retry):
+        """Give the agent's reply to the workflow. Return its result, or a request to retry."""
+        tool_results = context_of(await self._pi.ask("transcript"), own_turn=True).tool_results
+        unrecorded = [r for r in tool_results if r not in workflow.run.recorder.tool_results]
+        workflow.model.give_agent_reply(message, unrecorded)
+        request = await workflow.next_agent_request()
+        if request and isinstance(retry := request.call, Retry):
             return {
                 "thinking": workflow.not_yet_shown(workflow.thinking),
                 "again": f"{retry.material}\n\n{scaffold.MEND_WITH_TOOLS} {retry.instruction}",
@@ -274,6 +275,7 @@ class Extension:
         unfinished = not workflow.run.is_finished or result.status == "failed"
         if result.error and not unfinished:
             self._notify(Text(result.error, result.error), "warning")
+        raw_reply = workflow.run.context.exchange(workflow.run.engine)[1]
         return {
             "thinking": workflow.not_yet_shown(result.thinking),
             "text": result.answer,
@@ -283,12 +285,7 @@ class Extension:
                 **result.model_dump(
                     mode="json", include={"paradigm", "markers", "status", "run", "usage", "check"}
                 ),
-                "raw": [
-                    {
-                        "type": "text",
-                        "text": workflow.run.context.exchange(workflow.run.engine)[1].content,
-                    }
-                ],
+                "raw": [{"type": "text", "text": raw_reply.content}],
             },
         }
 
@@ -298,25 +295,25 @@ class Extension:
                 self._pi.tell("usage", usage=usage, model=name)
 
     def _apply(self, outcome: Outcome) -> None:
-        asked_for = outcome.state.saved() == self._state.saved() and not outcome.turn
-        self._enter(outcome.state)
+        is_query = outcome.state.saved() == self._state.saved() and not outcome.turn
+        self._set_state(outcome.state)
         if outcome.notice:
             level = "warning" if outcome.refused else "info"
-            self._notify(outcome.notice, level, output=asked_for and not outcome.refused)
+            self._notify(outcome.notice, level, output=is_query and not outcome.refused)
 
-    def _enter(self, state: State) -> None:
+    def _set_state(self, state: State) -> None:
         if state.saved() != self._state.saved():
             self._pi.tell("save", state=state.saved())
         self._state = state
         self._show_status()
 
     def _notify(self, text: Text, level: str, *, output: bool = False) -> None:
-        """In print mode, only `output` goes to standard output."""
+        """Show a notice in Pi. In print mode, only `output` goes to standard output."""
         self._pi.tell(
             "notify", text=inert(text[self._state.options.language]), level=level, output=output
         )
 
-    def _untag(self, task: str, tag: Json) -> Turn:
+    def _turn_from_tag(self, task: str, tag: Json) -> Turn:
         """Rebuild a turn. Its preset or its plugin may have gone since."""
         saved = tag | {"paradigm": tag["paradigm"] or "off"}
         settings = self._state.restored(saved).settings
@@ -327,7 +324,7 @@ def _tag(turn: Turn) -> Json:
     return turn.options.select(STICKY) | {"paradigm": turn.paradigm and turn.options.paradigm}
 
 
-def _by_channel(shown: list[Shown]) -> Json:
+def _by_channel(pieces: list[Shown]) -> Json:
     return {
-        c: "".join(part.text for part in shown if part.channel == c) for c in ("thinking", "text")
+        c: "".join(part.text for part in pieces if part.channel == c) for c in ("thinking", "text")
     }

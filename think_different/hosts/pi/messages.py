@@ -17,16 +17,16 @@ _OUR_TYPE = "think-different"
 
 @dataclass(frozen=True, slots=True)
 class PiContext:
-    """Pi's transcript, split around the task. `seen` are the tool results that came after it."""
+    """Pi's transcript, split around the task. `tool_results` are those that came after it."""
 
     system: str | None
     history: list[Message]
     pictures: list[Attachment]
-    seen: list[Attachment]
+    tool_results: list[Attachment]
 
 
 def context_of(messages: Sequence[Json], *, own_turn: bool) -> PiContext:
-    """In our `own_turn` the last user message is the task. In a tool call, all is history."""
+    """Split Pi's transcript. With `own_turn` the last user message is the task, not history."""
     user_indexes = [n for n, message in enumerate(messages) if message["role"] == "user"]
     task_index = user_indexes[-1] if own_turn and user_indexes else len(messages)
     images = [image for task in messages[task_index : task_index + 1] for image in _images(task)]

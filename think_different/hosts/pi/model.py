@@ -20,26 +20,26 @@ from think_different.models.overflow import OVERFLOW
 class PiModel:
     """The model that Pi is using, called through the shim.
 
-    With `own_turn`, the first call with no seat is put to the agent, as its turn.
+    With `own_turn`, the first call with no seat is answered by Pi's agent, as its turn.
     That makes a workflow an ordinary turn, with Pi's abort, queue, retries and output modes. So is
-    each try after a failed check, since the mend may be an edit to the project.
+    each try after a failed check, since the fix may be an edit to the project.
     """
 
     def __init__(self, channel: Channel, name: str, *, own_turn: bool = False) -> None:
         self.name = name
-        self.for_agent: asyncio.Future[Request] = asyncio.get_running_loop().create_future()
+        self.agent_request: asyncio.Future[Request] = asyncio.get_running_loop().create_future()
         self.usages: dict[str, Json] = {}
         self._channel = channel
         self.own_turn = own_turn
-        self._from_agent: asyncio.Future[tuple[Json, Sequence[Attachment]]] | None = None
+        self._agent_reply: asyncio.Future[tuple[Json, Sequence[Attachment]]] | None = None
 
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        is_agents = self._from_agent is None or isinstance(request.call, Retry)
-        if self.own_turn and is_agents and not request.seat:
-            self._from_agent = asyncio.get_running_loop().create_future()
-            self.for_agent.set_result(request)
-            message, seen = await self._from_agent
-            return replace(_reply(message), tool_results=tuple(seen))
+        is_for_agent = self._agent_reply is None or isinstance(request.call, Retry)
+        if self.own_turn and is_for_agent and not request.seat:
+            self._agent_reply = asyncio.get_running_loop().create_future()
+            self.agent_request.set_result(request)
+            message, tool_results = await self._agent_reply
+            return replace(_to_reply(message), tool_results=tuple(tool_results))
         message = await self._channel.ask(
             "complete",
             messages=[asdict(message) for message in request.messages],
@@ -49,30 +49,30 @@ class PiModel:
             seat=request.seat,
         )
         name = request.seat or self.name
-        self.usages[name] = _add(self.usages.get(name, {}), message.get("usage", {}))
-        reply = _reply(message)
+        self.usages[name] = _sum_usage(self.usages.get(name, {}), message.get("usage", {}))
+        reply = _to_reply(message)
         calls = [block for block in message["content"] if block["type"] == "toolCall"]
         if not (calls and request.tools):
             return reply
-        seen = [await run_tool_call(self._channel, call) for call in calls[:MAX_TOOL_CALLS]]
-        return replace(reply, finish="tool_calls", tool_results=tuple(seen))
+        tool_results = [await run_tool_call(self._channel, call) for call in calls[:MAX_TOOL_CALLS]]
+        return replace(reply, finish="tool_calls", tool_results=tuple(tool_results))
 
     @property
     def usage(self) -> Json:
-        return reduce(_add, self.usages.values(), {})
+        return reduce(_sum_usage, self.usages.values(), {})
 
-    def answer(self, message: Json, seen: Sequence[Attachment]) -> None:
+    def give_agent_reply(self, message: Json, tool_results: Sequence[Attachment]) -> None:
         """Hand over the agent's reply. Pi shows that reply's own reasoning itself."""
-        if self._from_agent and not self._from_agent.done():
-            self.for_agent = asyncio.get_running_loop().create_future()
+        if self._agent_reply and not self._agent_reply.done():
+            self.agent_request = asyncio.get_running_loop().create_future()
             text = [block for block in message["content"] if block["type"] == "text"]
-            self._from_agent.set_result((message | {"content": text}, seen))
+            self._agent_reply.set_result((message | {"content": text}, tool_results))
 
     async def aclose(self) -> None:
         pass
 
 
-def _reply(message: Json) -> Reply:
+def _to_reply(message: Json) -> Reply:
     if message["stopReason"] == "aborted":
         raise ModelError(harness.INTERRUPTED)
     if message["stopReason"] == "error":
@@ -91,11 +91,11 @@ def _reply(message: Json) -> Reply:
     )
 
 
-def _add(total: Json, more: Json) -> Json:
-    return total | {
-        key: _add(total.get(key, {}), value)
-        if isinstance(value, dict)
-        else total.get(key, 0) + value
-        for key, value in more.items()
-        if isinstance(value, dict | int | float)
-    }
+def _sum_usage(total: Json, more: Json) -> Json:
+    total = dict(total)
+    for key, value in more.items():
+        if isinstance(value, dict):
+            total[key] = _sum_usage(total.get(key, {}), value)
+        elif isinstance(value, int | float):
+            total[key] = total.get(key, 0) + value
+    return total

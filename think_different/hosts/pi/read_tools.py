@@ -51,5 +51,5 @@ def _allowed_path(argument: object) -> Path | None:
 
 
 def _is_from_a_secret(line: str) -> bool:
-    """A line of grep's output starts `path:12: `, or `path-12- ` beside a match."""
+    """Whether a line of grep's output (`path:12: ` or `path-12- `) is from a file of secrets."""
     return is_named_as_secret(re.split(r"[:-]\d+[:-] ", line, maxsplit=1)[0])

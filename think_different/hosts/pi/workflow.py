@@ -23,14 +23,14 @@ class Workflow(Listener):
     def __init__(self, run: runner.Run, model: PiModel, pi: Channel, call: str | None) -> None:
         self.run = run
         self.model = model
-        self.first: Request | None = None
+        self.first_request: Request | None = None
         self.thinking = self._shown = ""
         self._pi = pi
         self._call = call
         self._steps: dict[str, StepChanged] = {}
         # The check judges the project that the agent has changed.
         checker = replace(Checker.of(run.options), judges_project=True)
-        # Pi reports a call only when it ends, so waiting for the cache would cost a whole wave.
+        # Pi reports a call only when it ends, so sending one first to warm the cache is slow.
         self.result = asyncio.create_task(
             runner.execute(
                 run,
@@ -48,18 +48,18 @@ class Workflow(Listener):
         line: str | None = await self._pi.ask("input", title=inert(menu))
         return line
 
-    async def for_agent(self) -> Request | None:
-        """Wait for the next call that is the agent's own, or with None for the run's end."""
-        either: list[asyncio.Future[Any]] = [self.model.for_agent, self.result]
+    async def next_agent_request(self) -> Request | None:
+        """Wait for the next request that Pi's agent must answer. None if the run ends first."""
+        either: list[asyncio.Future[Any]] = [self.model.agent_request, self.result]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if self.result.done():
             self.result.result()
             return None
-        self.first = self.first or self.model.for_agent.result()
-        return self.model.for_agent.result()
+        self.first_request = self.first_request or self.model.agent_request.result()
+        return self.model.agent_request.result()
 
     def not_yet_shown(self, thinking: str) -> str:
-        """A checked turn spans several of Pi's messages, and each shows its own part."""
+        """The thinking added since the last call. A checked turn spans several Pi messages."""
         shown, self._shown = self._shown, thinking.rstrip()
         return thinking.removeprefix(shown).strip() if shown else thinking
 

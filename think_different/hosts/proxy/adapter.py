@@ -136,7 +136,7 @@ class _ReplyTranslator:
         return b"".join(lines)
 
     def _collect_tool_call(self, call: Json) -> None:
-        """Tool calls are held until the end, since an upstream may interleave their pieces."""
+        """Buffer a piece of a tool call until the end, since an upstream may interleave them."""
         index = call.get("index", 0)
         held = self._calls.get(index)
         # Some servers number every call 0, and tell them apart by their ids alone.
@@ -204,7 +204,7 @@ def tool_call(call_id: object, name: object, arguments: str) -> Json:
 
 
 def tool_results(results: list[tuple[object, list[Json]]]) -> list[Json]:
-    """Tool messages cannot hold images, so those follow in a user message."""
+    """Tool messages for (call id, parts) pairs. Their images must follow in a user message."""
     images = [part for _, parts in results for part in parts if part["type"] != "text"]
     messages: list[Json] = []
     for call_id, parts in results:

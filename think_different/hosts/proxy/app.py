@@ -1,4 +1,4 @@
-"""The routes."""
+"""The proxy's Starlette application and its routes."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -33,17 +33,17 @@ from think_different.settings import Settings
 from think_different.text import shorten
 
 
-def application(settings: Settings, guard: Guard, most_at_once: int) -> Starlette:
-    routes, limit = _Routes(settings, passes_keys=not guard.token), ConcurrencyLimit(most_at_once)
+def application(settings: Settings, guard: Guard, max_concurrent: int) -> Starlette:
+    routes, limit = _Routes(settings, passes_keys=not guard.token), ConcurrencyLimit(max_concurrent)
     handlers: list[tuple[str, str | None, Callable[[Request, bytes], ResponseStream]]] = [
         ("/v1/chat/completions", "POST", routes.chat),
-        ("/v1/responses", "POST", partial(routes.translated, ResponsesAdapter)),
-        ("/v1/messages", "POST", partial(routes.translated, MessagesAdapter)),
+        ("/v1/responses", "POST", partial(routes.adapted, ResponsesAdapter)),
+        ("/v1/messages", "POST", partial(routes.adapted, MessagesAdapter)),
         ("/v1/messages/count_tokens", "POST", routes.count_tokens),
         ("/v1/embeddings", "POST", routes.embeddings),
         ("/v1/models", "GET", routes.models),
         ("/v1/models/{name:path}", "GET", routes.models),
-        ("/{rest:path}", None, routes.nothing),
+        ("/{rest:path}", None, routes.not_found),
     ]
     for paradigm in paradigms.built_in():
         Splitter(paradigm.sections)  # Compiles its markers now, not before a first token.
@@ -89,61 +89,61 @@ class _Routes:
         self._settings = settings.check(catalog.available()).fix(seats.NOT_BY_PROXY, **locked)
 
     def chat(self, request: Request, content: bytes) -> ResponseStream:
-        return self._answer(request, _object(content))
+        return self._answer(request, _parse_body(content))
 
-    def translated(
+    def adapted(
         self, protocol: Callable[[Json], adapter.ProtocolAdapter], request: Request, content: bytes
     ) -> ResponseStream:
-        writer = protocol(body := _object(content))
-        core = self._answer(request, writer.chat_request())
-        return adapter.translate(core, writer, body.get("stream") is True)
+        writer = protocol(body := _parse_body(content))
+        completion = self._answer(request, writer.chat_request())
+        return adapter.translate(completion, writer, body.get("stream") is True)
 
     async def count_tokens(self, request: Request, content: bytes) -> ResponseStream:
-        body = MessagesAdapter(_object(content)).chat_request()
+        body = MessagesAdapter(_parse_body(content)).chat_request()
         texts = [*map(wire.text_of, body["messages"]), str(body.get("tools", ""))]
         yield wire.JSON_HEAD
         yield chat.encode_json({"input_tokens": counting.estimate_tokens(texts)})
 
     def embeddings(self, request: Request, content: bytes) -> ResponseStream:
-        return self._backend.embeddings(_object(content), request.headers.raw)
+        return self._backend.embeddings(_parse_body(content), request.headers.raw)
 
     async def models(self, request: Request, content: bytes) -> ResponseStream:
         """List each model, and then each with each paradigm, so that a picker can offer them."""
         plain = await self._backend.models(request.headers.raw)
         if name := request.path_params.get("name"):
-            own = reading.chosen(name, State(self._settings))[0]
-            if not (found := [model | {"id": name} for model in plain if model["id"] == own]):
+            base_name = reading.split_model_name(name, State(self._settings))[0]
+            if not (found := [model | {"id": name} for model in plain if model["id"] == base_name]):
                 raise HttpError.of(404, words.NO_SUCH_MODEL.format(name=shorten(name, 80)))
             body = found[0]
         else:
             suffixes = [*(paradigm.id for paradigm in catalog.available()), "auto"]
-            more = [
+            variants = [
                 model | {"id": f"{model['id']}+{suffix}"} for model in plain for suffix in suffixes
             ]
-            body = {"object": "list", "data": plain + more, "has_more": False}
+            body = {"object": "list", "data": plain + variants, "has_more": False}
         yield wire.JSON_HEAD
         yield chat.encode_json(body)
 
-    def nothing(self, request: Request, content: bytes) -> ResponseStream:
+    def not_found(self, request: Request, content: bytes) -> ResponseStream:
         route = shorten(f"{request.method} {request.url.path}", 80)
         raise HttpError.of(404, words.NO_SUCH_ROUTE.format(route=route))
 
     def _answer(self, request: Request, body: Json) -> ResponseStream:
-        asked = reading.read(body, self._settings)
-        if self._default_model and not asked.body.get("model"):
-            asked.body["model"] = self._default_model
-        if asked.notice is not None:
-            return _notice(CompletionWriter(body), asked.notice)
-        return self._backend.answer(asked, request.headers.raw)
+        parsed = reading.read(body, self._settings)
+        if self._default_model and not parsed.body.get("model"):
+            parsed.body["model"] = self._default_model
+        if parsed.notice is not None:
+            return _notice_response(CompletionWriter(body), parsed.notice)
+        return self._backend.answer(parsed, request.headers.raw)
 
 
-def _object(content: bytes) -> Json:
+def _parse_body(content: bytes) -> Json:
     if body := chat.parse_object(content):
         return body
     raise UsageError(words.NOT_AN_OBJECT)
 
 
-async def _notice(completion: CompletionWriter, text: str) -> ResponseStream:
+async def _notice_response(completion: CompletionWriter, text: str) -> ResponseStream:
     if completion.streams:
         yield wire.STREAM_HEAD
         yield completion.chunk({"role": "assistant", "content": text})

@@ -35,33 +35,35 @@ class Forwarding:
     def embeddings(self, body: Json, headers: Headers) -> ResponseStream:
         return relay(self._upstream, "embeddings", headers, body)
 
-    def answer(self, asked: ClientRequest, headers: Headers) -> ResponseStream:
-        asked = _with_defaults(asked, self._options)
+    def answer(self, request: ClientRequest, headers: Headers) -> ResponseStream:
+        request = _with_defaults(request, self._options)
 
-        def call(more: str = "", edit: ChunkEditor | None = None) -> ResponseStream:
-            messages = list(asked.body["messages"])
-            if more:
-                messages[asked.at] = wire.with_appended_text(messages[asked.at], more)
-            body = asked.body | {"messages": messages}
-            return relay(self._upstream, "chat/completions", headers, body, edit)
+        def call(appended: str = "", editor: ChunkEditor | None = None) -> ResponseStream:
+            messages, index = list(request.body["messages"]), request.user_index
+            if appended:
+                messages[index] = wire.with_appended_text(messages[index], appended)
+            body = request.body | {"messages": messages}
+            return relay(self._upstream, "chat/completions", headers, body, editor)
 
-        def hand_over(result: Result, edit: ChunkEditor) -> ResponseStream:
-            return call(scaffold.prior_thinking(result.answer), edit)
+        def hand_over(result: Result, editor: ChunkEditor) -> ResponseStream:
+            return call(scaffold.prior_thinking(result.answer), editor)
 
-        turn = asked.turn
-        if asked.conclusion:
-            return call(scaffold.prior_thinking(asked.conclusion))
-        if turn is None or turn.paradigm is None or asked.wants_json:
+        turn = request.turn
+        if request.conclusion:
+            return call(scaffold.prior_thinking(request.conclusion))
+        if turn is None or turn.paradigm is None or request.wants_json:
             return call()
         if not turn.is_workflow:
             # The client's own history never holds the contracts that went with earlier turns.
             return call(next(scaffold.contracts([turn])), ScaffoldSplitter(turn))
-        if asked.in_tool_loop:
+        if request.in_tool_loop:
             return call()
         run = runner.start(replace(turn, task=valid_unicode(turn.task)))
-        has_tools = asked.body.get("tools") and asked.body.get("tool_choice") != "none"
-        outbox, completion = workflow.Outbox(), CompletionWriter(asked.body)
-        model = StepModel(self._upstream, asked, headers, run.options.reasoning_tags, outbox.room)
+        has_tools = request.body.get("tools") and request.body.get("tool_choice") != "none"
+        outbox, completion = workflow.Outbox(), CompletionWriter(request.body)
+        model = StepModel(
+            self._upstream, request, headers, run.options.reasoning_tags, outbox.wait_for_room
+        )
         return workflow.respond(run, model, completion, outbox, hand_over if has_tools else None)
 
 
@@ -78,30 +80,30 @@ class OwnModel:
     def embeddings(self, body: Json, headers: Headers) -> ResponseStream:
         raise HttpError.of(404, words.NEEDS_UPSTREAM)
 
-    def answer(self, asked: ClientRequest, headers: Headers) -> ResponseStream:
-        if asked.turn is None:
+    def answer(self, request: ClientRequest, headers: Headers) -> ResponseStream:
+        if request.turn is None:
             raise HttpError.of(400, words.NEEDS_MESSAGES)
-        earlier = asked.body["messages"][: asked.at]
-        history = [_message(sent) for sent in earlier if wire.text_of(sent)]
-        turn = asked.turn.without_paradigm() if asked.wants_json else asked.turn
+        earlier = request.body["messages"][: request.user_index]
+        history = [_to_message(message) for message in earlier if wire.text_of(message)]
+        turn = request.turn.without_paradigm() if request.wants_json else request.turn
         run = runner.start(replace(turn, task=valid_unicode(turn.task)), history)
         model = ModelRouter(run.options, opened=self._opened)
-        return workflow.respond(run, model, CompletionWriter(asked.body), workflow.Outbox())
+        return workflow.respond(run, model, CompletionWriter(request.body), workflow.Outbox())
 
 
-def _with_defaults(asked: ClientRequest, options: Options) -> ClientRequest:
+def _with_defaults(request: ClientRequest, options: Options) -> ClientRequest:
     """Add our system prompt, effort and cap to a request. The client's own values win."""
-    cap = None if "max_completion_tokens" in asked.body else options.max_output
-    ours = {"max_tokens": cap, "reasoning_effort": options.effort}
-    body = asked.body | {k: value for k, value in ours.items() if value and not asked.body.get(k)}
-    if not (options.system and asked.turn):
-        return replace(asked, body=body)
-    messages = [{"role": "system", "content": options.system}, *asked.body["messages"]]
-    return replace(asked, body=body | {"messages": messages}, at=asked.at + 1)
+    cap = None if "max_completion_tokens" in request.body else options.max_output
+    defaults = {"max_tokens": cap, "reasoning_effort": options.effort}
+    body = request.body | {k: v for k, v in defaults.items() if v and not request.body.get(k)}
+    if not (options.system and request.turn):
+        return replace(request, body=body)
+    messages = [{"role": "system", "content": options.system}, *request.body["messages"]]
+    return replace(request, body=body | {"messages": messages}, user_index=request.user_index + 1)
 
 
-def _message(sent: Json) -> Message:
-    role, text = sent.get("role"), valid_unicode(wire.text_of(sent))
+def _to_message(message: Json) -> Message:
+    role, text = message.get("role"), valid_unicode(wire.text_of(message))
     if role in ("system", "developer"):
         return Message("system", text)
     return Message("assistant" if role == "assistant" else "user", text)

@@ -53,8 +53,8 @@ def restore_message(message: Json, turn: Turn | None) -> Json:
     if message.get("role") != "assistant":
         return message
     for key in _REASONING_KEYS:
-        if isinstance(sent := message.get(key), str) and sent:
-            message[key] = _upstream_reasoning(sent, turn)
+        if isinstance(reasoning := message.get(key), str) and reasoning:
+            message[key] = _upstream_reasoning(reasoning, turn)
             if not message[key]:
                 del message[key]
     return message
@@ -62,17 +62,17 @@ def restore_message(message: Json, turn: Turn | None) -> Json:
 
 def _upstream_reasoning(reasoning: str, turn: Turn | None) -> str:
     """Strip our thinking. It follows the upstream's in scaffold mode, and precedes it in a run."""
-    named = turn.paradigm if turn else None
-    candidates = [named] if named else paradigms.installed()
+    active = turn.paradigm if turn else None
+    candidates = [active] if active else paradigms.installed()
     sections = [section for paradigm in candidates for section in paradigm.sections]
     labels = {re.escape(label) for s in sections for label in (s.label.en, s.label.zh)}
     emojis = [section.emoji for section in sections if section.emoji]
     heading = rf"(?m)^(?:\*\*(?:{'|'.join(labels)})\*\*$|[#* ]*(?:{'|'.join(emojis) or '(?!)'}))"
-    found = re.search(heading, reasoning) if named else re.match(heading, reasoning)
+    found = re.search(heading, reasoning) if active else re.match(heading, reasoning)
     if not found:
         return reasoning
     _, ended, after = f"{reasoning}\n\n".rpartition(END_OF_WORKFLOW)
-    if ended and not (turn and named and turn.options.mode == "scaffold"):
+    if ended and not (turn and active and turn.options.mode == "scaffold"):
         return after.removesuffix("\n\n").strip()
     return "" if turn and turn.options.mode == "run" else reasoning[: found.start()].rstrip()
 
@@ -80,5 +80,5 @@ def _upstream_reasoning(reasoning: str, turn: Turn | None) -> str:
 def _split_id(call_id: object) -> tuple[str, str]:
     """Split an id into the upstream's own and the embedded conclusion, which may be empty."""
     # Our zlib data always starts with "eN" in base64, which tells it from an upstream's own id.
-    own, marked, rest = str(call_id).partition(f"{_MARK}eN")
-    return own, f"eN{rest}" if marked else ""
+    upstream_id, marked, rest = str(call_id).partition(f"{_MARK}eN")
+    return upstream_id, f"eN{rest}" if marked else ""

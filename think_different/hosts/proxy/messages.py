@@ -95,7 +95,7 @@ class MessagesAdapter:
         yield {"type": "message_stop"}
 
     def reply_body(self, blocks: list[ContentBlock], finish: Finish, usage: Json) -> Json:
-        read, written, cached = adapter.token_counts(usage)
+        input_tokens, output_tokens, cached = adapter.token_counts(usage)
         calls = [block for block in blocks if block.kind == "tool"]
         for call in calls:
             is_valid = _block_json(call)["input"] or "".join(call.text.split()) in ("{}", "null")
@@ -110,8 +110,8 @@ class MessagesAdapter:
             "stop_reason": _STOP_REASONS.get(finish, "tool_use" if calls else "end_turn"),
             "stop_sequence": None,
             "usage": {
-                "input_tokens": read - cached,
-                "output_tokens": written,
+                "input_tokens": input_tokens - cached,
+                "output_tokens": output_tokens,
                 "cache_read_input_tokens": cached,
             },
         }

@@ -25,15 +25,15 @@ from think_different.session.state import (
 from think_different.settings import Settings, Turn
 from think_different.text import valid_unicode
 
-_THE_CHAT = (
+_CHAT_REFERENCE = (
     r"\b(?:the|this|following|past|coding|above) (?:chat|conversation|thread|session)"
     r"(?=\s*(?:[.,:;(\n]|$)| (?:in|history|above|below|using|based|that|so far|as|with)\b)"
 )
 _HOUSEKEEPING = re.compile(
     r"(?is)\byou are a title generator\b|new conversation topic"
     r"|\b(?:generate|write|create|suggest|provide|reply with|extract)\b[^.\n]{0,60}"
-    rf"\b(?:title|tags|follow-up questions)\b[^\n]{{0,160}}?{_THE_CHAT}"
-    rf"|{_THE_CHAT}[^.\n]{{0,60}}\b(?:as|into) a (?:short )?title"
+    rf"\b(?:title|tags|follow-up questions)\b[^\n]{{0,160}}?{_CHAT_REFERENCE}"
+    rf"|{_CHAT_REFERENCE}[^.\n]{{0,60}}\b(?:as|into) a (?:short )?title"
     r"|^### Task:\s.{0,400}\b(?:chat history|autocompletion)"
     r"|(?:对话|会话|聊天记录).{0,12}(?:生成|起|取|总结|概括).{0,20}(?:标题|标签)"
 )
@@ -44,12 +44,12 @@ class ClientRequest:
     """A client's request, as the `/think` core reads it.
 
     `body` is the request without its commands, their notices and the model's suffix.
-    `at` is the index there of the latest user message, which `turn` answers. A command with no
-    task has a `notice` instead. `conclusion` is that of a workflow earlier in the same turn.
+    `user_index` locates its latest user message, which `turn` answers. A command with no task
+    has a `notice` instead. `conclusion` is that of a workflow earlier in the same turn.
     """
 
     body: Json
-    at: int
+    user_index: int
     turn: Turn | None
     notice: str | None
     conclusion: str = ""
@@ -58,7 +58,7 @@ class ClientRequest:
     def in_tool_loop(self) -> bool:
         return any(
             message.get("role") in ("assistant", "tool")
-            for message in self.body["messages"][self.at :]
+            for message in self.body["messages"][self.user_index :]
         )
 
     @property
@@ -70,35 +70,31 @@ class ClientRequest:
 class _Replay:
     """A conversation's user messages, played in order.
 
-    A pick of `auto` is slow beside the rest and few earlier picks matter, so its prompts are put
-    off until an outcome is asked for.
+    Under `auto`, choosing a paradigm is slow and few earlier choices matter, so those prompts are
+    deferred until an outcome is asked for.
     """
 
     def __init__(self, state: State) -> None:
         self._outcome = Outcome(state)
-        self._put_off: list[str] = []
+        self._deferred: list[str] = []
 
     def play(self, text: str) -> tuple[bool, str | None]:
         """Whether the message starts a turn, and the task that replaces it if it is a command."""
         state = self._outcome.state
-        if (
-            state.options.paradigm == "auto"
-            and state.last
-            and not state.waiting
-            and _is_prompt(text)
-        ):
-            self._put_off.append(text)
+        is_auto = state.options.paradigm == "auto"
+        if is_auto and state.last and not state.waiting and _is_prompt(text):
+            self._deferred.append(text)
             return True, None
-        self._outcome, task = _line(self.outcome().state, text)
+        self._outcome, task = _apply_message(self.outcome().state, text)
         return self._outcome.turn is not None, task
 
     def outcome(self) -> Outcome:
         """The outcome of the latest message."""
-        if self._put_off:
-            *earlier, latest = self._put_off
+        if self._deferred:
+            *earlier, latest = self._deferred
             state = after_auto_prompts(self._outcome.state, [*map(_as_task, earlier)])
-            self._outcome, _ = _line(state, latest)
-            self._put_off = []
+            self._outcome, _ = _apply_message(state, latest)
+            self._deferred = []
         return self._outcome
 
 
@@ -109,48 +105,47 @@ def read(body: Json, settings: Settings) -> ClientRequest:
     opening = next((text_of(message) for message in messages if message.get("role") == "user"), "")
     state = State(settings, seed=zlib.crc32(valid_unicode(opening).encode()))
     if isinstance(name := body.get("model"), str):
-        name, state = chosen(name, state)
+        name, state = split_model_name(name, state)
         body = body | {"model": name}
-    kept: list[Json] = []
-    hops: list[Json] = []
-    at, replay, after_command = 0, _Replay(state), False
+    cleaned: list[Json] = []
+    turn_messages: list[Json] = []
+    user_index, replay, after_command = 0, _Replay(state), False
     for message in messages:
-        is_notice = (
-            after_command and message.get("role") == "assistant" and not message.get("tool_calls")
-        )
-        if message.get("role") == "user" and not _is_tool_output(kept, message):
+        role = message.get("role")
+        is_notice = after_command and role == "assistant" and not message.get("tool_calls")
+        if role == "user" and not _is_tool_output(cleaned, message):
             is_turn, task = replay.play(text_of(message))
             after_command = not is_turn
             if is_turn:
-                at, hops = len(kept), []
-                kept.append(message if task is None else with_text(message, task))
+                user_index, turn_messages = len(cleaned), []
+                cleaned.append(message if task is None else with_text(message, task))
         elif is_notice:
             after_command = False
         else:
             turn = replay.outcome().turn if echoes.has_reasoning(message) else None
-            kept.append(echoes.restore_message(message, turn))
-            hops.append(message)
+            cleaned.append(echoes.restore_message(message, turn))
+            turn_messages.append(message)
     outcome = replay.outcome()
     turn = outcome.turn
-    if turn and not body.get("tools") and _is_housekeeping(kept):
+    if turn and not body.get("tools") and _is_housekeeping(cleaned):
         turn = turn.without_paradigm()
-    return ClientRequest(
-        body | {"messages": kept}, at, turn, _notice(outcome), echoes.extract_conclusion(hops)
-    )
+    conclusion = echoes.extract_conclusion(turn_messages)
+    body = body | {"messages": cleaned}
+    return ClientRequest(body, user_index, turn, _notice(outcome), conclusion)
 
 
 def _is_housekeeping(messages: list[Json]) -> bool:
-    """Whether the client asks for itself: for the chat's title, its tags or what to ask next."""
-    asking = [
+    """Whether this is the client's own request, for a chat's title, tags or follow-up questions."""
+    prompts = [
         message for message in messages if message.get("role") in ("system", "developer", "user")
     ]
-    has_replies = len(asking) < len(messages)
-    texts = map(text_of, asking[-1:] if has_replies else asking[:3])
+    has_replies = len(prompts) < len(messages)
+    texts = map(text_of, prompts[-1:] if has_replies else prompts[:3])
     return any(_HOUSEKEEPING.search(naming.edges(text)) for text in texts)
 
 
 def _is_tool_output(before: list[Json], message: Json) -> bool:
-    """A tool's message cannot hold an image, so clients send that next, as the user."""
+    """Whether a user message only carries a tool's image, which a tool message cannot hold."""
     parts = message.get("content")
     if not (before and before[-1].get("role") == "tool" and isinstance(parts, list)):
         return False
@@ -158,11 +153,11 @@ def _is_tool_output(before: list[Json], message: Json) -> bool:
     return has_image and commands.argument_of(text_of(message)) is None
 
 
-def _line(state: State, text: str) -> tuple[Outcome, str | None]:
-    """With the task that replaces the line, if it was a command."""
+def _apply_message(state: State, text: str) -> tuple[Outcome, str | None]:
+    """A user message's outcome, and the task that replaces its text if it was a command."""
     reminders, typed = _split_reminders(text)
     if reminders and commands.argument_of(typed) is not None:
-        outcome, task = _line(state, typed)
+        outcome, task = _apply_message(state, typed)
         if outcome.turn:
             task = f"{reminders}\n\n{task}"
             outcome = replace(outcome, turn=replace(outcome.turn, task=task))
@@ -200,7 +195,7 @@ def _unquoted(text: str) -> str:
 
 
 def _as_task(text: str) -> str:
-    """A message may be an image alone, or longer than a task of ours. Its ends do for a pick."""
+    """The text that a paradigm is chosen by: a message's two ends, or a stand-in for an image."""
     return naming.edges(text.strip()) or "(see attached)"
 
 
@@ -209,13 +204,13 @@ def _notice(outcome: Outcome) -> str | None:
         return None
     is_picker = outcome.menu and not outcome.state.waiting
     text = LINES.join([outcome.notice, listings.paradigm_list()]) if is_picker else outcome.notice
-    shown = text[outcome.state.options.language]
+    message = text[outcome.state.options.language]
     # Clients render Markdown, which would run a table's lines together.
-    return f"```text\n{shown}\n```" if "\n" in shown else shown
+    return f"```text\n{message}\n```" if "\n" in message else message
 
 
-def chosen(name: str, state: State) -> tuple[str, State]:
-    """`MODEL+tot+run`. A plus that no selection follows is part of the model's own name."""
+def split_model_name(name: str, state: State) -> tuple[str, State]:
+    """Split `MODEL+tot+run` into the model and a state. Any other plus stays in the name."""
     parts = name.split("+", 8)
     for index, part in enumerate(parts[1:], 1):
         if catalog.is_path(part):

@@ -31,7 +31,7 @@ async def relay(
     body: Json | None,
     editor: ChunkEditor | None = None,
 ) -> ResponseStream:
-    """Call the upstream and yield its reply. One not streamed is made a stream if asked for."""
+    """Call the upstream and yield its reply, converted to a stream if the client asked for one."""
     async with upstream.open(route, headers, body) as response:
         if "text/event-stream" not in response.headers.get("content-type", ""):
             data = chat.parse_object(content := await response.aread())
@@ -56,8 +56,8 @@ async def relay(
                 if editor and data and not chat.error_in(data):
                     editor.apply(latest := data)
                     raw = wire.event(data)
-                elif editor and chat.is_done(raw) and (held := editor.unfinished_choices()):
-                    stops = [{"index": n, "delta": {}, "finish_reason": "stop"} for n in held]
+                elif editor and chat.is_done(raw) and (unfinished := editor.unfinished_choices()):
+                    stops = [{"index": n, "delta": {}, "finish_reason": "stop"} for n in unfinished]
                     editor.apply(last := latest | {"choices": stops})
                     raw = wire.event(last) + raw
                 sent.append(raw)
@@ -67,10 +67,10 @@ async def relay(
 
 def _refuse_if_clipped(body: Json | None, data: Json) -> None:
     """Raise an error if the token count shows that the upstream truncated the prompt."""
-    if body and isinstance(read := chat.as_object(data.get("usage")).get("prompt_tokens"), int):
+    if body and isinstance(tokens := chat.as_object(data.get("usage")).get("prompt_tokens"), int):
         prompts = [*map(wire.text_of, chat.objects_in(body.get("messages")))]
-        if counting.was_clipped(prompts, read, data.get("system_fingerprint") == "fp_ollama"):
-            raise HttpError.of(400, harness.PROMPT_CLIPPED.format(n=read))
+        if counting.was_clipped(prompts, tokens, data.get("system_fingerprint") == "fp_ollama"):
+            raise HttpError.of(400, harness.PROMPT_CLIPPED.format(n=tokens))
 
 
 class ScaffoldSplitter:
@@ -95,13 +95,13 @@ class ScaffoldSplitter:
             deltas = chat.deltas_of({key: part.get(key) for key in CHANNEL_FIELDS.values()})
             if not (deltas or index in self._replies):
                 continue
-            native = "".join(delta.text for delta in deltas if delta.kind == "reasoning")
+            reasoning = "".join(delta.text for delta in deltas if delta.kind == "reasoning")
             text = "".join(delta.text for delta in deltas if delta.kind == "text")
-            shown = self._replies[index].feed(text, native)
+            pieces = self._replies[index].feed(text, reasoning)
             if is_whole or choice.get("finish_reason"):
-                shown += self._replies[index].close(calls_tools=self._calls_tools)
+                pieces += self._replies[index].close(calls_tools=self._calls_tools)
                 del self._replies[index]
             part |= {key: "" for key in CHANNEL_FIELDS.values() if part.get(key)}
-            for piece in shown:
+            for piece in pieces:
                 key = CHANNEL_FIELDS[piece.channel]
                 part[key] = (part.get(key) or "") + piece.text

@@ -97,17 +97,17 @@ class ResponsesAdapter:
         return [_event(body["status"], response=body)]
 
     def reply_body(self, blocks: list[ContentBlock], finish: Finish, usage: Json) -> Json:
-        read, written, cached = adapter.token_counts(usage)
+        input_tokens, output_tokens, cached = adapter.token_counts(usage)
         reason = _INCOMPLETE.get(finish)
         return self._response("incomplete" if reason else "completed") | {
             "output": [self._item(n, block) for n, block in enumerate(blocks)],
             "incomplete_details": {"reason": reason} if reason else None,
             "usage": {
-                "input_tokens": read,
+                "input_tokens": input_tokens,
                 "input_tokens_details": {"cached_tokens": cached},
-                "output_tokens": written,
+                "output_tokens": output_tokens,
                 "output_tokens_details": {"reasoning_tokens": 0},
-                "total_tokens": read + written,
+                "total_tokens": input_tokens + output_tokens,
             },
         }
 
@@ -147,14 +147,14 @@ class ResponsesAdapter:
         return f"{prefix}_{self._id}{n}"
 
     def _part_event(
-        self, n: int, block: ContentBlock, what: str, step: str, **more: object
+        self, n: int, block: ContentBlock, subject: str, phase: str, **more: object
     ) -> Json:
         more |= {"item_id": self._item_id(n, block), "output_index": n}
         if block.kind == "reasoning":
-            return _event(f"reasoning_summary_{what}.{step}", summary_index=0, **more)
-        if what == "part":
-            return _event(f"content_part.{step}", content_index=0, **more)
-        return _event(f"output_text.{step}", content_index=0, logprobs=[], **more)
+            return _event(f"reasoning_summary_{subject}.{phase}", summary_index=0, **more)
+        if subject == "part":
+            return _event(f"content_part.{phase}", content_index=0, **more)
+        return _event(f"output_text.{phase}", content_index=0, logprobs=[], **more)
 
 
 def _event(kind: str, **fields: object) -> Json:

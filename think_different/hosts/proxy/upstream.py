@@ -91,14 +91,14 @@ class StepModel:
     """A `Model` that resends the client's request, with a step's prompt as its user message."""
 
     upstream: Upstream
-    asked: ClientRequest
+    client_request: ClientRequest
     headers: Headers
     tags: Iterable[str]
     pace: Callable[[], Awaitable[object]]
 
     @property
     def name(self) -> str:
-        return str(self.asked.body.get("model") or self.upstream.server.target.name)
+        return str(self.client_request.body.get("model") or self.upstream.server.target.name)
 
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         body = self._body(request)
@@ -114,10 +114,10 @@ class StepModel:
         """Do nothing: the connections belong to the proxy."""
 
     def _body(self, request: Request) -> Json:
-        body = {key: value for key, value in self.asked.body.items() if key not in _NOT_FOR_STEPS}
+        body = {k: v for k, v in self.client_request.body.items() if k not in _NOT_FOR_STEPS}
         messages = list(body["messages"])
-        at = self.asked.at
-        messages[at] = wire.with_text(messages[at], request.messages[-1].content)
+        index = self.client_request.user_index
+        messages[index] = wire.with_text(messages[index], request.messages[-1].content)
         if request.max_tokens and not {"max_tokens", "max_completion_tokens"} & body.keys():
             body["max_tokens"] = request.max_tokens
         if (temperature := temperature_for(self.name, request)) is not None:

@@ -1,4 +1,4 @@
-"""A run in memory, sent as one completion."""
+"""Runs a workflow in memory, and sends its output to the client as one completion."""
 
 import asyncio
 from collections.abc import Callable
@@ -25,11 +25,11 @@ from think_different.runs import runner
 HandOver = Callable[[Result, ChunkEditor], ResponseStream]
 """Gives a finished run's conclusion to a call that has the client's tools."""
 
-_MOST_UNSENT = 2**16
+_MAX_QUEUED_CHARACTERS = 2**16
 
 
 class Outbox(Listener):
-    """The chunks that wait for the client. While it is full, the run's calls wait for `room`."""
+    """A queue of chunks for the client. While it is full, the run's calls wait."""
 
     def __init__(self) -> None:
         self._chunks: asyncio.Queue[Chunk | None] = asyncio.Queue()
@@ -41,22 +41,22 @@ class Outbox(Listener):
     def emit(self, event: Event | None) -> None:
         if event is None or isinstance(event, Chunk):
             self._chunks.put_nowait(event)
-            self._count(len(event.text) if event else 0)
+            self._add_to_size(len(event.text) if event else 0)
 
     def failed(self, fault: ThinkError) -> None:
         self.fault = fault
 
     async def take(self) -> Chunk | None:
         chunk = await self._chunks.get()
-        self._count(-len(chunk.text) if chunk else 0)
+        self._add_to_size(-len(chunk.text) if chunk else 0)
         return chunk
 
-    async def room(self) -> None:
+    async def wait_for_room(self) -> None:
         await self._has_room.wait()
 
-    def _count(self, change: int) -> None:
+    def _add_to_size(self, change: int) -> None:
         self._size += change
-        if self._size < _MOST_UNSENT:
+        if self._size < _MAX_QUEUED_CHARACTERS:
             self._has_room.set()
         else:
             self._has_room.clear()
@@ -69,54 +69,51 @@ async def respond(
     outbox: Outbox,
     hand_over: HandOver | None = None,
 ) -> ResponseStream:
-    driving = asyncio.create_task(runner.execute(run, outbox, model=model))
-    driving.add_done_callback(lambda task: outbox.emit(None))
-    structure = CHANNEL_FIELDS["text" if run.options.placement == "answer" else "thinking"]
-    last = None
+    task = asyncio.create_task(runner.execute(run, outbox, model=model))
+    task.add_done_callback(lambda _: outbox.emit(None))
+    field = CHANNEL_FIELDS["text" if run.options.placement == "answer" else "thinking"]
+    last_type = None
     try:
         while chunk := await outbox.take():
             if completion.streams:
-                if last is None:
+                if last_type is None:
                     yield wire.STREAM_HEAD
-                gap = "\n\n" if hand_over and last not in (None, chunk.type) else ""
-                delta = {structure if hand_over else CHANNEL_FIELDS[chunk.type]: gap + chunk.text}
-                yield completion.chunk(delta if last else {"role": "assistant"} | delta)
-                last = chunk.type
-        result = driving.result()
+                gap = "\n\n" if hand_over and last_type not in (None, chunk.type) else ""
+                delta = {field if hand_over else CHANNEL_FIELDS[chunk.type]: gap + chunk.text}
+                yield completion.chunk(delta if last_type else {"role": "assistant"} | delta)
+                last_type = chunk.type
+        result = task.result()
     finally:
-        driving.cancel()
-        await asyncio.wait([driving])
+        task.cancel()
+        await asyncio.wait([task])
     finishes = {record.reply.finish for record in run.paid}
     _raise_any_fault(outbox.fault, finishes, result)
     used = wire.usage(result.usage.input_tokens, result.usage.output_tokens)
     is_refused = "refused" in finishes
     if hand_over and not is_refused:
-        unsent = (
-            "\n\n".join(filter(None, (result.thinking, result.answer))) + echoes.END_OF_WORKFLOW
-        )
-        if last:
-            yield completion.chunk({structure: echoes.END_OF_WORKFLOW})
-        continuation = _Continuation(
-            completion.id, used, structure, "" if last else unsent, result.answer
-        )
+        output = "\n\n".join(filter(None, (result.thinking, result.answer)))
+        unsent = "" if last_type else output + echoes.END_OF_WORKFLOW
+        if last_type:
+            yield completion.chunk({field: echoes.END_OF_WORKFLOW})
+        continuation = _Continuation(completion.id, used, field, unsent, result.answer)
         async with aclosing(hand_over(result, continuation)) as rest:
             async for piece in rest:
-                if isinstance(piece, bytes) or not last:
+                if isinstance(piece, bytes) or not last_type:
                     yield piece
         return
     finish = "stop" if result.status == "complete" else "length"
     if is_refused:
         finish = "content_filter"
-    about = result.model_dump(mode="json", exclude={"task", "answer", "thinking", "steps", "type"})
+    extra = result.model_dump(mode="json", exclude={"task", "answer", "thinking", "steps", "type"})
     if completion.streams:
-        if last is None:
+        if last_type is None:
             yield wire.STREAM_HEAD
-        yield completion.final_chunks(finish, used, think_different=about)
+        yield completion.final_chunks(finish, used, think_different=extra)
     else:
         yield wire.JSON_HEAD
         thinking = {"reasoning_content": result.thinking} if result.thinking else {}
         yield completion.whole(
-            {"content": result.answer} | thinking, finish, used, think_different=about
+            {"content": result.answer} | thinking, finish, used, think_different=extra
         )
 
 
@@ -131,11 +128,11 @@ def _raise_any_fault(fault: ThinkError | None, finishes: set[Finish], result: Re
 
 @dataclass(slots=True)
 class _Continuation:
-    """Edits the call after a run into the same completion. `unsent` is yet to be shown."""
+    """A `ChunkEditor` that joins the call after a run to its completion, after `unsent` text."""
 
     id: str
     used: dict[str, int]
-    structure: str
+    field: str  # The message field that holds the run's output.
     unsent: str
     conclusion: str
 
@@ -144,11 +141,11 @@ class _Continuation:
 
     def apply(self, data: Json) -> None:
         data["id"] = self.id
-        if own := chat.as_object(data.get("usage")):
-            own |= {key: count + (own.get(key) or 0) for key, count in self.used.items()}
+        if usage := chat.as_object(data.get("usage")):
+            usage |= {key: count + (usage.get(key) or 0) for key, count in self.used.items()}
         for part in map(chat.delta_or_message, chat.choices(data)):
             if self.unsent:
-                part[self.structure] = self.unsent + (part.get(self.structure) or "")
+                part[self.field] = self.unsent + (part.get(self.field) or "")
             else:
                 # The SDK would join it to the one that we sent.
                 part.pop("role", None)

@@ -36,7 +36,7 @@ def split(text: str) -> tuple[dict[str, Any], str]:
 
 
 def join(fields: dict[str, Any], body: str) -> str:
-    """Every string is quoted and every list a block, since some readers parse nothing else."""
+    """Write the file. Strings are quoted and lists are blocks, as some readers need that."""
 
     def as_yaml(value: object) -> str:
         if isinstance(value, dict):

@@ -52,7 +52,7 @@ def pack(variant: str) -> tuple[str, bytes]:
 
 
 def verify(packed: bytes) -> int:
-    """Returns how many files were checked. A changed, missing or added one is an error."""
+    """Check a zip's sums, and return its file count. A changed, missing or added file raises."""
     try:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             files = {
@@ -101,7 +101,7 @@ def _record_digest(data: bytes) -> str:
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:
-    """With no dates, so that one release always packs to the same bytes."""
+    """Zip files with no dates, so that one release always packs to the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in files.items():

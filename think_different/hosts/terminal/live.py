@@ -38,7 +38,7 @@ _STYLES = {
 class LivePrinter(Printer):
     """Draws a turn as it runs. With `piped`, the answer goes through that printer instead.
 
-    Unless it `asks`, it leaves a workflow's questions open.
+    With `asks` off, a workflow's questions for the user go unanswered.
     """
 
     def __init__(
@@ -55,7 +55,7 @@ class LivePrinter(Printer):
         self._asks = asks
         self._live: Live | None = None
         # A redraw in the middle of a print would leave a part of the old drawing behind.
-        self._drawing = threading.RLock()
+        self._draw_lock = threading.RLock()
         self._spinner = Spinner("dots", style="cyan")
         self._progress = ""
         self._reset()
@@ -64,7 +64,7 @@ class LivePrinter(Printer):
         self._began = time.monotonic()
         self._blocks = BlockSplitter()
         self._channel = "thinking"
-        self._printed = ""
+        self._last_channel = ""
         self._steps: dict[str, Step] = {}
         self._candidates: dict[str, Candidate] = {}
 
@@ -73,7 +73,7 @@ class LivePrinter(Printer):
         self._start()
 
     def _start(self) -> None:
-        """Each has a new view, as one that is started again erases as many lines as it last had."""
+        """Start a new live view. A restarted one would erase as many lines as it last had."""
         self._stop()
         live = Live(
             self, console=self._console, transient=True, auto_refresh=False, redirect_stdout=False
@@ -84,24 +84,24 @@ class LivePrinter(Printer):
 
     def _redraw(self, live: Live) -> None:
         while live.is_started:
-            with self._drawing:
+            with self._draw_lock:
                 if live.is_started:
                     live.refresh()
             time.sleep(_REDRAW_SECONDS)
 
     def _stop(self) -> None:
-        with self._drawing:
+        with self._draw_lock:
             if self._live:
                 self._live.stop()
 
     def emit(self, event: Event) -> None:
-        with self._drawing:
+        with self._draw_lock:
             self._show(event)
 
     def _show(self, event: Event) -> None:
         if isinstance(event, Chunk):
             self._progress = ""
-            self._chunk(event)
+            self._show_chunk(event)
         elif isinstance(event, StepChanged):
             self._steps[event.id] = event
             self._candidates |= {candidate.label: candidate for candidate in event.candidates}
@@ -111,7 +111,7 @@ class LivePrinter(Printer):
             self._print(self._blocks.flush())
             self._say(event.text, "red")
         else:
-            self._end(event)
+            self._show_result(event)
 
     def status(self, text: Text, fraction: float | None) -> None:
         if fraction is None:
@@ -138,7 +138,7 @@ class LivePrinter(Printer):
 
     @contextmanager
     def _paused(self) -> Iterator[None]:
-        with self._drawing:
+        with self._draw_lock:
             self._print(self._blocks.flush())
             self._stop()
         try:
@@ -146,12 +146,11 @@ class LivePrinter(Printer):
         finally:
             self._start()
 
-    def recall(self, task: str, answer: str) -> None:
-        """Show an earlier turn again."""
+    def replay_turn(self, task: str, answer: str) -> None:
         self._say(f"\n› {shorten(task, 300)}", "cyan")
         self._console.print(render(inert(answer)))
 
-    def _chunk(self, chunk: Chunk) -> None:
+    def _show_chunk(self, chunk: Chunk) -> None:
         if chunk.type != self._channel:
             self._print(self._blocks.flush())
             self._draw_tree()
@@ -161,25 +160,24 @@ class LivePrinter(Printer):
         else:
             self._print(self._blocks.add(inert(chunk.text)))
 
-    def _end(self, result: Result) -> None:
+    def _show_result(self, result: Result) -> None:
         self._print(self._blocks.flush())
         self._draw_tree()
         self._stop()
         if self._piped and result.answer:
             self._piped.emit(Chunk(type="text", text="\n"))
-        if self._printed:
+        if self._last_channel:
             self._console.print()
         if warning := format_warning(result, self.options.language):
             self._say(warning, "yellow")
         if self._steps and result.usage.calls:
             self._console.print(self._step_line())
         if result.usage.calls:
-            self._say(
-                closing_line(result, self.options.language, time.monotonic() - self._began), "dim"
-            )
+            seconds = time.monotonic() - self._began
+            self._say(closing_line(result, self.options.language, seconds), "dim")
 
     def _say(self, text: str, style: str) -> None:
-        with self._drawing:
+        with self._draw_lock:
             self._console.print(Styled(inert(text), style))
 
     def _print(self, markdown: str) -> None:
@@ -188,7 +186,7 @@ class LivePrinter(Printer):
 
     def _print_block(self, block: RenderableType, channel: str) -> None:
         self._console.print(_Lines(self._lines(block, channel)), end="", crop=False)
-        self._printed = channel
+        self._last_channel = channel
 
     def _lines(self, block: RenderableType, channel: str) -> list[list[Segment]]:
         """A block with the gap above it. Thinking is dimmed, and has a bar in case dim is lost."""
@@ -201,7 +199,7 @@ class LivePrinter(Printer):
             lines = [
                 [*bar, *Segment.apply_style(line, post_style=Style(dim=True))] for line in lines
             ]
-        gap = [bar if self._printed == channel else []] if self._printed else []
+        gap = [bar if self._last_channel == channel else []] if self._last_channel else []
         return gap + lines
 
     def _draw_tree(self) -> None:
@@ -221,25 +219,16 @@ class LivePrinter(Printer):
         return nodes[""]
 
     def _step_line(self) -> Styled:
-        steps = list(self._steps.values())
-        return Styled("  ").join(
-            Styled(
-                f"{words.MARKS[step.status]}\N{NO-BREAK SPACE}{self._name(step)}",
-                _STYLES[step.status],
-            )
-            for step in steps
-        )
+        return Styled("  ").join(map(self._step_label, self._steps.values()))
 
-    def _name(self, step: Step) -> str:
-        status = (
-            ""
-            if step.status == "done"
-            else f" ({words.STATUSES[step.status][self.options.language]})"
-        )
-        return inert(step.title + status).replace(" ", "\N{NO-BREAK SPACE}")
+    def _step_label(self, step: Step) -> Styled:
+        label = f"{words.MARKS[step.status]} {step.title}"
+        if step.status != "done":
+            label += f" ({words.STATUSES[step.status][self.options.language]})"
+        return Styled(inert(label).replace(" ", "\N{NO-BREAK SPACE}"), _STYLES[step.status])
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        """What is still changing. It must fit the screen, or it could not be redrawn."""
+        """Draw the unfinished text, steps and spinner. They must fit the screen to be redrawn."""
         seconds = words.SECONDS.format(n=time.monotonic() - self._began)[self.options.language]
         waiting = self._progress or words.WORKING[self.options.language]
         self._spinner.update(text=Styled(f"{inert(waiting)} · {seconds}", "dim"))

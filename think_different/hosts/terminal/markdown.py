@@ -35,7 +35,7 @@ def _parser() -> MarkdownIt:
 
 
 def _keep_long_blocks_plain(state: StateCore) -> None:
-    """The time to style a block grows faster than its length."""
+    """Leave very long blocks unstyled, as the time to style one grows faster than its length."""
     lines = state.src.split("\n")
     tokens, state.tokens = state.tokens, []
     plain = False
@@ -53,8 +53,8 @@ _PARSER = _parser()
 _PARSER.core.ruler.after("block", "long", _keep_long_blocks_plain)
 
 
-def render(text: str, style: str = "none") -> Markdown:
-    markdown = _Markdown("", style=style, code_theme="ansi_dark", hyperlinks=False)
+def render(text: str) -> Markdown:
+    markdown = _Markdown("", code_theme="ansi_dark", hyperlinks=False)
     markdown.parsed = _PARSER.parse(text)
     for token in markdown.parsed:
         for child in token.children or ():
@@ -93,9 +93,9 @@ class BlockSplitter:
     def preview(self, width: int, height: int) -> str:
         """The tail's last screenful, under the two lines that may make it a fence or a table."""
         tail = self._tail.getvalue()
-        shown = "\n".join(tail[-width * height :].split("\n")[-height:])
-        opening = tail[: min(len(tail) - len(shown), width * height)].split("\n", 2)[:-1]
-        return "\n".join([*opening, shown])
+        visible = "\n".join(tail[-width * height :].split("\n")[-height:])
+        opening = tail[: min(len(tail) - len(visible), width * height)].split("\n", 2)[:-1]
+        return "\n".join([*opening, visible])
 
     def flush(self) -> str:
         finished = self._tail.getvalue()

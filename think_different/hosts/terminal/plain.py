@@ -1,4 +1,4 @@
-"""Output for pipes and programs."""
+"""Prints a turn's events as plain text or JSON lines, for pipes and programs."""
 
 import sys
 import threading
@@ -41,7 +41,7 @@ class PlainPrinter(Printer):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         self._began = time.monotonic()
-        self._open: list[TextIO] = []
+        self._mid_line: list[TextIO] = []
         self._tenths: dict[Text, int] = {}
         self._lock = threading.Lock()
 
@@ -63,9 +63,8 @@ class PlainPrinter(Printer):
             if warning := format_warning(event, self.options.language):
                 self._say(warning)
             if event.usage.calls:
-                self._say(
-                    closing_line(event, self.options.language, time.monotonic() - self._began)
-                )
+                seconds = time.monotonic() - self._began
+                self._say(closing_line(event, self.options.language, seconds))
 
     def status(self, text: Text, fraction: float | None) -> None:
         if fraction is None:
@@ -79,16 +78,16 @@ class PlainPrinter(Printer):
         self._write(sys.stderr, line + "\n")
 
     def _end_line(self, stream: TextIO) -> None:
-        if stream in self._open:
+        if stream in self._mid_line:
             self._write(stream, "\n")
 
     def _write(self, stream: TextIO, text: str) -> None:
         with self._lock:
             stream.write(inert(text))
             stream.flush()
-            self._open = [other for other in self._open if other is not stream]
+            self._mid_line = [other for other in self._mid_line if other is not stream]
             if not text.endswith("\n"):
-                self._open.append(stream)
+                self._mid_line.append(stream)
 
 
 class JsonPrinter(PlainPrinter):

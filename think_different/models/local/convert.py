@@ -220,5 +220,5 @@ def _write_tensors(
 
 
 def _interleave(values: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
-    """transformers rotates the two halves of a head together; llama.cpp, neighbouring rows."""
+    """Reorder rows for RoPE: transformers pairs a head's halves, and llama.cpp adjacent rows."""
     return values.reshape(heads, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)

@@ -20,6 +20,7 @@ _WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 _CONFIG_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 # Below about a billion 16-bit weights, four bits cost too much quality and save little.
 _SMALL_MODEL_BYTES = 2_000_000_000
+_CONVERTED_SHARE = 0.55  # A GGUF's size, at most, as a share of its source's.
 
 
 def fetch(model: HubModel, folder: Path, on_status: OnStatus) -> str:
@@ -78,7 +79,7 @@ def _fetch_and_convert(repo: Repository, staging: Path, on_status: OnStatus) -> 
         # Checked first, so that a refusal does not cost gigabytes.
         names = [*_CONFIG_FILES, *{"chat_template.jinja"}.intersection(repo.files)]
         settings = convert.ModelConfig.parse(*map(repo.read, names))
-        sources = [*_get_files(repo, weights, staging, on_status, output_share=0.55).values()]
+        sources = [*_get_files(repo, weights, staging, on_status, _CONVERTED_SHARE).values()]
         is_small = sum(path.stat().st_size for path in sources) < _SMALL_MODEL_BYTES
         quantization: convert.Quantization = "Q8_0" if is_small else "Q4_0"
         title = repo.name.partition("/")[2]

@@ -46,7 +46,7 @@ def split_sentences(text: str, *, finished: bool) -> tuple[list[str], str]:
 
 
 def repeats(sentence: str, earlier: str) -> bool:
-    """Whether a sentence of `earlier` ends in these words, whatever opening words it had."""
+    """Whether `earlier` has a sentence that ends with all the words of `sentence`."""
     words = _words(sentence)
     return any(
         f" {_words(other)}".endswith(f" {words}")

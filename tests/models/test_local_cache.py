@@ -268,11 +268,15 @@ def test_a_schema_becomes_a_grammar_and_replaces_the_form(hub):
         "type": "object",
         "properties": {"pick": {"$ref": "#/$defs/Pick"}},
         "required": ["pick"],
+        "additionalProperties": False,
         "$defs": {"Pick": {"enum": ["a", "b"]}},
     }
-    reply = complete(NAME, "Pick.", schema=schema, **filling(("Words",)))
+    reply = complete(NAME, "Pick.", schema=schema, temperature=0, **filling(("Words",)))
     assert json.loads(reply.text)["pick"] in ("a", "b")
-    assert json.loads(complete(NAME, "Pick.", schema={"enum": [1, 2]}).text) in (1, 2)
+    assert json.loads(complete(NAME, "Pick.", schema={"enum": [1, 2]}, temperature=0).text) in (
+        1,
+        2,
+    )
 
 
 def test_a_schema_that_makes_no_grammar_is_dropped(hub, capfd):

@@ -25,7 +25,9 @@ _DATA_KEYS = {"question", "matrix"}
 def build(folder: Folder, language: Language) -> list[Path]:
     """Write the reports for the latest sitting and for each finished one before it."""
     meeting = folder.meeting
-    if missing := [stage.title for stage in stages.unspoken(meeting) if stage.round <= CLASH_ROUND]:
+    if missing := [
+        stage.title for stage in stages.pending_stages(meeting) if stage.round <= CLASH_ROUND
+    ]:
         raise ThinkError(words.UNFINISHED.format(names=COMMA.join(missing)))
     paths = _write(meeting, folder.path, language)
     for sitting in meeting.earlier:

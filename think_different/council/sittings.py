@@ -71,7 +71,7 @@ def add(folder: Folder, added: additions.Added) -> None:
 def save(folder: Folder, hat: str, round_: int | None, speech: Contribution) -> list[Text]:
     """Save a hat's contribution, and return the warnings about it. A repeat is ignored."""
     meeting = folder.meeting
-    due_rounds = [stage.round for stage in stages.unspoken(meeting) if stage.hat == hat]
+    due_rounds = [stage.round for stage in stages.pending_stages(meeting) if stage.hat == hat]
     saved_rounds = [
         n for (who, n), earlier in meeting.speeches.items() if (who, earlier) == (hat, speech)
     ]
@@ -144,7 +144,7 @@ def rebuild(journal: JournalFile) -> None:
     """Build the files of the folder that a resumed run writes to, if its sitting is over."""
     if log_file := log_file_of(journal.read()[1]):
         folder = Folder(Path(log_file.path).parent)
-        if not stages.unspoken(folder.meeting):
+        if not stages.pending_stages(folder.meeting):
             outputs.build(folder, folder.language)
 
 

@@ -120,7 +120,7 @@ _SIT_AGAIN = (
 _STAGE_IDS = {(stage.hat, stage.round): stage.id for wave in _WAVES for stage in wave}
 
 
-def unspoken(meeting: Meeting) -> list[Stage]:
+def pending_stages(meeting: Meeting) -> list[Stage]:
     """The stages still to run, in order."""
     return [stage for wave in _waves_left(meeting) for stage in wave]
 

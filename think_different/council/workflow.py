@@ -50,7 +50,7 @@ def workflow(job: Job) -> Workflow:
 
     wave: list[Stage] = []
     plain = ""
-    has_more_to_report = not all(stage.is_follow_up for stage in stages.unspoken(meeting))
+    has_more_to_report = not all(stage.is_follow_up for stage in stages.pending_stages(meeting))
     has_more_to_report &= bool(meeting.earlier or meeting.to_score)
     while meeting.awaits_answers or stages.ready(meeting):
         if meeting.awaits_answers:

@@ -26,7 +26,7 @@ from think_different.text import shorten
 from think_different.workspace.checks import Checker
 from think_different.workspace.mentions import unmark_pasted
 
-LEAVING = ("/quit", "/exit")
+EXIT_COMMANDS = ("/quit", "/exit")
 
 
 def chat_word(line: str) -> str:

@@ -130,7 +130,7 @@ def _think(arguments: Arguments, settings: Settings) -> Outcome:
         return think.listing()
     if not turn.is_workflow:
         return think.scaffold(turn)
-    return runner.start(turn) if turn.options.model else by_steps(steps.start(turn))
+    return runner.start(turn) if turn.options.model else step_mode_status(steps.start(turn))
 
 
 def _think_reply(arguments: Arguments, settings: Settings) -> Outcome:
@@ -146,7 +146,7 @@ def _think_reply(arguments: Arguments, settings: Settings) -> Outcome:
         return run if run.engine.ready else RunStatus(steps.progress(run))
     if call and not text:
         raise UsageError(words.NEEDS_TEXT.format(call=call))
-    return by_steps(steps.reply(run_id, call, text) if text else steps.status(run_id))
+    return step_mode_status(steps.reply(run_id, call, text) if text else steps.status(run_id))
 
 
 def _reply_arguments(arguments: Arguments) -> tuple[str, str | None, str | None]:
@@ -164,7 +164,7 @@ def _reply_arguments(arguments: Arguments) -> tuple[str, str | None, str | None]
     return values["run"], values.get("call"), values.get("text")
 
 
-def by_steps(progress: Progress) -> RunStatus:
+def step_mode_status(progress: Progress) -> RunStatus:
     return RunStatus(progress, _ANSWER_THE_CALLS if progress.calls else None)
 
 

@@ -10,7 +10,7 @@ from think_different.review.runs import start_debate, start_review
 from think_different.runs.runner import steps
 from think_different.settings import Settings
 from think_different.text import within_limit
-from think_different.tools.calls import Arguments, RunStatus, ToolHandler, by_steps, compact
+from think_different.tools.calls import Arguments, RunStatus, ToolHandler, compact, step_mode_status
 from think_different.tools.think import Tool
 
 if TYPE_CHECKING:
@@ -124,7 +124,7 @@ def _debate(args: dict[str, Any], settings: Settings) -> Any:
     run = start_debate(args["architecture_proposal"], settings)
     if run.options.model:
         return run
-    status = by_steps(steps.progress(run))
+    status = step_mode_status(steps.progress(run))
     return _GuidedStatus(status.progress, status.next)
 
 

@@ -15,7 +15,7 @@ from think_different.hosts.terminal.live import LivePrinter
 from think_different.locales import chat as words
 from think_different.runs.chats import ChatFile
 from think_different.session import chat_commands
-from think_different.session.conversation import LEAVING, chat_word
+from think_different.session.conversation import EXIT_COMMANDS, chat_word
 from think_different.settings import Settings
 from think_different.workspace.mentions import unmark_pasted
 
@@ -51,7 +51,7 @@ def chat(settings: Settings, resumed: ChatFile | None) -> None:
 
 def _handle_line(typed: str, session: Session, prompt: Prompt, loop: asyncio.Runner) -> bool:
     """Run a command or answer a question. False if it failed, and should be offered again."""
-    if chat_word(typed) in LEAVING:
+    if chat_word(typed) in EXIT_COMMANDS:
         raise EOFError
     try:
         if found := chat_commands.find(unmark_pasted(typed), CHAT_COMMANDS):

@@ -135,7 +135,7 @@ def weigh(location: str | None, no_run: bool, **params: Any) -> None:
     meeting, table = folder.meeting, folder.meeting.table
     if not (meeting.options or meeting.criteria or is_change):
         raise UsageError(words.NEEDS_OPTIONS)
-    if not table or stages.unspoken(meeting):
+    if not table or stages.pending_stages(meeting):
         should_run = bool(table and is_change and _has_model(folder)) or "model" in flags.given()
         _run_or_report(folder, should_run and not no_run)
         return
@@ -308,14 +308,14 @@ def _run_sitting(folder: Folder, files: Sequence[Attachment]) -> None:
     outputs.files_in(folder.path)  # Refuses to overwrite unrelated files, before any cost.
     code = 0
     try:
-        if folder.meeting.awaits_answers or stages.unspoken(folder.meeting):
+        if folder.meeting.awaits_answers or stages.pending_stages(folder.meeting):
             settings = flags.settings() if sittings.last_model(folder) else settings_with_model()
             code = headless.execute(sittings.run_for(folder, settings, files))
         else:
             _warn_of_unused_flags()
     finally:
         folder.reload()
-        if stages.unspoken(folder.meeting):
+        if stages.pending_stages(folder.meeting):
             flags.say(Text(str(folder.path)))
         else:
             paths = outputs.build(folder, _language_of_files(folder))

@@ -18,7 +18,7 @@ from think_different.locales import Text
 from think_different.runs import runner
 from think_different.runs.chats import ChatFile
 from think_different.session import chat_commands
-from think_different.session.conversation import LEAVING, chat_word, settings_for
+from think_different.session.conversation import EXIT_COMMANDS, chat_word, settings_for
 from think_different.session.state import State, advance
 
 
@@ -52,7 +52,7 @@ async def _handle_lines(lines: Sequence[tuple[str, str]], session: Session) -> i
     code = 0
     try:
         for typed, piped in lines:
-            if chat_word(typed + piped) in LEAVING:
+            if chat_word(typed + piped) in EXIT_COMMANDS:
                 break
             try:
                 code = max(code, await _handle_line(typed, piped, session))

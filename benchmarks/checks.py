@@ -17,7 +17,7 @@ from think_different.config.options import Options
 from think_different.evals import statistics
 from think_different.harness.model import Message, Model, Request
 from think_different.models.router import ModelRouter
-from think_different.paradigms.checking import AGAIN_TEMPERATURE
+from think_different.paradigms.checking import RETRY_TEMPERATURE
 from think_different.runs import runner
 from think_different.settings import Turn
 from think_different.settings.loading import load_settings
@@ -48,7 +48,7 @@ async def measure(item: dict, model: Model, options: Options) -> dict:
     if not run.is_finished:
         raise RuntimeError(f"{item['id']}: {result.error}")
     samples = paid[:1]
-    request = Request((Message("user", item["task"]),), temperature=AGAIN_TEMPERATURE)
+    request = Request((Message("user", item["task"]),), temperature=RETRY_TEMPERATURE)
     while not (await visible.judge(samples[-1].text)).passed and len(samples) < visible.attempts:
         samples.append(await model.complete(request, lambda delta: None))
     arms = {

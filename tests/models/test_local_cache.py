@@ -264,15 +264,10 @@ def test_a_converted_model_runs_in_silence(hub, capfd):
 
 
 def test_a_schema_becomes_a_grammar_and_replaces_the_form(hub):
-    schema = {
-        "type": "object",
-        "properties": {"pick": {"$ref": "#/$defs/Pick"}},
-        "required": ["pick"],
-        "additionalProperties": False,
-        "$defs": {"Pick": {"enum": ["a", "b"]}},
-    }
+    # No object: between its parts a model with random weights may write white space without end.
+    schema = {"$ref": "#/$defs/Pick", "$defs": {"Pick": {"enum": ["a", "b"]}}}
     reply = complete(NAME, "Pick.", schema=schema, temperature=0, **filling(("Words",)))
-    assert json.loads(reply.text)["pick"] in ("a", "b")
+    assert json.loads(reply.text) in ("a", "b")
     assert json.loads(complete(NAME, "Pick.", schema={"enum": [1, 2]}, temperature=0).text) in (
         1,
         2,

@@ -230,4 +230,4 @@ def test_the_toolset_is_offered_only_on_request():
 
     assert names("--toolset", "review") == names() + [t.definition.name for t in tools()]
     text = review_prompts.text_of("hat_black_adversarial", {"code_content": f"{UNSAFE}k = '{KEY}'"})
-    assert "CWE-95" in text and KEY not in text and len(review_prompts.listed()) == 5
+    assert "CWE-95" in text and KEY not in text and len(review_prompts.definitions()) == 5

@@ -150,7 +150,13 @@ def test_the_examples_load(user, project):
     write(user, (ROOT / "examples/agent-config.example.jsonc").read_bytes())
     write(project, (ROOT / "examples/config.example.jsonc").read_bytes())
     settings = load_settings()
-    assert settings.warnings == () and len(settings.origins) > 15
+    assert settings.warnings == ()
+    assert set(settings.origins) == {
+        *("paradigm", "mode", "intensity", "language", "placement", "threshold", "system"),
+        *("model", "models", "seats", "base_url", "headers", "timeout", "effort"),
+        *("max_calls", "max_output", "max_seconds", "max_tokens", "concurrency"),
+        *("reasoning_tags", "starts_in_reasoning"),
+    }
 
 
 def test_a_large_json5_file_does_without_the_slow_parser(monkeypatch):

@@ -1,4 +1,4 @@
-"""Check that `--help` and `list` take at most 1.8 x a Python that defines one pydantic model."""
+"""Check that `--help` and `list` take at most 1.5 x a Python that defines one pydantic model."""
 
 import statistics
 import subprocess
@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 
-LIMIT = 1.8
+LIMIT = 1.5
 ROUNDS = 15
 COMMANDS = {
     "pydantic": ["-c", "import pydantic\nclass One(pydantic.BaseModel):\n    name: str"],

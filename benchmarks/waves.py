@@ -7,10 +7,9 @@ import sys
 import tempfile
 import time
 
-from tests.scripts import obedient_server, play, turn
+from tests.scripts import obedient_server, open_model, play, turn
 from tests.server import Server
 from think_different import paradigms
-from think_different.models import open_model
 from think_different.runs import runner
 
 LATENCY = 1.0

@@ -7,10 +7,13 @@ import subprocess
 import sys
 from dataclasses import dataclass, field
 
+from think_different.config import NamedModel
 from think_different.config.options import Options
 from think_different.harness.listener import Listener
 from think_different.harness.model import Delta, Reply
 from think_different.harness.requests import Check, Job, Verdict
+from think_different.models import ignore, open_named
+from think_different.models.endpoint import KEY_VARIABLE
 from think_different.paradigms import catalog
 from think_different.runs import runner
 from think_different.runs.journals import JournalFile
@@ -19,6 +22,10 @@ from think_different.settings import Settings
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(40))
 COMMAND = [sys.executable, "-m", "think_different"]
+
+
+def open_model(name, base_url=None, *, on_status=ignore):
+    return open_named(NamedModel(name, base_url, KEY_VARIABLE if base_url else None), on_status)
 
 
 def cli(*arguments, stdin="", timeout=120, **options):

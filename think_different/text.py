@@ -117,6 +117,11 @@ def shorten(text: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def fence_for(text: str) -> str:
+    """A Markdown code fence with more backticks than the text holds, so it cannot be closed."""
+    return "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
+
+
 def contains_all_words(wanted: Iterable[str], texts: Iterable[str]) -> bool:
     """Whether each word is somewhere in the texts, whatever its case and width."""
     parts = unicodedata.normalize("NFKC", " ".join(wanted)).casefold().split()

@@ -8,9 +8,10 @@ import pytest
 
 from tests.models.test_provider import ask
 from tests.models.test_provider_hosted import CLAUDE, claude
+from tests.scripts import open_model
 from tests.server import Raw, Server
 from think_different.errors import ModelError, ThinkError
-from think_different.models import Capabilities, names_its_host, open_model
+from think_different.models import Capabilities, names_its_host
 
 
 @pytest.mark.parametrize(
@@ -75,10 +76,11 @@ def test_a_hosted_call_installs_no_warning_filter_and_prints_nothing(hosted):
         import asyncio, warnings
         import anthropic, pydantic_ai.direct, pydantic_ai.models.anthropic
         from think_different.harness.model import Message, Request
-        from think_different.models import open_model
+        from think_different.config import NamedModel
+        from think_different.models import open_named
         before = list(warnings.filters)
         async def main():
-            model = open_model({CLAUDE!r})
+            model = open_named(NamedModel({CLAUDE!r}))
             await model.complete(Request((Message("user", "Hi"),), temperature=0.3), repr)
             await model.aclose()
         asyncio.run(main())

@@ -17,11 +17,12 @@ from pydantic_ai.providers.openai import OpenAIProvider
 from tests.models.test_policy import CITY, PICTURE
 from tests.models.test_provider import HELLO, ask
 from tests.models.test_provider_hosted import claude
+from tests.scripts import open_model
 from tests.server import Raw, Refuse
 from think_different.config import NamedModel
 from think_different.errors import ImageRefusedError, ModelError, UsageError
 from think_different.harness.model import Request
-from think_different.models import Capabilities, open_model, open_named
+from think_different.models import Capabilities, open_named
 
 
 def opened(instance, **options):

@@ -7,6 +7,7 @@ import pytest
 
 from tests.models.test_provider import HELLO, OLD, ask
 from tests.models.test_provider_hosted import CLAUDE, claude
+from tests.scripts import open_model
 from tests.server import Raw, Refuse, Say
 from think_different.config import NamedModel
 from think_different.errors import ImageRefusedError, ModelError
@@ -15,7 +16,6 @@ from think_different.harness.model import Message, Request
 from think_different.hosts.proxy.reading import ClientRequest
 from think_different.hosts.proxy.upstream import StepModel, Upstream
 from think_different.hosts.proxy.wire import HttpError
-from think_different.models import open_model
 
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}}
 CITIES = {"type": "array", "items": {"type": "string"}}

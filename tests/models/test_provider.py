@@ -9,11 +9,12 @@ from contextlib import aclosing
 
 import pytest
 
+from tests.scripts import open_model
 from tests.server import Raw, Refuse, Say, Server, event
 from think_different.config import NamedModel
 from think_different.errors import ContextOverflowError, ModelError, UsageError
 from think_different.harness.model import Delta, Message, Request
-from think_different.models import open_model, open_named, policy
+from think_different.models import open_named, policy
 from think_different.models.counting import was_clipped
 
 HELLO = (Message("user", "Hello there."),)
@@ -79,9 +80,10 @@ def test_a_fresh_process_loads_one_sdk_off_the_loop_and_prints_nothing():
     program = """if True:
         import asyncio, sys, threading
         from think_different.harness.model import Message, Request
-        from think_different.models import open_model
-        open_model("anthropic:claude-sonnet-4-6")
-        model = open_model("m", sys.argv[1])
+        from think_different.config import NamedModel
+        from think_different.models import open_named
+        open_named(NamedModel("anthropic:claude-sonnet-4-6"))
+        model = open_named(NamedModel("m", sys.argv[1], "THINK_DIFFERENT_API_KEY"))
         assert not {"pydantic_ai", "openai", "anthropic", "httpx2"} & set(sys.modules)
         on_loop = []
         def watch(event, args):

@@ -5,11 +5,11 @@ import sys
 import pytest
 
 from tests.models.test_provider import VERBATIM, ask
+from tests.scripts import open_model
 from tests.server import Raw, Refuse, Say, event
 from think_different.errors import ContextOverflowError, ModelError
 from think_different.harness.model import Message
 from think_different.locales import Text
-from think_different.models import open_model
 from think_different.models import server as server_module
 
 CLAUDE = "anthropic:claude-sonnet-4-6"

@@ -187,6 +187,11 @@ class Options(BaseModel):
     output_type: Annotated[Any, Scope("python")] = None
     store: Annotated[Switch, Field(strict=True), Scope("python")] = True
 
+    @property
+    def has_named_model(self) -> bool:
+        """Whether the main model is one of the config's `models`."""
+        return (self.model or "").casefold() in self.models
+
     def changed(self, **changes: object) -> Self:
         """Return a copy with these values, each of them validated."""
         valid = {name: OPTIONS[name].validate(value) for name, value in changes.items()}

@@ -67,7 +67,7 @@ def parse(names: Sequence[str], models: Sequence[str], settings: Settings) -> li
     selections = [catalog.select(parts[0], "--think") for parts in parts_by_name.values()]
     per_model = [settings.with_model(model) for model in models] or [settings]
     # An address that was given is for the models that have none of their own.
-    unnamed = [s for s in per_model if str(s.options.model).casefold() not in s.options.models]
+    unnamed = [s for s in per_model if not s.options.has_named_model]
     (unnamed or per_model)[0].check([p for name in selections for p in catalog.candidates(name)])
     arms: list[Arm] = []
     for for_model in (replace(settings, unchecked={}) for settings in per_model):

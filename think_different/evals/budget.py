@@ -10,7 +10,7 @@ from think_different.config.options import Options
 from think_different.errors import ThinkError
 from think_different.harness.model import Delta, Reply, Request
 from think_different.locales import Text, harness
-from think_different.models.router import ModelRouter, OpenModels
+from think_different.models.router import ModelRouter, OpenModels, close_all
 
 LIMITS = ("max_calls", "max_tokens", "max_seconds")
 
@@ -58,8 +58,7 @@ class SharedBudget:
             return replace(reply, seconds=time.monotonic() - began)
 
     async def aclose(self) -> None:
-        for model in self._opened.values():
-            await model.aclose()
+        await close_all(self._opened)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,8 +1,9 @@
 """What steps are shown besides the task: the person's files, and what a tool returned."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from think_different.text import fence_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +29,8 @@ class Attachment:
 
 
 def fenced(text: str) -> str:
-    """Fence a text with more backticks than it holds, so that it cannot close the fence."""
-    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
+    """Put a text in a code block that it cannot close."""
+    fence = fence_for(text)
     lines = text.strip("\n")
     return f"{fence}\n{lines}\n{fence}"
 

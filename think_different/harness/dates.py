@@ -24,7 +24,8 @@ _TIME = (
     r"(?::(?P<second>[0-5]\d)(?:\.0+)?)?(?: ?(?P<half>[ap])\.?m\b\.?)?"
 )
 _WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? "
-_MOMENT = re.compile(
+# Left to `re` to compile at first use, which spares every start-up.
+_MOMENT = (
     rf"(?ia)(?<![\w./:-])(?=\w)(?:(?:{_WEEKDAY})?(?P<date>{_DATE}))?"
     rf"(?:(?(date)(?:T|,? (?:at )?)){_TIME}Z?)?(?![./:-]?\d)"
 )
@@ -48,13 +49,13 @@ class Moment:
 
 
 def read_moment(text: str) -> Moment | None:
-    match = _MOMENT.fullmatch(text)
+    match = re.fullmatch(_MOMENT, text)
     return _moment(match) if match else None
 
 
 def moments_in(text: str) -> dict[str, Moment]:
     """Find the dates and times in prose, by their spelling."""
-    found = ((match[0], _moment(match)) for match in _MOMENT.finditer(text) if match[0])
+    found = ((match[0], _moment(match)) for match in re.finditer(_MOMENT, text) if match[0])
     return {spelling: moment for spelling, moment in found if moment}
 
 

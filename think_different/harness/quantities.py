@@ -8,32 +8,33 @@ from think_different.harness.dates import moments_in
 from think_different.harness.numbers import NUMBER, in_digits, value_of, without_math_marks
 from think_different.harness.units import CURRENCIES, PERCENT, UNITS, Unit, leading_unit
 
+# The patterns are left to `re` to compile at first use, which spares every start-up.
 _OPENER = r"(?:√|\\?sqrt|\\?log|\\?ln)[({ ]?|\(-?(?=\d[\d.]* ?[-+*/][^)]{1,40}\) ?[*/×÷^])"
 _TERM = rf"(?:{_OPENER})?(?:{NUMBER}|(?<=\^)\(?-?\w+\)?)"
 _SYMBOL = r"(?:[eE][-+]?\d+| ?(?:π|\\pi\b|pi\b|√\S+|\\?sqrt\S+)|[ixyn]\b)?"
 _SIGN = r"\)?!?(?: ?(?:[+/×÷^]|\\times|\\cdot) ?|\*\*?| \*\*? | [-x] |[-–:])"
-_EXPRESSION = re.compile(
+_EXPRESSION = (
     rf"{_TERM}{_SYMBOL}(?:{_SIGN}(?:{_TERM}|\d+|π|[a-z]\b){_SYMBOL}){{0,20}}(?:(?<=[/*]\d)!)?"
 )
 _HAN_OR_EMOJI = r"\u3000-\u303f\u3400-\u9fff\u2600-\u27bf\ufe0f\U0001f300-\U0001faff"
 # What may touch a whole value. Anything else makes it part of something larger.
-_BOUNDARY_BEFORE = re.compile(
+_BOUNDARY_BEFORE = (
     rf"(?:^|[\s\"“‘*_`=~≈|—→$#\[{_HAN_OR_EMOJI}]|(?<!\d)[,;:']"
     r"|(?<![A-Za-z\d}])[({]|[-=>a-z]>|\\boxed\{)\Z"
 )
-_BOUNDARY_AFTER = re.compile(
+_BOUNDARY_AFTER = (
     rf"\Z|[\s=—{_HAN_OR_EMOJI}]|[.,;:?)\]}}\"'”’*_`|°](?!\d)|>>|</|\\[\]\\]"
     r"|[-/]?[A-Za-z]{2,}+(?!\d)|/[a-z]\b"
 )
 # Words and signs that change a number's value, or make it an operand or a bound.
 _OPERATOR = r"plus|minus|times|choose|mod|modulo|divided by|multiplied by|out of|point"
-_MODIFIER_BEFORE = re.compile(
+_MODIFIER_BEFORE = (
     r"(?i)(?:\b(?:minus|negative|not|than|root of|half of) |[负±]|分之|根号|\d ?(?:又|[千百]))\$?\Z"
     r"|(?:\S ?[+×÷^]|(?<!<)<|[≤≥]"
     rf"|\w >|\b(?<!<)\w>|\b[b-z] [-*/]|\d (?:{_OPERATOR})"
     r"|\\(?!approx|implies|rightarrow|therefore|q?quad)[a-z]{2,}) ?\Z"
 )
-_MODIFIER_AFTER = re.compile(
+_MODIFIER_AFTER = (
     r"(?i) and an? (?:half|third|quarter)| to the (?:power|\d)| (?:squared|cubed|factorial)"
     rf"| (?:{_OPERATOR}) \d| [+×÷^±<>≤≥/] ?(?![a-z]{{3}})\S| \\[a-z]"
     r"|又|分之|个?半| ?(?:k|bn|mn|mil)\b| \d{3}\b| over \d+\W*\Z"
@@ -126,7 +127,7 @@ def read_quantity(text: str) -> Quantity | None:
         return None
     if (amount := value_of(rest)) is not None and not re.fullmatch(NUMBER, rest):
         return Quantity(amount, name=name.casefold())
-    number = _EXPRESSION.match(rest)
+    number = re.match(_EXPRESSION, rest)
     if not number or not (quantity := _quantity(number)):
         return None
     after = leading_unit(rest[number.end() :])[1]
@@ -146,7 +147,7 @@ def mentions(text: str) -> list[NumberMention]:
     skipped = re.compile(r"(?:[A-Za-z]{2}-|\b(?:[kcm]?m|ft|in|yd|mi|units?)\^)\Z")
     return [
         NumberMention(_quantity(match), text[match.end() :])
-        for match in _EXPRESSION.finditer(text)
+        for match in re.finditer(_EXPRESSION, text)
         if not skipped.search(text, max(match.start() - _CONTEXT_CHARS, 0), match.start())
     ]
 
@@ -181,11 +182,11 @@ def _quantity(match: re.Match[str]) -> Quantity | None:
 
 def _stands_alone(before: str, after: str, unit: Unit | None, rest: str) -> bool:
     """Whether a number is a value by itself, not part of one. `rest` follows its unit."""
-    if _MODIFIER_BEFORE.search(before) or _MODIFIER_AFTER.match(after):
+    if re.search(_MODIFIER_BEFORE, before) or re.match(_MODIFIER_AFTER, after):
         return False
-    has_boundary = _BOUNDARY_BEFORE.search(before) is not None
+    has_boundary = re.search(_BOUNDARY_BEFORE, before) is not None
     if not unit:
-        return has_boundary and _BOUNDARY_AFTER.match(after) is not None
+        return has_boundary and re.match(_BOUNDARY_AFTER, after) is not None
     # `2 hours 30 minutes` is one value, and neither of its halves is.
     following = re.match(r",? ?(?:and )?\d[\d.]*(.*)", rest)
     preceding = re.search(r"\d( ?[^\W\d]+),? ?(?:and )?\Z", before)
@@ -195,7 +196,7 @@ def _stands_alone(before: str, after: str, unit: Unit | None, rest: str) -> bool
         return False
     if re.match(r"\d| and an? (?:half|quarter)|半", rest):
         return False
-    return has_boundary and (rest.startswith("!") or _BOUNDARY_AFTER.match(rest) is not None)
+    return has_boundary and (rest.startswith("!") or re.match(_BOUNDARY_AFTER, rest) is not None)
 
 
 def _is_larger(first: Unit | None, second: Unit | None) -> bool:

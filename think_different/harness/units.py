@@ -68,12 +68,13 @@ def _pattern(name: str) -> str:
 
 
 _NAMES = sorted(UNITS, key=len, reverse=True)
-_UNIT = re.compile("[ -]?(?:" + "|".join(f"({_pattern(name)})" for name in _NAMES) + ")")
+# Left to `re` to compile at first use, which spares every start-up.
+_UNIT = "[ -]?(?:" + "|".join(f"({_pattern(name)})" for name in _NAMES) + ")"
 
 
 def leading_unit(text: str) -> tuple[Unit | None, str]:
     """Split the text that follows a number into its unit, if it has one, and the rest."""
-    match = _UNIT.match(text)
+    match = re.match(_UNIT, text)
     if not (match and match.lastindex):
         return None, text
     return UNITS[_NAMES[match.lastindex - 1]], text[match.end() :]

@@ -56,14 +56,6 @@ def ignore(status: Text, fraction: float | None) -> None:
     """An `OnStatus` that shows nothing."""
 
 
-def open_model(
-    name: str, base_url: str | None = None, *, on_status: OnStatus = ignore
-) -> LazyModel:
-    from think_different.models.endpoint import KEY_VARIABLE
-
-    return open_named(NamedModel(name, base_url, KEY_VARIABLE if base_url else None), on_status)
-
-
 def open_named(named: NamedModel, on_status: OnStatus = ignore) -> LazyModel:
     """Check the name and address, or raise `UsageError`. Nothing loads until the first call."""
     from think_different.models.endpoint import KEY_VARIABLE

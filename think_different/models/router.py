@@ -46,6 +46,11 @@ def public_address(base_url: str | None) -> str | None:
     return Endpoint.parse(base_url).url if base_url else None
 
 
+async def close_all(opened: OpenModels) -> None:
+    for model in opened.values():
+        await model.aclose()
+
+
 class ModelRouter:
     """A `Model` that sends each request to its step's seat, or else to the main model.
 
@@ -65,8 +70,7 @@ class ModelRouter:
 
     @property
     def name(self) -> str:
-        name = self._options.model or LOCAL
-        return name if name.casefold() in self._options.models else self._models[0].name
+        return str(self._options.model) if self._options.has_named_model else self._models[0].name
 
     def model_at(self, seat: str | None) -> models.LazyModel:
         if (named := self._resolve(seat)) not in self._opened:
@@ -88,8 +92,7 @@ class ModelRouter:
         return await split_reasoning(call, on_delta, self._options.reasoning_tags)
 
     async def aclose(self) -> None:
-        for model in self._opened.values():
-            await model.aclose()
+        await close_all(self._opened)
 
     def _resolve(self, seat: str | None) -> NamedModel:
         return resolve(seat, self._options) if seat else chosen(self._options)

@@ -5,6 +5,8 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from think_different.text import fence_for
+
 _ACTIVE_TOKENS = ("html_block", "html_inline", "image", "link_open")
 # Matches the start of a tag or of a link's URL. Escapes and code spans match only to be skipped.
 _ACTIVE_SYNTAX = re.compile(
@@ -25,7 +27,7 @@ def as_text(markdown: str) -> str:
         if _is_harmless(candidate):
             return candidate
     # Markdown has too many corners to escape them all for certain. In a fence, all is text.
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", markdown)))
+    fence = fence_for(markdown)
     return f"{fence}text\n{markdown}\n{fence}"
 
 

@@ -1,6 +1,5 @@
 """The workflows of review and debate: green proposes, black attacks, and blue decides."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -22,6 +21,7 @@ from think_different.locales import review as words
 from think_different.markers import HATS
 from think_different.paradigms.base import Paradigm, closing, material, shown
 from think_different.paradigms.hat_roles import ROLES
+from think_different.text import fence_for
 
 _MAX_REVISIONS = 2
 _RISK = Value(
@@ -79,7 +79,7 @@ def review(job: Job) -> Workflow:
         return material(prose, decision[job.language], brief.verdict)
     diff = checked.text
     yield Gate("blue", gate_line(words.PATCH_OFFERED), (Candidate("patch", diff),))
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", diff)))
+    fence = fence_for(diff)
     offered = f"{words.PATCH_OFFERED[job.language]}\n\n{fence}diff\n{diff}{fence}"
     return material(prose, offered, brief.verdict)
 

@@ -184,8 +184,7 @@ class Conversation:
 
     async def aclose(self) -> None:
         """Release the models' connections. The conversation can go on afterwards."""
-        for model in self._models.values():
-            await model.aclose()
+        await router.close_all(self._models)
 
     def _reset(self) -> None:
         self._set_state(State(self._initial_settings))

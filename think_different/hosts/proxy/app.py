@@ -79,8 +79,7 @@ class _Routes:
                 model=self._default_model, effort=named.effort or options.effort
             )
             # A named server has a key of its own, or none.
-            is_named = str(options.model).casefold() in options.models
-            upstream = Upstream(named, passes_keys=passes_keys and not is_named)
+            upstream = Upstream(named, passes_keys=passes_keys and not options.has_named_model)
             self._backend = Forwarding(upstream, settings.options)
         else:
             self._backend = OwnModel(options)

@@ -32,12 +32,12 @@ def schema_of(output_type: Any) -> dict[str, Any] | None:
 
 def parse(output_type: Any, text: str) -> Any:
     """Validate a text as JSON, or else its one code block, or else as a bare string."""
-    adapter = TypeAdapter(output_type)
+    adapter, is_prose = TypeAdapter(output_type), _is_prose(text)
     blocks = re.findall(r"(?ms)^ {0,3}```(?:json)?[ \t]*\n(.*?)^ {0,3}```", text)
     try:
-        return adapter.validate_json(blocks[0] if len(blocks) == 1 and _is_prose(text) else text)
+        return adapter.validate_json(blocks[0] if len(blocks) == 1 and is_prose else text)
     except ValidationError:
-        if _is_prose(text) or output_type is str:
+        if is_prose or output_type is str:
             with suppress(ValidationError):
                 return adapter.validate_python(text.strip())
         raise

@@ -6,7 +6,9 @@ import re
 import subprocess
 import sys
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from tests.server import Refuse, Say
 from think_different.config import NamedModel
 from think_different.config.options import Options
 from think_different.harness.listener import Listener
@@ -179,3 +181,42 @@ def driven(run, model=None, first_call="warms_cache", **budget):
     heard, run.options = Heard(), run.options.changed(**budget)
     work = runner.execute(run, heard, model=model or Scripted(), first_call=first_call)
     return asyncio.run(work), heard.events
+
+
+def write(files):
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def calling_tools(*calls, text=""):
+    """A reply that calls tools, each given as its name and its arguments."""
+    deltas = [
+        {
+            "tool_calls": [
+                {
+                    "index": n,
+                    "id": f"call_{n}",
+                    "type": "function",
+                    "function": {"name": name, "arguments": json.dumps(arguments)},
+                }
+            ]
+        }
+        for n, (name, arguments) in enumerate(calls)
+    ]
+    return Say([text, *deltas], finish="tool_calls")
+
+
+def asked_in(body):
+    """A request's last prompt, which tool results may follow."""
+    return prompt_of({"messages": [m for m in body["messages"] if m["role"] == "user"]})
+
+
+def small_server(tokens, script=obedient_server, says="maximum context length is {} tokens"):
+    """A script that refuses a request of more than `tokens`, at 3.3 bytes each."""
+
+    def limited(body):
+        is_too_long = len(json.dumps(body["messages"], ensure_ascii=False).encode()) > tokens * 3.3
+        return Refuse(400, says.format(tokens)) if is_too_long else script(body)
+
+    return limited

@@ -37,6 +37,7 @@ SAMPLES = {
     "starts_in_reasoning": ("--starts-in-reasoning", True),
     "reasoning_tags": ("--reasoning-tag pad", ("pad",)),
     "max_output": ("--max-output 777", 777),
+    "context_window": ("--context-window 77000", 77000),
     "effort": ("--effort high", "high"),
     "system": ("--system Terse.", "Terse."),
     "max_calls": ("--max-calls 77", 77),
@@ -44,6 +45,7 @@ SAMPLES = {
     "max_seconds": ("--max-seconds 77", 77),
     "concurrency": ("--concurrency 1", 1),
     "files": ("--file notes.md", ("notes.md",)),
+    "workspace": ("--workspace .", "."),
     "check": ("--check cat --no-sandbox", "cat"),
     "attempts": ("--attempts 2 --check cat --no-sandbox", 2),
     "check_timeout": ("--check-timeout 7 --check cat --no-sandbox", 7),
@@ -63,6 +65,7 @@ ON_THE_WIRE = {
     "effort": lambda server: server.requests[-1]["reasoning_effort"] == "high",
     "system": lambda server: server.requests[-1]["messages"][0]["content"] == "Terse.",
     "files": lambda server: "300 recipes" in prompt_of(server.requests[-1]),
+    "workspace": lambda server: "notes.md (1 lines)" in prompt_of(server.requests[-1]),
     "reasoning_tags": lambda server: "musing" not in prompt_of(server.requests[-1]),
 }
 THINKING, CHECK = in_groups("thinking"), in_groups("check")
@@ -71,7 +74,11 @@ ONE_WORKFLOW = ["paradigm", "mode", "threshold"]
 COMMANDS = {
     "-p": ("--think tot --run -p Go", "converge", []),
     "compare": ("compare Go --think tot+run", "converge", ["placement", "steer"]),
-    "eval": ("eval set.jsonl --think tot+run --no-vote", "converge", ["placement", "steer"]),
+    "eval": (
+        "eval set.jsonl --think tot+run --no-vote",
+        "converge",
+        ["placement", "steer", "workspace"],
+    ),
     "debate": ("debate Go", "black", [*ONE_WORKFLOW, "intensity"]),
     "review": ("review a.py", "green", [*ONE_WORKFLOW, "intensity"]),
     "review --json": ("review a.py --json", "green", [*ONE_WORKFLOW, "intensity"]),
@@ -79,7 +86,11 @@ COMMANDS = {
     "council fact": ("council fact New --run c", "white", [*THINKING, "files"]),
     "preset run": ("preset run duo.yml Go", "historian", ONE_WORKFLOW),
     "mcp": ("mcp", "converge", ["mode", "steer"]),
-    "serve": ("serve --think tot --run", "converge", ["seats", "files", "steer", *CHECK]),
+    "serve": (
+        "serve --think tot --run",
+        "converge",
+        ["seats", "files", "workspace", "context_window", "steer", *CHECK],
+    ),
     "resume": ("runs resume last", "converge", [*THINKING, "files", "attempts"]),
     "fork": ("runs fork last --at branch", "converge", [*THINKING, "files"]),
 }
@@ -150,6 +161,7 @@ def test_an_option_reaches_the_run_or_is_refused(entry, name, server, runs):
         invoke("council run Go --run c", server)
     elif entry in ("resume", "fork"):
         checked = "--check cat --no-sandbox" if name in CHECK else ""
+        checked += " --workspace ." if name == "workspace" else ""
         invoke(f"--think tot --run --max-calls 1 {checked} -p Go", server)
     elif entry in KEEPING:
         invoke(f"--think tot --run {flags} --max-calls 1 -p Go", server)
@@ -172,6 +184,8 @@ def test_an_option_reaches_the_run_or_is_refused(entry, name, server, runs):
         if name == "mode":  # One reply, which is finished and has no step to fork at.
             assert done.exit_code == (2 if "fork" in line else 0) and not server.requests
             return
+        if name == "workspace":
+            assert "Give --workspace again" in done.stderr and not server.requests
     else:
         done = invoke(line, server, flags)
 

@@ -32,7 +32,11 @@ class ModelError(ThinkError):
 
 
 class ContextOverflowError(ModelError):
-    """The request is longer than the model's context."""
+    """The request is longer than the model's context, whose `window` the refusal may give."""
+
+    def __init__(self, text: Text, window: int | None = None) -> None:
+        super().__init__(text)
+        self.window = window
 
 
 class ThinkWarning(UserWarning):

@@ -14,6 +14,7 @@ from think_different.locales import Text
 from think_different.locales import harness as words
 
 TASK_LIMIT = 2 * 1024 * 1024
+BYTES_PER_TOKEN = 4
 UTF_8 = "UTF-8"
 _UNICODE = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Given every encoding to choose from, the library misreads more short texts.
@@ -120,6 +121,11 @@ def shorten(text: str, width: int) -> str:
 def fence_for(text: str) -> str:
     """A Markdown code fence with more backticks than the text holds, so it cannot be closed."""
     return "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
+
+
+def size_of(text: str) -> int:
+    """A text's bytes. Unlike its characters, they go with its tokens in Chinese too."""
+    return len(text.encode(errors="replace"))
 
 
 def contains_all_words(wanted: Iterable[str], texts: Iterable[str]) -> bool:

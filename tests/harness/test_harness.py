@@ -174,7 +174,7 @@ def test_a_half_written_line_spoils_nothing():
 
 def test_journals_that_cannot_be_opened_say_why():
     path = runner.start(turn("cot")).recorder.journal.path
-    path.write_text(path.read_text().replace('"format":4', '"format":99'))
+    path.write_text(path.read_text().replace('"format":5', '"format":99'))
     with pytest.raises(ThinkError, match="newer think-different"):
         reopen(path.stem)
     with pytest.raises(UsageError, match="no run"):
@@ -188,7 +188,7 @@ def test_requests_only_grow_and_the_contract_travels_with_the_turn():
         model = Scripted()
         driven(run, model)
         assert list(model.requests[0].messages[:-1]) == history
-        history += run.context.exchange(run.engine)
+        history += run.context.exchange(run.engine).messages(run.header)
         asked.append(history[-2].content)
     assert (
         "[Branch_A]" in asked[0] and "[Branch_A]" not in asked[1] and "<thought_tree>" in asked[1]
@@ -201,7 +201,7 @@ def test_an_overflow_drops_the_oldest_turns_and_keeps_the_contract():
     first = runner.start(turn("tot", mode="scaffold"))
     driven(first)
     history = [
-        *first.context.exchange(first.engine),
+        *first.context.exchange(first.engine).messages(first.header),
         Message("user", "more"),
         Message("assistant", "yes"),
     ]
@@ -320,8 +320,8 @@ def test_each_step_is_announced_and_again_with_its_gate():
 def test_a_workflow_joins_the_history_whole_and_a_lone_turn_can_be_forgotten():
     first = runner.start(turn("tot"))
     driven(first)
-    assert first.context.exchange(first.engine)[1].content.endswith("</answer>")
-    run = runner.start(turn("tot"), first.context.exchange(first.engine))
+    assert first.context.exchange(first.engine).reply.endswith("</answer>")
+    run = runner.start(turn("tot"), first.context.exchange(first.engine).messages(first.header))
     assert run.context.drop_oldest_turns() == 1 and not run.context.history
 
 

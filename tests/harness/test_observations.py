@@ -1,9 +1,10 @@
 import pytest
 
-from tests.scripts import Scripted, driven, play, reopen, turn
+from tests.scripts import play
 from think_different.harness.attachments import Attachment
 from think_different.harness.model import Reply
-from think_different.runs import runner
+from think_different.harness.observations import TASK, observations, sources_in, sources_read
+from think_different.harness.tools import Excerpt
 
 FILE = Attachment("db.log", "pool   = 5\nStatus: eliminated | unknown host")
 REASONED = "[Cause_A] likely, I guess | Status: supported\n"
@@ -35,10 +36,8 @@ def test_an_invented_quote_is_named_and_one_from_the_task_is_no_observation():
         "[Cause_B] Observed: `it is slow` | Status: eliminated"
     )
     gate = play("hypothesis", {"validate": reply}, files=[FILE], task="it is slow").gate("validate")
-    assert (
-        "not observed: Cause_A, Cause_B. Quoted, but in no file or tool output: “pool = 50”."
-        in gate
-    )
+    assert "not observed: Cause_A, Cause_B." in gate
+    assert "Quoted, but in no file or tool output: “pool = 50”." in gate
 
 
 def test_an_agent_is_asked_to_look_and_taken_at_its_word():
@@ -65,20 +64,46 @@ def test_the_steps_that_look(paradigm, intensity, steps):
     assert not any("Observed" in each for each in play(paradigm).prompts.values())
 
 
-def test_looking_spends_the_budget_has_an_end_and_is_kept_for_a_resume():
-    def looks_for_ever(prompt):
-        if not model.requests[-1].tools:
-            return "Observed: `line 1`\n<answer>Done.</answer>"
-        return Reply(
-            "",
-            finish="tool_calls",
-            tool_results=(Attachment("read", f"line {len(model.requests)}"),),
-        )
+DIFF = (
+    "--- a/app.py\n+++ b/app.py\n@@ -10,3 +20,4 @@\n def total(rows):\n-    return sum(rows)\n"
+    "+    first = rows[1]\n+    return first\n x = 1\n"
+)
+READ = Excerpt("src/a (old).py", 10, "if n > 1:\n    return None\n\nelse:\n    return None")
+SOURCES = [
+    *sources_read(READ.lines()),
+    *sources_in(
+        [
+            Attachment("b.py:40-42", 'one = "1"\ntwo = 2'),
+            Attachment("offer.pdf", "[Page 1]\nDear you\n\n[Page 2]\nIt lasts 24\nmonths."),
+            Attachment("x.diff", DIFF),
+            Attachment(TASK, "It is\nslow today"),
+        ]
+    ),
+]
 
-    model = Scripted(looks_for_ever)
-    run = runner.start(turn("hats"), access="tools")
-    assert "budget of 2 calls" in driven(run, model, max_calls=2)[0].error
-    result, _ = driven(reopen(run.id), model)
-    assert (result.status, result.usage.calls) == ("complete", 12)
-    assert "from what was seen: 1" in result.steps[0].gate
-    assert all(f"line {n}" in model.requests[-1].messages[-1].content for n in range(1, 7))
+
+@pytest.mark.parametrize(
+    ("written", "status", "place"),
+    [
+        ("`if n > 1:` (src/a (old).py:10)", "found", "src/a (old).py:10"),
+        ("`return None` (a (old).py, line 14)", "found", "src/a (old).py:14"),
+        ("`return None` (`/abs/src/a (old).py:13-15`)", "found", "src/a (old).py:14"),
+        ("`10: if n > 1:\n11:     return None` (a (old).py:11)", "found", "src/a (old).py:10"),
+        ("`if n > 1:` (src/a (old).py:11)", "elsewhere", "src/a (old).py:10"),
+        ("`if n > 1:` (b.py)", "elsewhere", "src/a (old).py:10"),
+        ("`if n > 1:` at other.py:10", "elsewhere", "src/a (old).py:10"),
+        ("`if n > 1:` (by grep)", "found", "src/a (old).py:10"),
+        ("`if n > 2:` (src/a (old).py:10)", "missing", "None"),
+        ("`two = 2` (b.py:7)", "found", "b.py:41"),
+        (r"`one = \"1\"`", "found", "b.py:40"),
+        ("`lasts 24 months` (offer.pdf, page 2)", "found", "offer.pdf, page 2"),
+        ("`+    first = rows[1]` (app.py)", "found", "app.py:21"),
+        ("`def total(rows): first = rows[1]`", "found", "app.py:20"),
+        ("`return sum(rows)`", "found", "app.py:21"),
+        ("`x = 1`", "found", "app.py:23"),
+        ("`slow today`", "told", "the input:2"),
+    ],
+)
+def test_a_quote_is_checked_at_the_place_that_it_cites(written, status, place):
+    [checked] = observations(f"Observed: {written}", lambda: SOURCES, ()).quotes
+    assert (checked.status, str(checked.place)) == (status, place)

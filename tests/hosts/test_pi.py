@@ -32,12 +32,11 @@ def calling(name, **arguments):
 
 def calls_tool(name, text="", **arguments):
     def script(body):
-        if body.get("tools") and body["messages"][-1]["role"] != "tool":
+        is_agent = any(tool["function"]["name"] == "think" for tool in body.get("tools", []))
+        if is_agent and body["messages"][-1]["role"] != "tool":
             return Say([text, calling(name, **arguments)], finish="tool_calls")
         return (
-            "<reasoning>r</reasoning><answer>done</answer>"
-            if body.get("tools")
-            else obedient_server(body)
+            "<reasoning>r</reasoning><answer>done</answer>" if is_agent else obedient_server(body)
         )
 
     return script
@@ -317,7 +316,8 @@ def test_the_terminal_shows_structure_as_it_streams_and_completes_names():
 
 def test_livecheck_drives_pi():
     def script(body):
-        if body.get("tools") and body["messages"][-1]["role"] != "tool":
+        is_agent = any(tool["function"]["name"] == "think" for tool in body.get("tools", []))
+        if is_agent and body["messages"][-1]["role"] != "tool":
             return Say(
                 [calling("think", task="Bake to order?", paradigm="tot", mode="run")],
                 finish="tool_calls",

@@ -10,7 +10,6 @@ from tests.pi import Pi, needs_pi
 from tests.scripts import PNG, cli, obedient_server, prompt_of
 from tests.server import Say, Server
 from tests.terminal import ENTER, Terminal
-from think_different.hosts.pi.read_tools import _is_from_a_secret
 
 pytestmark = needs_pi
 
@@ -60,34 +59,34 @@ def test_validate_finds_the_cause_in_a_file_that_the_task_never_names():
     Path("../outside").write_text("made-up")
     Path("link").symlink_to("../outside")
     looks = [
-        uses("read", path=".env"),
-        uses("read", path="link"),
+        uses("read_file", path=".env"),
+        uses("read_file", path="link"),
         uses("write", path="new", content="x"),
-        uses("ls", path="conf"),
-        uses("read", path="conf/db.ini"),
+        uses("search", pattern="password"),
+        uses("read_file", path="conf/db.ini"),
     ]
 
     def script(body):
-        if "Try to rule out each" not in prompt_of(body):
+        if "Try to rule out each" not in str(body):
             return obedient_server(body)
-        assert tools_of(body) == ["read", "grep", "find", "ls"]
-        if "pool_size = 1" not in prompt_of(body):
+        assert tools_of(body) == ["list_files", "search", "read_file"]
+        if looks:
             return looks.pop(0)
-        return "[Cause_A] Observed: `pool_size = 1` | Status: supported\n[Cause_B] Status: untested"
+        return (
+            "[Cause_A] Observed: `pool_size = 1` (conf/db.ini:1) | Status: supported\n"
+            "[Cause_B] Status: untested"
+        )
 
     with Server(script) as server:
         assert cli("install", "pi").returncode == 0
         pi = Pi(server.url, extension=None)
         [reply] = pi.messages("-p", "/think run hypothesis Why is checkout slow?")
     assert "in a file or a tool's output: Cause_A." in blocks(reply)[0][1]
+    assert "Quotes checked: conf/db.ini:1 “pool_size = 1”." in blocks(reply)[0][1]
+    assert [m["role"] for m in server.requests[-2]["messages"][-10:]] == ["assistant", "tool"] * 5
     assert "pool_size = 1" in prompt_of(server.requests[-1]) and not tools_of(server.requests[-1])
     assert "made-up" not in json.dumps(server.requests) and not Path("new").exists()
     assert reply["thinkDifferent"]["usage"]["calls"] == 8
-
-
-def test_a_search_shows_no_line_of_a_secret():
-    lines = [".env:1: A=1", "a/prod.env-2- B=2", "src/env.py:3: load('.env')"]
-    assert [*map(_is_from_a_secret, lines)] == [True, True, False]
 
 
 def test_without_pis_read_tool_no_step_has_tools():

@@ -35,7 +35,7 @@ def test_only_a_server_can_tell_what_it_can_do_and_checking_sends_it_nothing():
     with Server(lambda _: "ok") as server:
         model = open_model("m", server.url)
         asyncio.run(model.check())
-        assert model.capabilities == Capabilities(False, None, None, None)
+        assert model.capabilities == Capabilities(None, None, None, None)
         assert server.connections == 0
         assert ask(model).text == "ok"
 
@@ -44,7 +44,7 @@ def test_a_providers_capabilities_come_from_its_profile(hosted):
     with hosted("ok") as server:
         model = open_model("openai:gpt-4o")
         asyncio.run(model.check())
-        assert model.capabilities == Capabilities(schema=True, context_tokens=128_000)
+        assert model.capabilities == Capabilities(tools=True, schema=True, context_tokens=128_000)
         assert open_model("openai:gpt-4o").capabilities == model.capabilities
     assert server.connections == 0
 

@@ -285,7 +285,9 @@ def test_checking_and_warming_download_nothing_and_loading_tells_the_context(hub
     model.warm()
     asyncio.run(model.check())
     assert hub.downloads == []
-    assert model.capabilities == Capabilities(images=False, schema=True, context_tokens=8192)
+    assert model.capabilities == Capabilities(
+        tools=False, images=False, schema=True, context_tokens=8192
+    )
     asyncio.run(model.load())
     assert model.capabilities.context_tokens == 512
     with pytest.raises(ModelError, match="no model file"):

@@ -99,7 +99,9 @@ def test_a_function_gets_plain_text_its_own_settings_and_the_schema():
 def test_its_profile_says_what_it_can_do():
     profile = {"supports_image_input": False, "context_window": 4096}
     model = opened(FunctionModel(whole, profile=profile))
-    assert model.capabilities == Capabilities(images=False, schema=False, context_tokens=4096)
+    assert model.capabilities == Capabilities(
+        tools=True, images=False, schema=False, context_tokens=4096
+    )
     with pytest.raises(ImageRefusedError, match="cannot read images"):
         ask(model, PICTURE)
 

@@ -1,4 +1,8 @@
-from tests.scripts import play
+import re
+
+from tests.scripts import Scripted, driven, obedient, play, turn
+from think_different.harness.attachments import Attachment
+from think_different.runs import runner
 
 
 def test_angles_rank_by_severity():
@@ -38,3 +42,71 @@ def test_only_an_unrated_finding_is_called_so_and_each_angle_has_its_title():
     assert "taken as serious: System_1." in played.gate("fifth")
     titles = {step.id: step.title for step in played.result.steps}
     assert titles["fourth"] == "Angle Fourth" and "Angle " not in titles["system"]
+
+
+SOURCE = Attachment("src/app.py", "".join(f"line_{n} = compute({n})\n" for n in range(1, 301)))
+
+
+def finding(label, line, severity="high"):
+    return f"[{label}] Observed: `line_{line} = compute` Fault {line}. | Severity: {severity}\n"
+
+
+def reviewed(replies, **options):
+    quiet = dict.fromkeys(("system", "adversary", "pragmatist"), "No findings.")
+    return play("angles", quiet | replies, files=[SOURCE], **options)
+
+
+def test_no_cap_holds_and_each_finding_reaches_the_answer_with_its_file_and_line():
+    played = reviewed({"system": "".join(finding(f"System_{n}", n) for n in range(1, 121))})
+    assert "at most" not in played.prompts["system"] and "system.repair" not in played.prompts
+    tests = "".join(prompt for call, prompt in played.prompts.items() if call.startswith("verify"))
+    for n in range(1, 121):
+        assert f"[System_{n}] (high, src/app.py:{n})" in tests
+        assert f"(high, src/app.py:{n})" in played.result.answer
+
+
+def test_findings_at_one_line_are_merged_and_both_texts_are_tested():
+    other = finding("Adversary_1", 7).replace("Fault 7", "Another view")
+    played = reviewed({"system": finding("System_1", 7, "low"), "adversary": other})
+    assert "same line: Adversary_1 = System_1." in played.gate("pragmatist")
+    assert "Fault 7" in played.prompts["verify"] and "Another view" in played.prompts["verify"]
+    assert played.result.answer.count("src/app.py:7") == 1
+
+
+def test_a_finding_leaves_the_answer_only_with_a_reason_in_the_thinking():
+    verdicts = (
+        "[System_1] It is so. | Status: confirmed\n"
+        "[System_2] Line 3 guards it. | Status: refuted\n"
+        "[System_3] The same as System_1. | Status: duplicate\n"
+        "[System_4] The same as System_2. | Status: duplicate\n"
+        "[System_5] | Status: refuted\n"
+        "[System_6] The caller is not shown. | Status: unsure\n"
+        "[System_7] It is so. | Status: confirmed\n"
+    )
+    synthesis = (
+        "Left out [System_6]: it is in dead code.\n"
+        "<answer>Mend one. [System_1]\nMend app.py:7, and keep a[Index_1].</answer>"
+    )
+    system = "".join(finding(f"System_{n}", n) for n in range(1, 8))
+    result = reviewed({"system": system, "verify": verdicts, "synthesis": synthesis}).result
+    assert result.answer.startswith("Mend one.\nMend app.py:7, and keep a[Index_1].\n\nAlso found")
+    assert re.findall(r"Fault (\d)", result.answer) == ["4", "5"]
+    for reason in ("refuted: Line 3 guards it.", "same as System_1.", "out: it is in dead code."):
+        assert reason in result.thinking
+
+
+def test_in_parts_each_finding_is_tested_against_its_own_part():
+    run = runner.start(turn("angles", store=False), files=[SOURCE])
+    run.split(4000)
+
+    def script(prompt):
+        if "[System_1] the problem" not in prompt:
+            return "No findings." if "Review the work" in prompt else obedient(prompt)
+        return finding("System_1", re.search(r"line_(\d+)", prompt)[1])
+
+    result, _ = driven(run, model := Scripted(script))
+    assert len(model.requests) == run.expected_calls == 9
+    [(first, second)] = re.findall(r"(?s)app.py:(\d+).*app.py:(\d+)", result.answer)
+    test = model.requests[-2].messages[-1].content
+    assert f"[System_2] (high, src/app.py:{second})" in test and "line_300 " in test
+    assert first == "1" and "line_1 " not in test

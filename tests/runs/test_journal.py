@@ -19,7 +19,7 @@ from think_different.runs.journals import JournalFile
 def test_a_journal_records_calls_gates_and_the_end():
     result, _ = driven(runner.start(turn("tot")))
     spec, records = JournalFile.open(result.run).read()
-    assert spec.format == 4
+    assert spec.format == 5
     assert " ".join(each.type for each in records) == "reply gate reply gate reply end"
     assert {(each.model, len(each.digest)) for each in records[::2]} == {("scripted", 16)}
     assert [each.kept for each in records[1].candidates] == [True, False, True]

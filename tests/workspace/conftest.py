@@ -4,13 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.scripts import write
 from think_different.workspace import sandbox
-
-
-def write(files):
-    for name, content in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
 def program(path, script):

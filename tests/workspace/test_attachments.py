@@ -9,10 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import think_different
-from tests.scripts import COMMAND, PNG, cli, events, obedient_server, on, play, prompt_of
+from tests.scripts import COMMAND, PNG, cli, events, obedient_server, on, play, prompt_of, write
 from tests.server import Refuse, Server
 from tests.terminal import ENTER, UP, Terminal
-from tests.workspace.conftest import write
 from think_different import paradigms
 from think_different.errors import UsageError
 from think_different.harness.attachments import Attachment
@@ -64,7 +63,7 @@ def test_a_chat_sends_a_file_again_only_once_it_has_changed():
     [
         (None, "No such file"),
         (b"ELF\0\1", "neither"),
-        (b"%PDF-1.7 plain so far", "neither"),
+        (b"%PDF-1.7 plain so far", "damaged"),
         (b"a" * 9000 + b"\0", "neither"),
         (b"\0" * TASK_LIMIT * 2, "neither"),
         (b"a" * TASK_LIMIT, "2 MB"),
@@ -318,7 +317,7 @@ def test_a_chats_file_is_stored_once_for_all_its_runs(home):
     with Server(obedient_server) as server:
         cli(*on(server), "--file", "big.txt", *("-p", "Look") * 12, "-p", "/retry")
     copies = sum(path.read_text().count("many words " * 5000) for path in home.rglob("*.jsonl"))
-    assert copies == 4 and json.dumps(server.requests[-1]).count("big.txt:") == 1
+    assert copies == 3 and json.dumps(server.requests[-1]).count("big.txt:") == 1
 
 
 def test_an_old_image_does_not_end_a_chat_and_a_new_one_is_named():

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.review.test_review import commit, git
-from tests.scripts import cli
-from tests.workspace.conftest import write
+from tests.scripts import cli, write
 from think_different.errors import UsageError
 from think_different.workspace import git as runner
 from think_different.workspace.listing import files_in

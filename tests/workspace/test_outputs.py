@@ -10,9 +10,8 @@ from pathlib import Path
 import pytest
 
 from tests.generated import ROOT
-from tests.scripts import COMMAND, cli, events, obedient_server, on
+from tests.scripts import COMMAND, cli, events, obedient_server, on, write
 from tests.server import Server
-from tests.workspace.conftest import write
 
 THEIRS = {
     "out.sarif": json.dumps({"runs": [{"tool": {"driver": {"name": "another"}}}]}),

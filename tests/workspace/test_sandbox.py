@@ -18,9 +18,9 @@ import pytest
 
 import think_different
 from tests.review.test_review import commit, git
-from tests.scripts import cli, events, obedient_server, on, prompt_of
+from tests.scripts import cli, events, obedient_server, on, prompt_of, write
 from tests.server import Server
-from tests.workspace.conftest import first_on_the_path, program, write
+from tests.workspace.conftest import first_on_the_path, program
 from think_different.errors import ThinkError
 from think_different.workspace.checks import Checker
 from think_different.workspace.sandbox import survey, view

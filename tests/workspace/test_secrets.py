@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.scripts import cli, obedient_server, on
+from tests.scripts import cli, obedient_server, on, write
 from tests.server import Server
-from tests.workspace.conftest import write
 from think_different.workspace import secrets
 from think_different.workspace.attachments import Attached
 

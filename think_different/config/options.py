@@ -4,11 +4,12 @@ Flags, config keys, Python's arguments and what a journal keeps all derive from 
 an option, add a field here and its Chinese help to `locales/help.py`.
 """
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, Self, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
 from think_different.config import (
     THRESHOLD,
@@ -25,7 +26,9 @@ from think_different.config.values import ONE_OR_MANY, Count, Score, Seconds, Sw
 from think_different.locales import Language
 from think_different.locales import config as words
 
-Group = Literal["thinking", "language", "model", "files", "check", "steering", "python", "derived"]
+Group = Literal[
+    "thinking", "language", "model", "files", "workspace", "check", "steering", "python", "derived"
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,12 +136,20 @@ class Options(BaseModel):
     max_output: Annotated[
         Count | None, MODEL, Flag("--max-output N", "Cap each call's reply at this many tokens.")
     ] = None
+    context_window: Annotated[
+        Annotated[int, Field(ge=1000)] | None,
+        words.A_WINDOW,
+        MODEL,
+        Flag("--context-window N", "The model's context in tokens, if it does not say."),
+    ] = None
     effort: Annotated[
         Effort | None, MODEL, Flag("--effort low|medium|high", "How hard a reasoning model thinks.")
     ] = None
     system: Annotated[Words | None, MODEL, Flag("--system TEXT", "A system prompt.")] = None
     max_calls: Annotated[
-        Count, LIMIT, Flag("--max-calls N", "Stop a run after this many calls (100).")
+        Count,
+        LIMIT,
+        Flag("--max-calls N", "Stop a run after this many calls to a model or a tool (100)."),
     ] = 100
     max_tokens: Annotated[
         Count | None, LIMIT, Flag("--max-tokens N", "Stop a run after this many tokens.")
@@ -154,6 +165,13 @@ class Options(BaseModel):
         Scope("files"),
         Flag("--file PATH", "Files, folders or a glob, for every step to see."),
     ] = ()
+    workspace: Annotated[
+        Annotated[str, Field(pattern=r"^[^\x00]+$")] | None,
+        BeforeValidator(lambda path: os.fspath(path) if isinstance(path, os.PathLike) else path),
+        words.A_WORKSPACE,
+        Scope("workspace"),  # Not kept: only the person can name a folder.
+        Flag("--workspace DIR", "A folder that steps may list, search and read."),
+    ] = None
     check: Annotated[
         Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")] | Callable[[str], Any] | None,
         words.A_CHECK,

@@ -33,7 +33,7 @@ def as_data(folder: Folder) -> dict[str, Any]:
             {
                 "hat": s.hat,
                 "round": s.round,
-                "prompt": step_prompt(job, stages.call(meeting, s), (), ()),
+                "prompt": step_prompt(job, stages.call(meeting, s)),
             }
             for s in ready
         ],

@@ -1,30 +1,41 @@
-"""What a run's calls are sent: the conversation, the files and each step's prompt."""
+"""What a run's calls are sent: the conversation, the files, what was read, and each prompt."""
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
-from think_different.harness import prompts
+from think_different.harness import parts, prompts, reads
 from think_different.harness.attachments import Attachment, images_of
-from think_different.harness.engine import Engine, Slot
-from think_different.harness.journal import RunHeader
+from think_different.harness.engine import Engine
+from think_different.harness.journal import Exchange, RunHeader
 from think_different.harness.model import Message, Request
-from think_different.harness.requests import Ask, Call, Check, Job, OutputCall
+from think_different.harness.requests import Ask, Call, Check, Job, OutputCall, ToolRequest
+from think_different.harness.slots import Slot
+from think_different.harness.tools import Tool, ToolResult
 from think_different.harness.transcript import Transcript
 from think_different.markers import Span, marked
+from think_different.text import size_of
 
 
 class Context:
     """Builds a run's requests. `history` is the part of the conversation that fits the model.
 
-    `full_contract` replaces a mere reminder of it once history has been dropped.
+    `full_contract` replaces a mere reminder of it once history has been dropped. With `room`, the
+    input is cut into parts of that many bytes. `read_room` bounds what tools add to a request.
     """
 
-    def __init__(self, header: RunHeader, full_contract: str) -> None:
+    def __init__(self, header: RunHeader, full_contract: str, room: int | None = None) -> None:
         self.history = header.history
+        self.read_room: int | None = None
+        self.has_dropped_reads = False
         self._header = header
         self._contract = header.contract
         self._full_contract = full_contract
+        self._room = room
+        self._task, self._parts = header.task, tuple[parts.Part, ...]()
+        if room:
+            self._task, self._parts = parts.split(header.task, header.files, room)
         self.first_job = self._job = self._make_job()
 
     def seat_of(self, call_id: str) -> str | None:
@@ -34,43 +45,67 @@ class Context:
         return seats[max(steps, key=len)] if steps else None
 
     def request(
-        self, engine: Engine, call_id: str, tool_results: Sequence[Attachment], *, tools: bool
+        self,
+        engine: Engine,
+        call_id: str,
+        host_results: Sequence[Attachment],
+        tools: Sequence[Tool],
     ) -> Request:
-        """Build the request for a call. For an `Ask`, it has an agent relay the questions."""
+        """Build the request for a call. For an `Ask`, it has an agent relay the questions.
+
+        `host_results` are from the tools of the host's own agent.
+        """
         slot = engine.waiting[call_id]
         call, options = slot.request, self._header.options
         if isinstance(call, Ask):
             return Request((*self.history, Message("user", prompts.relay_prompt(call))))
-        system = [Message("system", options.system)] if options.system else []
-        prompt = self._prompt(engine, slot, self._job, self._contract, tool_results)
-        images = images_of([*self._unsent_files(), *tool_results])
+        job = _job_for(call, self._job)
+        earlier, own = self._results_that_fit(engine, slot)
+        if not slot.may_call_tools or len(own) < len(slot.results):
+            tools = ()
+        blocks = [*reads.blocks(earlier), *filter(None, [prompts.format_results(host_results)])]
+        # Providers refuse earlier tool calls in a request with no tools, so there they are text.
+        own_calls = "" if tools else prompts.format_own_calls(slot.tool_calls(), own)
+        prompt = self._prompt(engine, slot, job, self._contract, "".join(blocks) + own_calls)
+        shared = 0 if slot.is_whole_turn else len(prompts.shared_opening(job))
         is_all_json = isinstance(call, OutputCall) or (slot.is_whole_turn and not engine.sections)
+        system = [Message("system", options.system)] if options.system else []
+        images = images_of([*self._unsent_files(), *host_results])
         return Request(
             (*system, *self.history, Message("user", prompt, images)),
             options.max_output,
             call.temperature,
             options.effort,
             call,
-            self._job,
+            job,
             is_repair=bool(slot.attempts[1:] and slot.attempts[0].text.strip()),
-            shared=0 if slot.is_whole_turn else len(prompts.shared_opening(self._job)),
-            tools=tools and call.uses_tools and not slot.attempts[1:],
+            shared=tuple(accumulate(map(len, blocks), initial=shared)) if shared else (),
+            tools=tuple(tools),
+            rounds=slot.rounds_for(slot.model) if tools else (),
             seat=self.seat_of(call_id),
-            schema=self._header.output_schema if is_all_json else None,
+            # A server that holds a reply to a schema lets it call no tool.
+            schema=self._header.output_schema if is_all_json and not tools else None,
         )
 
     def digest(self, engine: Engine, request_id: str) -> str:
         """Hash a request's content, without the history and the tool results."""
         match request := engine.ready[request_id]:
             case Call():
-                slot = engine.waiting[request_id]
-                prompt = self._prompt(engine, slot, self.first_job, self._header.contract, ())
+                slot, job = engine.waiting[request_id], _job_for(request, self.first_job)
+                prompt = self._prompt(engine, slot, job, self._header.contract, "")
                 content = f"{request.temperature}\n{prompt}"
             case Ask():
                 content = "\n".join(request.questions)
             case Check():
                 content = request.subject
+            case ToolRequest():
+                content = f"{request.call.name}\n{request.call.arguments}"
         return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:16]
+
+    def size_of_reads(self, engine: Engine, slot: Slot) -> int:
+        """The bytes of tool results that a call's request holds."""
+        earlier, own = self._results_that_fit(engine, slot)
+        return sum(map(size_of, [*reads.blocks(earlier), *(result.text for result in own)]))
 
     def drop_oldest_turns(self) -> int:
         """Drop the oldest third of the conversation, and return how many turns that was."""
@@ -90,32 +125,53 @@ class Context:
         self._job = self._make_job()
         return True
 
-    def exchange(self, engine: Engine) -> tuple[Message, Message]:
-        """Return this turn's two messages for the history: the prompt and the raw marked reply."""
-        prompt = prompts.turn_prompt(self._job, self._contract)
-        images = images_of(self._unsent_files())
-        return Message("user", prompt, images), Message("assistant", _raw_reply(engine))
+    def exchange(self, engine: Engine) -> Exchange:
+        """Return what this turn adds to the history. An input that was cut would not fit there."""
+        files = tuple(self._header.files.index(file) for file in self._unsent_files())
+        task = self._task if self._task != self._header.task else None
+        return Exchange(files=files, task=task, contract=self._contract, reply=_raw_reply(engine))
 
     def _make_job(self) -> Job:
         header = self._header
-        files = prompts.format_files(self._unsent_files())
-        attempts = header.options.attempts if header.is_checked else 0
         return Job(
-            header.task, header.options, header.workflow_input, files, attempts, header.access
+            self._task,
+            header.options,
+            header.workflow_input,
+            prompts.format_files(self._unsent_files()),
+            header.options.attempts if header.is_checked else 0,
+            header.access,
+            attachments=header.files,
+            project=prompts.format_project(header.project),
+            parts=self._parts,
+            room=self._room,
         )
 
     def _unsent_files(self) -> list[Attachment]:
-        return [file for file in self._header.files if not _is_last_sent(file, self.history)]
+        files = [file for file in self._header.files if file.images or not self._parts]
+        return [file for file in files if not _is_last_sent(file, self.history)]
 
-    def _prompt(
-        self, engine: Engine, slot: Slot, job: Job, contract: str, results: Sequence[Attachment]
-    ) -> str:
+    def _results_that_fit(
+        self, engine: Engine, slot: Slot
+    ) -> tuple[list[list[ToolResult]], list[ToolResult]]:
+        """The tool results of each earlier wave, and the call's own, which have first claim."""
+        earlier, own = engine.results_before(slot), slot.results
+        if self.read_room is None:
+            return earlier, own
+        own = reads.newest_within(self.read_room, own)
+        left = self.read_room - sum(size_of(result.text) for result in own)
+        distinct = [*dict.fromkeys(result for wave in earlier for result in wave)]
+        kept = reads.newest_within(left, distinct)
+        self.has_dropped_reads |= len(own) + len(kept) < len(slot.results) + len(distinct)
+        return [[result for result in wave if result in kept] for wave in earlier], own
+
+    def _prompt(self, engine: Engine, slot: Slot, job: Job, contract: str, results: str) -> str:
         call, schema = slot.request, self._header.output_schema
         assert isinstance(call, Call)
         if slot.is_whole_turn:
-            prompt = prompts.turn_prompt(job, contract)
+            guide = prompts.turn_guide(job, results, has_sections=bool(engine.sections))
+            prompt = guide + prompts.turn_prompt(job.files, job.task, contract)
         else:
-            prompt = prompts.step_prompt(job, call, results, slot.user_notes)
+            prompt = prompts.step_prompt(job, call, results, slot.user_notes, slot.tool_use)
         if schema is not None and (call.role != "step" or isinstance(call, OutputCall)):
             prompt += f"\n\n{prompts.output_instruction(schema)}"
         if slot.attempts[1:] and call.expects:
@@ -125,14 +181,18 @@ class Context:
         return prompt
 
 
+def _job_for(call: Call, job: Job) -> Job:
+    return job if call.files is None else replace(job, files=job.files + call.files)
+
+
 def _raw_reply(engine: Engine) -> str:
     """Return the reply for the history, without check results that a model would imitate."""
-    slots, answer = engine.slots, engine.answer or engine.candidate
-    if not (slots and slots[0].is_whole_turn and isinstance(slots[0].request, Call)):
+    slot, answer = engine.whole_turn, engine.answer or engine.candidate
+    if not (slot and isinstance(slot.request, Call)):
         return marked(Transcript(engine, "en").poll(final=True))
-    if not slots[1:]:
-        return slots[0].attempts[-1].text
-    pieces = engine.split(slots[0].request, slots[0].attempts[-1]).pieces
+    if slot is engine.slots[-1]:
+        return slot.attempts[-1].text
+    pieces = engine.split(slot.request, slot.attempts[-1]).pieces
     structure = [p for p in pieces if not isinstance(p, Span) or p.region == "section"]
     return marked([*structure, Span("answer", answer)]) if engine.sections else answer
 

@@ -1,26 +1,38 @@
-"""Makes a run's requests: calls to a model, questions to the person, and checks."""
+"""Makes a run's requests: calls to a model or a tool, questions to the person, and checks."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal, assert_never
 
-from think_different.errors import ContextOverflowError, ImageRefusedError, ThinkError
+from think_different.errors import ContextOverflowError, ImageRefusedError, ThinkError, UsageError
+from think_different.harness import fitting
 from think_different.harness.events import Error, Result
 from think_different.harness.listener import Listener
 from think_different.harness.model import Delta, Model, Reply
 from think_different.harness.report import Stop
-from think_different.harness.requests import AnyRequest, Ask, Call, Check, Gate, Verdict, numbered
+from think_different.harness.requests import (
+    AnyRequest,
+    Ask,
+    Call,
+    Check,
+    Gate,
+    ToolRequest,
+    Verdict,
+    numbered,
+)
 from think_different.harness.run import Run
 from think_different.harness.steering import ask_at
+from think_different.harness.tools import Tool, Toolbox
 from think_different.harness.tracing import Attributes, span
-from think_different.locales import COMMA, checks, steering
+from think_different.locales import COMMA, Text, checks, steering
 from think_different.locales import harness as words
 from think_different.text import shorten, valid_unicode
 
 # About 1,024 tokens, below which providers cache nothing.
 _MIN_CACHEABLE_BYTES = 4096
+_RESERVED_SHARE, _MAX_RESERVED_CALLS = 4, 25
 
 Judge = Callable[[str], Awaitable[Verdict]]
 """The person's check. It raises `ThinkError` if it cannot give a verdict."""
@@ -32,8 +44,18 @@ calls on a long prompt wait for that, and do not all pay to write it. With `alon
 """
 
 
+class _InputTooLargeError(Exception):
+    """The run must start over, with its input in parts of `room` bytes."""
+
+    def __init__(self, room: int) -> None:
+        self.room = room
+
+
 class Driver:
-    """Drives one run until it finishes, fails or has spent its budget. `stop` then says why."""
+    """Drives one run until it finishes, fails or has spent its budget. `stop` then says why.
+
+    `window` is the model's context in tokens, if that is known.
+    """
 
     def __init__(
         self,
@@ -42,6 +64,9 @@ class Driver:
         listener: Listener,
         judge: Judge,
         first_call: FirstCall = "warms_cache",
+        toolbox: Toolbox | None = None,
+        window: int | None = None,
+        may_split: bool = True,
     ) -> None:
         self.stop: Stop | None = None
         self._run = run
@@ -52,10 +77,12 @@ class Driver:
         self._started: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self._calls = self._tokens = 0
-        self._sandbox_announced = False
+        self._toolbox = toolbox
+        self._window = window
+        self._may_split = may_split
+        self._notified: set[Text] = set()
         self._first_has_begun: asyncio.Event | None = None
-        warms_cache = first_call == "warms_cache" and _is_cacheable(run)
-        self._waits_for_first = warms_cache or first_call == "alone"
+        self._first_call = first_call
 
     async def drive(self) -> Result:
         """Make the run's requests. The last event is always its result."""
@@ -68,9 +95,11 @@ class Driver:
         with span("think_different.run", attributes):
             try:
                 async with asyncio.timeout(self._options.max_seconds) as self._timeout:
-                    await self._dispatch_requests()
+                    await self._fit_and_dispatch()
             except TimeoutError:
                 self._halt(Stop(words.OUT_OF_SECONDS.format(limit=self._options.max_seconds)))
+            except ThinkError as error:
+                self._halt(Stop(error.text, error))
             except asyncio.CancelledError:
                 self._halt(Stop(words.INTERRUPTED))
                 raise
@@ -95,11 +124,37 @@ class Driver:
             self._listener.failed(self.stop.fault)
         if message := result.error:
             if run.id and not run.is_finished:
-                arguments = f"{run.id} --check CMD" if run.header.is_checked else run.id
-                message += f"\n{words.RESUME.format(run=arguments)[self._options.language]}"
+                message += f"\n{self._advice(run.id)[self._options.language]}"
             self._listener.emit(Error(text=message))
         self._listener.emit(result)
         return result
+
+    def _advice(self, run_id: str) -> Text:
+        """Say how to go on, with the flags that a journal does not keep."""
+        header, arguments = self._run.header, [run_id]
+        if header.access == "workspace":
+            arguments.append("--workspace DIR")
+        if header.is_checked:
+            arguments.append("--check CMD")
+        if self.stop and isinstance(self.stop.fault, ContextOverflowError):
+            return words.NEEDS_A_LARGER_MODEL
+        return words.RESUME.format(run=" ".join(arguments))
+
+    async def _fit_and_dispatch(self) -> None:
+        """Make the requests. If the model refuses the input's size, start over in smaller parts."""
+        run = self._run
+        if self._window and self._may_split and run.engine.ready:
+            fitting.fit_to(run, self._window)
+        while True:
+            if run.room and not run.is_finished:
+                run.feed.add_notice(fitting.announcement(run))
+                if run.expected_calls > self._options.max_calls:
+                    run.feed.add_notice(words.PAST_THE_BUDGET.format(limit=self._options.max_calls))
+            try:
+                return await self._dispatch_requests()
+            except _InputTooLargeError as error:
+                run.split(error.room)
+                self._started, self._tasks = set(), set()
 
     async def _dispatch_requests(self) -> None:
         """Start requests as they become ready. After an error, only those in flight finish."""
@@ -129,7 +184,7 @@ class Driver:
         options = self._options
         if len(self._tasks) >= options.concurrency:
             return False
-        if isinstance(request, Call):
+        if isinstance(request, Call | ToolRequest):
             if self._calls >= options.max_calls:
                 self._halt(Stop(words.OUT_OF_CALLS.format(limit=options.max_calls)))
             if options.max_tokens is not None and self._tokens >= options.max_tokens:
@@ -144,6 +199,8 @@ class Driver:
                     await self._call_after_first(request_id)
                 case Ask():
                     await self._ask(request)
+                case ToolRequest():
+                    await self._use_tool(request)
                 case Check():
                     self._run.receive_verdict(request_id, await self._verdict(request))
                 case _:
@@ -153,13 +210,19 @@ class Driver:
             if isinstance(request, Call) and (slot := self._run.engine.waiting.get(request_id)):
                 self._run.feed.add_step(slot, None if slot.is_refused else "failed")
 
+    async def _use_tool(self, request: ToolRequest) -> None:
+        if self._toolbox is None:
+            raise UsageError(words.NEEDS_THE_WORKSPACE)
+        with span("think_different.tool", {"think_different.call": request.id}):
+            result = await asyncio.to_thread(self._toolbox.run, request.call)
+        self._run.receive_result(request.id, result)
+
     async def _verdict(self, check: Check) -> Verdict:
         if check.judge:
             return await asyncio.to_thread(check.judge, check.subject)
         verdict = await self._judge(check.subject)
-        if verdict.sandbox and not self._sandbox_announced:
-            self._sandbox_announced = True
-            self._run.feed.add_notice(checks.IN_SANDBOX.format(name=verdict.sandbox))
+        if verdict.sandbox:
+            self._notify_once(checks.IN_SANDBOX.format(name=verdict.sandbox))
             self._flush()
         # A check that never read the answer fails, even with exit status 0.
         return verdict if verdict.read_the_answer else replace(verdict, passed=False)
@@ -194,7 +257,9 @@ class Driver:
         has_begun = asyncio.Event()
         if self._first_has_begun is None:
             self._first_has_begun = has_begun
-        elif self._waits_for_first:
+        elif self._first_call == "alone" or (
+            self._first_call == "warms_cache" and _is_cacheable(self._run)
+        ):
             await self._first_has_begun.wait()
         try:
             await self._call(call_id, has_begun)
@@ -205,6 +270,11 @@ class Driver:
         run = self._run
         model = run.context.seat_of(call_id) or self._model.name
         self._raise_if_already_refused(call_id, model)
+        needs_tools = (
+            run.header.access == "workspace" and run.engine.waiting[call_id].may_call_tools
+        )
+        if needs_tools and self._toolbox is None:
+            raise UsageError(words.NEEDS_THE_WORKSPACE)
         run.engine.begin(call_id, model)
         if notice := run.stale_notice([call_id]):
             run.feed.add_notice(notice)
@@ -224,7 +294,7 @@ class Driver:
             raise ThinkError(words.PROMPT_CLIPPED.format(n=reply.input_tokens))
         if reply.finish == "refused":
             self._raise_if_already_refused(call_id, model)
-        if reply.finish == "tool_calls":
+        if reply.tool_calls:
             self._started.remove(call_id)
 
     def _raise_if_already_refused(self, call_id: str, model: str) -> None:
@@ -234,28 +304,58 @@ class Driver:
             raise ThinkError(words.REFUSED.format(model=model, said=excerpt))
 
     async def _complete(self, call_id: str, has_begun: asyncio.Event) -> Reply:
-        """Call the model, dropping the oldest turns for as long as the request is too long."""
+        """Call the model, and make room for as long as the request is too long."""
         run = self._run
 
         def on_delta(delta: Delta) -> None:
             has_begun.set()
-            run.engine.stream(call_id, Delta(delta.kind, valid_unicode(delta.text)))
-            self._flush()
+            # Until a reply ends, nothing tells its text from a remark before a tool call.
+            if not request.tools:
+                run.engine.stream(call_id, Delta(delta.kind, valid_unicode(delta.text)))
+                self._flush()
 
         while True:
-            history = run.context.history
+            history, read_room = run.context.history, run.context.read_room
+            request = run.request(call_id, self._tools_for(call_id))
+            if run.context.has_dropped_reads:
+                self._notify_once(words.READS_DROPPED)
             try:
-                return await self._model.complete(run.request(call_id), on_delta)
-            except ContextOverflowError:
-                # A call beside this one may have shortened the conversation already.
-                if history is run.context.history:
-                    if not (turns := run.context.drop_oldest_turns()):
-                        raise
-                    run.feed.add_notice(words.TURNS_DROPPED.format(n=turns))
+                return await self._model.complete(request, on_delta)
+            except ContextOverflowError as error:
+                # A call beside this one may have made room already.
+                if history is run.context.history and read_room == run.context.read_room:
+                    self._make_room(call_id, error)
             except ImageRefusedError as error:
                 if history is run.context.history:
                     self._drop_earlier_images(error)
             self._flush()
+
+    def _tools_for(self, call_id: str) -> Sequence[Tool]:
+        """The tools to offer. The end of the budget is kept for the steps still to come."""
+        if not (self._toolbox and self._run.engine.waiting[call_id].may_call_tools):
+            return ()
+        limit = self._options.max_calls
+        if limit - self._calls >= min(limit // _RESERVED_SHARE, _MAX_RESERVED_CALLS):
+            return self._toolbox.tools
+        self._notify_once(words.TOOLS_WITHDRAWN.format(limit=limit))
+        return ()
+
+    def _make_room(self, call_id: str, error: ContextOverflowError) -> None:
+        run, window = self._run, error.window or self._options.context_window
+        # If the input alone is too large, leaving out other things cannot help.
+        if not (self._may_split and fitting.is_too_large(run, window)):
+            if turns := run.context.drop_oldest_turns():
+                return run.feed.add_notice(words.TURNS_DROPPED.format(n=turns))
+            if fitting.halve_reads(run, call_id):
+                return None
+        if self._may_split and (room := fitting.smaller_room(run, call_id, window)):
+            raise _InputTooLargeError(room)
+        raise error
+
+    def _notify_once(self, text: Text) -> None:
+        if text not in self._notified:
+            self._notified.add(text)
+            self._run.feed.add_notice(text)
 
     def _drop_earlier_images(self, error: ImageRefusedError) -> None:
         """Drop the history's images. If it has none, raise an error that names this turn's."""
@@ -275,6 +375,8 @@ class Driver:
 def _is_cacheable(run: Run) -> bool:
     """Whether the text that the run's calls share is long enough for a provider to cache."""
     header = run.header
+    if run.room:
+        return False
     texts = [run.options.system or "", header.task, *(m.content for m in run.context.history)]
     size = len("".join(texts + [file.text for file in header.files]).encode(errors="replace"))
     return size >= _MIN_CACHEABLE_BYTES or any(file.images for file in header.files)

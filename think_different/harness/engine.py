@@ -2,7 +2,7 @@
 
 Its `state` says what it needs next:
 
-    NEEDS_REPLIES  `receive` or `receive_verdict`, for the requests in `ready`
+    NEEDS_REPLIES  `receive`, `receive_result` or `receive_verdict`, for the requests in `ready`
     AT_GATE        `steer`, for the decision in `pause`
     NEEDS_RETRY    a new engine, since an empty reply left the workflow without its answer
     DONE           nothing: the workflow has returned its `answer`
@@ -11,14 +11,16 @@ Each input runs the workflow on to its next requests, gate or end, and that sets
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import groupby
 from typing import Any
 
 from think_different.errors import ThinkError
-from think_different.harness.model import Delta, Reply
-from think_different.harness.observations import observations
+from think_different.harness.gates import observations_gate
+from think_different.harness.model import Delta, Reply, ToolRound
+from think_different.harness.observations import Observations
 from think_different.harness.reading import Reading, read
 from think_different.harness.requests import (
     AnyRequest,
@@ -29,17 +31,24 @@ from think_different.harness.requests import (
     Gate,
     LogLine,
     Output,
+    OutputCall,
     PlainCall,
+    Retry,
+    ToolRequest,
     Verdict,
     Workflow,
+    WorkflowRequest,
 )
+from think_different.harness.slots import Attempt, Slot, ToolUse
 from think_different.harness.steering import Steering, gate_after, instructions_from
+from think_different.harness.tools import ToolResult
 from think_different.locales import Text
 from think_different.locales import harness as words
 from think_different.markers import Section, Span, Split, Splitter, split
 
 # No timeout can interrupt a workflow that loops without a request.
 _MAX_IDLE_YIELDS = 1000
+_OBSERVATIONS = Section("observations", words.OBSERVATIONS)
 
 
 class State(Enum):
@@ -49,19 +58,6 @@ class State(Enum):
     AT_GATE = auto()
     NEEDS_RETRY = auto()
     DONE = auto()
-
-
-@dataclass(slots=True)
-class Attempt:
-    """One try at a request: the first, or its repair."""
-
-    id: str
-    deltas: list[Delta] = field(default_factory=list)
-    reply: Reply | None = None
-
-    @property
-    def text(self) -> str:
-        return "".join(delta.text for delta in self.deltas if delta.kind == "text")
 
 
 @dataclass(slots=True, eq=False)
@@ -81,36 +77,6 @@ class Decision:
         return [*original, gate_after(self.steering, self.gate)]
 
 
-@dataclass(slots=True, eq=False)
-class Slot:
-    """A call or a question, and what came of it. `output` is set after the last attempt.
-
-    `user_notes` come from earlier gates. Requests that were yielded together share a `wave`.
-    """
-
-    request: Call | Ask
-    attempts: list[Attempt]
-    output: Output | None = None
-    user_notes: tuple[str, ...] = ()
-    wave: int = 0
-    model: str | None = None
-    is_refused: bool = False
-
-    @property
-    def is_whole_turn(self) -> bool:
-        return isinstance(self.request, Call) and self.request.role == "whole"
-
-    @property
-    def is_cut(self) -> bool:
-        replies = [attempt.reply for attempt in self.attempts if attempt.reply]
-        return any(reply.finish != "stop" and reply.text.strip() for reply in replies)
-
-    @property
-    def is_empty(self) -> bool:
-        output = self.output
-        return isinstance(self.request, Call) and bool(output and not output.text + output.answer)
-
-
 class Engine:
     """A workflow in progress. Feed it replies, and read `ready` for the next requests.
 
@@ -127,6 +93,7 @@ class Engine:
         *,
         attempts: int = 0,
         holds_answers: bool = False,
+        has_tools: bool = False,
         waits: bool = False,
         steerings: Mapping[str, Steering] | None = None,
     ) -> None:
@@ -145,10 +112,12 @@ class Engine:
         self._starts_in_reasoning = starts_in_reasoning
         self._task = task
         self._attempts = attempts
+        self._has_tools = has_tools
         self._waits = waits
         self._steerings = steerings or {}
         self._user_notes: list[str] = []
         self._checks: dict[str, Check] = {}
+        self._tool_requests: dict[str, tuple[ToolRequest, Slot]] = {}
         self._wave_outputs: dict[str, Output | None] = {}
         self._advance(None)
 
@@ -164,7 +133,14 @@ class Engine:
 
     @property
     def ready(self) -> dict[str, AnyRequest]:
-        return {id_: slot.request for id_, slot in self.waiting.items()} | self._checks
+        # Tool calls come first, so that a step that has begun ends before another begins.
+        tools = {id_: request for id_, (request, _) in self._tool_requests.items()}
+        return tools | {id_: slot.request for id_, slot in self.waiting.items()} | self._checks
+
+    @property
+    def whole_turn(self) -> Slot | None:
+        """The call that writes the whole reply, in a turn that has no workflow."""
+        return next((slot for slot in self.slots if slot.is_whole_turn), None)
 
     def begin(self, attempt_id: str, model: str) -> None:
         self.waiting[attempt_id].model = model
@@ -175,10 +151,16 @@ class Engine:
     def refuse(self, attempt_id: str) -> None:
         self.waiting[attempt_id].is_refused = True
 
-    def receive(self, attempt_id: str, reply: Reply, sources: Iterable[str] = ()) -> None:
-        """Take a reply. What it claims to have observed is looked up in `sources`."""
+    def receive(
+        self, attempt_id: str, reply: Reply, observe: Callable[[Slot, str], Observations]
+    ) -> None:
+        """Take a reply. `observe` checks what the finished text of a slot claims to have seen."""
         assert self.state is State.NEEDS_REPLIES
         slot = self.waiting.pop(attempt_id)
+        if reply.tool_calls:
+            slot.rounds.append(ToolRound(reply, slot.model))
+            self._continue_round(slot)
+            return
         attempt = slot.attempts[-1]
         attempt.reply = reply
         if not attempt.deltas:
@@ -187,12 +169,24 @@ class Engine:
         if len(slot.attempts) == 1 and _needs_repair(slot.request, output):
             slot.attempts.append(Attempt(f"{slot.request.id}.repair"))
             self.waiting[slot.attempts[-1].id] = slot
-        else:
-            if isinstance(slot.request, Call) and slot.request.uses_tools:
-                observed = observations(output.text, self._task, sources, reply.supplied)
-                output = replace(output, observed=observed)
-            slot.output = output
-            self._store_output(slot.request.id, output)
+            return
+        call = slot.request
+        if isinstance(call, Call) and (call.uses_tools or call.part or self._has_tools):
+            observed = observe(slot, _paragraphs([output.text, output.answer]))
+            output = replace(output, observed=observed)
+        slot.output = output
+        self._store_output(call.id, output)
+
+    def receive_result(self, request_id: str, result: ToolResult) -> None:
+        _, slot = self._tool_requests.pop(request_id)
+        slot.add_result(result)
+        self._continue_round(slot)
+
+    def results_before(self, slot: Slot) -> list[list[ToolResult]]:
+        """The tool results of each wave before a slot's. It may not see those of its own."""
+        earlier = (other for other in self.slots if other.wave < slot.wave)
+        waves = groupby(earlier, key=lambda other: other.wave)
+        return [[result for other in wave for result in other.results] for _, wave in waves]
 
     def receive_verdict(self, check_id: str, verdict: Verdict) -> None:
         if (check := self._checks.pop(check_id)).judge is None:
@@ -252,9 +246,27 @@ class Engine:
         """Return the sections that a reply may mark. A final step has only its own."""
         return [call.section] if call.section and call.reads_headings else self.sections
 
+    def _continue_round(self, slot: Slot) -> None:
+        if request := slot.next_tool_request():
+            self._tool_requests[request.id] = request, slot
+        else:
+            self.waiting[slot.attempts[-1].id] = slot
+
+    def _tool_use(self, call: Call | Ask) -> ToolUse:
+        """A step that answers from the notes has no tools, unless no step came before it."""
+        if not self._has_tools or isinstance(call, Ask | OutputCall) or call.part is not None:
+            return None
+        is_first = not any(slot.output and slot.tool_use for slot in self.slots)
+        if is_first or call.uses_tools:
+            return "first"
+        return "as_needed" if call.role == "step" or isinstance(call, Retry) else None
+
     def _store_output(self, request_id: str, output: Output) -> None:
         self._wave_outputs[request_id] = output
         if all(self._wave_outputs.values()):
+            for slot in self.slots:
+                if slot.request.id in self._wave_outputs and (gate := _gate_on_quotes(slot)):
+                    self._add_decision(gate)
             self._advance([*filter(None, self._wave_outputs.values())])
 
     def _advance(self, outputs: list[Output] | None) -> None:
@@ -276,7 +288,7 @@ class Engine:
                 return self._begin_wave(yielded)
         raise ThinkError(words.NEVER_ASKS.format(n=_MAX_IDLE_YIELDS))
 
-    def _begin_wave(self, requests: Sequence[AnyRequest]) -> None:
+    def _begin_wave(self, requests: Sequence[WorkflowRequest]) -> None:
         self.state = State.NEEDS_REPLIES
         if steering := self._steerings.get(requests[0].id):
             self._apply_steering(self._add_decision(Gate(None, Text(""))), steering)
@@ -289,6 +301,7 @@ class Engine:
                     self.candidate = request.subject
             else:
                 slot = Slot(request, [Attempt(request.id)], user_notes=notes, wave=wave)
+                slot.tool_use = self._tool_use(request)
                 self.waiting[request.id] = slot
                 self.entries.append(slot)
 
@@ -319,6 +332,12 @@ class Engine:
         decision.steering = steering
         self._user_notes += instructions_from(steering, decision.gate)
         return [Output("", steered=decision.gates[-1])] if steering else []
+
+
+def _gate_on_quotes(slot: Slot) -> Gate | None:
+    line = observations_gate(slot.output.observed) if slot.output else None
+    section = _OBSERVATIONS if slot.is_whole_turn else None
+    return Gate(slot.request.id, line, section=section) if line else None
 
 
 def _needs_repair(request: Call | Ask, output: Output) -> bool:

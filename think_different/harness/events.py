@@ -40,6 +40,17 @@ class StepChanged(Step):
     type: Literal["step"] = "step"
 
 
+class ToolUsed(FrozenModel):
+    """A tool call of a step. `text` is the call on one line, and `error` why it failed."""
+
+    type: Literal["tool"] = "tool"
+    step: str
+    name: str
+    arguments: dict[str, Any]
+    text: str
+    error: str | None = None
+
+
 class Notice(FrozenModel):
     """A line for the person. `state` sums up the `/think` settings."""
 
@@ -59,8 +70,8 @@ class Usage(FrozenModel):
     """The calls and tokens of a whole run, repairs and resumes included.
 
     `cost` is in US dollars.
-    `cached_tokens` are those of `input_tokens` that the provider read from its cache. The
-    JSON has it only when there were some, and `by_model` only when several models answered.
+    `cached_tokens` are those of `input_tokens` that the provider read from its cache. The JSON has
+    it and `tool_calls` only when there were some, and `by_model` only when several models answered.
     """
 
     calls: int = 0
@@ -68,6 +79,7 @@ class Usage(FrozenModel):
     output_tokens: int = 0
     cost: float | None = None
     cached_tokens: int = Field(default=0, exclude_if=lambda count: not count)
+    tool_calls: int = Field(default=0, exclude_if=lambda count: not count)
     by_model: dict[str, "Usage"] = Field(default={}, exclude_if=lambda usages: not usages)
 
 
@@ -104,7 +116,8 @@ class Result(FrozenModel):
     error: str | None = None
     note: str | None = None
     check: CheckResult | None = None
+    tool_calls: tuple[ToolUsed, ...] = Field(default=(), exclude_if=lambda calls: not calls)
     output: Any = Field(default=None, exclude=True)
 
 
-Event = Chunk | StepChanged | Notice | Error | Result
+Event = Chunk | StepChanged | ToolUsed | Notice | Error | Result

@@ -2,8 +2,11 @@
 
 from think_different.config.options import Options
 from think_different.harness import report
-from think_different.harness.engine import Engine, Slot
+from think_different.harness.engine import Engine
 from think_different.harness.events import Chunk, Event, Notice, Result, StepChanged
+from think_different.harness.requests import ToolRequest
+from think_different.harness.slots import Slot
+from think_different.harness.tools import ToolResult
 from think_different.harness.transcript import Transcript
 from think_different.locales import Text
 from think_different.markers import Layout, Piece
@@ -40,6 +43,9 @@ class EventFeed:
             step["status"] = status or step["status"]
             self._queued.append(StepChanged.model_validate(step))
 
+    def add_tool_call(self, request: ToolRequest, result: ToolResult) -> None:
+        self._queued.append(report.tool_used(request.step, request.call, result))
+
     def add_new_gates(self) -> None:
         """Report again each step that a new gate follows or prunes."""
         gates = self._engine.gates[self._gates_reported :]
@@ -51,6 +57,7 @@ class EventFeed:
 
     def add_finished(self, result: Result) -> None:
         """Report a finished run from its stored result."""
+        self._queued += result.tool_calls
         self._queued += [StepChanged.model_validate(dict(step)) for step in result.steps]
         if result.thinking:
             self._queued.append(Chunk(type="thinking", text=result.thinking))

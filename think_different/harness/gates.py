@@ -4,10 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from think_different.config import THRESHOLD
+from think_different.harness.observations import Observation, Observations
 from think_different.harness.requests import Candidate, Gate, Output, Steps
 from think_different.locales import COMMA, LINES, SPACE, Text
 from think_different.locales import gates as words
+from think_different.locales.files import MORE
 from think_different.text import shorten
+
+_QUOTES_SHOWN = 8
 
 
 def gate_line(*sentences: Text | None) -> Text:
@@ -28,13 +32,38 @@ def evidence_summary(points: Mapping[str, str], outputs: Iterable[Output]) -> Te
         label for label, text in points.items() if any(quotes.supports(text) for quotes in observed)
     ]
     on_trust = any(quotes.on_trust for quotes in observed)
-    not_found = (f"“{shorten(quote, 40)}”" for quotes in observed for quote in quotes.not_found[:3])
     sentences = [
         listing(words.OBSERVED_BY_AGENT if on_trust else words.OBSERVED, supported),
         listing(words.REASONED, (label for label in points if label not in supported)),
-        listing(words.QUOTE_NOT_FOUND, not_found),
     ]
     return SPACE.join(filter(None, sentences)) if any(sentences) else None
+
+
+def observations_gate(observed: Observations) -> Text | None:
+    """Say where a step's quotes stand in the files, and which do not stand where it said."""
+    found = [f"{each.place} {_quoted(each)}" for each in observed.found if each.place]
+    misplaced = [
+        words.CITED_AT.format(quote=_quoted(each), cited=shorten(each.cited, 60), place=each.place)
+        for each in observed.quotes
+        if each.status == "elsewhere"
+    ]
+    missing = [_quoted(each) for each in observed.quotes if each.status == "missing"]
+    sentences = [
+        listing(words.QUOTE_FOUND, _first_few(found)),
+        listing(words.QUOTE_ELSEWHERE, _first_few(misplaced)),
+        listing(words.QUOTE_NOT_FOUND, _first_few(missing)),
+    ]
+    return gate_line(*sentences) if any(sentences) else None
+
+
+def _quoted(observation: Observation) -> str:
+    return f"“{shorten(observation.quote, 40)}”"
+
+
+def _first_few(names: Sequence[Text | str]) -> list[Text | str]:
+    names = [*dict.fromkeys(names)]
+    more = [MORE.format(n=len(names) - _QUOTES_SHOWN)] if names[_QUOTES_SHOWN:] else []
+    return [*names[:_QUOTES_SHOWN], *more]
 
 
 def decide(gate: Gate) -> Steps[Gate]:

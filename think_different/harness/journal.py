@@ -1,4 +1,4 @@
-"""The records of a run: what was asked, each reply, check and gate, and how it ended."""
+"""The records of a run: what was asked, each reply, tool result and gate, and how it ended."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -7,20 +7,23 @@ from typing import Any, Literal, Protocol
 from pydantic import Field, field_serializer, field_validator
 
 from think_different.config.options import KEPT, Options
-from think_different.harness.attachments import Attachment
+from think_different.harness import prompts
+from think_different.harness.attachments import Attachment, images_of
 from think_different.harness.events import FrozenModel, Result
 from think_different.harness.model import Message, Reply
 from think_different.harness.requests import Access, Candidate, Verdict
 from think_different.harness.steering import Steering
+from think_different.harness.tools import ToolResult
 
-FORMAT = 4
+FORMAT = 5
 
 
 class RunHeader(FrozenModel):
     """A journal's first record: all that a run needs to start again.
 
     Of the `options`, only the kept ones are written or read. `contract` follows the task in
-    scaffold mode. `preset` is a preset's source, as it stood when the run began. On disk,
+    scaffold mode. `preset` is a preset's source, and `project` a workspace's AGENTS.md and its
+    outline, as they stood when the run began. On disk,
     `history_id` stands for `history`, and in a chat `files_id` for `files`. A fork is deleted with
     the chat in `forked_from_chat`, even if the runs between are gone.
     """
@@ -35,6 +38,7 @@ class RunHeader(FrozenModel):
     history_id: str | None = None
     files: tuple[Attachment, ...] = ()
     files_id: str | None = None
+    project: tuple[Attachment, ...] = ()
     chat: str | None = None
     contract: str = ""
     preset: str = ""
@@ -76,6 +80,23 @@ class Received(FrozenModel):
     inherited: bool = False
 
 
+class ToolRan(FrozenModel):
+    """A tool's result. The call itself is in the reply that made it."""
+
+    type: Literal["tool"] = "tool"
+    call: str
+    digest: str | None = None
+    result: ToolResult
+    inherited: bool = False
+
+
+class InputSplit(FrozenModel):
+    """From here on, the input is read in parts of up to `room` bytes."""
+
+    type: Literal["split"] = "split"
+    room: int = Field(ge=1000)
+
+
 class Checked(FrozenModel):
     """A check's verdict."""
 
@@ -103,12 +124,31 @@ class Decided(FrozenModel):
     pruned: tuple[str, ...]
 
 
+class Exchange(FrozenModel):
+    """What a turn adds to the history, less what its header holds already.
+
+    `files` are indexes into the header's, and `task` is set only if it is not the header's.
+    """
+
+    files: tuple[int, ...] = ()
+    task: str | None = None
+    contract: str = ""
+    reply: str
+
+    def messages(self, header: RunHeader) -> tuple[Message, Message]:
+        files = [header.files[index] for index in self.files]
+        task = header.task if self.task is None else self.task
+        prompt = prompts.turn_prompt(prompts.format_files(files), task, self.contract)
+        return Message("user", prompt, images_of(files)), Message("assistant", self.reply)
+
+
 class Ended(FrozenModel):
-    """The end of a finished run. `messages` are what the turn adds to the history."""
+    """The end of a finished run. Up to format 4, it held its exchange as whole `messages`."""
 
     type: Literal["end"] = "end"
     result: Result
-    messages: tuple[Message, ...] = ()
+    exchange: Exchange | None = None
+    messages: tuple[Message, ...] = Field(default=(), exclude_if=lambda messages: not messages)
 
 
 class LogFile(FrozenModel):
@@ -119,7 +159,9 @@ class LogFile(FrozenModel):
     after: int
 
 
-Record = Received | Checked | Steered | Decided | LogFile | Ended | Result
+Answered = Received | ToolRan | Checked
+"""The records that answer a request."""
+Record = Answered | InputSplit | Steered | Decided | LogFile | Ended | Result
 """A bare `Result` says how an unfinished run stood when it stopped."""
 
 
@@ -136,6 +178,10 @@ class Journal(Protocol):
 
 def end_of(records: Sequence[Record]) -> Ended | None:
     return next((record for record in records if isinstance(record, Ended)), None)
+
+
+def room_in(records: Sequence[Record]) -> int | None:
+    return min((r.room for r in records if isinstance(r, InputSplit)), default=None)
 
 
 def log_file_of(records: Sequence[Record]) -> LogFile | None:

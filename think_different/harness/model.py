@@ -1,12 +1,14 @@
 """The interface to a model: requests, replies and the `Model` protocol."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import astuple, dataclass, replace
 from typing import Any, Literal, Protocol
 
 from think_different.config import Effort
 from think_different.harness.attachments import Attachment, Image
 from think_different.harness.requests import Call, Job
+from think_different.harness.tools import Tool, ToolCall, ToolResult
+from think_different.text import valid_unicode
 
 Finish = Literal["stop", "cut", "broken", "refused", "clipped", "tool_calls"]
 
@@ -25,8 +27,8 @@ class Request:
     """What a model is sent for one call.
 
     `call` and `job` say which step this is, for a model that needs more help than the prompt. The
-    last message opens with `shared` characters that every step of the run has in common. With
-    `tools`, a host that has read-only tools may offer them. `seat` names the model that is to
+    last message opens with blocks that other steps are sent too, and `shared` is where each ends.
+    The `rounds` of calls to the `tools` follow that message. `seat` names the model that is to
     answer, if it is not the chosen one. `schema` is a JSON Schema for the reply.
     """
 
@@ -37,8 +39,9 @@ class Request:
     call: Call | None = None
     job: Job | None = None
     is_repair: bool = False
-    shared: int = 0
-    tools: bool = False
+    shared: tuple[int, ...] = ()
+    tools: tuple[Tool, ...] = ()
+    rounds: tuple["ToolRound", ...] = ()
     seat: str | None = None
     schema: Mapping[str, Any] | None = None
 
@@ -57,7 +60,9 @@ class Reply:
 
     `finish` is `cut` at the token cap, and `broken` when the stream ended before the reply did.
     It is `refused` by the model or its filter, and `clipped` when the server cut the prompt.
-    It is `tool_calls` when the model only used tools, and is asked again with their results.
+    With `tool_calls`, the model is asked again with their results. `native` is then what its
+    backend must send back with them, such as the signature of its reasoning, as JSON.
+    `tool_results` are from the tools of a host's own agent.
     A `supplied` reply was handed to us by the calling agent. Only an eval records `seconds`.
     """
 
@@ -71,11 +76,29 @@ class Reply:
     seconds: float = 0.0
     cached_tokens: int = 0
     tool_results: tuple[Attachment, ...] = ()
+    tool_calls: tuple[ToolCall, ...] = ()
+    native: str | None = None
 
     @property
     def is_usable(self) -> bool:
-        """Whether it answers its call. Other replies still count towards usage."""
-        return self.finish in ("stop", "cut")
+        """Whether it takes its call further. Other replies still count towards usage."""
+        return self.finish in ("stop", "cut") or bool(self.tool_calls)
+
+    def with_tool_calls(self, calls: Iterable[ToolCall], native: str | None) -> "Reply":
+        """Add the tool calls that came with it, unless it broke off or was refused."""
+        made = tuple(ToolCall(*map(valid_unicode, astuple(call))) for call in calls)
+        if not (self.is_usable and made):
+            return self
+        return replace(self, finish="tool_calls", tool_calls=made, native=native)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolRound:
+    """A reply that called tools, the model that gave it, and the calls' results so far."""
+
+    reply: Reply
+    model: str | None = None
+    results: tuple[ToolResult, ...] = ()
 
 
 class Model(Protocol):

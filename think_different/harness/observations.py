@@ -1,50 +1,132 @@
-"""Verifies a step's observations: the quotes that it gives after `Observed:`."""
+"""Checks a step's observations: the quotes that it gives after `Observed:`, and their places."""
 
 import re
-from collections.abc import Callable, Iterable
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from typing import Literal
+
+from think_different.harness.attachments import Attachment
+from think_different.harness.lines import Line, Place, lines_of
 
 QUOTE_PREFIX = r"(?:Observed|观察到)\**\s?[:：]"
+TASK = "the input"
+"""The path of a place in the task itself."""
+
 _QUOTE = re.compile(
     rf"{QUOTE_PREFIX}[*\s]{{0,9}}(?:```\w{{0,20}}\n(.{{1,2000}}?)```|(`{{1,3}}+)(.{{1,2000}}?)\2"
     r'|["“]([^\n]{1,2000}?)["”])',
     re.IGNORECASE | re.DOTALL,
 )
+# What follows a quote: its source in brackets, or else a bare `path:12`.
+_SOURCE = (
+    r"[\s*,—–-]{0,5}(?:[(（]((?:[^()（）\n]|\(\w+\)){1,300})[)）]|(?:in |at )?(\S{1,200}:\d+))"
+)
+_PATH_AND_LINES = (
+    r"(?:in |at )?(.+?)(?::L?|#L|[,，]? ?(?:lines? |第 ?))(\d{1,9})(?:[-–]L?(\d{1,9}))?"
+)
 _MASK = "\ue000"
 _MIN_QUOTE_LENGTH = 3
-_MAX_QUOTES = 100
+_MAX_QUOTES = 400
+_MAX_OCCURRENCES = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """A quote, and what code found of it. `place` is where it really stands.
+
+    It is `elsewhere` if that is not where the step `cited` it, and `told` if it is the task's.
+    """
+
+    quote: str
+    status: Literal["found", "elsewhere", "missing", "told"]
+    place: Place | None = None
+    cited: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Observations:
-    """A reply's quotes, by whether a source has them. An agent's are accepted `on_trust`."""
+    """A reply's quotes. An agent's are accepted `on_trust`."""
 
-    found: tuple[str, ...] = ()
-    not_found: tuple[str, ...] = ()
+    quotes: tuple[Observation, ...] = ()
     on_trust: bool = False
+
+    @property
+    def found(self) -> list[Observation]:
+        return [each for each in self.quotes if each.status == "found"]
+
+    def within(self, text: str) -> list[Observation]:
+        """The observations that a part of the reply makes."""
+        checked = {(each.quote, each.cited): each for each in self.quotes}
+        made = ((_one_line(quote), cited) for quote, cited in _quotes_in(text))
+        return [checked[key] for key in made if key in checked]
 
     def supports(self, text: str) -> bool:
         """Whether a part of the reply rests on one of the quotes that were found."""
-        return not {*quotes_in(text)}.isdisjoint(self.found)
+        return any(each.status == "found" for each in self.within(text))
 
 
-def quotes_in(text: str) -> list[str]:
-    return [_one_line(match[1] or match[3] or match[4]) for match in _QUOTE.finditer(text)]
+class Source:
+    """The lines of one file that a step could see, with or without their numbers."""
+
+    def __init__(self, lines: Sequence[Line], *, is_numbered: bool = False) -> None:
+        self.path = lines[0].place.path
+        self.is_numbered = is_numbered
+        bare = (
+            (_one_line(line.text[1:] if line.is_in_hunk else line.text), line) for line in lines
+        )
+        rows = [(text, line.place) for text, line in bare if text]
+        self._text = " ".join(text for text, _ in rows)
+        self._starts = [*accumulate((len(text) + 1 for text, _ in rows), initial=0)]
+        self._places = [place for _, place in rows]
+
+    def find(self, quote: str) -> Iterator[tuple[Place, Place]]:
+        """Yield the first and the last line of each occurrence. An ellipsis stands for any text."""
+        first, *rest = _pieces(quote) or [""]
+        if not first or not all(piece in self._text for piece in rest):
+            return
+        start = -1
+        for _ in range(_MAX_OCCURRENCES):
+            if (start := self._text.find(first, start + 1)) < 0:
+                return
+            yield self._place_at(start), self._place_at(start + len(first) - 1)
+
+    def _place_at(self, offset: int) -> Place:
+        return self._places[bisect_right(self._starts, offset) - 1]
 
 
-def observations(reply: str, task: str, sources: Iterable[str], on_trust: bool) -> Observations:
-    """Look each quote up in the files and tool results. A quote of the task does not count."""
-    quotes = [quote for quote in dict.fromkeys(quotes_in(reply)) if len(quote) >= _MIN_QUOTE_LENGTH]
+def sources_in(files: Iterable[Attachment]) -> list[Source]:
+    """Index whole texts. Each file of a diff is indexed with its old lines, and without."""
+    sources = []
+    for file in files:
+        for lines in _by_path(line for line in lines_of(file) if line.kind != "hunk_header"):
+            new = [line for line in lines if line.kind != "removed"]
+            sources += [Source(new)] if new else []
+            sources += [Source(lines)] if len(new) < len(lines) else []
+    return sources
+
+
+def sources_read(lines: Iterable[Line]) -> list[Source]:
+    """Index the lines that tools returned. Of two forms of a line, the longer is kept."""
+    longest = {line.place: line for line in sorted(lines, key=lambda line: len(line.text))}
+    in_order = sorted(longest.values(), key=lambda line: line.place.line)
+    return [Source(lines, is_numbered=True) for lines in _by_path(in_order)]
+
+
+def observations(
+    reply: str,
+    sources: Callable[[], Sequence[Source]],
+    other_texts: Iterable[str],
+    on_trust: bool = False,
+) -> Observations:
+    """Look each quote up. `other_texts` have no places, as a command's output has none."""
+    quotes = [q for q in dict.fromkeys(_quotes_in(reply)) if len(q[0].strip()) >= _MIN_QUOTE_LENGTH]
     if not quotes:
         return Observations()
-    source, task = _one_line(" ".join(sources)), _one_line(task)
-    found, not_found = [], []
-    for quote in quotes[:_MAX_QUOTES]:
-        if _contains(source, quote) or (on_trust and not _contains(task, quote)):
-            found.append(quote)
-        elif not _contains(task, quote):
-            not_found.append(quote)
-    return Observations(tuple(found), tuple(not_found), on_trust)
+    indexed, unplaced = sources(), _one_line(" ".join(other_texts))
+    checked = [_check(*quote, indexed, unplaced, on_trust) for quote in quotes[:_MAX_QUOTES]]
+    return Observations(tuple(checked), on_trust)
 
 
 def mask_quotes(replies: Iterable[str]) -> tuple[list[str], Callable[[str], str]]:
@@ -64,10 +146,78 @@ def mask_quotes(replies: Iterable[str]) -> tuple[list[str], Callable[[str], str]
     return [_QUOTE.sub(mask, reply.replace(_MASK, "")) for reply in replies], unmask
 
 
-def _contains(source: str, quote: str) -> bool:
-    """Whether the source has the quote, in which an ellipsis stands for any text."""
-    parts = [part.strip() for part in re.split(r"…|\.\.\.", quote)]
-    return any(parts) and all(part in source for part in parts)
+def _check(
+    quote: str, cited: str, sources: Sequence[Source], unplaced: str, on_trust: bool
+) -> Observation:
+    shown, spellings = _one_line(quote), _spellings(quote)
+    hits = [(s, *span) for text in spellings for s in sources for span in s.find(text)]
+    in_files = [hit for hit in hits if hit[0].path != TASK]
+    if in_files:
+        place, is_as_cited = _nearest(in_files, cited, sources)
+        if is_as_cited:
+            return Observation(shown, "found", place, cited)
+    if any(_pieces(text) and all(p in unplaced for p in _pieces(text)) for text in spellings):
+        return Observation(shown, "found", cited=cited)
+    if in_files:
+        return Observation(shown, "elsewhere", place, cited)
+    if hits:
+        return Observation(shown, "told", _nearest(hits, cited, sources)[0], cited)
+    return Observation(shown, "found" if on_trust else "missing", cited=cited)
+
+
+def _nearest(
+    hits: Sequence[tuple[Source, Place, Place]], cited: str, sources: Sequence[Source]
+) -> tuple[Place, bool]:
+    """Choose the occurrence that a citation means, and say whether the citation is right.
+
+    A model cannot count lines, so a line is held against it only if it was shown the numbers.
+    """
+    plain = cited.replace("`", "").strip()
+    lines = re.match(_PATH_AND_LINES, plain)
+    path = lines[1] if lines else re.split(r"[,，]", plain)[0]
+    low, high = (int(lines[2]), int(lines[3] or lines[2])) if lines else (0, 0)
+
+    def distance(hit: tuple[Source, Place, Place]) -> int:
+        return max(hit[1].line - high, low - hit[2].line, 0) if lines else 0
+
+    in_path = [hit for hit in hits if _is_same_file(path, hit[0].path)]
+    source, first, _ = best = min(in_path or hits, key=distance)
+    if in_path:
+        return first, not (source.is_numbered and distance(best))
+    # Brackets may also hold a command or a remark.
+    return first, not (lines or any(_is_same_file(path, other.path) for other in sources))
+
+
+def _is_same_file(cited: str, path: str) -> bool:
+    """Whether one path ends with the other, as a bare name does with its whole path."""
+    one, other = (f"/{name.removeprefix('./').lstrip('/')}" for name in (cited, path))
+    return one.endswith(other) or other.endswith(one)
+
+
+def _quotes_in(text: str) -> Iterator[tuple[str, str]]:
+    """Yield each quote, with the source that is given after it."""
+    source = re.compile(_SOURCE)
+    for match in _QUOTE.finditer(text):
+        cited = source.match(text, match.end())
+        yield match[1] or match[3] or match[4], (cited[1] or cited[2]) if cited else ""
+
+
+def _spellings(quote: str) -> list[str]:
+    """A quote as written, without the escapes of JSON, and without a tool's or a diff's margin."""
+    unescaped = re.sub(r'\\(["\\`])', r"\1", quote).replace("\\n", "\n")
+    bare = re.sub(r"(?m)^(?:\s*\d+: |[-+])", "", quote)
+    return [*dict.fromkeys(map(_one_line, (quote, unescaped, bare)))]
+
+
+def _pieces(quote: str) -> list[str]:
+    return [piece.strip() for piece in re.split(r"…|\.\.\.", quote) if piece.strip()]
+
+
+def _by_path(lines: Iterable[Line]) -> Iterable[list[Line]]:
+    grouped: dict[str, list[Line]] = {}
+    for line in lines:
+        grouped.setdefault(line.place.path, []).append(line)
+    return grouped.values()
 
 
 def _one_line(text: str) -> str:

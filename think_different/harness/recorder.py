@@ -17,8 +17,6 @@ from think_different.harness.journal import (
 from think_different.harness.model import Reply
 from think_different.locales import Language
 
-_MAX_TOOL_ROUNDS = 6
-
 
 class Recorder:
     """The records of one run. New ones reach the journal, if there is one, at the next `save`."""
@@ -34,23 +32,16 @@ class Recorder:
         return [record for record in self.records if isinstance(record, Received)]
 
     @property
-    def tool_results(self) -> list[Attachment]:
-        """What tools have returned to any step. Like the history, every later step is shown it."""
+    def host_results(self) -> list[Attachment]:
+        """What a host's agent got from its own tools. Like the history, every step is shown it."""
         return [*dict.fromkeys(r for record in self.received for r in record.reply.tool_results)]
 
-    def tool_outputs_up_to(self, last: Received) -> Iterator[str]:
-        """Yield the tool outputs up to this reply, so that a replay sees no later ones."""
+    def host_outputs_up_to(self, last: Received) -> Iterator[str]:
+        """Yield those results up to this reply, so that a replay sees no later ones."""
         for record in self.received:
             yield from (result.text for result in record.reply.tool_results)
             if record is last:
                 return
-
-    def may_use_tools(self, call_id: str) -> bool:
-        """Whether a step has tool rounds left, and its last round returned something new."""
-        replies = (record.reply for record in self.received if record.call == call_id)
-        rounds = [{*reply.tool_results} for reply in replies if reply.finish == "tool_calls"]
-        is_stuck = bool(rounds) and rounds[-1] <= set().union(*rounds[:-1])
-        return len(rounds) < _MAX_TOOL_ROUNDS and not is_stuck
 
     def refusal(self, call_id: str, model: str, digest: str) -> Reply | None:
         for record in self.received:

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from think_different.errors import ThinkError
-from think_different.harness.engine import Engine, Slot
-from think_different.harness.events import CheckResult, Result, Step, Usage
+from think_different.harness.engine import Engine
+from think_different.harness.events import CheckResult, Result, Step, ToolUsed, Usage
 from think_different.harness.journal import Received, RunHeader
 from think_different.harness.model import Reply
+from think_different.harness.parts import Part
 from think_different.harness.requests import Call, Verdict
+from think_different.harness.slots import Slot
+from think_different.harness.tools import ToolCall, ToolResult
 from think_different.harness.transcript import Transcript
 from think_different.locales import COMMA, LINES, Language, Text, checks
 from think_different.locales import harness as words
@@ -53,6 +56,16 @@ def _step_status(slot: Slot, is_pruned: bool) -> Literal["refused", "cut", "prun
     return "pruned" if is_pruned else "done"
 
 
+def tool_used(step: str, call: ToolCall, result: ToolResult) -> ToolUsed:
+    return ToolUsed(
+        step=step,
+        name=call.name,
+        arguments=call.values or {},
+        text=str(call),
+        error=result.note if result.is_error else None,
+    )
+
+
 def usage_by_model(paid: Sequence[Received]) -> Usage:
     models = dict.fromkeys(record.model for record in paid if record.model)
     by_model = {name: usage_of([r.reply for r in paid if r.model == name]) for name in models}
@@ -90,14 +103,17 @@ def result_of(
     paid: Sequence[Received],
     run_id: str | None,
     stop: Stop | None,
+    parts: Sequence[Part],
 ) -> Result:
     options, language = header.options, header.options.language
     pieces = Transcript(engine, language).poll(final=True)
     markers = _markers(engine, pieces)
     pieces += fallback_answer(engine, pieces, language)
-    parts = Layout(options.placement, language).add(pieces)
-    answer = "".join(part.text for part in parts if part.channel == "text")
+    shown = Layout(options.placement, language).add(pieces)
+    answer = "".join(part.text for part in shown if part.channel == "text")
     problem = stop.reason if stop else _problem(engine)
+    if unread := _unread(engine, parts):
+        problem = LINES.join(filter(None, [problem, unread]))
     failed = not answer and (stop.fault if stop else engine.answer is not None)
     supplied = any(a.reply and a.reply.supplied for slot in engine.slots for a in slot.attempts)
     incomplete: Literal["failed", "partial"] = "failed" if failed else "partial"
@@ -108,7 +124,7 @@ def result_of(
         mode=options.mode,
         task=header.task,
         answer=answer,
-        thinking="".join(part.text for part in parts if part.channel == "thinking"),
+        thinking="".join(part.text for part in shown if part.channel == "thinking"),
         markers=markers,
         steps=tuple(
             step_of(engine, slot, language)
@@ -120,7 +136,25 @@ def result_of(
         error=problem[language] if problem else None,
         note=words.NOT_ISOLATED[language] if supplied else None,
         check=_check_result(engine) if engine.is_checked else None,
+        tool_calls=tuple(
+            tool_used(slot.request.id, *pair) for slot in engine.slots for pair in slot.tool_calls()
+        ),
     )
+
+
+def _unread(engine: Engine, parts: Sequence[Part]) -> Text | None:
+    """Name each part that no call has read, or that one of its calls has not read to the end."""
+    is_read: dict[int, bool] = {}
+    for slot in engine.slots:
+        if isinstance(slot.request, Call) and (number := slot.request.part):
+            is_done = bool(slot.output) and not (slot.is_empty or slot.is_cut)
+            is_read[number] = is_read.get(number, True) and is_done
+    lines = [
+        words.PART_UNREAD.format(n=part.number, of=part.count, names=Text("; ").join(part.contents))
+        for part in parts
+        if not is_read.get(part.number)
+    ]
+    return LINES.join(lines) if lines else None
 
 
 def _check_result(engine: Engine) -> CheckResult:
@@ -166,9 +200,8 @@ def _problem(engine: Engine) -> Text | None:
 
 
 def _markers(engine: Engine, pieces: Sequence[Piece]) -> Markers:
-    first = next(iter(engine.slots), None)
-    if first and first.is_whole_turn and isinstance(first.request, Call):
-        return engine.split(first.request, first.attempts[-1]).markers
+    if (whole := engine.whole_turn) and isinstance(whole.request, Call):
+        return engine.split(whole.request, whole.attempts[-1]).markers
     found = {piece.section.id for piece in pieces if isinstance(piece, Opening)}
     missing = [section.id for section in engine.sections if section.id not in found]
     if not engine.answer:

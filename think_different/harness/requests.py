@@ -12,23 +12,28 @@ from typing import Any, Literal, TypeVar
 
 from think_different.config import Intensity
 from think_different.config.options import Options
+from think_different.harness.attachments import Attachment
 from think_different.harness.expected import Expected
 from think_different.harness.observations import Observations
+from think_different.harness.parts import Part
 from think_different.harness.reading import Reading
+from think_different.harness.tools import ToolCall
 from think_different.locales import COMMA, Language, Text, checks
 from think_different.markers import Section
 
 T = TypeVar("T")
-Access = Literal["tools", "agent"] | None
-"""How a step can look at the person's work: through the host's tools, or as the agent itself."""
+Access = Literal["workspace", "tools", "agent"] | None
+"""Where steps look: in a folder that the person named, in the host's, or as the agent does."""
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
     """What a workflow starts from.
 
-    `workflow_input` is a feature's own data, which the journal keeps. `files` is the attached files
-    as prompt text. `attempts` is how many answers the check may judge, or 0 with no check.
+    `workflow_input` is a feature's own data, which the journal keeps. `files` is the `attachments`
+    as prompt text, and `project` what a workspace says of itself. `attempts` is how many answers
+    the check may judge, or 0 with no check. An input that does not fit the model is in `parts`, of
+    up to `room` bytes, and no longer in `files` or the task.
     """
 
     task: str
@@ -37,6 +42,10 @@ class Job:
     files: str = ""
     attempts: int = 0
     access: Access = None
+    attachments: tuple[Attachment, ...] = ()
+    project: str = ""
+    parts: tuple[Part, ...] = ()
+    room: int | None = None
 
     @property
     def intensity(self) -> Intensity:
@@ -52,7 +61,11 @@ class Job:
 
     @property
     def can_observe(self) -> bool:
-        return bool(self.files or self.access)
+        return bool(self.files or self.parts or self.access)
+
+    @property
+    def has_tools(self) -> bool:
+        return self.access in ("workspace", "tools")
 
     def by_intensity(self, light: T, standard: T, deep: T) -> T:
         return {"light": light, "standard": standard, "deep": deep}[self.intensity]
@@ -73,7 +86,10 @@ class Call:
     - `proposal`: the same, but the answer is held back until the workflow has checked it.
     - `whole`: the only call of a turn, in which the model writes the markers itself.
 
-    A step that gathers facts or tests a claim `uses_tools`, if the run has any.
+    Any step may use the run's tools. One that gathers facts or tests a claim `uses_tools`: it is
+    told to look first, and to quote. `files` is material for this call alone, in the place of the
+    attached files. `part` is the number of the input's part that it reads, or 0 if it only goes
+    back to one, or to notes.
     """
 
     id: str
@@ -85,6 +101,8 @@ class Call:
     expects: Expected | None = None
     temperature: float | None = None
     uses_tools: bool = False
+    files: str | None = field(default=None, kw_only=True)
+    part: int | None = field(default=None, kw_only=True)
 
     @property
     def reads_headings(self) -> bool:
@@ -161,7 +179,17 @@ class Check:
     judge: Callable[[str], Verdict] | None = None
 
 
-AnyRequest = Call | Ask | Check
+@dataclass(frozen=True, slots=True)
+class ToolRequest:
+    """A tool call by the model of a `step`. The engine makes these, and no workflow sees them."""
+
+    id: str
+    step: str
+    call: ToolCall
+
+
+WorkflowRequest = Call | Ask | Check
+AnyRequest = WorkflowRequest | ToolRequest
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,5 +245,5 @@ def numbered(lines: Sequence[str]) -> str:
     return "\n".join(f"{n}. {text.strip()}" for n, text in enumerate(lines, 1) if text.strip())
 
 
-Steps = Generator[Sequence[AnyRequest] | Gate | LogLine, list[Output], T]
+Steps = Generator[Sequence[WorkflowRequest] | Gate | LogLine, list[Output], T]
 Workflow = Steps[str]

@@ -2,26 +2,43 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import chain
 
 from think_different.harness import prompts, report
+from think_different.harness.attachments import Attachment
 from think_different.harness.context import Context
 from think_different.harness.engine import Engine, State
 from think_different.harness.events import Result, Step
 from think_different.harness.feed import EventFeed
 from think_different.harness.journal import (
+    Answered,
     Checked,
     Ended,
+    InputSplit,
     Journal,
     Received,
     Record,
     RunHeader,
     Steered,
+    ToolRan,
+    end_of,
+    room_in,
 )
 from think_different.harness.model import Reply, Request
+from think_different.harness.observations import (
+    TASK,
+    Observations,
+    Source,
+    observations,
+    sources_in,
+    sources_read,
+)
 from think_different.harness.recorder import Recorder
-from think_different.harness.requests import Ask, Job, Verdict, Workflow
+from think_different.harness.requests import Ask, Job, ToolRequest, Verdict, Workflow
+from think_different.harness.slots import Slot
 from think_different.harness.steering import Steering
+from think_different.harness.tools import Tool, ToolResult
 from think_different.locales import COMMA, Text
 from think_different.locales import harness as words
 from think_different.markers import Section
@@ -39,6 +56,7 @@ class Plan:
 
     An agent that takes the steps sees no notices, so its result carries the `caveat`. Any
     result carries the `note`. `read_output` makes its `output` from the answer and the steps.
+    `count_calls` estimates the calls for a job whose input is in parts.
     """
 
     workflow: Callable[[Job], Workflow] = _no_requests
@@ -47,6 +65,7 @@ class Plan:
     caveat: Text | None = None
     note: Text | None = None
     read_output: Callable[[str, Sequence[Step]], object] | None = None
+    count_calls: Callable[[Job], int] = lambda job: len(job.parts) + 1
 
 
 class Run:
@@ -66,7 +85,8 @@ class Run:
         self.id = journal.id if journal else None
         self.header = header
         self.options = header.options
-        self.context = Context(header, plan.contract)
+        self.room = None if end_of(records) else room_in(records)
+        self.context = Context(header, plan.contract, self.room)
         self._plan = plan
         self._journal = journal
         self.replay(records)
@@ -74,7 +94,10 @@ class Run:
     def replay(self, records: Sequence[Record]) -> None:
         """Start over from these records. Empty replies that ended the run are asked for again."""
         self.recorder = Recorder(self._journal, records)
-        usable = [r for r in records if isinstance(r, Received | Checked) and _is_usable(r)]
+        if not self.recorder.end and room_in(records) != self.room:
+            self.room = room_in(records)
+            self.context = Context(self.header, self._plan.contract, self.room)
+        usable = [r for r in records if isinstance(r, Answered) and _is_usable(r)]
         while True:
             self.engine = self._new_engine()
             self.feed = EventFeed(self.engine, self.options)
@@ -84,7 +107,8 @@ class Run:
                 break
             empty = {a.id for slot in self.engine.slots if slot.is_empty for a in slot.attempts}
             for record in used:
-                if record.call in empty:
+                is_last = isinstance(record, Received) and not record.reply.tool_calls
+                if is_last and record.call in empty:
                     usable.remove(record)
         if self.recorder.end:
             self.feed.add_finished(self.recorder.end.result)
@@ -99,9 +123,18 @@ class Run:
         questions = {slot.request.id for slot in self.engine.slots if isinstance(slot.request, Ask)}
         return [r for r in self.recorder.received if not (r.inherited or r.call in questions)]
 
-    def request(self, call_id: str) -> Request:
-        tools = self.header.access == "tools" and self.recorder.may_use_tools(call_id)
-        return self.context.request(self.engine, call_id, self.recorder.tool_results, tools=tools)
+    @property
+    def expected_calls(self) -> int:
+        return self._plan.count_calls(self.context.first_job)
+
+    def request(self, call_id: str, tools: Sequence[Tool] = ()) -> Request:
+        return self.context.request(self.engine, call_id, self.recorder.host_results, tools)
+
+    def split(self, room: int) -> None:
+        """Start over, with the input in parts of up to `room` bytes."""
+        self.recorder.records.append(InputSplit(room=room))
+        self.save()
+        self.replay(self.recorder.records)
 
     def digest(self, request_id: str) -> str:
         return self.context.digest(self.engine, request_id)
@@ -113,6 +146,9 @@ class Run:
 
     def receive(self, call_id: str, reply: Reply, model: str | None = None) -> None:
         self._record(Received(call=call_id, digest=self.digest(call_id), model=model, reply=reply))
+
+    def receive_result(self, request_id: str, result: ToolResult) -> None:
+        self._record(ToolRan(call=request_id, digest=self.digest(request_id), result=result))
 
     def receive_verdict(self, check_id: str, verdict: Verdict) -> None:
         self._record(Checked(call=check_id, digest=self.digest(check_id), verdict=verdict))
@@ -131,7 +167,7 @@ class Run:
             return
         self.recorder.save(self.engine, self.options.language)
         if self.is_finished:
-            end = Ended(result=self.result(), messages=self.context.exchange(self.engine))
+            end = Ended(result=self.result(), exchange=self.context.exchange(self.engine))
             self.recorder.close(end)
         elif is_last:
             self.recorder.close(self.result(stop))
@@ -139,8 +175,14 @@ class Run:
     def result(self, stop: report.Stop | None = None) -> Result:
         if self.recorder.end:
             return self.recorder.end.result
-        result = report.result_of(self.engine, self.header, self.paid, self.id, stop)
-        updates: dict[str, object] = {}
+        parts = self.context.first_job.parts
+        result = report.result_of(self.engine, self.header, self.paid, self.id, stop, parts)
+        tool_calls = sum(isinstance(r, ToolRan) and not r.inherited for r in self.recorder.records)
+        updates: dict[str, object] = {
+            "usage": result.usage.model_copy(update={"tool_calls": tool_calls})
+        }
+        if parts and not result.note:
+            updates["note"] = words.READ_IN_PARTS.format(n=len(parts))[self.options.language]
         if result.note and self._plan.caveat:
             updates["note"] = f"{result.note} {self._plan.caveat[self.options.language]}"
         if self._plan.note:
@@ -152,18 +194,21 @@ class Run:
     def _new_engine(self) -> Engine:
         header, job = self.header, self.context.first_job
         workflow = _no_requests if self.recorder.end else self._plan.workflow
+        # So that the gate on a lone reply's quotes comes before its answer.
+        has_late_gate = job.has_tools and self.options.mode == "scaffold"
         return Engine(
             workflow(job),
             self._plan.sections,
             self.options.starts_in_reasoning,
             prompts.format_files(header.files) + header.task,
             attempts=job.attempts,
-            holds_answers=header.is_steered or bool(header.forked_from),
+            holds_answers=header.is_steered or bool(header.forked_from) or has_late_gate,
+            has_tools=job.has_tools,
             waits=self.options.steer,
             steerings={r.at: r.steering for r in self.recorder.records if isinstance(r, Steered)},
         )
 
-    def _record(self, record: Received | Checked) -> None:
+    def _record(self, record: Answered) -> None:
         """Apply a record, then save it. In that order, a full disk does not lose the reply."""
         self.recorder.records.append(record)
         if _is_usable(record):
@@ -171,7 +216,7 @@ class Run:
             self._apply_stored()
         self.save()
 
-    def _apply_stored(self) -> list[Received | Checked]:
+    def _apply_stored(self) -> list[Answered]:
         """Apply each stored record whose request is ready, and return those records."""
         used = []
         while record := next(filter(self._answers_a_request, self._unused), None):
@@ -180,27 +225,44 @@ class Run:
             used.append(record)
         return used
 
-    def _answers_a_request(self, record: Received | Checked) -> bool:
+    def _answers_a_request(self, record: Answered) -> bool:
         is_ready = record.call in self.engine.ready
         return is_ready and record.digest in (None, self.digest(record.call))
 
-    def _apply(self, record: Received | Checked) -> None:
-        if isinstance(record, Checked):
-            self.engine.receive_verdict(record.call, record.verdict)
-        else:
-            slot = self.engine.waiting[record.call]
-            if record.call == slot.request.id:
-                slot.model = record.model
-            sources = chain(
-                self.recorder.tool_outputs_up_to(record),
-                (file.text for file in self.header.files),
-                (message.content for message in self.header.history if message.role == "user"),
-            )
-            self.engine.receive(record.call, record.reply, sources)
-            if slot.output:
-                self.feed.add_step(slot)
+    def _apply(self, record: Answered) -> None:
+        match record:
+            case Checked():
+                self.engine.receive_verdict(record.call, record.verdict)
+            case ToolRan():
+                request = self.engine.ready[record.call]
+                assert isinstance(request, ToolRequest)
+                self.engine.receive_result(record.call, record.result)
+                self.feed.add_tool_call(request, record.result)
+            case Received():
+                slot = self.engine.waiting[record.call]
+                if record.call == slot.request.id:
+                    slot.model = record.model
+                self.engine.receive(record.call, record.reply, partial(self._observe, record))
+                if slot.output:
+                    self.feed.add_step(slot)
         self.feed.add_new_gates()
 
+    def _observe(self, record: Received, slot: Slot, text: str) -> Observations:
+        """Check a step's quotes against all that it could have seen."""
 
-def _is_usable(record: Received | Checked) -> bool:
-    return isinstance(record, Checked) or record.reply.is_usable
+        def sources() -> list[Source]:
+            results = chain(*self.engine.results_before(slot), slot.results)
+            return self._attached + sources_read(line for r in results for line in r.lines())
+
+        messages = (message.content for message in self.header.history if message.role == "user")
+        unplaced = chain(self.recorder.host_outputs_up_to(record), messages)
+        return observations(text, sources, unplaced, record.reply.supplied)
+
+    @cached_property
+    def _attached(self) -> list[Source]:
+        header = self.header
+        return sources_in([*header.files, *header.project, Attachment(TASK, header.task)])
+
+
+def _is_usable(record: Answered) -> bool:
+    return not isinstance(record, Received) or record.reply.is_usable

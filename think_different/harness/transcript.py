@@ -3,8 +3,9 @@
 The earliest unfinished call streams live, and those beside it wait their turn.
 """
 
-from think_different.harness.engine import Attempt, Decision, Engine, Slot
+from think_different.harness.engine import Decision, Engine
 from think_different.harness.requests import Ask, Call, DataCall
+from think_different.harness.slots import Attempt, Slot
 from think_different.locales import Language
 from think_different.locales import harness as words
 from think_different.markers import Opening, Piece, Section, Span, Splitter

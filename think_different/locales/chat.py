@@ -33,6 +33,10 @@ COMMANDS = {
     "/check": Text(
         "check each answer: /check CMD, /check off", "检查每个回答：/check CMD、/check off"
     ),
+    "/workspace": Text(
+        "let steps read a folder: /workspace DIR, /workspace off",
+        "让各步骤读取文件夹：/workspace 文件夹、/workspace off",
+    ),
     "/copy": Text("copy the last answer", "复制上一个回答"),
     "/export": Text("save the chat as Markdown: /export FILE", "将对话存为 Markdown：/export 文件"),
     "/usage": Text("this chat's calls, tokens and cost", "本次对话的调用、token 与费用"),

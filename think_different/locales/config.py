@@ -87,3 +87,5 @@ SESSION_IS_ASYNC = Text(
     "This Session has an async turn open on this event loop. Use aask or astream.",
     "这个 Session 在当前事件循环上还有未结束的异步回合。请使用 aask 或 astream。",
 )
+A_WORKSPACE = Text("the path of a folder", "一个文件夹的路径")
+A_WINDOW = Text("a whole number of tokens, from 1000", "不小于 1000 的整数（token 数）")

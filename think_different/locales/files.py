@@ -6,8 +6,8 @@ NO_SUCH_FILE = Text(
     "{word} names no file here, so it stays text.", "{word} 在这里没有对应的文件，按普通文本处理。"
 )
 NOT_TEXT = Text(
-    "{path} is neither text nor a PNG, JPEG, GIF or WebP image.",
-    "{path} 既不是文本，也不是 PNG、JPEG、GIF 或 WebP 图片。",
+    "{path} is neither text, a PDF, Word or Excel file, nor a PNG, JPEG, GIF or WebP image.",
+    "{path} 既不是文本或 PDF、Word、Excel 文件，也不是 PNG、JPEG、GIF 或 WebP 图片。",
 )
 TOO_MUCH_TEXT = Text(
     "{path} takes the task and its text files over the limit of 2 MB.",
@@ -90,3 +90,45 @@ CHANGED_NOT_SENT = Text(
     "{path} 在本次对话发送之后已有改动，这次没有重新发送。可用 --file 附上。",
 )
 AS_BEFORE = Text("{cause} The files are sent as they were.", "{cause}仍发送之前读取的内容。")
+URL_NOT_FETCHED = Text(
+    "{scheme}://… is a URL, and a URL is not fetched. Save it as a file, and name that.",
+    "{scheme}://… 是网址，本程序不会抓取网址。请先存为文件，再指定该文件。",
+)
+SCANNED = Text(
+    "{path} holds no text: it seems to be a scan. Run OCR on it, or attach its pages as images.",
+    "{path} 中没有文字，可能是扫描件。请先做 OCR，或把各页作为图片附加。",
+)
+PAGES_SCANNED = Text(
+    "These pages of {path} are pictures with no text, and were not read: {pages}.",
+    "{path} 的这些页只有图片、没有文字，未能读取：{pages}。",
+)
+ENCRYPTED = Text(
+    "{path} is encrypted. Save a copy without its password.",
+    "{path} 已加密。请另存一份不带密码的副本。",
+)
+DAMAGED_DOCUMENT = Text(
+    "{path} is damaged, and cannot be read. Save or download it again.",
+    "{path} 已损坏，无法读取。请重新保存或下载。",
+)
+DOCUMENT_TOO_LARGE = Text(
+    "{path} is past the limit for a document: {limit} MB, once unpacked.",
+    "{path} 超过了文档的上限：解压后 {limit} MB。",
+)
+DOCUMENT_TOO_LONG = Text(
+    "The text of {path} is over the limit of 2 MB.", "{path} 中的文字超过了 2 MB 的上限。"
+)
+DOCUMENT_LEFT_OUT = Text("Left out: {cause}", "已略去：{cause}")
+HIDDEN_LEFT_OUT = Text(
+    "{path} has hidden sheets, rows or columns, which are not read.",
+    "{path} 含有隐藏的工作表、行或列，这些内容不会被读取。",
+)
+NOT_A_FOLDER = Text(
+    "The workspace must be a folder, and {path} is none.", "工作区必须是文件夹，而 {path} 不是。"
+)
+WORKSPACE = Text(
+    "Workspace: {path}. Steps can read it.", "工作区：{path}。各步骤可以读取其中的文件。"
+)
+NO_WORKSPACE = Text(
+    "No workspace. /workspace DIR lets steps look in a folder.",
+    "没有工作区。用 /workspace 文件夹 可让各步骤查看其中的文件。",
+)

@@ -126,6 +126,11 @@ OBSERVED_BY_AGENT = Text(
     "Observed, by the agent's own report: {names}.", "有观察依据（据智能体自述）：{names}。"
 )
 REASONED = Text("Reasoned, not observed: {names}.", "仅凭推理，未经观察：{names}。")
+QUOTE_FOUND = Text("Quotes checked: {names}.", "引文已核对：{names}。")
+QUOTE_ELSEWHERE = Text("Not where it was cited: {names}.", "引文不在所注明的位置：{names}。")
+CITED_AT = Text(
+    "{quote} (cited {cited}, found at {place})", "{quote}（注明 {cited}，实际在 {place}）"
+)
 QUOTE_NOT_FOUND = Text(
     "Quoted, but in no file or tool output: {names}.", "这些引文不见于任何文件或工具输出：{names}。"
 )
@@ -176,3 +181,19 @@ SEVERITIES = {
     "low": Text("low", "低"),
     None: UNSCORED,
 }
+SAME_LINE = Text("Merged, as they are at the same line: {names}.", "位于同一行，已合并：{names}。")
+VERIFYING_MORE = Text("Verification {n}", "核实 {n}")
+CONFIRMED = Text("Confirmed against the source: {names}.", "经对照原文确认：{names}。")
+UNSETTLED = Text("Not settled, and kept: {names}.", "未能确定，予以保留：{names}。")
+REFUTED = Text("✗ {label} is refuted: {reason}", "✗ {label} 不成立：{reason}")
+DUPLICATE = Text("✗ {label} is the same as {other}.", "✗ {label} 与 {other} 重复。")
+LEFT_OUT = Text("✗ {label} is left out: {reason}", "✗ {label} 未写入回答：{reason}")
+ALL_ACCOUNTED_FOR = Text(
+    "each finding is in the answer, or left out for a reason.",
+    "每条发现或已写入回答，或已说明略去的理由。",
+)
+ADDED_TO_ANSWER = Text(
+    "added to the answer, which left them out with no reason: {names}.",
+    "回答未说明理由就略去了这些发现，现已补入：{names}。",
+)
+ALSO_FOUND = Text("Also found:", "另有发现：")

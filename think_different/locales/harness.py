@@ -43,9 +43,10 @@ REFUSED = Text(
 )
 PROMPT_CLIPPED = Text(
     "The server cut the prompt to {n} tokens without saying so, and the reply rests on that part. "
-    "Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH), or shorten the input.",
+    "Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH), or pass --context-window {n} "
+    "to read the input in parts.",
     "服务器悄悄把提示词截到了 {n} 个 token，回复只依据了这一部分。"
-    "请加大上下文（Ollama 用 OLLAMA_CONTEXT_LENGTH），或缩短输入。",
+    "请加大上下文（Ollama 用 OLLAMA_CONTEXT_LENGTH），或加上 --context-window {n} 以分段读取输入。",
 )
 REPLY_CUT = Text(
     "The reply was cut at the token cap ({steps}).", "回复在 token 上限处被截断（{steps}）。"
@@ -122,4 +123,44 @@ STEER_NEEDS_STORE = Text(
 TYPE_UNCHECKED = Text(
     "This run's output type is only known in Python, so its answer was not validated.",
     "这次运行的输出类型只存在于 Python 中，因此回答未经校验。",
+)
+OBSERVATIONS = Text("Observations", "观察")
+NEEDS_THE_WORKSPACE = Text(
+    "This run looks in a workspace, and a stored run names no folder. Give --workspace again.",
+    "这次运行需要查看工作区，而保存的运行不会记录文件夹。请再次指定 --workspace。",
+)
+RUN_HAS_NO_WORKSPACE = Text(
+    "Run {run} began without a workspace. Fork it to give it one.",
+    "运行 {run} 开始时没有工作区。如需工作区，请从它分叉。",
+)
+TOOLS_WITHDRAWN = Text(
+    "Most of the budget of {limit} calls is spent (--max-calls), so steps go on without tools.",
+    "{limit} 次调用的预算（--max-calls）已用去大半，后续步骤不再使用工具。",
+)
+READS_DROPPED = Text(
+    "What the steps read is too long for the model, so the oldest of it is left out.",
+    "各步骤读取的内容超出了模型的上下文长度，已略去最早的部分。",
+)
+IN_PARTS = Text(
+    "The input is about {tokens:,.0f} tokens, more than the model can take at once. It is read in "
+    "{n} parts, in about {calls} calls.",
+    "输入约有 {tokens:,.0f} 个 token，模型无法一次读完。将分 {n} 段读取，预计约 {calls} 次调用。",
+)
+PAST_THE_BUDGET = Text(
+    "That is more than the budget of {limit} calls (--max-calls). A resume goes on from there.",
+    "这超过了 {limit} 次调用的预算（--max-calls），届时可以继续运行。",
+)
+READ_IN_PARTS = Text(
+    "The input did not fit the model, and was read in {n} parts. No step saw all of it at once.",
+    "输入超出了模型的上下文长度，已分 {n} 段读取。没有任何一步同时看到全部内容。",
+)
+PART_UNREAD = Text("Unread, part {n} of {of}: {names}.", "未读取，第 {n}/{of} 段：{names}。")
+NEEDS_A_LARGER_MODEL = Text(
+    "Reading it in parts cannot help here. Use a model with a larger context, or ask for less.",
+    "这里分段读取也无济于事。请换用上下文更大的模型，或减少请求的内容。",
+)
+READING = Text("Reading", "阅读")
+PART_TITLE = Text("{step}, part {n} of {of}", "{step}（第 {n}/{of} 段）")
+PARTS_MERGED = Text(
+    "the steps go on from the notes on {n} parts.", "后续步骤依据这 {n} 段的笔记继续。"
 )

@@ -46,7 +46,11 @@ CHINESE = {
     "A system prompt.": "系统提示词。",
     "How hard a reasoning model thinks.": "推理模型的推理力度。",
     "Cap each call's reply at this many tokens.": "每次调用回复的 token 上限。",
-    "Stop a run after this many calls (100).": "调用达到这个次数后停止（100）。",
+    "Stop a run after this many calls to a model or a tool (100).": (
+        "模型和工具的调用达到这个次数后停止（100）。"
+    ),
+    "The model's context in tokens, if it does not say.": "模型未提供时，指定其上下文长度。",
+    "A folder that steps may list, search and read.": "允许各步骤列出、搜索和读取的文件夹。",
     "Stop a run after this many tokens.": "token 达到这个数量后停止。",
     "Stop a run after this long.": "运行达到这个秒数后停止。",
     "The most calls at once (6).": "最多同时进行的调用数（6）。",

@@ -130,3 +130,8 @@ RETRYING = Text(
     "{model} is busy or failing. Trying again in {seconds:.1f} s.",
     "{model} 繁忙或出错，{seconds:.1f} 秒后重试。",
 )
+NO_TOOLS = Text(
+    "{model} cannot call tools, and a workspace needs them. Choose another model, or attach the "
+    "files with --file.",
+    "{model} 无法调用工具，而工作区需要工具。请改用其他模型，或用 --file 附加文件。",
+)

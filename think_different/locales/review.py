@@ -212,7 +212,12 @@ MORE_SKIPPED = Text("… and {n} more skipped, none of them code.", "……另�
 
 COMPUTED = Text("The verdict of the rules: {verdict}. {why}", "规则得出的结论：{verdict}。{why}")
 NOT_SHOWN = Text(
-    "{verdict} Files that did not fit in the prompt: {n}.", "{verdict}有 {n} 个文件未能放入提示词。"
+    "Not shown to the model, as they are not readable code or may hold secrets: {names}.",
+    "这些文件不是可读的代码或可能含有密钥，未提供给模型：{names}。",
+)
+PAST_THE_LIMIT = Text(
+    "Unread by the model, as they are past the limit of 2 MB: {names}.",
+    "这些文件超出了 2 MB 的上限，模型未读取：{names}。",
 )
 RISK = Text("black rates the risk {risk}, so blue decides.", "黑帽评估风险为{risk}，交由蓝帽决定。")
 RISK_UNRATED = Text("black gave no readable rating.", "黑帽没有给出可读的评级。")

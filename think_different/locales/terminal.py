@@ -45,3 +45,4 @@ WAITING_FOR_INPUT = Text(
     "Waiting for piped input on standard input. If there is none, close it, or add </dev/null.",
     "正在等待标准输入中的管道内容。如果没有，请关闭它，或加上 </dev/null。",
 )
+TOOL_CALLS = Text("tool calls: {n}", "工具调用 {n} 次")

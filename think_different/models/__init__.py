@@ -29,7 +29,7 @@ OnStatus = Callable[[Text, float | None], None]
 class Capabilities:
     """What a model can do through its backend. None means that only its server can tell."""
 
-    tools: bool = False  # No backend sends tool definitions yet.
+    tools: bool | None = None
     images: bool | None = None
     schema: bool | None = None
     context_tokens: int | None = None

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from think_different.harness.model import Delta, Finish, Reply
+from think_different.text import BYTES_PER_TOKEN, size_of
 
-BYTES_PER_TOKEN = 4
 _CONTEXT_STEP = 256  # A context's size is a multiple of this.
 _SMALLEST_USUAL_CONTEXT = 2048
 _WELL_BELOW_ESTIMATE = 0.85
@@ -32,9 +32,7 @@ def build_reply(
 
 
 def estimate_tokens(contents: Iterable[str]) -> int:
-    """Estimate tokens. By bytes, so that Chinese, at a token a character, is not undercounted."""
-    size = sum(len(content.encode(errors="replace")) for content in contents)
-    return math.ceil(size / BYTES_PER_TOKEN)
+    return math.ceil(sum(map(size_of, contents)) / BYTES_PER_TOKEN)
 
 
 def was_clipped(prompts: Sequence[str], reported: int, is_ollama: bool) -> bool:

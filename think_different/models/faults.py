@@ -10,7 +10,7 @@ from think_different.errors import ContextOverflowError, ImageRefusedError, Mode
 from think_different.locales import COMMA, Text
 from think_different.locales import models as texts
 from think_different.models.endpoint import Endpoint
-from think_different.models.overflow import OVERFLOW
+from think_different.models.overflow import OVERFLOW, window_in
 
 LONGEST_DETAIL = 300
 MASK = "***"
@@ -19,6 +19,11 @@ _SHORTEST_REAL_KEY = 8
 # Servers echo keys shortened or starred too, which a search for the exact key would miss.
 _LOOKS_SECRET = re.compile(r"\bsk-[\w*.-]+|[\w-]*\*{3,}[\w-]*|(?<=://)[^/\s]+(?=@)")
 _IMAGES = re.compile(r"(?i)(?<![a-z])(?:images?|vision|multi-?modal)(?![a-z])")
+_TOOLS = r"(?:\btool(?:s\b|[ _](?:use|call|choice))|function[ _]call)"
+_NO_TOOLS = (
+    rf"(?i)(?:support|unknown|unrecognized|unexpected|extra).{{0,60}}{_TOOLS}"
+    rf"|{_TOOLS}.{{0,60}}(?:support|requires|not (?:enabled|allowed|permitted|available))"
+)
 _PROXY_VARIABLES = ("all_proxy", "http_proxy", "https_proxy")
 
 FaultKind = Literal[
@@ -45,9 +50,12 @@ class CallError(Exception):
     is_overflow: bool = False
     is_quota: bool = False
     follows_output: bool = False
+    window: int | None = None
+    sent_tools: bool = False
 
     def __post_init__(self) -> None:
         self.is_overflow |= bool(OVERFLOW.search(str(self.detail)))
+        self.window = window_in(str(self.detail)) if self.is_overflow else None
         self.is_quota |= self.status == 402 or "insufficient_quota" in str(self.detail)
 
     @property
@@ -58,6 +66,13 @@ class CallError(Exception):
     def is_about_images(self) -> bool:
         is_refusal = self.status in (400, 404, 413, 415, 422, 500) and not self.is_overflow
         return is_refusal and bool(_IMAGES.search(str(self.detail)))
+
+    @property
+    def is_about_tools(self) -> bool:
+        is_refusal = self.status in (400, 404, 422, 500, 501) and not self.is_overflow
+        return (
+            self.sent_tools and is_refusal and bool(re.search(_NO_TOOLS, str(self.detail)[:2000]))
+        )
 
     @property
     def is_transient(self) -> bool:
@@ -124,7 +139,7 @@ def to_model_error(fault: CallError, target: CallTarget) -> ModelError:
     )
     text = _with_detail(message, fault.detail, target)
     if fault.is_overflow:
-        return ContextOverflowError(text)
+        return ContextOverflowError(text, fault.window)
     return ImageRefusedError(text) if fault.is_about_images else ModelError(text)
 
 
@@ -134,6 +149,8 @@ def _message_template(fault: CallError, target: CallTarget) -> Text:
         return texts.CONTEXT_OVERFLOW
     if fault.is_quota:
         return texts.OUT_OF_CREDIT
+    if fault.is_about_tools:
+        return texts.NO_TOOLS
     if fault.is_about_images:
         return texts.IMAGE_REFUSED
     if fault.kind in ("reported", "busy"):

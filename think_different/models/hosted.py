@@ -3,7 +3,6 @@
 import asyncio
 import json
 import re
-from base64 import b64decode
 from collections.abc import Callable, Set
 from contextlib import suppress
 from dataclasses import replace
@@ -19,8 +18,8 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 
 from think_different.config import NamedModel
-from think_different.harness.model import Delta, Finish, Message, Reply, Request
-from think_different.models import Capabilities, chat, counting, faults
+from think_different.harness.model import Delta, Finish, Reply, Request
+from think_different.models import Capabilities, chat, counting, faults, hosted_messages
 from think_different.models.connection import connect
 from think_different.models.faults import CallError, CallTarget
 from think_different.models.policy import RetryPolicy, temperature_for
@@ -52,6 +51,7 @@ class HostedClient:
         # A profile claims images unless the model is known to read none.
         may_read_images = any(profile.get("supports_image_input", True) for profile in profiles)
         self.capabilities = Capabilities(
+            tools=all(profile.get("supports_tools", True) for profile in profiles),
             images=None if may_read_images else False,
             schema=all(profile.get("supports_json_schema_output") for profile in profiles),
             context_tokens=self._model.context_window,
@@ -78,7 +78,7 @@ class HostedClient:
         async def attempt(left_out: Set[str]) -> Reply:
             dropped = {_OPTIONAL_SETTINGS.get(name) for name in left_out}
             kept = {key: value for key, value in settings.items() if key not in dropped}
-            parameters = ModelRequestParameters()
+            parameters = ModelRequestParameters(function_tools=hosted_messages.tools_of(request))
             if output and "response_format" not in left_out:
                 parameters = ModelRequestParameters(output_mode="native", output_object=output)
             return await self._attempt(request, kept, parameters, on_delta)
@@ -89,8 +89,8 @@ class HostedClient:
         """A request's settings: the user's options, then the model's own, then our defaults."""
         settings: dict[str, Any] = {}
         if self._has_provider:
-            # What follows a shared block is never sent again, so it is not worth caching.
-            cache = {"messages": False} if request.shared else True
+            # What follows the shared blocks is sent again only with a tool's result.
+            cache = {"messages": False} if request.shared and not request.tools else True
             settings = {"cache": cache, "framing_announcement": "never", "max_retries": 0}
         # Otherwise OpenAI keeps each prompt, with its files. Other servers may refuse the field.
         if any(member.system in ("openai", "azure") for member in self._members):
@@ -124,7 +124,7 @@ class HostedClient:
         parameters: ModelRequestParameters,
         on_delta: Callable[[Delta], None],
     ) -> Reply:
-        history = _history(request, marks_cache="cache" in settings)
+        history = hosted_messages.history_of(request, marks_cache="cache" in settings)
         output = _ResponseAccumulator(on_delta)
         fault = None
         try:
@@ -209,6 +209,8 @@ class _ResponseAccumulator:
         prompts = (message.content for message in request.messages)
         counts = usage.input_tokens, usage.output_tokens, usage.cache_read_tokens
         reply = counting.build_reply(self.deltas, finish, prompts, *counts)
+        if request.tools:
+            reply = hosted_messages.with_tool_calls(reply, self.response)
         if usage.input_tokens and usage.output_tokens and finish != "broken":
             with suppress(LookupError, ValueError):  # the model has no listed price
                 return replace(reply, cost=float(self.response.cost().total_price))
@@ -231,29 +233,6 @@ def _takes_temperature(model: Model, request: Request) -> bool:
         return not (request.effort or profile.get("thinking_enabled_by_default"))
     headers = getattr(getattr(model, "client", None), "default_headers", {})
     return str(headers.get("anthropic-version", "")) < _ANTHROPIC_WITHOUT_TEMPERATURE
-
-
-def _history(request: Request, *, marks_cache: bool) -> list[wire.ModelMessage]:
-    history = [_message(message) for message in request.messages]
-    if request.shared and marks_cache:
-        last = request.messages[-1]
-        shared, rest = last.content[: request.shared], last.content[request.shared :]
-        blocks: list[wire.UserContent] = [*_images(last), shared, wire.CachePoint(), rest]
-        history[-1] = wire.ModelRequest([wire.UserPromptPart(blocks)])
-    return history
-
-
-def _message(message: Message) -> wire.ModelMessage:
-    if message.role == "assistant":
-        return wire.ModelResponse([wire.TextPart(message.content)])
-    if message.role == "system":
-        return wire.ModelRequest([wire.SystemPromptPart(message.content)])
-    content = [*_images(message), message.content] if message.images else message.content
-    return wire.ModelRequest([wire.UserPromptPart(content)])
-
-
-def _images(message: Message) -> list[wire.UserContent]:
-    return [wire.BinaryContent(b64decode(i.data), media_type=i.media_type) for i in message.images]
 
 
 def _delta(event: wire.ModelResponseStreamEvent) -> Delta | None:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Protocol
 
 from think_different.config import NamedModel
-from think_different.errors import ImageRefusedError, ThinkError
+from think_different.errors import ImageRefusedError, ModelError, ThinkError
 from think_different.harness.model import Delta, Reply, Request
 from think_different.locales import models as texts
 from think_different.models import Capabilities, OnStatus
@@ -81,6 +81,8 @@ class ProviderModel:
         has_images = any(message.images for message in request.messages)
         if has_images and client.capabilities.images is False:
             raise ImageRefusedError(texts.NO_IMAGES.format(model=self.name))
+        if request.tools and client.capabilities.tools is False:
+            raise ModelError(texts.NO_TOOLS.format(model=self.name))
         schema = None if client.capabilities.schema is False else schema_for(request)
         try:
             if not (schema and schema.is_repair):
@@ -89,6 +91,7 @@ class ProviderModel:
             reply = await client.call(request, schema, lambda _: None)
             return replace(reply, text=repair_as_lines(reply.text, request))
         except CallError as fault:
+            fault.sent_tools = bool(request.tools)
             error = to_model_error(fault, client.target)
         # Raised outside the handler, so that it is not chained to a fault that may quote a key.
         raise error

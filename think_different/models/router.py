@@ -1,5 +1,6 @@
 """Routes a run's requests to the main model, or to a seat: a model assigned to one step."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,6 +10,7 @@ from think_different.config import LOCAL, NamedModel
 from think_different.config.options import Options
 from think_different.errors import ThinkError, UsageError
 from think_different.harness.model import Delta, Reply, Request
+from think_different.locales import models as texts
 from think_different.models.endpoint import KEY_VARIABLE, Endpoint
 from think_different.models.tagged import split_reasoning
 
@@ -67,6 +69,8 @@ class ModelRouter:
         self._on_status = on_status
         self._opened = {} if opened is None else opened
         self._models = [self.model_at(seat) for seat in (None, *options.seats.values())]
+        if options.workspace and self._models[0].capabilities.tools is False:
+            raise UsageError(texts.NO_TOOLS.format(model=self.name))
 
     @property
     def name(self) -> str:
@@ -84,6 +88,10 @@ class ModelRouter:
                 await model.check()
             except ThinkError as error:
                 raise UsageError(error.text) from None
+
+    async def context_window(self) -> int | None:
+        """The main model's context in tokens, if its metadata gives it."""
+        return await asyncio.to_thread(lambda: self._models[0].capabilities.context_tokens)
 
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         if effort := self._resolve(request.seat).effort:

@@ -3,6 +3,7 @@
 It speaks raw JSON, so that the proxy loses no field, and a reply in any server's dialect is read.
 """
 
+import asyncio
 import errno
 import ipaddress
 import re
@@ -18,7 +19,7 @@ import httpx2
 
 from think_different.config import NamedModel
 from think_different.harness.model import Delta, Reply, Request
-from think_different.models import Capabilities, chat, counting, faults
+from think_different.models import Capabilities, chat, counting, faults, tool_calls
 from think_different.models.chat import Json
 from think_different.models.endpoint import Endpoint
 from think_different.models.faults import CallError, CallTarget
@@ -28,6 +29,7 @@ from think_different.models.schema import ReplySchema
 CONNECT_SECONDS = 10.0
 # A listener spends far more on a delta than on its text, so a backlog this long is joined.
 _BACKLOG = 32
+_WINDOW_KEYS = ("max_model_len", "context_length", "context_window", "max_context_length")
 _OWN_HEADERS = {"accept": "text/event-stream, application/json", "user-agent": "think-different"}
 
 Headers = Sequence[tuple[bytes, bytes]]
@@ -67,7 +69,11 @@ class ServerClient:
     ) -> Reply:
         fields: Json = {
             "model": self.target.name,
-            "messages": [chat.message_of(message) for message in request.messages],
+            "messages": [
+                *map(chat.message_of, request.messages),
+                *tool_calls.messages_of(request.rounds),
+            ],
+            "tools": [*map(tool_calls.definition_of, request.tools)] or None,
             "max_tokens": request.max_tokens,
             "temperature": temperature_for(self.target.name, request),
             "reasoning_effort": request.effort,
@@ -77,7 +83,24 @@ class ServerClient:
             spec = {"name": schema.name, "schema": schema.json_schema, "strict": schema.is_repair}
             fields["response_format"] = {"type": "json_schema", "json_schema": spec}
         body = {key: value for key, value in fields.items() if value is not None}
-        return await self.complete(body, on_delta)
+        try:
+            return await self.complete(body, on_delta)
+        except CallError as fault:
+            if fault.is_overflow and not fault.window:
+                fault.window = await self._listed_window()
+            raise
+
+    async def _listed_window(self) -> int | None:
+        """The model's context in tokens, if the server's list of models gives it."""
+        with suppress(CallError, TimeoutError):
+            async with asyncio.timeout(CONNECT_SECONDS):
+                response = await self._send("models", None, ())
+                async with _reading(response):
+                    listed = chat.objects_in(chat.parse_object(await response.aread()).get("data"))
+            entries = (entry for entry in listed if entry.get("id") == self.target.name)
+            sizes = (entry.get(key) for entry in entries for key in _WINDOW_KEYS)
+            return next((size for size in sizes if isinstance(size, int) and size > 0), None)
+        return None
 
     async def complete(
         self,
@@ -104,7 +127,11 @@ class ServerClient:
                 if not (stream.deltas and fault.is_cut_off):
                     raise
                 stream.finish_reason = stream.finish_reason or "error"
-            return stream.reply(body["messages"])
+            reply = stream.reply(body["messages"])
+            if not body.get("tools"):
+                return reply
+            answered = sum(message.get("role") == "tool" for message in body["messages"])
+            return stream.tool_calls.added_to(reply, answered)
 
         return await self._policy.call(attempt, self._target_of(body), _optional_in(body))
 
@@ -210,6 +237,7 @@ class StreamAccumulator:
     def __init__(self) -> None:
         self.deltas: list[Delta] = []
         self.finish_reason: object = None
+        self.tool_calls = tool_calls.ToolCallAccumulator()
         self._refusal = ""
         self._usage: Json = {}
         self._is_ollama = False
@@ -230,6 +258,7 @@ class StreamAccumulator:
                 part = chat.delta_or_message(choices[0])
                 self._refusal += str(part.get("refusal") or "")
                 deltas += chat.deltas_of(part)
+                self.tool_calls.add(part)
         if len(deltas) > _BACKLOG:
             runs = groupby(deltas, lambda delta: delta.kind)
             deltas = [Delta(kind, "".join(delta.text for delta in run)) for kind, run in runs]

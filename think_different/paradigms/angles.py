@@ -1,16 +1,21 @@
-"""Angles: blind reviews from several points of view, with the findings ranked by severity."""
+"""Angles: blind reviews from several points of view, with the findings ranked and tested."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from think_different.harness.expected import numbered_labels
 from think_different.harness.gates import evidence_summary, listing
 from think_different.harness.reading import Item
 from think_different.harness.requests import Output, Steps
 from think_different.locales import gates as words
+from think_different.paradigms import findings
 from think_different.paradigms.base import KEY_FACT, first_wave, material, shown
+from think_different.paradigms.findings import LEFT_OUT, Finding
+from think_different.paradigms.in_parts import for_part
 from think_different.paradigms.kit import (
     Call,
-    Candidate,
     Choice,
     Gate,
     Items,
@@ -23,6 +28,7 @@ from think_different.paradigms.kit import (
     decide,
     gate_line,
 )
+from think_different.text import size_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +61,7 @@ _STANDARD_ANGLES = (
     ),
 )
 FURTHER = Section("angle:further", Text("Further angles", "更多视角"))
+VERIFICATION = Section("verification", Text("Verification", "核实"))
 SYNTHESIS = Section("synthesis", Text("Synthesis", "综合"))
 
 _SEVERITY = Choice(
@@ -66,13 +73,25 @@ _SCALE = (
     "High: you can show that it does real harm or fails its purpose as it stands. Medium: it "
     "works, but will cost something. Low: worth a mention. Few findings are high."
 )
-# An unrated finding is taken to be serious.
-_RANK = ["high", None, "medium", "low"]
 _SYNTHESIS = (
     "Check the findings against the task, and drop any that is wrong. Say which share a root "
     "cause, which one matters most, and what can wait."
 )
 _KEEP = "Let what is severe stand out from what is small."
+_FROM_FINDINGS = (
+    f"{_SYNTHESIS} For each finding that the answer will not give, write one line:\n{LEFT_OUT}\n\n"
+    "Last, between <answer> and </answer>, write the complete reply to the person, in the form "
+    "that they asked for. Give every other finding, briefly: its file and line as shown in its "
+    f"brackets, what is wrong, and the mend. {_KEEP} End each with its label, as in [System_1], or "
+    "with several if it stands for several. A program checks that none is missing, and takes the "
+    "labels out. The person sees nothing else, so say nothing of the reviews or their method."
+)
+_QUOTE_THE_PLACE = (
+    "Open each with the very line that is at fault, quoted exactly:\n"
+    "Observed: `the line` (its file)"
+)
+_MAX_FINDINGS = 200  # of one call, whose reply could hardly hold more
+_LINES_OF_A_SOURCE = 8
 
 
 def workflow(job: Job) -> Workflow:
@@ -80,35 +99,35 @@ def workflow(job: Job) -> Workflow:
     if job.intensity == "deep":
         further, plain = yield from _choose_angles(job)
         angles += further
-    reviews = yield [_review_call(job, angle) for angle in angles]
-    findings = [f for a, review in zip(angles, reviews, strict=True) for f in _findings(a, review)]
-    rated = [
-        (finding, words.SEVERITIES[level])
-        for level in _RANK
-        for finding in findings
-        if finding.value == level
+    calls = [_review_call(job, angle) for angle in angles]
+    calls = [for_part(call, part) for part in job.parts for call in calls] or calls
+    reviews = yield calls
+    found = findings.ranked([*_findings(calls, reviews)])
+    gate = yield from decide(_ranking_gate(job, calls[-1].id, found, reviews))
+    found = findings.kept_by(gate, found)
+    remarks = material(*(review.read.prose for review in reviews if review.read.items))
+    if not (_has_source(job) and found):
+        notes = _notes(job, found, remarks)
+        [reply] = yield [closing("synthesis", SYNTHESIS, notes, _KEEP, plain, _SYNTHESIS)]
+        return reply.answer
+    found = yield from findings.verified(job, found, VERIFICATION)
+    first = shown("An answer that was written without the findings", plain)
+    notes = material(first, _notes(job, found, remarks))
+    [reply] = yield [
+        Call("synthesis", SYNTHESIS.label, SYNTHESIS, _FROM_FINDINGS, notes, "proposal")
     ]
-    names = (words.RATED.format(label=finding.label, rating=level) for finding, level in rated)
-    line = gate_line(
-        listing(words.RANKED, names) or words.NO_FINDINGS,
-        listing(words.UNRATED_SERIOUS, (f.label for f in findings if f.value is None)),
-        evidence_summary({f.label: f.text for f in findings}, reviews) if job.can_observe else None,
-        words.SELF_JUDGED,
-    )
-    candidates = tuple(Candidate(finding.label, finding.text) for finding, _ in rated)
-    gate = yield from decide(Gate(angles[-1].name, line, candidates, section=SYNTHESIS))
-    levels = {finding.label: level for finding, level in rated}
-    ranking = "\n".join(
-        f"[{finding.label}] ({levels.get(finding.label, 'unrated')}) {finding.text}"
-        for finding in gate.candidates
-        if finding.kept
-    )
-    notes = material(
-        shown("Findings from blind reviews, the most severe first", ranking or "(none)"),
-        shown("Their other notes", material(*(r.read.prose for r in reviews if r.read.items))),
-    )
-    [reply] = yield [closing("synthesis", SYNTHESIS, notes, _KEEP, plain, _SYNTHESIS)]
-    return reply.answer
+    return (yield from findings.accounted_for(found, reply, job.language, "synthesis"))
+
+
+def _has_source(job: Job) -> bool:
+    """Whether there is work to point into: files, a workspace, or a task that holds it."""
+    return job.can_observe or job.task.count("\n") >= _LINES_OF_A_SOURCE
+
+
+def _count_calls(job: Job) -> int:
+    """Each angle and a test of the findings for each part, and the synthesis."""
+    angles, choosing = (5, 1) if job.intensity == "deep" else (3, 0)
+    return choosing + (angles + 1) * len(job.parts) + 1
 
 
 def _review_call(job: Job, angle: _Angle) -> Call:
@@ -117,28 +136,69 @@ def _review_call(job: Job, angle: _Angle) -> Call:
         (f"{name}_1",),
         "the problem, exactly where, its effect, and the mend",
         _SEVERITY,
-        spare=numbered_labels(f"{name}_", 30, 2),
+        spare=numbered_labels(f"{name}_", _MAX_FINDINGS, 2),
         none=("No findings", "没有发现", "无发现"),
     )
     further = Text("Angle {name}", "视角 {name}").format(name=name)
+    scope = "Give every finding that you can show, and invent none, each in prose and then rated."
+    if _has_source(job):
+        scope = (
+            "Go through all that is under review, to its end. Give every fault that you can show, "
+            "also one that is outside your point of view, and invent none. Give each its own "
+            f"entry, in a few sentences, and then rate it. {_QUOTE_THE_PLACE}\n"
+        )
     return Call(
         angle.name,
         further if angle.section is FURTHER else angle.section.label,
         angle.section,
         "Review the work that the task presents or refers to; if there is none, the obvious way to "
-        f"do what it asks. {angle.brief} {KEY_FACT} Give at most "
-        f"{job.by_intensity(2, 4, 5)} findings, each in prose and then rated. "
-        f"{_SCALE}\n{expects.shape}",
+        f"do what it asks. {angle.brief} {KEY_FACT} {scope} {_SCALE}\n{expects.shape}",
         expects=expects,
         uses_tools=True,
     )
 
 
-def _findings(angle: _Angle, review: Output) -> tuple[Item, ...]:
-    """Return a review's findings. An unparsed review counts as one, unless it reports none."""
-    if review.read.items or not (review.read.unclear and review.text):
-        return review.read.items
-    return (Item(f"{angle.name.capitalize()}_1", review.text),)
+def _findings(calls: Sequence[Call], reviews: Sequence[Output]) -> Iterator[Finding]:
+    """Yield the findings. An unparsed review counts as one, unless it reports none.
+
+    Each part's review counts from 1, so its labels are made to go on from the last part's.
+    """
+    counts: Counter[str] = Counter()
+    for call, review in zip(calls, reviews, strict=True):
+        name, items = call.id.partition(".")[0].capitalize(), review.read.items
+        if not items and review.read.unclear and review.text:
+            items = (Item(f"{name}_1", review.text),)
+        numbers = [counts[name] + int(item.label.rpartition("_")[2]) for item in items]
+        counts[name] = max(numbers, default=counts[name])
+        for item, number in zip(items, numbers, strict=True):
+            yield Finding.of(item, review, f"{name}_{number}", call.part)
+
+
+def _ranking_gate(
+    job: Job, after: str, found: Sequence[Finding], reviews: Sequence[Output]
+) -> Gate:
+    names = (words.RATED.format(label=finding.label, rating=finding.rating) for finding in found)
+    merged = (" = ".join([finding.label, *finding.also_by]) for finding in found if finding.also_by)
+    texts = {finding.label: finding.text for finding in found}
+    line = gate_line(
+        listing(words.RANKED, names) or words.NO_FINDINGS,
+        listing(words.SAME_LINE, merged),
+        listing(words.UNRATED_SERIOUS, (f.label for f in found if f.severity is None)),
+        evidence_summary(texts, reviews) if job.can_observe else None,
+        words.SELF_JUDGED,
+    )
+    section = VERIFICATION if _has_source(job) and found else SYNTHESIS
+    return Gate(after, line, findings.candidates(found), section=section)
+
+
+def _notes(job: Job, found: Sequence[Finding], remarks: str) -> str:
+    """The findings, as many as fit. Code adds the rest to the answer itself."""
+    blocks = [finding.entry for finding in found] or ["(none)"]
+    blocks += filter(None, [shown("\nTheir other notes", remarks)])
+    sizes = accumulate(map(size_of, blocks))
+    if job.room:
+        blocks = [block for block, size in zip(blocks, sizes, strict=True) if size <= job.room // 2]
+    return shown("Findings from blind reviews, the most severe first", "\n".join(blocks))
 
 
 def _choose_angles(job: Job) -> Steps[tuple[list[_Angle], str]]:
@@ -153,7 +213,10 @@ def _choose_angles(job: Job) -> Steps[tuple[list[_Angle], str]]:
         + expects.shape,
         expects=expects,
     )
-    [chosen], plain = yield from first_wave(job, call)
+    if job.parts:  # No call can see the whole, so there is no plain answer.
+        [chosen], plain = (yield [replace(call, files=job.parts[0].shown, part=0)]), ""
+    else:
+        [chosen], plain = yield from first_wave(job, call)
     if not chosen.read.items:
         yield Gate("choose", gate_line(words.NO_MORE_ANGLES))
     views = zip(("fourth", "fifth"), chosen.read.items, strict=False)
@@ -175,14 +238,25 @@ PARADIGM = Paradigm(
     },
     answer=_KEEP,
     depth={
-        "light": "At most one finding an angle, pointing to exactly where.",
-        "standard": "Up to four findings an angle, each pointing to exactly where.",
+        "light": "Only the findings that matter, a line each, pointing to exactly where.",
+        "standard": "Every finding that you can show, each with its file and line if it has one.",
         "deep": (
-            "Up to five findings an angle. Open the synthesis with two further points of view "
-            "that this task needs, and their findings."
+            "Every finding that you can show, each with its file and line if it has one. Open the "
+            "synthesis with two further points of view that this task needs, and their findings."
         ),
     },
     workflow=workflow,
     calls=(4, 8),
-    steps=("system", "adversary", "pragmatist", "choose", "fourth", "fifth", "plain", "synthesis"),
+    steps=(
+        "system",
+        "adversary",
+        "pragmatist",
+        "choose",
+        "fourth",
+        "fifth",
+        "plain",
+        "verify",
+        "synthesis",
+    ),
+    calls_in_parts=_count_calls,
 )

@@ -65,7 +65,8 @@ class Paradigm:
     not lose, and never its shape) and `depth`.
     `aliases` name the paradigm wherever they appear; `everyday` words do so only after `/think`.
     `steps` are its calls' ids, each up to its first dot: where a model can be seated.
-    `calls` is about how many it makes, and how many at `deep`.
+    `calls` is about how many it makes, and how many at `deep`. A workflow that reads the parts of
+    a large input itself, and not notes on them, has `calls_in_parts` to count its calls.
     A preset has its YAML as `source`, and a `caveat` if some of that is not acted on.
     `checked` replaces the workflow under a check, and the paradigm named `at_deep` replaces it at
     that intensity. A workflow that `owes_sections` is reported if it leaves one out.
@@ -78,6 +79,7 @@ class Paradigm:
     moves: Mapping[Section, str] = field(default_factory=dict)
     steps: tuple[str, ...] = ()
     calls: tuple[int, int] | None = None
+    calls_in_parts: Callable[[Job], int] | None = None
     icon: str = "🔌"
     order: int = 0
     aliases: tuple[str, ...] = ()

@@ -1,6 +1,5 @@
 """Six thinking hats: the facts, then four views that cannot see each other, then the overview."""
 
-from think_different.harness.gates import evidence_summary
 from think_different.harness.requests import Output, Steps
 from think_different.locales import gates as words
 from think_different.paradigms.base import KEY_FACT, material, shown
@@ -37,7 +36,7 @@ def _run_hats(job: Job, colours: list[str], notes: str) -> Steps[dict[str, Outpu
             yield Gate(colour, warning)
         if colour == "white" and job.can_observe:
             count = words.FACTS_OBSERVED.format(n=len(output.observed.found))
-            yield Gate(colour, gate_line(count, evidence_summary({}, [output])))
+            yield Gate(colour, gate_line(count))
     return replies
 
 

@@ -12,7 +12,15 @@ from importlib import import_module
 from importlib.metadata import EntryPoint, distributions
 from typing import cast
 
-from think_different.harness.requests import AnyRequest, Check, Gate, Job, Output, Verdict, Workflow
+from think_different.harness.requests import (
+    Check,
+    Gate,
+    Job,
+    Output,
+    Verdict,
+    Workflow,
+    WorkflowRequest,
+)
 from think_different.locales import Text
 from think_different.locales import paradigms as words
 from think_different.locales.session import COMMAND_WORDS
@@ -118,8 +126,8 @@ def _run_guarded(name: str, start: Callable[[], Workflow]) -> Workflow:
     return ""
 
 
-def _validate_request(request: object, used_ids: set[str]) -> AnyRequest:
-    if not isinstance(request, AnyRequest) or request.id in used_ids:
+def _validate_request(request: object, used_ids: set[str]) -> WorkflowRequest:
+    if not isinstance(request, WorkflowRequest) or request.id in used_ids:
         raise TypeError("a workflow yields a Gate, or a list of calls and checks with new ids")
     used_ids.add(request.id)
     if isinstance(request, Check) and request.judge:

@@ -8,8 +8,8 @@ from think_different.locales import seats as words
 from think_different.paradigms import Paradigm
 from think_different.text import shorten
 
-# Any paradigm has these: under a check, when steered, and with an output type.
-_ADDED_STEPS = ("mend", "revise", "output")
+# Any paradigm has these: under a check, when steered, with an output type, and on a large input.
+_ADDED_STEPS = ("mend", "revise", "output", "part")
 
 
 def fits(seat: str, paradigm: Paradigm | None) -> bool:

@@ -1,11 +1,12 @@
 """A change to a project's files, whether git knows it or it came as a diff."""
 
+import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from think_different.review.sources import Source
+from think_different.review.sources import Source, name_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +15,12 @@ class FileEdit:
 
     old: Path | None
     new: Path | None
+
+    @property
+    def names(self) -> tuple[str | None, str | None]:
+        """Both paths as a report gives them, from the working folder."""
+        old, new = (name_of(Path(os.path.relpath(p))) if p else None for p in (self.old, self.new))
+        return old, new
 
 
 class ChangeSet(ABC):
@@ -42,6 +49,10 @@ class ChangeSet(ABC):
     @abstractmethod
     def touches(self, path: Path) -> bool:
         """Whether the change edits this file, or a link that leads to it."""
+
+    @abstractmethod
+    def shown_diff(self, edit: FileEdit) -> str | None:
+        """The edit as a model is shown it. None if it is binary, or of a file of secrets."""
 
     def is_known(self, path: Path) -> bool:
         """Whether `before` and `after` can tell what this file holds."""

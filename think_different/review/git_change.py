@@ -12,7 +12,7 @@ from unidiff.patch import PatchedFile
 
 from think_different.errors import UsageError
 from think_different.locales import review as words
-from think_different.review import diffs, disk, sources
+from think_different.review import diffs, disk, shown_diffs, sources
 from think_different.review.change import ChangeSet, FileEdit
 from think_different.review.history import PLAIN_DIFF
 from think_different.review.sources import BaseVersion, Source
@@ -176,6 +176,17 @@ class GitChange(ChangeSet):
 
     def touches(self, path: Path) -> bool:
         return not self.touched.isdisjoint(self._link_chain(path))
+
+    def shown_diff(self, edit: FileEdit) -> str | None:
+        old_entry = self._old_entry(edit.old) if edit.old else None
+        new_entry = self._new[edit.new] if edit.new else None
+        if any(entry and entry.mode in (_LINK, _SUBMODULE) for entry in (old_entry, new_entry)):
+            return None
+        old = self._bytes(edit.old, old_entry) if edit.old else None
+        new = self._bytes(edit.new, new_entry) if edit.new else None
+        if max(len(old or b""), len(new or b"")) > sources.SIZE_LIMIT:
+            return None
+        return shown_diffs.between(*edit.names, old or b"", new or b"")
 
     @cached_property
     def _patches(self) -> dict[str | None, PatchedFile]:

@@ -13,7 +13,7 @@ from think_different.config.places import repository_root
 from think_different.errors import UsageError
 from think_different.locales import harness
 from think_different.locales import review as words
-from think_different.review import diffs, disk, settings, sources
+from think_different.review import diffs, disk, settings, shown_diffs, sources
 from think_different.review.change import ChangeSet, FileEdit
 from think_different.review.policy import KEYS
 from think_different.review.sources import BaseVersion, Source
@@ -124,6 +124,9 @@ class PipedChange(ChangeSet):
 
     def touches(self, path: Path) -> bool:
         return bool(self._edits_of(path))
+
+    def shown_diff(self, edit: FileEdit) -> str | None:
+        return shown_diffs.from_patch(*edit.names, self._files[edit])
 
     def is_known(self, path: Path) -> bool:
         if not self.touches(path) or self._versions(path):

@@ -1,8 +1,9 @@
 """A review from start to end: its settings, sources, findings and baseline."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,10 @@ from think_different.locales import COMMA, SPACE, Text
 from think_different.locales import review as words
 from think_different.review import baseline, coverage, disk, history, settings, sources, tampering
 from think_different.review.analysis import analyse
-from think_different.review.change import ChangeSet
+from think_different.review.change import ChangeSet, FileEdit
 from think_different.review.inputs import Target, common_folder, find_target, project_root_of
 from think_different.review.policy import Policy
-from think_different.review.report import Report
+from think_different.review.report import FileDiff, Report
 from think_different.review.sources import Source
 from think_different.workspace.ignore_rules import excludes
 
@@ -121,6 +122,7 @@ def _build_report(target: Target, options: ReviewOptions) -> Report:
         files,
         policy.threshold,
         is_diff=change is not None,
+        read_diffs=partial(_diffs, target, options.exclude, policy),
         notice=notice,
         gates=tuple(policy.gates),
         obstacle=words.NOTHING_TO_JUDGE if target.is_missing else None,
@@ -149,21 +151,33 @@ def _load_policy(change: ChangeSet | None, config: Path | None, start: Path) -> 
 
 
 def _sources(target: Target, exclude: Sequence[str], policy: Policy, root: Path) -> list[Source]:
-    def is_wanted(path: Path) -> bool:
-        name = path.as_posix()
-        return not (excludes(exclude, name) or policy.excludes(name))
-
     if target.change is None:
-        return [sources.from_file(path) for path in sources.gather(target.paths) if is_wanted(path)]
-    limits = [path.resolve() for path in target.paths]
-    edits = [
-        edit
-        for edit in target.change.edits
-        if edit.new
-        and (not limits or any(map(edit.new.is_relative_to, limits)))
-        and is_wanted(Path(os.path.relpath(edit.new)))
-    ]
+        paths = sources.gather(target.paths)
+        return [sources.from_file(path) for path in paths if _is_wanted(path, exclude, policy)]
+    edits = [edit for edit in _edits(target, exclude, policy) if edit.new]
     return list(tampering.changed_sources(target.change, edits, policy, root))
+
+
+def _is_wanted(path: Path, exclude: Sequence[str], policy: Policy) -> bool:
+    name = path.as_posix()
+    return not (excludes(exclude, name) or policy.excludes(name))
+
+
+def _edits(target: Target, exclude: Sequence[str], policy: Policy) -> Iterator[FileEdit]:
+    """The edits of a change that are under review, deletions included."""
+    limits = [path.resolve() for path in target.paths]
+    for edit in target.change.edits if target.change else ():
+        path = edit.new or edit.old
+        is_inside = path and (not limits or any(map(path.is_relative_to, limits)))
+        if path and is_inside and _is_wanted(Path(os.path.relpath(path)), exclude, policy):
+            yield edit
+
+
+def _diffs(target: Target, exclude: Sequence[str], policy: Policy) -> Iterator[FileDiff]:
+    for edit in _edits(target, exclude, policy):
+        assert target.change
+        old, new = edit.names
+        yield new or old or "", target.change.shown_diff(edit)
 
 
 def _with_tampering(

@@ -1,7 +1,7 @@
 """A review as a whole, with the verdict that follows from its findings."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -20,6 +20,9 @@ _MAX_NAMED = 3
 
 Verdict = Literal["approve", "caution", "incomplete", "reject"]
 
+FileDiff = tuple[str, str | None]
+"""A changed file's path, and its diff for a model, unless it cannot be shown."""
+
 
 @dataclass(frozen=True, slots=True)
 class Report:
@@ -34,6 +37,7 @@ class Report:
     churn: dict[str, Churn] = field(default_factory=dict)
     coverage: dict[str, float] = field(default_factory=dict)
     is_diff: bool = False
+    read_diffs: Callable[[], Iterable[FileDiff]] = tuple
     notice: Text | None = None
     gates: tuple[str, ...] = ()
     altered: tuple[str, ...] = ()

@@ -1,12 +1,14 @@
 """Reviews a text that an agent sent: code, a diff, or by mistake something else."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from think_different.errors import UsageError
 from think_different.locales import review as words
-from think_different.review import analysis, diffs, grammar, sources
-from think_different.review.report import Report
+from think_different.review import analysis, diffs, grammar, shown_diffs, sources
+from think_different.review.report import FileDiff, Report
 from think_different.workspace.secrets import mask
 
 _SUFFIXES = (".py", ".js", ".ts", ".tsx", ".go", ".rs")
@@ -22,7 +24,9 @@ class NotCodeError(UsageError):
 
 def review(text: str, filename: str = "", is_diff: bool | None = None) -> Report:
     if is_diff or (is_diff is None and diffs.is_diff(text)):
-        return Report(analysis.analyse(diffs.fragments(text)), is_diff=True)
+        return Report(
+            analysis.analyse(diffs.fragments(text)), is_diff=True, read_diffs=partial(_diffs, text)
+        )
     lines = [line.strip().strip("`\"'") for line in text.splitlines() if line.strip()]
     if lines and all(re.fullmatch(_PATH, n) and re.search(r"[./\\]", n) for n in lines):
         raise NotCodeError(words.ONLY_A_PATH.format(path=mask(lines[0])[:200]))
@@ -44,6 +48,12 @@ def review(text: str, filename: str = "", is_diff: bool | None = None) -> Report
                 unparsed = replace(finding, rule="partly-read", severity_override=None, lowered="")
                 file.findings[index] = unparsed
     return Report([file])
+
+
+def _diffs(text: str) -> Iterator[FileDiff]:
+    for file in diffs.parse(text):
+        old, new = diffs.names(file)
+        yield new or old or "", shown_diffs.from_patch(old, new, file)
 
 
 def _best_grammar(text: str) -> tuple[str, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from think_different.harness.expected import Choice, Value
 from think_different.harness.gates import gate_line
@@ -16,14 +17,18 @@ from think_different.harness.requests import (
     Steps,
     Workflow,
 )
-from think_different.locales import Text
+from think_different.locales import COMMA, Text
 from think_different.locales import review as words
 from think_different.markers import HATS
 from think_different.paradigms.base import Paradigm, closing, material, shown
 from think_different.paradigms.hat_roles import ROLES
 from think_different.text import fence_for
 
+if TYPE_CHECKING:
+    from think_different.review.brief import ReviewBrief
+
 _MAX_REVISIONS = 2
+_MAX_FACTS = 120_000  # characters
 _RISK = Value(
     Choice(
         "Risk", "风险", {"low": "none|低", "medium": "中", "high": "高", "critical": "严重|致命"}
@@ -57,9 +62,8 @@ _PATCH = (
 
 def review(job: Job) -> Workflow:
     from think_different.review import patches
-    from think_different.review.brief import ReviewBrief
 
-    brief = ReviewBrief.model_validate_json(job.workflow_input)
+    brief = yield from _open_brief(job)
     hats = ("white", "red", "yellow")
     outputs = yield [_call(hat, _REVIEW_DUTIES[hat], brief.facts) for hat in hats]
     views = [_minutes(hat, output.text) for hat, output in zip(hats, outputs, strict=True)]
@@ -71,7 +75,7 @@ def review(job: Job) -> Workflow:
     prose, diff = patches.split_prose_and_diff(output.text)
     checked = Output((words.STILL_CRITICAL if critical else words.NO_DIFF)[job.language])
     if diff and not critical:
-        judge = partial(patches.check_patch, brief.sources, job.language)
+        judge = partial(patches.check_patch, brief.sources_from(job.attachments), job.language)
         [checked] = yield [Check("patch", diff, judge)]
     if not checked.passed:
         decision = words.NO_PATCH.format(why=checked.text)
@@ -85,9 +89,7 @@ def review(job: Job) -> Workflow:
 
 
 def quick_review(job: Job) -> Workflow:
-    from think_different.review.brief import ReviewBrief
-
-    brief = ReviewBrief.model_validate_json(job.workflow_input)
+    brief = yield from _open_brief(job)
     hats = ("white", "black", "yellow")
     yield [_call(hat, _REVIEW_DUTIES[hat], brief.facts) for hat in hats]
     return brief.verdict
@@ -101,6 +103,20 @@ def debate(job: Job) -> Workflow:
     blue = closing("blue", HATS["blue"], exchange, keep, work=work)
     [output] = yield [replace(blue, role="proposal")]
     return material(output.answer, words.STILL_CRITICAL[job.language] if critical else "")
+
+
+def _open_brief(job: Job) -> Steps["ReviewBrief"]:
+    """Read the brief, with as many of its facts as fit. Unread files make the result partial."""
+    from think_different.review.brief import ReviewBrief
+
+    brief = ReviewBrief.model_validate_json(job.workflow_input)
+    if brief.unread:
+        yield Gate(None, words.PAST_THE_LIMIT.format(names=COMMA.join(brief.unread)), stops=True)
+    room = min(job.room // 3, _MAX_FACTS) if job.room else _MAX_FACTS
+    if len(brief.facts) <= room:
+        return brief
+    facts = f"{brief.facts[:room]}…\n(The rest of the measurements are left out.)"
+    return brief.model_copy(update={"facts": facts})
 
 
 def _propose_and_attack(facts: str, propose: str, attack: str) -> Steps[tuple[str, bool]]:

@@ -119,7 +119,7 @@ class Chat:
         turn = ChatTurn(
             task=header.task,
             answer=answer,
-            messages=end.messages,
+            messages=end.exchange.messages(header) if end.exchange else end.messages,
             dropped=len(header.history) - len(sent) if is_next else 0,
             run=run,
             files=digests(header.files),

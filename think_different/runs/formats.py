@@ -3,6 +3,7 @@
     Journal 1  No digests, no models' names and no `end` record. A chat's turn names no run.
     Journal 2  Options stand flat in the header, which also holds all the files.
     Journal 3  As 2, but a chat's files are stored apart.
+    Journal 4  No tool records: a reply holds its tools' results. The end holds whole messages.
     Chat 1     Early files have no `model` or `check` records.
 
 A stored file is never rewritten. A resume appends today's records to it.
@@ -20,9 +21,9 @@ SHARED_TYPED_LINES = "history"
 
 
 def upgrade_journal_line(line: Any) -> Any:
-    """Turn a line of journal format 1, 2 or 3 into today's."""
+    """Turn a line of an older journal into today's."""
     match line:
-        case {"type": "run"}:
+        case {"type": "run"} if "options" not in line:
             options = {name: line.pop(name) for name in KEPT if name in line}
             is_checked = bool(options.get("attempts"))
             if not is_checked:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from think_different.errors import BusyError, ThinkError, UsageError
-from think_different.harness.journal import FORMAT, LogFile, Record, RunHeader
+from think_different.harness.events import Result
+from think_different.harness.journal import FORMAT, Ended, LogFile, Record, RunHeader
 from think_different.locales import harness as words
 from think_different.models import router
 from think_different.runs import formats, histories, storage
@@ -58,7 +59,7 @@ class JournalFile:
         raise UsageError(words.NO_SUCH_RUN.format(run=run_id))
 
     def append(self, *records: Record) -> None:
-        _LINES.append(self.path, *records)
+        _LINES.append(self.path, *(_with_task(record, "") for record in records))
 
     def write_log(self, file: LogFile, lines: Sequence[dict[str, Any]]) -> None:
         """Append those of a workflow's lines that its file lacks. The file must hold no others."""
@@ -75,7 +76,8 @@ class JournalFile:
 
     def read(self) -> tuple[RunHeader, list[Record]]:
         header = self.header()
-        records = [line for line in _LINES.read(self.path) if not isinstance(line, RunHeader)]
+        lines = (line for line in _LINES.read(self.path) if not isinstance(line, RunHeader))
+        records = [_with_task(line, header.task) for line in lines]
         return header, formats.with_end(header, records)
 
     def history_ids(self) -> list[str]:
@@ -96,6 +98,13 @@ class JournalFile:
                 return False
         except ThinkError as error:
             return isinstance(error, BusyError)
+
+
+def _with_task(record: Record, task: str) -> Record:
+    """Set a result's task. On disk only the header has it, since it may be a whole piped file."""
+    if isinstance(record, Ended):
+        return record.model_copy(update={"result": _with_task(record.result, task)})
+    return record.model_copy(update={"task": task}) if isinstance(record, Result) else record
 
 
 def with_history(header: RunHeader) -> RunHeader:

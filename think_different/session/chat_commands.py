@@ -15,6 +15,7 @@ from think_different.harness.journal import Received
 from think_different.harness.steering import parse
 from think_different.locales import COMMA, LINES, Text, steering
 from think_different.locales import chat as words
+from think_different.locales.files import NO_WORKSPACE
 from think_different.locales.session import COMMAND_WORDS
 from think_different.paradigms import catalog, naming
 from think_different.runs.chats import ChatTurn
@@ -24,6 +25,7 @@ from think_different.session import listings
 from think_different.session.conversation import Conversation
 from think_different.session.state import prompt, with_modifiers
 from think_different.text import shorten, within_limit
+from think_different.workspace.folder import workspace_notice
 
 Command = Callable[[Conversation, str], Coroutine[None, None, bool | None]]
 """A handler, called with the command's argument. It returns False if its turn was incomplete."""
@@ -84,6 +86,13 @@ async def _model(chat: Conversation, argument: str) -> None:
             lines.append(words.NAMED.format(names=COMMA.join(chat.options.models)))
         lines.append(words.MODEL_NEEDS)
     chat.tell(LINES.join(lines))
+
+
+async def _workspace(chat: Conversation, argument: str) -> None:
+    if argument:
+        is_off = choice("paradigm", argument) == "off"
+        chat.use_workspace(None if is_off else argument.strip("\"'"))
+    chat.tell(workspace_notice(chat.options) or NO_WORKSPACE)
 
 
 async def _retry(chat: Conversation, argument: str) -> bool:
@@ -165,6 +174,7 @@ def last_turn(chat: Conversation) -> ChatTurn:
 COMMANDS: dict[str, Command] = {
     "help": _help,
     "model": _model,
+    "workspace": _workspace,
     "retry": _retry,
     "undo": _undo,
     "fork": _fork,

@@ -24,6 +24,7 @@ from think_different.session.state import Outcome, State, advance, answers_quest
 from think_different.settings import Settings, Turn
 from think_different.text import shorten
 from think_different.workspace.checks import Checker
+from think_different.workspace.folder import workspace_notice
 from think_different.workspace.mentions import unmark_pasted
 
 EXIT_COMMANDS = ("/quit", "/exit")
@@ -53,6 +54,7 @@ class Conversation:
 
     log: Chat
     unanswered: RunHeader | None
+    _announced_workspace: Text | None
 
     def __init__(self, settings: Settings, listener: Listener) -> None:
         self.listener = listener
@@ -61,7 +63,9 @@ class Conversation:
         self._project_notice = settings.project_notice
         self._models: OpenModels = {}
         self._reset()
+        self._announced_workspace = None
         Checker.of(self.options)
+        workspace_notice(self.options)
         self.router()
 
     @property
@@ -103,7 +107,7 @@ class Conversation:
         if not answers_question(self.state, text):
             self._typed = edited
         if chat_word(text) == "/new":
-            kept = self.options.select(["language", "check"])
+            kept = self.options.select(["language", "check", "workspace"])
             unchecked = self.state.settings.unchecked
             self._reset()
             settings = replace(self.state.settings.change(**kept), unchecked=unchecked)
@@ -151,6 +155,9 @@ class Conversation:
         if self._project_notice and is_costly:
             self.tell(self._project_notice)
             self._project_notice = None
+        if (notice := workspace_notice(turn.options)) and notice != self._announced_workspace:
+            self._announced_workspace = notice
+            self.tell(notice)
         chat_id = self.log.id if turn.options.store else None
         return runner.start(turn, history, files=files, chat=chat_id)
 
@@ -176,6 +183,13 @@ class Conversation:
         if self.log.records():
             self.log.append(StateSaved(state=self.state.saved()))
             self._record_model()
+
+    def use_workspace(self, folder: str | None) -> None:
+        """Let steps look in a folder from now on, or in none."""
+        state = replace(self.state, settings=self.state.settings.change(workspace=folder))
+        self._announced_workspace = workspace_notice(state.options)
+        self.router(state.options)
+        self._set_state(state)
 
     def require_check_choice(self) -> None:
         """Raise if a restored chat had a check, and the user has not yet set one or `off`."""

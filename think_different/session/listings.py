@@ -22,9 +22,10 @@ from think_different.locales import (
 from think_different.locales import session as words
 from think_different.paradigms import catalog
 from think_different.settings import Settings
+from think_different.text import shorten
 
 if TYPE_CHECKING:
-    from think_different.harness.events import Event, Usage
+    from think_different.harness.events import Event, ToolUsed, Usage
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
@@ -106,10 +107,17 @@ def _usage_line(
         name,
         terminal.USAGE.format(**dict(usage) | {"calls": calls})[language],
         terminal.CACHED.format(n=usage.cached_tokens)[language] if usage.cached_tokens else None,
+        terminal.TOOL_CALLS.format(n=usage.tool_calls)[language] if usage.tool_calls else None,
         terminal.SECONDS.format(n=seconds)[language] if seconds is not None else None,
         f"${usage.cost:.4f}" if usage.cost else None,
     )
     return " · ".join(filter(None, parts))
+
+
+def tool_line(call: "ToolUsed") -> str:
+    """A tool call on one line, with its step and any error."""
+    failure = f" ✗ {shorten(call.error, 100)}" if call.error else ""
+    return f"→ {call.step}: {call.text}{failure}"
 
 
 def describe(name: str) -> Text:

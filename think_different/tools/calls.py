@@ -45,6 +45,8 @@ class RunStatus:
         data = self.progress.model_dump(mode="json")
         if result := data["result"]:
             result["task"] = _excerpt(result["task"])
+            if "tool_calls" in result:
+                result["tool_calls"] = [call["text"] for call in result["tool_calls"]]
             for step in result["steps"]:
                 step["text"] = _excerpt(step["text"])
                 del step["title"], step["candidates"]

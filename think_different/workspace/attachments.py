@@ -1,4 +1,4 @@
-"""Reads the files, folders and images that the user attaches.
+"""Reads the files, documents, folders and images that the user attaches.
 
 A file named by itself is sent as it is. Files from a folder, a glob or an `@` mention are screened:
 a secrets file is left out, and the secrets in the rest are masked.
@@ -6,8 +6,9 @@ a secrets file is left out, and the secrets in the rest are masked.
 
 import glob
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from think_different.config import values
@@ -17,8 +18,8 @@ from think_different.locales import COMMA, SPACE, Text, harness
 from think_different.locales import files as words
 from think_different.text import TASK_LIMIT
 from think_different.workspace import listing, secrets
-from think_different.workspace.reading import IMAGE_LIMIT, TooLargeError, name_of, read_file
-from think_different.workspace.secrets import files as secret_files
+from think_different.workspace.reading import IMAGE_LIMIT, name_of, read_file, refuse_url
+from think_different.workspace.screening import is_secret, masked, read_unless_left_out, secrets_in
 
 _NAMES_SHOWN = 10
 
@@ -78,19 +79,19 @@ class _Screening:
 
     attached: list[str] = field(default_factory=list)
     masked: list[str] = field(default_factory=list)
-    secret: list[str] = field(default_factory=list)
-    unreadable: list[str] = field(default_factory=list)
-    too_large: list[str] = field(default_factory=list)
+    left_out: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    documents: list[Text] = field(default_factory=list)  # Why each of these gave no text.
 
     def warnings(self) -> list[Text]:
         lists = {
-            words.SECRETS_LEFT_OUT: self.secret,
+            words.SECRETS_LEFT_OUT: self.left_out["secret"],
             words.SECRETS_MASKED: self.masked,
-            words.OTHERS_LEFT_OUT: self.unreadable,
-            words.LARGE_LEFT_OUT: self.too_large,
+            words.OTHERS_LEFT_OUT: self.left_out["unreadable"],
+            words.LARGE_LEFT_OUT: self.left_out["too_large"],
         }
         messages = [text.format(names=_abridged(names)) for text, names in lists.items() if names]
-        if self.attached and (self.secret or self.masked):
+        messages += (words.DOCUMENT_LEFT_OUT.format(cause=cause) for cause in self.documents)
+        if self.attached and (self.left_out["secret"] or self.masked):
             messages.append(words.MAY_MISS)
         return [SPACE.join(messages)] if messages else []
 
@@ -138,18 +139,18 @@ class _Reader:
         if not path.is_file() or path.parts[:2] == ("/", "dev"):
             self.sources[-1] = file  # A pipe can be read only once.
         self.names.append(Text(file.name))
-        if _is_secret(path, file.text) or _secrets_in(file):
+        if is_secret(path, file.text) or secrets_in(file):
             self.warnings.append(words.SENT_WITH_SECRETS.format(path=file.name))
 
     def _add_mention(self, mention: Mention) -> None:
         if mention.path.is_dir():
             self._add_folder(mention.path)
             return
-        file = None if _is_secret(mention.path) else _read_or_refuse(mention.path)
-        if file is None or _is_secret(mention.path, file.text):
+        file = None if is_secret(mention.path) else _read_or_refuse(mention.path)
+        if file is None or is_secret(mention.path, file.text):
             self.warnings.append(words.MENTIONS_A_SECRET.format(path=name_of(mention.path)))
             return
-        whole = replace(file, text=secrets.mask(file.text, _secrets_in(file)))
+        whole = masked(file)
         selected = _lines_of(whole, *mention.lines) if mention.lines else whole
         self.keep(selected)
         self.names.append(Text(selected.name))
@@ -178,26 +179,16 @@ class _Reader:
     def _screen(self, path: Path, screening: _Screening, *, images: bool) -> None:
         """Attach a file with its secrets masked, or record why it is left out."""
         name = name_of(path)
-        if _is_secret(path):
-            screening.secret.append(name)
-            return
-        try:
-            # A pipe or a device is never opened, unless it is named by itself.
-            file = read_file(path, images=images) if path.is_file() else None
-        except TooLargeError:
-            screening.too_large.append(name)
-            return
-        except OSError:
-            file = None
-        if file is None:
-            screening.unreadable.append(name)
-        elif _is_secret(path, file.text):
-            screening.secret.append(name)
-        else:
-            if found := _secrets_in(file):
-                screening.masked.append(name)
-            self.keep(replace(file, text=secrets.mask(file.text, found)))
+        file = read_unless_left_out(path, images=images)
+        if isinstance(file, Attachment):
+            self.keep(safe := masked(file))
             screening.attached.append(name)
+            if safe != file:
+                screening.masked.append(name)
+        elif isinstance(file, Text):
+            screening.documents.append(file)
+        else:
+            screening.left_out[file].append(name)
 
     def _report(self, argument: str, screening: _Screening) -> None:
         if not screening.attached:
@@ -209,6 +200,7 @@ class _Reader:
 def _parse_path(argument: object) -> Path:
     if not isinstance(argument, str | os.PathLike) or not str(argument) or "\0" in str(argument):
         raise values.refusal("--file", argument, words.A_PATH)
+    refuse_url(str(argument))
     return Path(os.path.expanduser(argument))  # noqa: PTH111 - unlike `Path`'s, it never raises
 
 
@@ -220,22 +212,6 @@ def _expand_glob(pattern: Path) -> list[Path]:
     if not (matched := {start / name for name in names}):
         raise UsageError(words.NO_MATCH.format(pattern=name_of(pattern)))
     return [path for path in listing.files_in(start) if {path, *path.parents} & matched]
-
-
-def _is_secret(path: Path, text: str = "") -> bool:
-    """Whether this is a secrets file. A link is judged by its own name and by its target's."""
-    paths = {Path(os.path.abspath(path)), Path(os.path.realpath(path))}  # noqa: PTH100
-    return any(secret_files.is_secret_file(_project_relative(form), text) for form in paths)
-
-
-def _project_relative(path: Path) -> str:
-    """Drop the folders above the working one, which may happen to be called `secrets`."""
-    above = Path.cwd().parent
-    return (path.relative_to(above) if path.is_relative_to(above) else path).as_posix()
-
-
-def _secrets_in(file: Attachment) -> list[secrets.Secret]:
-    return secrets.find(file.text, is_code=secret_files.is_source(file.name))
 
 
 def _read_or_refuse(path: Path) -> Attachment:

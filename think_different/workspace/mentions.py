@@ -15,6 +15,7 @@ from think_different.locales import Text
 from think_different.locales import files as words
 from think_different.text import shorten
 from think_different.workspace.attachments import Attached, Mention
+from think_different.workspace.reading import is_url
 
 PASTED_AT = "\ufdd0"
 """Stands for a pasted @ while a line is edited. Unicode keeps this code point for such uses."""
@@ -91,6 +92,8 @@ def _words_in(line: str) -> dict[str, None]:
 
 def _resolve(word: str) -> Mention | Text | None:
     """Return the mention, or a warning if the word looks like a path but attaches nothing."""
+    if is_url(word):
+        return words.URL_NOT_FETCHED.format(scheme=word.partition(":")[0])
     if (path := _existing_prefix(word)) is None:
         is_path = _LOOKS_LIKE_A_PATH.search(word) and "(" not in word
         return words.NO_SUCH_FILE.format(word=f"@{_for_display(word)}") if is_path else None

@@ -1,8 +1,7 @@
 """`council`: a six-hats meeting kept in a folder. A model or the calling agent plays the hats."""
 
-import sys
 from collections.abc import Sequence
-from typing import Any, BinaryIO
+from typing import Any
 
 import click
 
@@ -20,7 +19,8 @@ from think_different.hosts.cli.setup import settings_with_model
 from think_different.locales import COMMA, LINES, Language, Text
 from think_different.locales import council as words
 from think_different.markers import HATS
-from think_different.text import fold, read_text, within_limit
+from think_different.text import fold, within_limit
+from think_different.workspace.reading import is_document, read_path
 
 
 def _parse_hat(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
@@ -39,7 +39,7 @@ _HAT = click.option(
 _ROUND = click.option(
     "--round", "round_", type=click.IntRange(1, 999), help="1 regular, 2 the clash, 3+ follow-ups."
 )
-_FILE = click.option("--file", type=click.File("rb"), help="A file to read; - is standard input.")
+_FILE = click.option("--file", metavar="PATH", help="A file to read; - is standard input.")
 _QUESTION = flags.together(
     click.argument("text", metavar="[QUESTION]", required=False),
     click.option("--question", metavar="TEXT", help="The decision."),
@@ -109,16 +109,17 @@ def init(text: str | None, question: str | None, location: str | None, **params:
 @_NO_RUN
 @_MODEL_FLAGS_AND_FILE
 def fact(
-    texts: Sequence[str], location: str | None, file: BinaryIO | None, no_run: bool, **params: Any
+    texts: Sequence[str], location: str | None, file: str | None, no_run: bool, **params: Any
 ) -> None:
     """Add a new fact. The council sits again, and shows what changed and why."""
     typed = [text for text in (*texts, *params["facts"]) if text != "-"]
     text = ""
     if file:
-        text = read_text(file)
+        text = read_path(file)
     elif not typed or _has_model(_open(location)):
         text = flags.piped_text(is_optional=bool(typed))
-    listed = entries(text, "facts")
+    # A document's lines are not facts, each by itself.
+    listed = [f"From {file}: {text}"] if file and is_document(file) else entries(text, "facts")
     folder = _open_and_add(location, params | {"facts": [*typed, *(listed or text.split("\n"))]})
     _run_or_report(folder, not no_run and _has_model(folder), "\n".join(typed))
 
@@ -168,12 +169,12 @@ def changes(location: str | None) -> None:
 @_ROUND
 @_FILE
 @flags.report
-def save(location: str | None, hat: str | None, round_: int | None, file: BinaryIO | None) -> None:
+def save(location: str | None, hat: str | None, round_: int | None, file: str | None) -> None:
     """Check and keep one hat's contribution, given as JSON."""
     if hat is None:
         raise click.MissingParameter(param_type="option", param_hint="'--hat'")
     folder = _open(location)
-    contribution = from_json(read_text(file or sys.stdin.buffer))
+    contribution = from_json(read_path(file or "-"))
     _print_status(folder, sittings.save(folder, hat, round_, contribution))
 
 
@@ -188,11 +189,11 @@ def ask(
     hat: str | None,
     round_: int | None,
     questions: Sequence[str],
-    file: BinaryIO | None,
+    file: str | None,
 ) -> None:
     """Question a hat afterwards, or with no --hat put white's questions to the person."""
     sittings.check_models(flags.settings().only_given_model())
-    folder, text = _open(location), read_text(file) if file else ""
+    folder, text = _open(location), read_path(file) if file else ""
     in_file = entries(text, "questions") or text.split("\n")
     sittings.ask(folder, hat, round_, [*questions, *in_file])
     _run_or_report(folder, "model" in flags.given(), "\n".join(questions))
@@ -204,12 +205,12 @@ def ask(
 @_FILE
 @click.option("--skip", is_flag=True, help="Go on, and leave the questions open.")
 @flags.report
-def answer(texts: Sequence[str], location: str | None, file: BinaryIO | None, skip: bool) -> None:
+def answer(texts: Sequence[str], location: str | None, file: str | None, skip: bool) -> None:
     """Give the person's answers, after which white goes again."""
     folder = _open(location)
     text = numbered(texts) if len(texts) > 1 else "".join(texts)
     if file:
-        text = read_text(file)
+        text = read_path(file)
     if (listed := entries(text, "answers")) is not None:
         text = numbered(listed)
     if not (text.strip() or skip):

@@ -35,6 +35,7 @@ from think_different.hosts.terminal.columns import side_by_side
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import LINES, Text, checks
 from think_different.locales import evals as words
+from think_different.locales.config import NOT_WITH
 from think_different.markers import inert
 from think_different.workspace import sandbox
 from think_different.workspace.checks import Checker
@@ -110,6 +111,8 @@ def evaluate(
     --grade it needs no answers. A budget flag is for the whole eval.
     """
     html_file = _html_output(html)
+    # A stored trial is reused by its prompts, which say nothing of what a folder holds now.
+    flags.settings().refuse(NOT_WITH.format(name="{name}", command="eval"), ["workspace"])
     if grade is None:
         flags.settings().require("check", NEED_A_CHECK)
     setup = _EvalSetup(names, models, judge, fresh)

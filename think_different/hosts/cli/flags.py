@@ -19,7 +19,6 @@ from think_different.locales import Language, Text, config, terminal
 from think_different.markers import inert
 from think_different.settings import Settings
 from think_different.settings.loading import load_settings
-from think_different.text import read_text
 
 if TYPE_CHECKING:
     from think_different.harness.attachments import Attachment
@@ -105,12 +104,14 @@ def piped_text(*, is_optional: bool = True) -> str:
     """
     if sys.stdin is None or sys.stdin.isatty():
         return ""
+    from think_different.workspace.reading import read_stream
+
     waiting = terminal.WAITING_FOR_INPUT[language()]
     timer = threading.Timer(_NOTICE_DELAY, lambda: print(waiting, file=sys.stderr, flush=True))
     if is_optional:
         timer.start()
     try:
-        return read_text(sys.stdin.buffer)
+        return read_stream(sys.stdin.buffer)
     finally:
         timer.cancel()
 
@@ -123,12 +124,13 @@ def with_piped(typed: str, *, is_optional: bool = True) -> str:
 
 
 def files(settings: Settings, typed: str = "", task: str = "") -> tuple["Attachment", ...]:
-    """Read and announce the files of `--file`, and those that `typed` mentions."""
+    """Read and announce the files of `--file`, those that `typed` mentions, and the workspace."""
     from think_different.workspace.attachments import Attached
+    from think_different.workspace.folder import workspace_notice
     from think_different.workspace.mentions import with_mentioned
 
     attached = with_mentioned(Attached().plus(settings.options.files, task), typed, task)
-    for notice in attached.notices():
+    for notice in [*attached.notices(), *filter(None, [workspace_notice(settings.options)])]:
         say(notice)
     return attached.files
 

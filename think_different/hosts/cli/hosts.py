@@ -33,7 +33,9 @@ def pi_bridge() -> None:
     type=click.Path(file_okay=False, path_type=Path),
     help="A folder for the transcripts.",
 )
-@flags.run_options(without=[*_CHOSEN_BY_CHECKS, *flags.CHECK, "seats", "files", "steer"])
+@flags.run_options(
+    without=[*_CHOSEN_BY_CHECKS, *flags.CHECK, "seats", "files", "workspace", "steer"]
+)
 @click.pass_context
 def livecheck(
     context: click.Context, names: tuple[str, ...], host: str, output: Path | None

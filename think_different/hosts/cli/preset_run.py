@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
@@ -15,7 +14,8 @@ from think_different.locales import presets as words
 from think_different.presets import check, drawing, launch, paradigm, reading
 from think_different.presets.launch import Launch
 from think_different.runs import runner
-from think_different.text import TASK_LIMIT, read_file, read_text, shorten, within_limit
+from think_different.text import shorten, within_limit
+from think_different.workspace.reading import read_path
 
 
 @click.command()
@@ -72,12 +72,11 @@ def _task(preset: Launch, typed: Sequence[str], file: str | None) -> tuple[str, 
     if typed:
         found = flags.with_piped(typed[0]), ""
     elif file:
-        text = read_text(sys.stdin.buffer) if file == "-" else read_file(Path(file), TASK_LIMIT)
-        found = text, "" if file == "-" else file
+        found = read_path(file), "" if file == "-" else file
     else:
         found = preset.own_task()
         if found is None and not sys.stdin.isatty():
-            found = read_text(sys.stdin.buffer), ""
+            found = read_path("-"), ""
     return (within_limit(found[0]).strip(), found[1]) if found and found[0].strip() else None
 
 

@@ -91,7 +91,7 @@ def review(
     """
     settings, language = _settings(by_steps=steps).only_given_model(), flags.language()
     if not steps:
-        settings.require("model", ["files", "placement", "steer", *flags.CHECK])
+        settings.require("model", ["files", "workspace", "placement", "steer", *flags.CHECK])
     only_sarif = str(sarif) == "-"
     sarif_file = _sarif_file(sarif) if sarif and not only_sarif else None
     report = _run_review(**choices, with_history=True)
@@ -161,7 +161,7 @@ def _settings(*, by_steps: bool) -> Settings:
     if not by_steps:
         return settings
     reason = NOT_WITH.format(name="{name}", command="--steps")
-    return settings.refuse(reason, in_groups("model", "check", "steering"))
+    return settings.refuse(reason, in_groups("model", "workspace", "check", "steering"))
 
 
 def _run_review(paths: tuple[Path, ...], **choices: Any) -> "Report":

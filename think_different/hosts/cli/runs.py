@@ -112,8 +112,9 @@ def show(run_id: str, html: str | None) -> None:
         print_json(result.model_dump(mode="json") | {"status": status})
         return
     summary = f"{words.STATUSES[status][language]} · {closing_line(result, language)}"
-    parts = (f"> {result.task}", result.thinking, result.answer, result.error, result.note, summary)
-    print_text("\n\n".join(filter(None, parts)))
+    tool_calls = "\n".join(map(listings.tool_line, result.tool_calls))
+    parts = (f"> {result.task}", tool_calls, result.thinking, result.answer)
+    print_text("\n\n".join(filter(None, (*parts, result.error, result.note, summary))))
 
 
 _STEERING = flags.together(

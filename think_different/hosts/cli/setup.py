@@ -31,7 +31,9 @@ _NOT_TESTED = [
 
 
 @click.command()
-@flags.run_options(without=in_groups("thinking", "files", "check", "steering") + _NOT_TESTED)
+@flags.run_options(
+    without=in_groups("thinking", "files", "workspace", "check", "steering") + _NOT_TESTED
+)
 def setup() -> None:
     """Pick a model, make one test call, and save the choice."""
     options = flags.settings().options

@@ -31,7 +31,7 @@ def step() -> None:
 
 @step.command()
 @click.option("--task", required=True, metavar="TEXT", help="The task; - is standard input.")
-@flags.run_options(without=[*in_groups("model", "check"), "steer"])
+@flags.run_options(without=[*in_groups("model", "workspace", "check"), "steer"])
 def start(task: str) -> None:
     """Begin a run, and print its first calls. It is always a workflow, even with --scaffold."""
     flags.given()["mode"] = "run"

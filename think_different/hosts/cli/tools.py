@@ -34,7 +34,7 @@ def serve_mcp(toolset: str | None) -> None:
     from think_different.hosts.mcp import serve
 
     settings = flags.settings().check(catalog.available())
-    settings.require("model", ["files", *flags.CHECK])
+    settings.require("model", ["files", "workspace", *flags.CHECK])
     flags.files(settings)
     serve(settings.only_given_model(), reviews=bool(toolset))
 

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from itertools import count
 
 from think_different.config.options import Options
-from think_different.harness.events import Event, StepChanged
+from think_different.harness.events import Event, StepChanged, ToolUsed
 from think_different.harness.listener import Listener
 from think_different.harness.report import Stop
 from think_different.locales import Text, harness
@@ -91,3 +91,5 @@ class _BackgroundRun(Listener):
     def emit(self, event: Event) -> None:
         if isinstance(event, StepChanged):
             self._set_progress(event.gate or event.title)
+        elif isinstance(event, ToolUsed):
+            self._set_progress(event.text)

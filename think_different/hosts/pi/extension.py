@@ -251,18 +251,25 @@ class Extension:
         if missing := [turn.options.seats[step] for step in found if not found[step]]:
             raise UsageError(NOT_IN_PI.format(name=missing[0]))
         check = turn.options.check if own_turn else None
-        options = turn.options.changed(seats=found, system=context.system, check=check)
+        host = await self._pi.ask("host")
+        options = turn.options.changed(
+            seats=found,
+            system=context.system,
+            check=check,
+            workspace="." if host["mayRead"] else None,
+            context_window=host["contextWindow"] if host["contextWindow"] >= 1000 else None,
+        )
         files = [*attached.files, *context.pictures]
         run = runner.start(
             replace(turn, options=options), context.history, files=files, access="tools"
         )
-        model = PiModel(self._pi, await self._pi.ask("model"), own_turn=own_turn)
+        model = PiModel(self._pi, host["model"], own_turn=own_turn)
         return Workflow(run, model, self._pi, call)
 
     async def _finish(self, workflow: Workflow, message: Json) -> Json:
         """Give the agent's reply to the workflow. Return its result, or a request to retry."""
         tool_results = context_of(await self._pi.ask("transcript"), own_turn=True).tool_results
-        unrecorded = [r for r in tool_results if r not in workflow.run.recorder.tool_results]
+        unrecorded = [r for r in tool_results if r not in workflow.run.recorder.host_results]
         workflow.model.give_agent_reply(message, unrecorded)
         request = await workflow.next_agent_request()
         if request and isinstance(retry := request.call, Retry):
@@ -275,7 +282,7 @@ class Extension:
         unfinished = not workflow.run.is_finished or result.status == "failed"
         if result.error and not unfinished:
             self._notify(Text(result.error, result.error), "warning")
-        raw_reply = workflow.run.context.exchange(workflow.run.engine)[1]
+        raw_reply = workflow.run.context.exchange(workflow.run.engine).reply
         return {
             "thinking": workflow.not_yet_shown(result.thinking),
             "text": result.answer,
@@ -285,7 +292,7 @@ class Extension:
                 **result.model_dump(
                     mode="json", include={"paradigm", "markers", "status", "run", "usage", "check"}
                 ),
-                "raw": [{"type": "text", "text": raw_reply.content}],
+                "raw": [{"type": "text", "text": raw_reply}],
             },
         }
 

@@ -44,7 +44,7 @@ def text_of(content: str | Sequence[Json], kind: str = "text") -> str:
     return valid_unicode("".join(block[kind] for block in content if block["type"] == kind))
 
 
-def attachment_of(call: Json, result: Json) -> Attachment:
+def _attachment_of(call: Json, result: Json) -> Attachment:
     arguments = json.dumps(call.get("arguments", {}), ensure_ascii=False)
     name = valid_unicode(f"The tool call {call['name']} {shorten(arguments, 2000)} returned")
     return Attachment(name, text_of(result["content"]), _images(result))
@@ -85,7 +85,7 @@ def _convert(messages: Sequence[Json]) -> Iterator[Message | Attachment]:
                     yield Message("assistant", text)
             case "toolResult":
                 unknown = {"name": message["toolName"]}
-                yield attachment_of(calls.get(message["toolCallId"], unknown), message)
+                yield _attachment_of(calls.get(message["toolCallId"], unknown), message)
             case "bashExecution" if not message.get("excludeFromContext"):
                 command = valid_unicode(f"$ {message['command']}")
                 yield Attachment(command, valid_unicode(message["output"]))

@@ -1,20 +1,21 @@
 """Pi's model, as the harness's `Model`. Pi makes the calls, so Python never sees a key."""
 
 import asyncio
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import reduce
 
 from think_different.errors import ContextOverflowError, ModelError
 from think_different.harness.attachments import Attachment
-from think_different.harness.model import Delta, Reply, Request
+from think_different.harness.model import Delta, Reply, Request, ToolRound
 from think_different.harness.requests import Retry
+from think_different.harness.tools import ToolCall
 from think_different.hosts.pi.channel import Channel, Json
 from think_different.hosts.pi.messages import text_of
-from think_different.hosts.pi.read_tools import MAX_TOOL_CALLS, run_tool_call
 from think_different.locales import harness
 from think_different.locales import tool as words
-from think_different.models.overflow import OVERFLOW
+from think_different.models.overflow import OVERFLOW, window_in
 
 
 class PiModel:
@@ -45,17 +46,19 @@ class PiModel:
             messages=[asdict(message) for message in request.messages],
             maxTokens=request.max_tokens,
             temperature=request.temperature,
-            looks=request.tools,
+            tools=[asdict(tool) for tool in request.tools],
+            rounds=[*map(_round_json, request.rounds)],
             seat=request.seat,
         )
         name = request.seat or self.name
         self.usages[name] = _sum_usage(self.usages.get(name, {}), message.get("usage", {}))
         reply = _to_reply(message)
-        calls = [block for block in message["content"] if block["type"] == "toolCall"]
-        if not (calls and request.tools):
-            return reply
-        tool_results = [await run_tool_call(self._channel, call) for call in calls[:MAX_TOOL_CALLS]]
-        return replace(reply, finish="tool_calls", tool_results=tuple(tool_results))
+        calls = [
+            ToolCall(block["id"], block["name"], json.dumps(block["arguments"]))
+            for block in message["content"]
+            if block["type"] == "toolCall" and request.tools
+        ]
+        return reply.with_tool_calls(calls, json.dumps(message))
 
     @property
     def usage(self) -> Json:
@@ -77,8 +80,10 @@ def _to_reply(message: Json) -> Reply:
         raise ModelError(harness.INTERRUPTED)
     if message["stopReason"] == "error":
         cause = message.get("errorMessage", "")
-        fault = ContextOverflowError if OVERFLOW.search(cause) else ModelError
-        raise fault(words.MODEL_FAILED.format(cause=cause))
+        text = words.MODEL_FAILED.format(cause=cause)
+        if OVERFLOW.search(cause):
+            raise ContextOverflowError(text, window_in(cause))
+        raise ModelError(text)
     usage = message["usage"]
     return Reply(
         text_of(message["content"]),
@@ -89,6 +94,18 @@ def _to_reply(message: Json) -> Reply:
         usage["cost"]["total"],
         cached_tokens=usage["cacheRead"],
     )
+
+
+def _round_json(round_: ToolRound) -> Json:
+    """Pi's own message, which holds its signatures, and the results."""
+    pairs = zip(round_.reply.tool_calls, round_.results, strict=True)
+    return {
+        "message": json.loads(round_.reply.native or "{}"),
+        "results": [
+            {"toolCallId": c.id, "toolName": c.name, "text": r.text, "isError": r.is_error}
+            for c, r in pairs
+        ],
+    }
 
 
 def _sum_usage(total: Json, more: Json) -> Json:

@@ -116,6 +116,10 @@ const blocksFor = ({ content, images }) => [
   ...images.map(({ media_type, data }) => ({ type: "image", mimeType: media_type, data })),
   { type: "text", text: content },
 ];
+const messagesOfRound = ({ message, results }) => [
+  message,
+  ...results.map(({ text, ...result }) => ({ ...result, role: "toolResult", content: [{ type: "text", text }], timestamp: 0 })),
+];
 // In print mode Pi joins piped text to the prompt, and that text may be anyone's.
 const isTyped = (context, text) => context.hasUI || process.argv.some((arg) => arg.includes(text.trim()));
 
@@ -202,21 +206,12 @@ export default function thinkDifferent(pi, python) {
       // Before 1.8, Pi cannot count what an extension spends.
       pi.appendUsage?.({ kind: NAME, provider, model: id, usage });
     },
-    model: () => nameOf(ctx.model),
+    host: () => ({ model: nameOf(ctx.model), contextWindow: ctx.model.contextWindow ?? 0, mayRead: mayRead() }),
     models: () => ctx.modelRegistry.getAvailable().map(nameOf),
     select: ({ title, options }) => ctx.ui.select(title, options),
     input: ({ title }) => (ctx.hasUI ? ctx.ui.input(title, undefined, { signal: ctx.signal }) : undefined),
     cancel: ({ id }) => calls.get(id)?.abort(),
     transcript: () => transcript,
-    async look({ tool: name, arguments: args }, id) {
-      try {
-        const tool = readOnlyTools().find((candidate) => candidate.name === name);
-        if (!tool) throw new Error(`There is no tool ${name} in this step.`);
-        return await tool.execute(`${NAME}-${id}`, args, ctx.signal);
-      } catch (error) {
-        return { content: error.message };
-      }
-    },
     notify({ text, level, output }) {
       if (ctx.hasUI) ctx.ui.notify(text, level);
       else if (ctx.mode === "json") pi.appendEntry(`${NAME}-notice`, { text, level });
@@ -226,7 +221,7 @@ export default function thinkDifferent(pi, python) {
       if (call) tools.get(call)?.({ content: [{ type: "text", text: lines.join("\n") }], details: {} });
       else ctx.ui.setWidget(NAME, lines ?? undefined);
     },
-    async complete({ messages, maxTokens, temperature, looks, seat }, id) {
+    async complete({ messages, maxTokens, temperature, tools: offered, rounds, seat }, id) {
       const stepModel = modelNamed(seat);
       const { api, provider, id: model } = stepModel;
       const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
@@ -243,7 +238,8 @@ export default function thinkDifferent(pi, python) {
       // A reasoning model may refuse a temperature.
       const options = { signal, maxTokens: Math.min(maxTokens ?? Infinity, stepModel.maxTokens), reasoning, temperature: stepModel.reasoning ? undefined : (temperature ?? undefined) };
       try {
-        if (looks) context.tools = readOnlyTools();
+        if (offered.length) context.tools = offered;
+        context.messages.push(...rounds.flatMap(messagesOfRound));
         return await ctx.modelRegistry.streamSimple(stepModel, context, options).result();
       } catch (error) {
         return { stopReason: "error", errorMessage: error.message };
@@ -253,11 +249,10 @@ export default function thinkDifferent(pi, python) {
     },
   };
 
-  /** Pi's read-only tools. None if the user has turned `read` off, or put another in its place, as for a sandbox. */
-  function readOnlyTools() {
+  /** Whether steps may read the project. Not if the user has turned `read` off, or put another in its place, as for a sandbox. */
+  function mayRead() {
     const read = pi.getAllTools().find((tool) => tool.name === "read");
-    if (read?.sourceInfo.source !== "builtin" || !pi.getActiveTools().includes("read")) return [];
-    return agent.createReadOnlyTools(ctx.cwd).filter((tool) => pi.getAllTools().some(({ name }) => name === tool.name));
+    return read?.sourceInfo.source === "builtin" && pi.getActiveTools().includes("read");
   }
 
   async function start() {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from think_different.harness.events import Chunk, Event, StepChanged
+from think_different.harness.events import Chunk, Event, StepChanged, ToolUsed
 from think_different.harness.listener import Listener
 from think_different.harness.model import Request
 from think_different.hosts.pi.channel import Channel
@@ -28,6 +28,7 @@ class Workflow(Listener):
         self._pi = pi
         self._call = call
         self._steps: dict[str, StepChanged] = {}
+        self._tool_calls: dict[str, str] = {}  # The latest of each step.
         # The check judges the project that the agent has changed.
         checker = replace(Checker.of(run.options), judges_project=True)
         # Pi reports a call only when it ends, so sending one first to warm the cache is slow.
@@ -68,13 +69,15 @@ class Workflow(Listener):
             self.thinking += event.text
         if isinstance(event, StepChanged):
             self._steps[event.id] = event
+        if isinstance(event, ToolUsed):
+            self._tool_calls[event.step] = event.text
+        if isinstance(event, StepChanged | ToolUsed):
             self._pi.tell(
                 "progress", lines=[*map(self._line, self._steps.values())], call=self._call
             )
 
     def _line(self, step: StepChanged) -> str:
         status = words.STATUSES[step.status][self.run.options.language]
-        return inert(
-            f"{words.MARKS[step.status]} {step.title} ({status}) "
-            f" {shorten(step.gate or step.text, 70)}"
-        ).rstrip()
+        detail = step.gate or step.text or self._tool_calls.get(step.id, "")
+        line = f"{words.MARKS[step.status]} {step.title} ({status})  {shorten(detail, 70)}"
+        return inert(line).rstrip()

@@ -69,7 +69,8 @@ async def respond(
     outbox: Outbox,
     hand_over: HandOver | None = None,
 ) -> ResponseStream:
-    task = asyncio.create_task(runner.execute(run, outbox, model=model))
+    # A client must hear of an overflow, to compact its conversation.
+    task = asyncio.create_task(runner.execute(run, outbox, model=model, may_split=False))
     task.add_done_callback(lambda _: outbox.emit(None))
     field = CHANNEL_FIELDS["text" if run.options.placement == "answer" else "thinking"]
     last_type = None

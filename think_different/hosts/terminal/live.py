@@ -15,13 +15,23 @@ from rich.text import Text as Styled
 from rich.tree import Tree
 
 from think_different.config.options import Options
-from think_different.harness.events import Chunk, Error, Event, Notice, Result, Step, StepChanged
+from think_different.harness.events import (
+    Chunk,
+    Error,
+    Event,
+    Notice,
+    Result,
+    Step,
+    StepChanged,
+    ToolUsed,
+)
 from think_different.harness.requests import Candidate
 from think_different.hosts.terminal.markdown import BlockSplitter, render
 from think_different.hosts.terminal.plain import PlainPrinter, Printer, closing_line, format_warning
 from think_different.locales import Text
 from think_different.locales import terminal as words
 from think_different.markers import inert
+from think_different.session import listings
 from think_different.text import shorten
 
 _REDRAW_SECONDS = 0.125
@@ -107,6 +117,8 @@ class LivePrinter(Printer):
             self._candidates |= {candidate.label: candidate for candidate in event.candidates}
         elif isinstance(event, Notice):
             self._say(event.text, "none")
+        elif isinstance(event, ToolUsed):
+            self._say(listings.tool_line(event), "dim")
         elif isinstance(event, Error):
             self._print(self._blocks.flush())
             self._say(event.text, "red")

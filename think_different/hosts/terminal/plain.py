@@ -6,7 +6,7 @@ import time
 from typing import TextIO
 
 from think_different.config.options import Options
-from think_different.harness.events import Chunk, Error, Event, Notice, Result
+from think_different.harness.events import Chunk, Error, Event, Notice, Result, ToolUsed
 from think_different.harness.listener import Listener
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import COMMA, Language, Text
@@ -55,6 +55,8 @@ class PlainPrinter(Printer):
             self._write(sys.stdout if event.type == "text" else sys.stderr, event.text)
         elif isinstance(event, Notice):
             self._say(event.text)
+        elif isinstance(event, ToolUsed):
+            self._say(listings.tool_line(event))
         elif isinstance(event, Error):
             self._end_line(sys.stdout)
             self._say(event.text)

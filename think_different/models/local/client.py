@@ -27,7 +27,7 @@ class RuntimeClient:
         self.was_cut = False
 
     def overflow(self) -> ContextOverflowError:
-        return ContextOverflowError(strings.TOO_LONG.format(context=self._context))
+        return ContextOverflowError(strings.TOO_LONG.format(context=self._context), self._context)
 
     async def tokenize(self, text: str, *, special: bool = False, first: bool = False) -> list[int]:
         body = {"content": text, "parse_special": special, "add_special": first}

@@ -15,6 +15,7 @@ from think_different.errors import ImageRefusedError, ModelError
 from think_different.harness.model import Delta, Message, Reply, Request
 from think_different.locales import Text
 from think_different.locales import local as strings
+from think_different.locales.models import NO_TOOLS
 from think_different.models import Capabilities, OnStatus
 from think_different.models.local.blanks import Form
 from think_different.models.local.cache import gguf_path
@@ -59,7 +60,7 @@ class LocalModel:
     def capabilities(self) -> Capabilities:
         # A model that was trained on less context says so only once it is loaded.
         context = self._runtime.context if self._runtime else CONTEXT_TOKENS
-        return Capabilities(images=False, schema=True, context_tokens=context)
+        return Capabilities(tools=False, images=False, schema=True, context_tokens=context)
 
     async def check(self) -> None:
         await asyncio.to_thread(import_llama)
@@ -73,6 +74,8 @@ class LocalModel:
         await self._loaded_runtime()
 
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
+        if request.tools:
+            raise ModelError(NO_TOOLS.format(model=self.name))
         if any(message.images for message in request.messages):
             raise ImageRefusedError(strings.NO_IMAGES)
         # Said before any download, so that the user can stop and choose another model.

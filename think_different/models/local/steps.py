@@ -51,6 +51,7 @@ OPENINGS = {
     "adversary": ("To abuse or break this, an attacker would ",),
     "pragmatist": ("In day-to-day use, the main difficulty is that ",),
     "choose": ("The point of view of ", "The point of view of "),
+    "verify": ("The source shows that ",),
     "synthesis": ("What these findings have in common is ",),
 }
 _ANSWER_CUE = "Using these notes, reply to the task above in full."
@@ -72,7 +73,7 @@ def form_for(call: Call, job: Job) -> FormAndCue:
         return (), None
     if isinstance(call, Retry):
         return ("<answer>\n", Passage(job.words(400)), "\n</answer>"), ""
-    if step in ("draft", "plain"):
+    if step in ("draft", "plain", "part"):
         return (Passage(job.words(300)),), ""
     if step in ("reason", "sample"):
         working = ("Let's think step by step.\n", Passage(job.words(320)))

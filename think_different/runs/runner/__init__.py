@@ -10,6 +10,7 @@ from pathlib import Path
 
 from think_different.config.options import Options, in_groups
 from think_different.errors import ThinkError, UsageError
+from think_different.harness import fitting
 from think_different.harness.attachments import Attachment
 from think_different.harness.driver import Driver, FirstCall
 from think_different.harness.events import Result
@@ -18,10 +19,10 @@ from think_different.harness.listener import Listener
 from think_different.harness.model import Message, Model
 from think_different.harness.requests import Access
 from think_different.harness.run import Plan, Run
-from think_different.locales import checks
+from think_different.locales import checks, harness
 from think_different.models.router import ModelRouter, OpenModels
 from think_different.paradigms import catalog, contract
-from think_different.runs import storage
+from think_different.runs import histories, storage
 from think_different.runs.chats import ChatFile
 from think_different.runs.journals import JournalFile, with_history
 from think_different.runs.runner import typed_output
@@ -29,6 +30,7 @@ from think_different.runs.runner.plans import plan_for
 from think_different.settings import Settings, Turn
 from think_different.workspace.attachments import Attached
 from think_different.workspace.checks import Checker
+from think_different.workspace.tools import Workspace
 
 __all__ = ["Run"]
 
@@ -47,9 +49,10 @@ def start(
 ) -> Run:
     """Begin a run. A caller that has read and announced the options' files passes them in."""
     options, paradigm = turn.options, turn.paradigm
-    # A wrong check or model is refused before anything is stored.
+    # A wrong check, folder or model is refused before anything is stored.
     Checker.of(options)
-    if options.model and access is None:
+    workspace = Workspace.of(options) if access is None else None
+    if (options.model or workspace) and access is None:
         ModelRouter(options)
     contract_state = contract.ContractState.in_history(history)
     header = RunHeader(
@@ -58,16 +61,23 @@ def start(
         options=options,
         history=tuple(history),
         files=tuple(Attached().plus(options.files, turn.task).files if files is None else files),
+        project=workspace.introduction() if workspace else (),
         chat=chat,
         contract=contract.for_turn(paradigm, options.mode, options.intensity, contract_state)[0],
         preset=paradigm.source if paradigm else "",
         workflow_input=workflow_input,
         output_schema=typed_output.schema_of(options.output_type),
-        access=access,
+        access="workspace" if workspace else access,
         is_checked=options.check is not None,
         is_steered=options.steer,
     )
     return create(header) if options.store else replay(header, ())
+
+
+def fit(run: Run, window: int) -> Run:
+    """Have a run read its input in parts, if that is more than `window` tokens can hold."""
+    fitting.fit_to(run, window)
+    return run
 
 
 def create(header: RunHeader, records: Sequence[Record] = (), path: Path | None = None) -> Run:
@@ -85,6 +95,8 @@ def resume(journal: JournalFile, options: Options | None = None) -> Run:
     header, records = journal.read()
     if options and options.check and not header.is_checked:
         raise UsageError(checks.RUN_HAS_NONE.format(run=journal.id))
+    if options and options.workspace and header.access not in ("workspace", "tools"):
+        raise UsageError(harness.RUN_HAS_NO_WORKSPACE.format(run=journal.id))
     header = header.model_copy(update={"options": options or header.options})
     if end_of(records):
         return Run(header, Plan(), journal, records)
@@ -123,14 +135,17 @@ async def execute(
     opened: OpenModels | None = None,
     checker: Checker | None = None,
     first_call: FirstCall = "warms_cache",
+    may_split: bool = True,
 ) -> Result:
     """Drive a run until it finishes or stops, and add the finished turn to its chat.
 
     The models and the check are those of its options, unless the host has its own. Models that are
-    kept in `opened` stay open for the next run.
+    kept in `opened` stay open for the next run. Without `may_split`, an input that does not fit
+    the model is an error.
     """
     listener = listener or Listener()
     judge = (checker or Checker.of(run.options)).judge
+    workspace, window = Workspace.of(run.options), run.options.context_window
     async with AsyncExitStack() as stack:
         if model is None:
             model = router = ModelRouter(run.options, listener.status, opened)
@@ -138,15 +153,21 @@ async def execute(
                 stack.push_async_callback(router.aclose)
             if run.options.seats and not run.is_finished:
                 await router.check()
+            if window is None and not run.is_finished and fitting.may_not_fit(run.header):
+                window = await router.context_window()
         if isinstance(journal := run.recorder.journal, JournalFile):
             stack.enter_context(journal.locked(LOCK_SECONDS))
             run.replay(journal.read()[1])  # Another process may have carried it on.
             stack.callback(add_to_chat, run)
             run.save()
         listener.begin()
-        return await Driver(run, model, listener, judge, first_call).drive()
+        driver = Driver(run, model, listener, judge, first_call, workspace, window, may_split)
+        return await driver.drive()
 
 
 def add_to_chat(run: Run) -> None:
     if (path := storage.find("chats", run.header.chat or "")) and run.recorder.end:
-        ChatFile(path).add_turn(run.header, run.recorder.end, run.context.history)
+        header = run.header
+        if header.files_id and not header.files:  # A finished run is opened without its files.
+            header = header.model_copy(update={"files": histories.load_files(header.files_id)})
+        ChatFile(path).add_turn(header, run.recorder.end, run.context.history)

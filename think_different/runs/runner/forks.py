@@ -6,25 +6,29 @@ from datetime import UTC, datetime
 from think_different.config.options import Options, in_groups
 from think_different.errors import UsageError
 from think_different.harness import steering
-from think_different.harness.engine import Decision, Slot
+from think_different.harness.engine import Decision
 from think_different.harness.journal import (
     FORMAT,
     Checked,
+    InputSplit,
     LogFile,
     Received,
     Record,
     RunHeader,
     Steered,
+    ToolRan,
     end_of,
     log_file_of,
 )
 from think_different.harness.run import Run
+from think_different.harness.slots import Slot
 from think_different.harness.steering import Steering
 from think_different.locales import COMMA, Text
 from think_different.locales import steering as words
 from think_different.runs import runner
 from think_different.runs.journals import JournalFile, with_history
 from think_different.text import shorten
+from think_different.workspace.tools import Workspace
 
 
 def fork(
@@ -49,6 +53,9 @@ def fork(
         "forked_from_chat": old.chat or old.forked_from_chat,
     }
     header = with_history(old).model_copy(update=overrides)
+    if (workspace := Workspace.of(options)) and old.access != "workspace":
+        given = {"access": "workspace", "project": workspace.introduction()}
+        header = header.model_copy(update=given)
     inherited = _inherited(records)
     entries = _replay_to_the_end(header, inherited).engine.entries
     step = _find_step(entries, at)
@@ -105,12 +112,15 @@ def _inherited(records: Sequence[Record]) -> list[Record]:
     last = {r.call: r for r in records if isinstance(r, Received) and r.reply.is_usable}
     inherited: list[Record] = []
     for record in records:
-        if isinstance(record, Checked | Steered):
+        if isinstance(record, Checked | Steered | InputSplit):
             inherited.append(record)
-        elif isinstance(record, Received) and (
-            record is last.get(record.call) or record.reply.tool_results
-        ):
-            inherited.append(record.model_copy(update={"digest": None, "inherited": True}))
+        elif isinstance(record, ToolRan):
+            inherited.append(record.model_copy(update={"inherited": True}))
+        elif isinstance(record, Received):
+            final = last.get(record.call)
+            led_to_final = final and record.reply.tool_calls and record.digest == final.digest
+            if record is final or led_to_final or record.reply.tool_results:
+                inherited.append(record.model_copy(update={"digest": None, "inherited": True}))
     return inherited
 
 
@@ -124,6 +134,8 @@ def _records_before(entries: Sequence[object], records: list[Record], point: str
         for n, record in enumerate(records)
         if (isinstance(record, Checked) and n < first_redone)
         or (isinstance(record, Received) and record.call in calls)
+        or (isinstance(record, ToolRan) and record.call.rpartition(".tool.")[0] in calls)
+        or isinstance(record, InputSplit)
         or (isinstance(record, Steered) and record.at in points - {point})
     ]
 

@@ -11,6 +11,7 @@ from think_different.harness.steering import with_steering
 from think_different.locales import harness as words
 from think_different.paradigms import Paradigm, catalog, contract
 from think_different.paradigms.checking import CheckLoop, under_check
+from think_different.paradigms.in_parts import in_parts
 from think_different.runs.runner.typed_output import value_of, with_typed_output
 
 
@@ -33,7 +34,15 @@ def _paradigm_plan(header: RunHeader) -> Plan:
         paradigm = paradigms.by_id(paradigm.at_deep)
     # A workflow that starts from earlier work may have no call left for a section.
     sections = paradigm.sections if paradigm.owes_sections and not header.workflow_input else ()
-    return Plan(partial(_workflow, header, paradigm), sections, caveat=paradigm.caveat)
+    workflow, count = partial(_workflow, header, paradigm), partial(_count_calls, paradigm)
+    return Plan(workflow, sections, caveat=paradigm.caveat, count_calls=count)
+
+
+def _count_calls(paradigm: Paradigm, job: Job) -> int:
+    if paradigm.calls_in_parts:
+        return paradigm.calls_in_parts(job)
+    usual, deep = paradigm.calls or (len(paradigm.steps), len(paradigm.steps))
+    return len(job.parts) + (deep if job.intensity == "deep" else usual)
 
 
 def _workflow(header: RunHeader, paradigm: Paradigm | None, job: Job) -> Workflow:
@@ -47,10 +56,15 @@ def _workflow(header: RunHeader, paradigm: Paradigm | None, job: Job) -> Workflo
         assert paradigm and paradigm.checked
         return steered(paradigm.checked(job, loop))
 
-    if header.is_checked:
-        workflow = under_check(plain, checked if paradigm and paradigm.checked else None, job)
-    else:
-        workflow = plain(job)
-    if header.options.output_type is None:
-        return workflow
-    return with_typed_output(workflow, header.options.output_type)
+    def whole(job: Job) -> Workflow:
+        if header.is_checked:
+            workflow = under_check(plain, checked if paradigm and paradigm.checked else None, job)
+        else:
+            workflow = plain(job)
+        if header.options.output_type is None:
+            return workflow
+        return with_typed_output(workflow, header.options.output_type)
+
+    if job.parts and not (paradigm and paradigm.calls_in_parts):
+        return in_parts(whole, job)
+    return whole(job)

@@ -127,6 +127,7 @@ def _pending(run: Run, call_id: str) -> Pending:
     conversation = "\n\n".join(f"{message.role}: {message.content}" for message in earlier)
     preamble = f"The conversation so far:\n\n{conversation}\n\n" if earlier else ""
     # The task ends the opening that all steps share. Elsewhere the same words are not the task.
-    before, task, after = last.content[: request.shared].rpartition(run.header.task)
-    marked = before + (TASK_MARK if task else "") + after + last.content[request.shared :]
+    shared = request.shared[0] if request.shared else 0
+    before, task, after = last.content[:shared].rpartition(run.header.task)
+    marked = before + (TASK_MARK if task else "") + after + last.content[shared:]
     return Pending(id=call_id, prompt=preamble + last.content, without_task=preamble + marked)

@@ -1,0 +1,102 @@
+"""What an engine knows of one call or question: its attempts, its tool calls and its output."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from think_different.harness.model import Delta, Reply, ToolRound
+from think_different.harness.requests import Ask, Call, Output, ToolRequest
+from think_different.harness.tools import ToolCall, ToolResult
+
+MAX_TOOL_ROUNDS = 20
+MAX_CALLS_IN_A_ROUND = 10
+_TOO_MANY = ToolResult(
+    note=f"This call was not run: make at most {MAX_CALLS_IN_A_ROUND} at once.", is_error=True
+)
+
+ToolUse = Literal["first", "as_needed"] | None
+"""Whether a step is told to look before it writes, may look, or has no tools."""
+
+
+@dataclass(slots=True)
+class Attempt:
+    """One try at a request: the first, or its repair."""
+
+    id: str
+    deltas: list[Delta] = field(default_factory=list)
+    reply: Reply | None = None
+
+    @property
+    def text(self) -> str:
+        return "".join(delta.text for delta in self.deltas if delta.kind == "text")
+
+
+@dataclass(slots=True, eq=False)
+class Slot:
+    """A call or a question, and what came of it. `output` is set after the last attempt.
+
+    `user_notes` come from earlier gates. Requests that were yielded together share a `wave`.
+    The `rounds` of tool calls come before the first attempt's reply.
+    """
+
+    request: Call | Ask
+    attempts: list[Attempt]
+    output: Output | None = None
+    user_notes: tuple[str, ...] = ()
+    wave: int = 0
+    model: str | None = None
+    is_refused: bool = False
+    tool_use: ToolUse = None
+    rounds: list[ToolRound] = field(default_factory=list)
+
+    @property
+    def is_whole_turn(self) -> bool:
+        return isinstance(self.request, Call) and self.request.role == "whole"
+
+    @property
+    def is_cut(self) -> bool:
+        replies = [attempt.reply for attempt in self.attempts if attempt.reply]
+        return any(reply.finish != "stop" and reply.text.strip() for reply in replies)
+
+    @property
+    def is_empty(self) -> bool:
+        output = self.output
+        return isinstance(self.request, Call) and bool(output and not output.text + output.answer)
+
+    @property
+    def results(self) -> list[ToolResult]:
+        return [result for round_ in self.rounds for result in round_.results]
+
+    @property
+    def may_call_tools(self) -> bool:
+        """Whether it has rounds left, and its last round did more than repeat earlier calls."""
+        asked = [{(c.name, c.arguments) for c in each.reply.tool_calls} for each in self.rounds]
+        is_stuck = bool(asked) and asked[-1] <= set().union(*asked[:-1])
+        has_rounds_left = len(asked) < MAX_TOOL_ROUNDS and not self.attempts[1:]
+        return bool(self.tool_use) and has_rounds_left and not is_stuck
+
+    def tool_calls(self) -> list[tuple[ToolCall, ToolResult]]:
+        """The tool calls that have been answered, with their results."""
+        calls = (call for round_ in self.rounds for call in round_.reply.tool_calls)
+        return [*zip(calls, self.results, strict=False)]
+
+    def rounds_for(self, model: str | None) -> tuple[ToolRound, ...]:
+        """The rounds as `model` may be sent them: another model's signatures would be refused."""
+        return tuple(
+            each if each.model == model else replace(each, reply=replace(each.reply, native=None))
+            for each in self.rounds
+        )
+
+    def next_tool_request(self) -> ToolRequest | None:
+        """The round's next call. They run in the order written, as one may depend on another."""
+        calls, done = self.rounds[-1].reply.tool_calls, len(self.rounds[-1].results)
+        if done == len(calls):
+            return None
+        step = self.request.id
+        return ToolRequest(f"{step}.tool.{len(self.results) + 1}", step, calls[done])
+
+    def add_result(self, result: ToolResult) -> None:
+        last = self.rounds[-1]
+        results = (*last.results, result)
+        if len(results) == MAX_CALLS_IN_A_ROUND:
+            results += tuple(_TOO_MANY for _ in last.reply.tool_calls[len(results) :])
+        self.rounds[-1] = replace(last, results=results)

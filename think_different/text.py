@@ -128,6 +128,10 @@ def size_of(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
+def first_bytes(text: str, size: int) -> str:
+    return text.encode()[:size].decode(errors="ignore")
+
+
 def contains_all_words(wanted: Iterable[str], texts: Iterable[str]) -> bool:
     """Whether each word is somewhere in the texts, whatever its case and width."""
     parts = unicodedata.normalize("NFKC", " ".join(wanted)).casefold().split()

@@ -9,7 +9,7 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from tests.hosts.test_export import TOT, function_caller
 from tests.pi import Pi, needs_pi
-from tests.scripts import COMMAND, obedient, obedient_server, on
+from tests.scripts import COMMAND, asked_in, calling_tools, obedient, obedient_server, on, write
 from tests.server import Refuse, Server
 from think_different import paradigms
 from think_different.runs.runner.steps import TASK_MARK, status
@@ -179,3 +179,21 @@ def test_pis_own_client_completes_a_run():
         (pi.agent / "mcp.json").write_text(json.dumps({"mcpServers": {"td": entry}}))
         results = pi.messages("-p", "Which way?", role="toolResult")
     assert_gated(json.loads(results[-1]["content"][0]["text"])["result"])
+
+
+def test_the_servers_model_looks_in_the_workspace_that_it_was_started_with():
+    write({"p/a.txt": "alpha"})
+
+    def script(body):
+        is_due = body.get("tools") and "1: alpha" not in str(body)
+        return calling_tools(("search", {"pattern": "a"})) if is_due else obedient(asked_in(body))
+
+    async def conversation(client):
+        result = (await standing(client, "think", TOT))["result"]
+        assert_gated(result)
+        assert result["tool_calls"] == ['search("a")']
+        assert (await client.call_tool("think", TOT | {"workspace": "/"})).is_error
+
+    with Server(script) as server:
+        talk(conversation, "--workspace", "p", *on(server))
+    assert "1: alpha" in asked_in(server.requests[-1])

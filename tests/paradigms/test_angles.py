@@ -1,7 +1,10 @@
 import re
 
+import pytest
+
 from tests.scripts import Scripted, driven, obedient, play, turn
 from think_different.harness.attachments import Attachment
+from think_different.harness.model import Message
 from think_different.runs import runner
 
 
@@ -110,3 +113,62 @@ def test_in_parts_each_finding_is_tested_against_its_own_part():
     test = model.requests[-2].messages[-1].content
     assert f"[System_2] (high, src/app.py:{second})" in test and "line_300 " in test
     assert first == "1" and "line_1 " not in test
+
+
+def test_a_line_that_stands_twice_merges_nothing_and_its_cited_number_chooses():
+    source = Attachment("a.py", "return None\nx\nreturn None\ny\nreturn None\n")
+    cited = ("a.py", "a.py", "a.py:5")
+    system = "".join(
+        f"[System_{n}] Observed: `return None` ({place}) Fault {n}. | Severity: low\n"
+        for n, place in enumerate(cited, 1)
+    )
+    answer = play("angles", {"system": system}, files=[source]).result.answer
+    assert answer.count("(low, a.py:1 or a line like it)") == 2 and "(low, a.py:5)" in answer
+
+
+@pytest.mark.parametrize(
+    ("written", "added"),
+    [
+        ("api/utils.py:2 is wrong.", ["2"]),
+        ("utils.py:2 is wrong.", ["1", "2"]),
+        ("**[System_1]** One. Two (System_2).", []),
+    ],
+)
+def test_a_place_stands_for_a_finding_only_if_it_is_that_ones_alone(written, added):
+    system = "".join(
+        f"[System_{n}] Fault {n} at {folder}/utils.py:2 | Severity: low\n"
+        for n, folder in enumerate(("api", "db"), 1)
+    )
+    synthesis = f"Left out [System_2]:\nNow the answer.\n<answer>{written}</answer>"
+    answer = reviewed({"system": system, "synthesis": synthesis}).result.answer
+    assert re.findall(r"Fault (\d)", answer) == added and not re.search(r"\*|System", answer)
+
+
+def test_json_stays_json_and_a_finding_that_it_lacks_makes_it_partial():
+    result = reviewed({"system": finding("System_1", 1), "synthesis": "<answer>[]</answer>"}).result
+    assert (result.answer, result.status) == ("[]", "partial") and "System_1" in result.error
+
+
+def test_what_was_just_written_in_a_chat_is_a_source():
+    history = [Message("user", "Write pay"), Message("assistant", "def pay(): ...")]
+    result, _ = driven(runner.start(turn("angles", "Review that"), history))
+    assert "verify" in [step.id for step in result.steps] and "about system_1" in result.answer
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{quote}\n[{label}] Fault {n}. | {end}\n",
+        "{quote}\nObserved: `line_9 =`\n[{label}] Fault {n}. | {end}\n\n",
+        "[{label}] Fault {n}. | {end}\n{quote}\n",
+    ],
+)
+def test_a_quote_above_or_below_its_entry_gives_that_entry_its_place(layout):
+    system = "".join(
+        layout.format(
+            quote=f"Observed: `line_{n} =` (app.py)", label=f"System_{n}", n=n, end="Severity: low"
+        )
+        for n in (1, 2, 3)
+    )
+    gate = reviewed({"system": system}).gate("pragmatist")
+    assert re.findall(r"System_(\d) \(low, src/app.py:(\d)", gate) == [(n, n) for n in "123"]

@@ -184,7 +184,8 @@ def test_a_chat_goes_on_after_a_large_turn_and_keeps_its_earlier_turns():
         done = cli("-p", "I am Kim.", "-p", "Review @big.diff", "-p", "And?", *on(server))
     assert done.returncode == 0 and "Oldest turns" not in done.stderr
     sent = [message["content"] for message in server.requests[-1]["messages"]]
-    assert sent[::2] == ["I am Kim.", "Review @big.diff", "And?"]
+    assert sent[::4] == ["I am Kim.", "And?"] and sent[2].endswith("Review @big.diff")
+    assert "these are the notes" in sent[2] and "value_" not in sent[2]
 
 
 def git(*arguments):
@@ -223,3 +224,46 @@ def test_a_review_names_the_files_past_its_limit():
     with Server(small_server(900_000)) as server:
         result = json.loads(cli("review", ".", "--quick", "--json", *on(server)).stdout)["result"]
     assert result["status"] == "partial" and result["error"].endswith("2 MB: m2.py.")
+
+
+@pytest.mark.parametrize("scope", ["--git-diff", "--diff=../change.diff"])
+def test_a_review_masks_a_secret_that_is_known_only_from_outside_its_hunk(scope):
+    rows = "name,password\n" + "".join(f"user{n},word-{n}-made-up\n" for n in range(30))
+    write({"a.py": "x = 1\n", "users.csv": rows})
+    git("init")
+    git("add", "-A")
+    git("commit", "-m", "first")
+    write({"a.py": "x = 2\n", "users.csv": rows.replace("word-25", "other")})
+    write({"../change.diff": git("diff").stdout})
+    with Server(small_server(900_000)) as server:
+        cli("review", scope, *on(server))
+    assert "+user25,[masked]" in str(server.requests) and "made-up" not in str(server.requests)
+
+
+def test_a_fork_that_cuts_smaller_reuses_no_reply_to_an_old_part():
+    def script(body):
+        prompt = prompt_of(body)
+        files = set(re.findall(r"b/(f\d+)\.py", prompt))
+        return " ".join(files) if "Read all of it" in prompt else obedient(prompt)
+
+    with Server(script) as server:
+        cli(
+            *["--think", "cot", "--run", "--context-window", "32000", "-p", "Go"],
+            *on(server),
+            stdin=DIFF,
+        )
+        assert (
+            cli(*["runs", "fork", "last", "--at", "part.2", "--context-window", "16000"]).returncode
+            == 0
+        )
+    assert len(set(re.findall(r"\bf\d+(?=\s)", prompt_of(server.requests[-1])))) == 54
+
+
+def test_the_reviewers_of_a_part_can_look_in_the_workspace():
+    with Server(small_server(32_000)) as server:
+        cli(
+            *["--think", "angles", "--run", "--workspace", ".", "-p", "Review"],
+            *on(server),
+            stdin=DIFF,
+        )
+    assert [bool(body.get("tools")) for body in accepted(server)] == [True] * 16 + [False]

@@ -124,6 +124,15 @@ def test_a_format_4_run_resumes_with_the_options_that_it_kept(server):
     assert "Be brief." in str(server.requests[0]) and "musing" not in str(server.requests)
 
 
+def test_a_format_5_run_resumes_with_what_it_read_and_with_its_parts(server):
+    shutil.copytree(STORED.parent / "5", storage.folder("runs").parent, dirs_exist_ok=True)
+    assert cli("runs", "resume", "looking", "--workspace", ".", *on(server)).returncode == 0
+    assert server.requests[0]["messages"][-1]["content"] == "notes.md\n1: There are 300 recipes."
+    server.requests.clear()
+    assert cli("runs", "resume", "split", *on(server)).returncode == 0
+    assert "recipe 199" in str(server.requests) and "recipe 0 " not in str(server.requests)
+
+
 @pytest.mark.parametrize("version", ["2", "4"])
 def test_a_council_stopped_in_mid_wave_pays_only_for_what_it_lacks(version, server):
     shutil.copytree(STORED.parent / version / "stopped-council", "c")

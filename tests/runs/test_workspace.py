@@ -143,8 +143,11 @@ def test_a_model_that_never_stops_looking_is_made_to_answer(is_stuck, requests):
     assert BUG in last["content"] and "can make no more" in last["content"]
 
 
-def test_looking_leaves_enough_of_the_default_budget_for_the_answer():
+@pytest.mark.parametrize("rounds", [2, 3, 99])
+def test_looking_leaves_enough_of_the_default_budget_for_the_answer(rounds):
     def script(body):
+        if len(body["messages"]) > rounds * 13:
+            return obedient(asked_in(body))
         calls = [("search", {"pattern": f"{len(body['messages'])}{n}"}) for n in range(12)]
         return calling_tools(*calls) if body.get("tools") else obedient(asked_in(body))
 
@@ -212,6 +215,10 @@ def test_a_server_that_has_no_tools_is_named(refusal):
     [
         ("--workspace p --model local -p Go", "local cannot call tools"),
         ("--workspace p/AGENTS.md --model openai:gpt-5 -p Go", "must be a folder"),
+        (
+            "--workspace p --model openai:gpt-5 --think cot --seat reason=local -p Go",
+            "local cannot",
+        ),
         ("--workspace p mcp", "--workspace needs --model"),
         ("--workspace p mcp --model local", "local cannot call tools"),
         ("--workspace p step start --task Go", "does not apply"),
@@ -233,3 +240,18 @@ def test_only_the_person_names_the_folder(home):
         done = cli(*on(server), *(word for line in lines for word in ("-p", line)))
     assert [bool(body.get("tools")) for body in server.requests] == [True, True, False]
     assert "No workspace." in done.stderr and "nowhere is none" in done.stderr
+
+
+@pytest.mark.parametrize("window", [[], ["--context-window", "4000"]])
+def test_a_read_that_is_too_long_is_cut_and_costs_neither_the_tools_nor_the_history(window):
+    write({"p/wide.txt": f"{'w' * 100}\n" * 200})
+
+    def script(body):
+        is_due = "Why?" in asked_in(body) and body["messages"][-1]["role"] == "user"
+        return calling_tools(("read_file", {"path": "wide.txt"})) if is_due else "Fine."
+
+    with Server(small_server(4000, script)) as server:
+        result, _ = run(server, "--workspace p -p Kim -p Why?", *window)
+    last = server.requests[-1]
+    assert result["status"] == "complete" and last["tools"] and len(last["messages"]) == 5
+    assert "\n20: www" in (read := last["messages"][-1]["content"]) and "lack of room" in read

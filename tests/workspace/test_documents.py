@@ -134,3 +134,16 @@ def test_a_url_is_not_fetched_and_the_message_says_so(line):
     with Server(obedient_server) as server, Server(obedient_server) as site:
         done = cli(*line.format(f"{site.url}/offer.pdf?v=1").split(), *on(server))
     assert "a URL is not fetched" in done.stderr and not site.connections
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["one-sheet.xlsx", "old.xls", "offer.pdf", "terms.docx"])
+def test_a_damaged_document_is_read_or_refused_and_never_crashes(name):
+    data, refused = Path(name).read_bytes(), 0
+    for offset in range(0, len(data), 7):
+        Path(name).write_bytes(data[:offset] + b"c" + data[offset + 1 :])
+        try:
+            assert text_of(name)
+        except UsageError as error:
+            refused += name in str(error)
+    assert refused

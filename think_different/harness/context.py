@@ -17,18 +17,21 @@ from think_different.harness.transcript import Transcript
 from think_different.markers import Span, marked
 from think_different.text import size_of
 
+_LEAST_SHARE_FOR_READS = 6
+
 
 class Context:
     """Builds a run's requests. `history` is the part of the conversation that fits the model.
 
     `full_contract` replaces a mere reminder of it once history has been dropped. With `room`, the
-    input is cut into parts of that many bytes. `read_room` bounds what tools add to a request.
+    input is cut into parts of that many bytes. What tools add to a request is bounded by what is
+    left of the model's `capacity`, and by the `read_limit` that its refusals have taught.
     """
 
     def __init__(self, header: RunHeader, full_contract: str, room: int | None = None) -> None:
         self.history = header.history
-        self.read_room: int | None = None
-        self.has_dropped_reads = False
+        self.capacity: int | None = None
+        self.read_limit: int | None = None
         self._header = header
         self._contract = header.contract
         self._full_contract = full_contract
@@ -61,11 +64,10 @@ class Context:
             return Request((*self.history, Message("user", prompts.relay_prompt(call))))
         job = _job_for(call, self._job)
         earlier, own = self._results_that_fit(engine, slot)
-        if not slot.may_call_tools or len(own) < len(slot.results):
-            tools = ()
+        tools = tools if slot.may_call_tools else ()
         blocks = [*reads.blocks(earlier), *filter(None, [prompts.format_results(host_results)])]
         # Providers refuse earlier tool calls in a request with no tools, so there they are text.
-        own_calls = "" if tools else prompts.format_own_calls(slot.tool_calls(), own)
+        own_calls = "" if tools else prompts.format_own_calls(slot.tool_calls, own)
         prompt = self._prompt(engine, slot, job, self._contract, "".join(blocks) + own_calls)
         shared = 0 if slot.is_whole_turn else len(prompts.shared_opening(job))
         is_all_json = isinstance(call, OutputCall) or (slot.is_whole_turn and not engine.sections)
@@ -81,7 +83,7 @@ class Context:
             is_repair=bool(slot.attempts[1:] and slot.attempts[0].text.strip()),
             shared=tuple(accumulate(map(len, blocks), initial=shared)) if shared else (),
             tools=tuple(tools),
-            rounds=slot.rounds_for(slot.model) if tools else (),
+            rounds=slot.rounds_with(own) if tools else (),
             seat=self.seat_of(call_id),
             # A server that holds a reply to a schema lets it call no tool.
             schema=self._header.output_schema if is_all_json and not tools else None,
@@ -107,6 +109,9 @@ class Context:
         earlier, own = self._results_that_fit(engine, slot)
         return sum(map(size_of, [*reads.blocks(earlier), *(result.text for result in own)]))
 
+    def shortens_reads(self, engine: Engine, slot: Slot) -> bool:
+        return self._results_that_fit(engine, slot) != (engine.results_before(slot), slot.results)
+
     def drop_oldest_turns(self) -> int:
         """Drop the oldest third of the conversation, and return how many turns that was."""
         starts = [index for index, message in enumerate(self.history) if message.role == "user"]
@@ -128,7 +133,10 @@ class Context:
     def exchange(self, engine: Engine) -> Exchange:
         """Return what this turn adds to the history. An input that was cut would not fit there."""
         files = tuple(self._header.files.index(file) for file in self._unsent_files())
-        task = self._task if self._task != self._header.task else None
+        task = None
+        if self._parts:  # A workflow's reply holds its notes, and a lone reply does not.
+            whole = engine.whole_turn.request if engine.whole_turn else None
+            task = (whole.files or "" if isinstance(whole, Call) else "") + self._task
         return Exchange(files=files, task=task, contract=self._contract, reply=_raw_reply(engine))
 
     def _make_job(self) -> Job:
@@ -140,6 +148,7 @@ class Context:
             prompts.format_files(self._unsent_files()),
             header.options.attempts if header.is_checked else 0,
             header.access,
+            has_history=bool(header.history),
             attachments=header.files,
             project=prompts.format_project(header.project),
             parts=self._parts,
@@ -155,14 +164,21 @@ class Context:
     ) -> tuple[list[list[ToolResult]], list[ToolResult]]:
         """The tool results of each earlier wave, and the call's own, which have first claim."""
         earlier, own = engine.results_before(slot), slot.results
-        if self.read_room is None:
+        if (room := self._room_for_reads(slot)) is None:
             return earlier, own
-        own = reads.newest_within(self.read_room, own)
-        left = self.read_room - sum(size_of(result.text) for result in own)
+        own = reads.fitted(own, room)
+        room -= sum(size_of(result.text) for result in own)
         distinct = [*dict.fromkeys(result for wave in earlier for result in wave)]
-        kept = reads.newest_within(left, distinct)
-        self.has_dropped_reads |= len(own) + len(kept) < len(slot.results) + len(distinct)
-        return [[result for result in wave if result in kept] for wave in earlier], own
+        shortened = dict(zip(distinct, reads.fitted(distinct, room), strict=True))
+        return [[shortened[result] for result in wave] for wave in earlier], own
+
+    def _room_for_reads(self, slot: Slot) -> int | None:
+        if self.capacity is None or not isinstance(slot.request, Call):
+            return self.read_limit
+        job = _job_for(slot.request, self._job)
+        left = self.capacity - size_of(job.files + job.task + slot.request.material)
+        room = max(left, self.capacity // _LEAST_SHARE_FOR_READS)
+        return min(room, self.read_limit or room)
 
     def _prompt(self, engine: Engine, slot: Slot, job: Job, contract: str, results: str) -> str:
         call, schema = slot.request, self._header.output_schema
@@ -171,7 +187,7 @@ class Context:
             guide = prompts.turn_guide(job, results, has_sections=bool(engine.sections))
             prompt = guide + prompts.turn_prompt(job.files, job.task, contract)
         else:
-            prompt = prompts.step_prompt(job, call, results, slot.user_notes, slot.tool_use)
+            prompt = prompts.step_prompt(job, call, results, slot.user_notes, slot.looks)
         if schema is not None and (call.role != "step" or isinstance(call, OutputCall)):
             prompt += f"\n\n{prompts.output_instruction(schema)}"
         if slot.attempts[1:] and call.expects:

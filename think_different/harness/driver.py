@@ -24,7 +24,7 @@ from think_different.harness.requests import (
 )
 from think_different.harness.run import Run
 from think_different.harness.steering import ask_at
-from think_different.harness.tools import Tool, Toolbox
+from think_different.harness.tools import Tool, Toolbox, ToolResult
 from think_different.harness.tracing import Attributes, span
 from think_different.locales import COMMA, Text, checks, steering
 from think_different.locales import harness as words
@@ -32,7 +32,8 @@ from think_different.text import shorten, valid_unicode
 
 # About 1,024 tokens, below which providers cache nothing.
 _MIN_CACHEABLE_BYTES = 4096
-_RESERVED_SHARE, _MAX_RESERVED_CALLS = 4, 25
+_LEAST_BUDGET_WITH_RESERVE, _MAX_RESERVE = 20, 25
+_NOT_RUN = ToolResult(note="This call was not run: the budget for tools is spent.", is_error=True)
 
 Judge = Callable[[str], Awaitable[Verdict]]
 """The person's check. It raises `ThinkError` if it cannot give a verdict."""
@@ -78,8 +79,12 @@ class Driver:
         self._tasks: set[asyncio.Task[None]] = set()
         self._calls = self._tokens = 0
         self._toolbox = toolbox
+        # The end of the budget is kept from tools, for the steps that are still to come.
+        limit = self._options.max_calls
+        self._reserve = min(limit // 4, _MAX_RESERVE) if limit >= _LEAST_BUDGET_WITH_RESERVE else 0
         self._window = window
         self._may_split = may_split
+        self._unfunded: set[str] = set()
         self._notified: set[Text] = set()
         self._first_has_begun: asyncio.Event | None = None
         self._first_call = first_call
@@ -180,11 +185,17 @@ class Driver:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
 
+    @property
+    def _is_in_reserve(self) -> bool:
+        return bool(self._reserve) and self._calls >= self._options.max_calls - self._reserve
+
     def _may_start(self, request: AnyRequest) -> bool:
         options = self._options
         if len(self._tasks) >= options.concurrency:
             return False
-        if isinstance(request, Call | ToolRequest):
+        if isinstance(request, ToolRequest) and self._is_in_reserve:
+            self._unfunded.add(request.id)
+        elif isinstance(request, Call | ToolRequest):
             if self._calls >= options.max_calls:
                 self._halt(Stop(words.OUT_OF_CALLS.format(limit=options.max_calls)))
             if options.max_tokens is not None and self._tokens >= options.max_tokens:
@@ -213,6 +224,9 @@ class Driver:
     async def _use_tool(self, request: ToolRequest) -> None:
         if self._toolbox is None:
             raise UsageError(words.NEEDS_THE_WORKSPACE)
+        if request.id in self._unfunded:
+            self._run.receive_result(request.id, _NOT_RUN)
+            return
         with span("think_different.tool", {"think_different.call": request.id}):
             result = await asyncio.to_thread(self._toolbox.run, request.call)
         self._run.receive_result(request.id, result)
@@ -315,15 +329,15 @@ class Driver:
                 self._flush()
 
         while True:
-            history, read_room = run.context.history, run.context.read_room
+            history, read_limit = run.context.history, run.context.read_limit
             request = run.request(call_id, self._tools_for(call_id))
-            if run.context.has_dropped_reads:
+            if run.context.shortens_reads(run.engine, run.engine.waiting[call_id]):
                 self._notify_once(words.READS_DROPPED)
             try:
                 return await self._model.complete(request, on_delta)
             except ContextOverflowError as error:
                 # A call beside this one may have made room already.
-                if history is run.context.history and read_room == run.context.read_room:
+                if history is run.context.history and read_limit == run.context.read_limit:
                     self._make_room(call_id, error)
             except ImageRefusedError as error:
                 if history is run.context.history:
@@ -331,23 +345,23 @@ class Driver:
             self._flush()
 
     def _tools_for(self, call_id: str) -> Sequence[Tool]:
-        """The tools to offer. The end of the budget is kept for the steps still to come."""
+        """The tools to offer a call."""
         if not (self._toolbox and self._run.engine.waiting[call_id].may_call_tools):
             return ()
-        limit = self._options.max_calls
-        if limit - self._calls >= min(limit // _RESERVED_SHARE, _MAX_RESERVED_CALLS):
+        if not self._is_in_reserve:
             return self._toolbox.tools
-        self._notify_once(words.TOOLS_WITHDRAWN.format(limit=limit))
+        self._notify_once(words.TOOLS_WITHDRAWN.format(limit=self._options.max_calls))
         return ()
 
     def _make_room(self, call_id: str, error: ContextOverflowError) -> None:
         run, window = self._run, error.window or self._options.context_window
         # If the input alone is too large, leaving out other things cannot help.
         if not (self._may_split and fitting.is_too_large(run, window)):
-            if turns := run.context.drop_oldest_turns():
-                return run.feed.add_notice(words.TURNS_DROPPED.format(n=turns))
             if fitting.halve_reads(run, call_id):
-                return None
+                return
+            if turns := run.context.drop_oldest_turns():
+                run.feed.add_notice(words.TURNS_DROPPED.format(n=turns))
+                return
         if self._may_split and (room := fitting.smaller_room(run, call_id, window)):
             raise _InputTooLargeError(room)
         raise error

@@ -30,6 +30,7 @@ from think_different.harness.requests import (
     DataCall,
     Gate,
     LogLine,
+    NotesCall,
     Output,
     OutputCall,
     PlainCall,
@@ -39,7 +40,7 @@ from think_different.harness.requests import (
     Workflow,
     WorkflowRequest,
 )
-from think_different.harness.slots import Attempt, Slot, ToolUse
+from think_different.harness.slots import Attempt, Looks, Slot
 from think_different.harness.steering import Steering, gate_after, instructions_from
 from think_different.harness.tools import ToolResult
 from think_different.locales import Text
@@ -252,11 +253,11 @@ class Engine:
         else:
             self.waiting[slot.attempts[-1].id] = slot
 
-    def _tool_use(self, call: Call | Ask) -> ToolUse:
+    def _looks(self, call: Call | Ask) -> Looks:
         """A step that answers from the notes has no tools, unless no step came before it."""
-        if not self._has_tools or isinstance(call, Ask | OutputCall) or call.part is not None:
+        if not self._has_tools or isinstance(call, Ask | OutputCall | NotesCall):
             return None
-        is_first = not any(slot.output and slot.tool_use for slot in self.slots)
+        is_first = not any(slot.output and slot.looks for slot in self.slots)
         if is_first or call.uses_tools:
             return "first"
         return "as_needed" if call.role == "step" or isinstance(call, Retry) else None
@@ -301,7 +302,7 @@ class Engine:
                     self.candidate = request.subject
             else:
                 slot = Slot(request, [Attempt(request.id)], user_notes=notes, wave=wave)
-                slot.tool_use = self._tool_use(request)
+                slot.looks = self._looks(request)
                 self.waiting[request.id] = slot
                 self.entries.append(slot)
 

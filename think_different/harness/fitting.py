@@ -30,16 +30,18 @@ def fit_to(run: Run, window: int) -> None:
     room, size = tokens * _SAFE_BYTES_PER_TOKEN, input_size(header)
     if size > tokens * BYTES_PER_TOKEN and _SMALLEST_ROOM <= room < (run.room or size):
         run.split(room)
-    shown = run.room // 2 if run.room else size
-    run.context.read_room = max(room - shown, _SMALLEST_ROOM)
+    run.context.capacity = max(room, _SMALLEST_ROOM)
 
 
 def halve_reads(run: Run, call_id: str) -> bool:
-    """Halve the room for tool results, unless a refused request held hardly any."""
-    size = run.context.size_of_reads(run.engine, run.engine.waiting[call_id])
-    if size >= _SMALLEST_READS:
-        run.context.read_room = size // 2
-    return size >= _SMALLEST_READS
+    """Halve the room for tool results, if they are more of a refused request than its history."""
+    context = run.context
+    size = context.size_of_reads(run.engine, run.engine.waiting[call_id])
+    size = min(size, context.read_limit or size)
+    if size < max(_SMALLEST_READS, sum(size_of(message.content) for message in context.history)):
+        return False
+    context.read_limit = size // 2
+    return True
 
 
 def smaller_room(run: Run, call_id: str, window: int | None) -> int | None:

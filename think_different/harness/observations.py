@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Literal
 
@@ -37,12 +37,14 @@ class Observation:
     """A quote, and what code found of it. `place` is where it really stands.
 
     It is `elsewhere` if that is not where the step `cited` it, and `told` if it is the task's.
+    The same words stand in other places too, unless it `is_exact`.
     """
 
     quote: str
     status: Literal["found", "elsewhere", "missing", "told"]
     place: Place | None = None
     cited: str = ""
+    is_exact: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,21 +155,21 @@ def _check(
     hits = [(s, *span) for text in spellings for s in sources for span in s.find(text)]
     in_files = [hit for hit in hits if hit[0].path != TASK]
     if in_files:
-        place, is_as_cited = _nearest(in_files, cited, sources)
-        if is_as_cited:
-            return Observation(shown, "found", place, cited)
+        placed = _placed(shown, cited, in_files, sources)
+        if placed.status == "found":
+            return placed
     if any(_pieces(text) and all(p in unplaced for p in _pieces(text)) for text in spellings):
         return Observation(shown, "found", cited=cited)
     if in_files:
-        return Observation(shown, "elsewhere", place, cited)
+        return placed
     if hits:
-        return Observation(shown, "told", _nearest(hits, cited, sources)[0], cited)
+        return replace(_placed(shown, cited, hits, sources), status="told")
     return Observation(shown, "found" if on_trust else "missing", cited=cited)
 
 
-def _nearest(
-    hits: Sequence[tuple[Source, Place, Place]], cited: str, sources: Sequence[Source]
-) -> tuple[Place, bool]:
+def _placed(
+    quote: str, cited: str, hits: Sequence[tuple[Source, Place, Place]], sources: Sequence[Source]
+) -> Observation:
     """Choose the occurrence that a citation means, and say whether the citation is right.
 
     A model cannot count lines, so a line is held against it only if it was shown the numbers.
@@ -180,15 +182,17 @@ def _nearest(
     def distance(hit: tuple[Source, Place, Place]) -> int:
         return max(hit[1].line - high, low - hit[2].line, 0) if lines else 0
 
-    in_path = [hit for hit in hits if _is_same_file(path, hit[0].path)]
+    in_path = [hit for hit in hits if is_same_file(path, hit[0].path)]
     source, first, _ = best = min(in_path or hits, key=distance)
     if in_path:
-        return first, not (source.is_numbered and distance(best))
-    # Brackets may also hold a command or a remark.
-    return first, not (lines or any(_is_same_file(path, other.path) for other in sources))
+        is_as_cited = not (source.is_numbered and distance(best))
+    else:  # Brackets may also hold a command or a remark.
+        is_as_cited = not (lines or any(is_same_file(path, other.path) for other in sources))
+    is_exact = len({hit[1] for hit in in_path or hits}) == 1 or bool(lines and not distance(best))
+    return Observation(quote, "found" if is_as_cited else "elsewhere", first, cited, is_exact)
 
 
-def _is_same_file(cited: str, path: str) -> bool:
+def is_same_file(cited: str, path: str) -> bool:
     """Whether one path ends with the other, as a bare name does with its whole path."""
     one, other = (f"/{name.removeprefix('./').lstrip('/')}" for name in (cited, path))
     return one.endswith(other) or other.endswith(one)

@@ -7,7 +7,7 @@ from itertools import accumulate
 from think_different.harness.attachments import Attachment, format_attachments
 from think_different.harness.lines import Line, lines_of
 from think_different.harness.observations import TASK
-from think_different.text import size_of
+from think_different.text import first_bytes, size_of
 
 # A piece's name and fence, and the lines that it repeats from above.
 _FRAME_BYTES = 40
@@ -66,7 +66,7 @@ def _abridged(task: str, room: int) -> str:
     in_diff = [n for n, line in enumerate(lines) if line.kind not in ("text", "page")]
     before, after = (lines[: in_diff[0]], lines[in_diff[-1] + 1 :]) if in_diff else (lines, lines)
     length = room if in_diff else min(room, 4000)
-    opening = _joined(before).encode()[: length * 2 // 3].decode(errors="ignore")
+    opening = first_bytes(_joined(before), length * 2 // 3)
     ending = _joined(after).encode()[-length // 3 :].decode(errors="ignore")
     gap = f"[The rest of this message is the material called “{TASK}”.]"
     return "\n\n".join(filter(None, [opening.strip(), gap, ending.strip()]))

@@ -8,7 +8,7 @@ from typing import Any
 from think_different.harness.attachments import Attachment, format_attachments
 from think_different.harness.expected import Expected, Items
 from think_different.harness.requests import Ask, Call, Job, Output, PlainCall, numbered
-from think_different.harness.slots import ToolUse
+from think_different.harness.slots import Looks
 from think_different.harness.tools import ToolCall, ToolResult
 
 _STEP = (
@@ -56,14 +56,10 @@ def format_results(results: Iterable[Attachment]) -> str:
     return format_attachments("Tools were used on this task, and returned what follows.", results)
 
 
-def format_own_calls(
-    calls: Sequence[tuple[ToolCall, ToolResult]], kept: Sequence[ToolResult]
-) -> str:
+def format_own_calls(calls: Sequence[ToolCall], results: Sequence[ToolResult]) -> str:
     """Show a step its own tool calls as text, once it may make no more."""
-    dropped = "(Left out, for lack of room.)"
-    shown = dict.fromkeys(
-        Attachment(str(call), result.text if result in kept else dropped) for call, result in calls
-    )
+    pairs = zip(calls, results, strict=True)
+    shown = dict.fromkeys(Attachment(str(call), result.text) for call, result in pairs)
     heading = "You made these tool calls, and can make no more. Reply from what is shown."
     return format_attachments(heading, shown)
 
@@ -73,11 +69,11 @@ def shared_opening(job: Job) -> str:
     return f"{_STEP}\n\n{job.project}{job.files}The task:\n{job.task}\n\n"
 
 
-def _step_guide(job: Job, call: Call, tool_use: ToolUse) -> str:
+def _step_guide(job: Job, call: Call, looks: Looks) -> str:
     """Tell a step how to look for facts, and how to show them."""
     quote = _QUOTE.format(source="the file, or the command")
-    if tool_use:
-        look = _LOOK_FIRST if tool_use == "first" else _LOOK_AS_NEEDED
+    if looks:
+        look = _LOOK_FIRST if looks == "first" else _LOOK_AS_NEEDED
         is_for_the_person = isinstance(call, PlainCall) or call.role != "step"
         return f"{look} {_CITE if is_for_the_person else _QUOTE_WITH_LINE}\n\n"
     if not (call.uses_tools and job.can_observe):
@@ -98,9 +94,9 @@ def step_prompt(
     call: Call,
     results: str = "",
     user_notes: Sequence[str] = (),
-    tool_use: ToolUse = None,
+    looks: Looks = None,
 ) -> str:
-    guide = _step_guide(job, call, tool_use)
+    guide = _step_guide(job, call, looks)
     material = f"{call.material}\n\n" if call.material else ""
     notes = "\n".join([_STEERED, *user_notes, "\n"]) if user_notes else ""
     return f"{shared_opening(job)}{results}{material}{notes}{guide}Your part: {call.instruction}"

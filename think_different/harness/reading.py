@@ -24,6 +24,8 @@ _SELF_CORRECTION = (
     r"(?i)(?:^|[.!?。] ?)\W{0,6}(?:correction|actually|wait[,:]|on (?:reflection|second)|"
     r"scratch that|(?:edit|update)\W{0,3}:|更正|纠正|其实|等等)"
 )
+_LABEL = r"\**\[[\w.]{1,40}\]\**"
+_QUOTES_ABOVE_A_LABEL = rf"(?m)((?:^[^\w\n]{{0,4}}{QUOTE_PREFIX}[^\n]{{1,400}}\n){{1,8}})({_LABEL})"
 _MAX_QUOTE_LENGTH = 200
 _MAX_PROBLEMS = 12
 
@@ -67,12 +69,29 @@ def read(expected: Expected, replies: Sequence[str], task: str = "", seen: str =
     replies, unmask = mask_quotes(replies)
     if isinstance(expected, Value):
         return _read_value(expected, replies[-1], task)
+    replies = [*map(_with_labels_first, replies)]
     parsed = _read_items(expected, replies[0], task, seen)
     if len(replies) > 1:
         parsed = _merge_repair(expected, parsed, _read_items(expected, replies[1], task, seen))
     items = tuple(replace(item, text=unmask(item.text)) for item in parsed.items)
     unclear = tuple(map(unmask, parsed.unclear))
     return Reading(items, prose=unmask(parsed.prose), aside=unmask(parsed.aside), unclear=unclear)
+
+
+def _with_labels_first(reply: str) -> str:
+    """Move a label above the quotes that introduce it, so that they are part of its entry.
+
+    They are its own if they open a paragraph, or if the reply's first label has some too.
+    """
+    first_label = re.search(rf"(?m)^{_LABEL}", reply)
+    first_match = re.search(_QUOTES_ABOVE_A_LABEL, reply)
+    is_the_layout = first_label and first_match and first_match.start(2) == first_label.start()
+
+    def moved(match: re.Match[str]) -> str:
+        opens_a_paragraph = reply.endswith("\n\n", 0, match.start())
+        return f"{match[2]} {match[1]}" if is_the_layout or opens_a_paragraph else match[0]
+
+    return re.sub(_QUOTES_ABOVE_A_LABEL, moved, reply)
 
 
 def _read_value(expected: Value, reply: str, task: str) -> Reading:

@@ -137,7 +137,9 @@ def result_of(
         note=words.NOT_ISOLATED[language] if supplied else None,
         check=_check_result(engine) if engine.is_checked else None,
         tool_calls=tuple(
-            tool_used(slot.request.id, *pair) for slot in engine.slots for pair in slot.tool_calls()
+            tool_used(slot.request.id, call, result)
+            for slot in engine.slots
+            for call, result in zip(slot.tool_calls, slot.results, strict=False)
         ),
     )
 

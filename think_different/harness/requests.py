@@ -8,18 +8,20 @@ A gate that the person changed is sent back, as the one `Output`.
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from think_different.config import Intensity
 from think_different.config.options import Options
 from think_different.harness.attachments import Attachment
 from think_different.harness.expected import Expected
 from think_different.harness.observations import Observations
-from think_different.harness.parts import Part
 from think_different.harness.reading import Reading
-from think_different.harness.tools import ToolCall
 from think_different.locales import COMMA, Language, Text, checks
 from think_different.markers import Section
+
+if TYPE_CHECKING:
+    from think_different.harness.parts import Part
+    from think_different.harness.tools import ToolCall
 
 T = TypeVar("T")
 Access = Literal["workspace", "tools", "agent"] | None
@@ -42,9 +44,10 @@ class Job:
     files: str = ""
     attempts: int = 0
     access: Access = None
+    has_history: bool = False
     attachments: tuple[Attachment, ...] = ()
     project: str = ""
-    parts: tuple[Part, ...] = ()
+    parts: tuple["Part", ...] = ()
     room: int | None = None
 
     @property
@@ -88,8 +91,7 @@ class Call:
 
     Any step may use the run's tools. One that gathers facts or tests a claim `uses_tools`: it is
     told to look first, and to quote. `files` is material for this call alone, in the place of the
-    attached files. `part` is the number of the input's part that it reads, or 0 if it only goes
-    back to one, or to notes.
+    attached files. `part` is the number of the input's part that it reads.
     """
 
     id: str
@@ -125,6 +127,11 @@ class OutputCall(DataCall):
 @dataclass(frozen=True)
 class PlainCall(Call):
     """A step whose reply is written for the person, so that any tag in it is its own text."""
+
+
+@dataclass(frozen=True)
+class NotesCall(PlainCall):
+    """A step that takes notes on the material that it is shown, and so has no tools."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -185,7 +192,7 @@ class ToolRequest:
 
     id: str
     step: str
-    call: ToolCall
+    call: "ToolCall"
 
 
 WorkflowRequest = Call | Ask | Check

@@ -97,7 +97,7 @@ class Run:
         if not self.recorder.end and room_in(records) != self.room:
             self.room = room_in(records)
             self.context = Context(self.header, self._plan.contract, self.room)
-        usable = [r for r in records if isinstance(r, Answered) and _is_usable(r)]
+        usable = _usable(records)
         while True:
             self.engine = self._new_engine()
             self.feed = EventFeed(self.engine, self.options)
@@ -219,15 +219,20 @@ class Run:
     def _apply_stored(self) -> list[Answered]:
         """Apply each stored record whose request is ready, and return those records."""
         used = []
-        while record := next(filter(self._answers_a_request, self._unused), None):
+        while record := self._next_stored():
             self._unused.remove(record)
             self._apply(record)
             used.append(record)
         return used
 
-    def _answers_a_request(self, record: Answered) -> bool:
-        is_ready = record.call in self.engine.ready
-        return is_ready and record.digest in (None, self.digest(record.call))
+    def _next_stored(self) -> Answered | None:
+        ready = self.engine.ready if self._unused else {}
+        for record in self._unused:
+            if record.call in ready and (
+                not record.digest or record.digest == self.digest(record.call)
+            ):
+                return record
+        return None
 
     def _apply(self, record: Answered) -> None:
         match record:
@@ -262,6 +267,17 @@ class Run:
     def _attached(self) -> list[Source]:
         header = self.header
         return sources_in([*header.files, *header.project, Attachment(TASK, header.task)])
+
+
+def _usable(records: Sequence[Record]) -> list[Answered]:
+    """The records to replay. One with no digest would match a part that was cut another way."""
+    usable: list[Answered] = []
+    for record in records:
+        if isinstance(record, InputSplit):
+            usable = [earlier for earlier in usable if earlier.digest]
+        elif isinstance(record, Answered) and _is_usable(record):
+            usable.append(record)
+    return usable
 
 
 def _is_usable(record: Answered) -> bool:

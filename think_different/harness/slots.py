@@ -1,6 +1,8 @@
 """What an engine knows of one call or question: its attempts, its tool calls and its output."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Literal
 
 from think_different.harness.model import Delta, Reply, ToolRound
@@ -13,7 +15,7 @@ _TOO_MANY = ToolResult(
     note=f"This call was not run: make at most {MAX_CALLS_IN_A_ROUND} at once.", is_error=True
 )
 
-ToolUse = Literal["first", "as_needed"] | None
+Looks = Literal["first", "as_needed"] | None
 """Whether a step is told to look before it writes, may look, or has no tools."""
 
 
@@ -45,7 +47,7 @@ class Slot:
     wave: int = 0
     model: str | None = None
     is_refused: bool = False
-    tool_use: ToolUse = None
+    looks: Looks = None
     rounds: list[ToolRound] = field(default_factory=list)
 
     @property
@@ -72,19 +74,19 @@ class Slot:
         asked = [{(c.name, c.arguments) for c in each.reply.tool_calls} for each in self.rounds]
         is_stuck = bool(asked) and asked[-1] <= set().union(*asked[:-1])
         has_rounds_left = len(asked) < MAX_TOOL_ROUNDS and not self.attempts[1:]
-        return bool(self.tool_use) and has_rounds_left and not is_stuck
+        return bool(self.looks) and has_rounds_left and not is_stuck
 
-    def tool_calls(self) -> list[tuple[ToolCall, ToolResult]]:
-        """The tool calls that have been answered, with their results."""
-        calls = (call for round_ in self.rounds for call in round_.reply.tool_calls)
-        return [*zip(calls, self.results, strict=False)]
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return [call for round_ in self.rounds for call in round_.reply.tool_calls]
 
-    def rounds_for(self, model: str | None) -> tuple[ToolRound, ...]:
-        """The rounds as `model` may be sent them: another model's signatures would be refused."""
-        return tuple(
-            each if each.model == model else replace(each, reply=replace(each.reply, native=None))
-            for each in self.rounds
-        )
+    def rounds_with(self, results: Sequence[ToolResult]) -> tuple[ToolRound, ...]:
+        """The rounds to send, with these results. Another model's signatures would be refused."""
+        remaining, rounds = iter(results), []
+        for each in self.rounds:
+            reply = each.reply if each.model == self.model else replace(each.reply, native=None)
+            rounds.append(ToolRound(reply, each.model, (*islice(remaining, len(each.results)),)))
+        return tuple(rounds)
 
     def next_tool_request(self) -> ToolRequest | None:
         """The round's next call. They run in the order written, as one may depend on another."""

@@ -197,3 +197,8 @@ ADDED_TO_ANSWER = Text(
     "回答未说明理由就略去了这些发现，现已补入：{names}。",
 )
 ALSO_FOUND = Text("Also found:", "另有发现：")
+NOT_IN_THE_JSON = Text(
+    "the answer is JSON, and left out these findings with no reason: {names}.",
+    "回答是 JSON，且未说明理由就略去了这些发现：{names}。",
+)
+OR_A_LINE_LIKE_IT = Text("{place} or a line like it", "{place} 或内容相同的另一行")

@@ -69,8 +69,9 @@ class ModelRouter:
         self._on_status = on_status
         self._opened = {} if opened is None else opened
         self._models = [self.model_at(seat) for seat in (None, *options.seats.values())]
-        if options.workspace and self._models[0].capabilities.tools is False:
-            raise UsageError(texts.NO_TOOLS.format(model=self.name))
+        for model in self._models if options.workspace else ():
+            if model.capabilities.tools is False:
+                raise UsageError(texts.NO_TOOLS.format(model=model.name))
 
     @property
     def name(self) -> str:

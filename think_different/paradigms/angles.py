@@ -75,11 +75,12 @@ _SCALE = (
 )
 _SYNTHESIS = (
     "Check the findings against the task, and drop any that is wrong. Say which share a root "
-    "cause, which one matters most, and what can wait."
+    "cause, which one matters most, and what can wait. For each finding that the answer will not "
+    f"give, write one line:\n{LEFT_OUT}"
 )
 _KEEP = "Let what is severe stand out from what is small."
 _FROM_FINDINGS = (
-    f"{_SYNTHESIS} For each finding that the answer will not give, write one line:\n{LEFT_OUT}\n\n"
+    f"{_SYNTHESIS}\n\n"
     "Last, between <answer> and </answer>, write the complete reply to the person, in the form "
     "that they asked for. Give every other finding, briefly: its file and line as shown in its "
     f"brackets, what is wrong, and the mend. {_KEEP} End each with its label, as in [System_1], or "
@@ -87,8 +88,8 @@ _FROM_FINDINGS = (
     "labels out. The person sees nothing else, so say nothing of the reviews or their method."
 )
 _QUOTE_THE_PLACE = (
-    "Open each with the very line that is at fault, quoted exactly:\n"
-    "Observed: `the line` (its file)"
+    "Open each with the very line that is at fault, quoted exactly. If the same line stands "
+    "elsewhere in its file, quote the line after it too:\nObserved: `the line` (path:line)"
 )
 _MAX_FINDINGS = 200  # of one call, whose reply could hardly hold more
 _LINES_OF_A_SOURCE = 8
@@ -116,12 +117,12 @@ def workflow(job: Job) -> Workflow:
     [reply] = yield [
         Call("synthesis", SYNTHESIS.label, SYNTHESIS, _FROM_FINDINGS, notes, "proposal")
     ]
-    return (yield from findings.accounted_for(found, reply, job.language, "synthesis"))
+    return (yield from findings.accounted_for(job, found, reply, "synthesis"))
 
 
 def _has_source(job: Job) -> bool:
-    """Whether there is work to point into: files, a workspace, or a task that holds it."""
-    return job.can_observe or job.task.count("\n") >= _LINES_OF_A_SOURCE
+    """Whether there is work to point into: files, a workspace, a conversation or a long task."""
+    return job.can_observe or job.has_history or job.task.count("\n") >= _LINES_OF_A_SOURCE
 
 
 def _count_calls(job: Job) -> int:
@@ -140,7 +141,7 @@ def _review_call(job: Job, angle: _Angle) -> Call:
         none=("No findings", "没有发现", "无发现"),
     )
     further = Text("Angle {name}", "视角 {name}").format(name=name)
-    scope = "Give every finding that you can show, and invent none, each in prose and then rated."
+    scope = "Give every finding that you can show, and invent none, each in prose and then rated. "
     if _has_source(job):
         scope = (
             "Go through all that is under review, to its end. Give every fault that you can show, "
@@ -152,7 +153,7 @@ def _review_call(job: Job, angle: _Angle) -> Call:
         further if angle.section is FURTHER else angle.section.label,
         angle.section,
         "Review the work that the task presents or refers to; if there is none, the obvious way to "
-        f"do what it asks. {angle.brief} {KEY_FACT} {scope} {_SCALE}\n{expects.shape}",
+        f"do what it asks. {angle.brief} {KEY_FACT} {scope}{_SCALE}\n{expects.shape}",
         expects=expects,
         uses_tools=True,
     )
@@ -192,12 +193,13 @@ def _ranking_gate(
 
 
 def _notes(job: Job, found: Sequence[Finding], remarks: str) -> str:
-    """The findings, as many as fit. Code adds the rest to the answer itself."""
+    """The findings, as many as fit, and if need be without their repeats. Code adds the rest."""
     blocks = [finding.entry for finding in found] or ["(none)"]
     blocks += filter(None, [shown("\nTheir other notes", remarks)])
-    sizes = accumulate(map(size_of, blocks))
-    if job.room:
-        blocks = [block for block, size in zip(blocks, sizes, strict=True) if size <= job.room // 2]
+    if job.room and sum(map(size_of, blocks)) > job.room:
+        blocks = [replace(finding, further_texts=(), remark="").entry for finding in found]
+        sizes = accumulate(map(size_of, blocks))
+        blocks = [block for block, size in zip(blocks, sizes, strict=True) if size <= job.room]
     return shown("Findings from blind reviews, the most severe first", "\n".join(blocks))
 
 
@@ -214,7 +216,7 @@ def _choose_angles(job: Job) -> Steps[tuple[list[_Angle], str]]:
         expects=expects,
     )
     if job.parts:  # No call can see the whole, so there is no plain answer.
-        [chosen], plain = (yield [replace(call, files=job.parts[0].shown, part=0)]), ""
+        [chosen], plain = (yield [replace(call, files=job.parts[0].shown)]), ""
     else:
         [chosen], plain = yield from first_wave(job, call)
     if not chosen.read.items:

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from think_different.config import Intensity, Mode
-from think_different.harness.model import Message
 from think_different.harness.requests import Call, Job, Workflow
 from think_different.locales import paradigms as words
 from think_different.markers import Section
 from think_different.paradigms.base import IN_USE, KEY_FACT, REREAD, THE_ANSWER, Paradigm
+
+if TYPE_CHECKING:
+    from think_different.harness.model import Message
 
 _OPENING = "<thinking_contract>\nThink your reply through with:"
 _RULES = (
@@ -55,7 +58,7 @@ class ContractState:
     marked: bool = False
 
     @classmethod
-    def in_history(cls, history: Sequence[Message]) -> "ContractState":
+    def in_history(cls, history: Sequence["Message"]) -> "ContractState":
         prompts = (message.content for message in reversed(history) if message.role == "user")
         latest = next((text for text in prompts if _OPENING in text or text.endswith(ENDED)), ENDED)
         replies = [message.content for message in history if message.role == "assistant"]

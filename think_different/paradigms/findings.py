@@ -1,11 +1,15 @@
 """A review's findings: merged by their place, tested against the source, and none lost unseen."""
 
+import json
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from think_different.harness.expected import Choice, Items
 from think_different.harness.gates import decide, gate_line, listing
+from think_different.harness.lines import Place
+from think_different.harness.observations import QUOTE_PREFIX, is_same_file
 from think_different.harness.reading import Item
 from think_different.harness.requests import Call, Candidate, Gate, Job, Output, Steps
 from think_different.locales import LINES, Language, Text
@@ -23,10 +27,10 @@ _STATUS = Choice(
     "Status",
     "状态",
     {
-        "confirmed": "supported|holds|成立|已?确认",
-        "refuted": "eliminated|wrong|不成立|已?排除",
+        "confirmed": "supported|成立|已?确认",
+        "refuted": "eliminated|不成立|已?排除",
         "duplicate": r"duplicate of \S+|重复",
-        "unsure": "unclear|untested|unknown|不确定|未验证",
+        "unsure": "untested|不确定|未验证",
     },
 )
 _VERIFY = (
@@ -37,20 +41,25 @@ _VERIFY = (
     "If what would settle it is not shown, it is unsure. Give a sentence or two for each:"
 )
 _LABEL = r"[A-Z][a-z]+_\d+"
-_LABELS = rf" ?[\[【(]{_LABEL}(?:[,，、/ ]+{_LABEL})*[\]】)]"
-_WRITTEN_PLACE = r"(?<![\w./-])[\w./-]{1,200}\.[A-Za-z]\w{0,9}:\d{1,9}"
+_TAG = rf"[\[【(]{_LABEL}(?:[,，、/ ]+{_LABEL})*[\]】)]"
+_WRITTEN_PLACE = r"(?<![\w./-])([\w./-]{1,200}\.[A-Za-z]\w{0,9}):(\d{1,9})"
 _BATCH_SIZE = 30
-_BATCH_SHARE = 8
+# Beside a full part, findings may take this much of what is kept for instructions and notes.
+_SPARE_SHARE = 6
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """One fault that a review reports. `place` is its file and line, and `part` what was read."""
+    """One fault that a review reports, and the `part` of the input that it read.
+
+    Its `place` is not `is_exact` if its quote stands at several lines.
+    """
 
     label: str
     text: str
     severity: str | None = None
-    place: str = ""
+    place: Place | None = None
+    is_exact: bool = False
     part: int | None = None
     also_by: tuple[str, ...] = ()
     further_texts: tuple[str, ...] = ()
@@ -59,15 +68,22 @@ class Finding:
     @classmethod
     def of(cls, item: Item, review: Output, label: str, part: int | None) -> "Finding":
         """Its place is where code found its first quote, or else where it says."""
-        quoted = (str(each.place) for each in review.observed.within(item.text) if each.place)
-        written = re.search(_WRITTEN_PLACE, item.text)
         severity = item.value if isinstance(item.value, str) else None
-        return cls(label, item.text, severity, next(quoted, written[0] if written else ""), part)
+        for quote in review.observed.within(item.text):
+            if quote.place:
+                return cls(label, item.text, severity, quote.place, quote.is_exact, part)
+        written = next(_places_in(item.text), None)
+        return cls(label, item.text, severity, written, bool(written), part)
 
     @property
     def rating(self) -> Text:
         level = words.SEVERITIES[self.severity]
-        return Text(", ", "，").join([level, self.place]) if self.place else level
+        if self.place is None:
+            return level
+        place = (
+            str(self.place) if self.is_exact else words.OR_A_LINE_LIKE_IT.format(place=self.place)
+        )
+        return Text(", ", "，").join([level, place])
 
     @property
     def whole_text(self) -> str:
@@ -83,8 +99,8 @@ def ranked(findings: Sequence[Finding]) -> list[Finding]:
     """Sort by severity, and make one finding of those that stand at the same line."""
     merged: dict[object, Finding] = {}
     for finding in sorted(findings, key=lambda each: _RANK.index(each.severity)):
-        # A page holds much more than a line does.
-        key = finding.place if re.search(r":\d+$", finding.place) else finding.label
+        is_one_line = finding.is_exact and finding.place and not finding.place.page
+        key = finding.place if is_one_line else finding.label
         if first := merged.get(key):
             also_by, texts = (*first.also_by, finding.label), (*first.further_texts, finding.text)
             merged[key] = replace(first, also_by=also_by, further_texts=texts)
@@ -122,51 +138,86 @@ def verified(job: Job, findings: Sequence[Finding], section: Section) -> Steps[l
     return kept_by((yield from decide(Gate(calls[-1].id, line, tuple(options)))), tested)
 
 
-def accounted_for(
-    findings: Sequence[Finding], reply: Output, language: Language, step: str
-) -> Steps[str]:
+def accounted_for(job: Job, findings: Sequence[Finding], reply: Output, step: str) -> Steps[str]:
     """Return the answer, with each finding added that it neither gives nor drops with a reason."""
-    given = {
-        label for tag in re.findall(_LABELS, reply.answer) for label in re.findall(_LABEL, tag)
-    }
-    known = {label for finding in findings for label in (finding.label, *finding.also_by)}
-    answer = re.sub(
-        _LABELS, lambda tag: "" if known & {*re.findall(_LABEL, tag[0])} else tag[0], reply.answer
-    )
-    reasons = dict(re.findall(rf"(?im)^\W*Left out\W*({_LABEL})\W+(\w.*)", reply.text))
-    absent = [
-        finding
-        for finding in findings
-        if given.isdisjoint((finding.label, *finding.also_by)) and not _names_place(answer, finding)
-    ]
-    missing = [finding for finding in absent if finding.label not in reasons]
-    lines = [
+    answer = _without_labels(reply.answer, findings)
+    if not (answer and (absent := _absent(findings, reply.answer))):
+        return answer
+    reasons = dict(re.findall(rf"(?im)^\W*Left out[^\w\n]*({_LABEL})[^\w\n]+(\w.*)", reply.text))
+    dropped = [
         words.LEFT_OUT.format(label=finding.label, reason=shorten(reasons[finding.label], 300))
         for finding in absent
-        if finding not in missing
+        if finding.label in reasons
     ]
-    if not (absent and answer):
+    missing = [finding for finding in absent if finding.label not in reasons]
+    labels = [finding.label for finding in missing]
+    # A typed answer is put into its form again afterwards.
+    if missing and _is_json(answer) and job.options.output_type is None:
+        line = gate_line(listing(words.NOT_IN_THE_JSON, labels))
+        yield Gate(step, LINES.join([line, *dropped]), stops=True)
         return answer
-    added = listing(words.ADDED_TO_ANSWER, (finding.label for finding in missing))
-    yield Gate(step, LINES.join([gate_line(added or words.ALL_ACCOUNTED_FOR), *lines]))
-    rows = [f"- ({finding.rating[language]}) {_as_a_row(finding.text)}" for finding in missing]
-    return "\n\n".join([answer, words.ALSO_FOUND[language], "\n".join(rows)]) if rows else answer
+    line = gate_line(listing(words.ADDED_TO_ANSWER, labels) or words.ALL_ACCOUNTED_FOR)
+    yield Gate(step, LINES.join([line, *dropped]))
+    rows = "\n".join(_as_a_row(finding, job.language) for finding in missing)
+    return f"{answer}\n\n{words.ALSO_FOUND[job.language]}\n\n{rows}" if rows else answer
+
+
+def _absent(findings: Sequence[Finding], answer: str) -> list[Finding]:
+    """The findings whose label the answer lacks, and whose place too, if that is theirs alone."""
+    given = {label for tag in re.findall(_TAG, answer) for label in re.findall(_LABEL, tag)}
+    for place in set(_places_in(answer)):
+        there = [
+            finding.label
+            for finding in findings
+            if finding.place
+            and finding.place.line == place.line
+            and is_same_file(place.path, finding.place.path)
+        ]
+        given.update(there if len(there) == 1 else ())
+    return [finding for finding in findings if given.isdisjoint((finding.label, *finding.also_by))]
+
+
+def _without_labels(answer: str, findings: Sequence[Finding]) -> str:
+    known = {label for finding in findings for label in (finding.label, *finding.also_by)}
+
+    def removed(tag: re.Match[str]) -> str:
+        return tag[0] if known.isdisjoint(re.findall(_LABEL, tag[0])) else ""
+
+    return re.sub(rf" ?(\*\*|[*`]|){_TAG}\1", removed, answer).strip()
+
+
+def _places_in(text: str) -> Iterator[Place]:
+    return (Place(path, int(line)) for path, line in re.findall(_WRITTEN_PLACE, text))
+
+
+def _is_json(answer: str) -> bool:
+    try:
+        return isinstance(json.loads(re.sub(r"\A```\w*\n|\n```\Z", "", answer)), dict | list)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _batches(job: Job, findings: Sequence[Finding]) -> Iterator[list[Finding]]:
-    """Group findings by the part that they came from, and keep those of one file together."""
-    room = job.room // _BATCH_SHARE if job.room else None
-    numbers: list[int | None] = [part.number for part in job.parts]
-    for number in numbers or [None]:
-        batch: list[Finding] = []
-        for finding in sorted((f for f in findings if f.part == number), key=lambda f: f.place):
-            is_full = room and sum(size_of(each.entry) for each in (*batch, finding)) > room
-            if batch and (is_full or len(batch) == _BATCH_SIZE):
-                yield batch
-                batch = []
-            batch.append(finding)
-        if batch:
+    """Group findings by the part that they came from, as many as fit beside it."""
+    in_order = sorted(findings, key=lambda f: (f.place.path, f.place.line) if f.place else ("", 0))
+    if not (job.parts and job.room):
+        yield from _packed(in_order, math.inf)
+        return
+    for part in job.parts:
+        room = job.room + job.room // _SPARE_SHARE - size_of(part.shown)
+        yield from _packed([finding for finding in in_order if finding.part == part.number], room)
+
+
+def _packed(findings: Sequence[Finding], room: float) -> Iterator[list[Finding]]:
+    batch: list[Finding] = []
+    for finding in findings:
+        is_full = sum(size_of(each.entry) for each in (*batch, finding)) > room
+        if batch and (is_full or len(batch) == _BATCH_SIZE):
             yield batch
+            batch = []
+        batch.append(finding)
+    if batch:
+        yield batch
 
 
 def _verify_call(job: Job, batch: Sequence[Finding], n: int, section: Section) -> Call:
@@ -181,7 +232,6 @@ def _verify_call(job: Job, batch: Sequence[Finding], n: int, section: Section) -
         expects=expects,
         temperature=0,
         files=job.parts[number - 1].shown if number else None,
-        part=0 if number else None,
     )
 
 
@@ -206,10 +256,6 @@ def _reasons_to_drop(findings: Sequence[Finding], verdicts: dict[str, Item]) -> 
     return reasons
 
 
-def _names_place(answer: str, finding: Finding) -> bool:
-    name = finding.place.rpartition("/")[2]
-    return bool(re.search(r":\d+$", name) and re.search(rf"{re.escape(name)}(?!\d)", answer))
-
-
-def _as_a_row(text: str) -> str:
-    return text.strip().replace("\n", "\n  ")
+def _as_a_row(finding: Finding, language: Language) -> str:
+    text = re.sub(rf"{QUOTE_PREFIX}\s*", "", finding.text).replace("\n", "\n  ")
+    return f"- ({finding.rating[language]}) {text}"

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from think_different.harness.attachments import Attachment, format_attachments
 from think_different.harness.gates import gate_line
-from think_different.harness.parts import Part
-from think_different.harness.requests import Call, Gate, Job, Output, PlainCall, Steps, Workflow
+from think_different.harness.requests import Call, Gate, Job, NotesCall, Output, Steps, Workflow
 from think_different.locales import Text
 from think_different.locales import harness as words
 from think_different.markers import Section
 from think_different.text import size_of
+
+if TYPE_CHECKING:
+    from think_different.harness.parts import Part
 
 STEP = "part"
 SECTION = Section("reading", words.READING)
@@ -61,7 +64,7 @@ def with_files(workflow: Workflow, files: str) -> Workflow:
         outputs = yield yielded
 
 
-def for_part(call: Call, part: Part) -> Call:
+def for_part(call: Call, part: "Part") -> Call:
     """The same call, on one part of the input."""
     title = words.PART_TITLE.format(step=call.title, n=part.number, of=part.count)
     return replace(
@@ -73,7 +76,7 @@ def _read(job: Job) -> Steps[list[Attachment]]:
     assert job.room
     room = job.room // _NOTES_SHARE
     instruction = _READ.format(words=_words(room // len(job.parts)))
-    call = PlainCall(STEP, words.READING, SECTION, instruction)
+    call = NotesCall(STEP, words.READING, SECTION, instruction)
     outputs = yield [for_part(call, part) for part in job.parts]
     notes = [
         Attachment(f"Part {part.number}, {_range(part)}", _with_places(output))
@@ -95,13 +98,12 @@ def _merge(notes: Sequence[Attachment], room: int, level: int) -> Steps[list[Att
         groups[-1].append(note)
     instruction = _MERGE.format(words=_words(room // len(groups)))
     outputs = yield [
-        PlainCall(
+        NotesCall(
             f"{STEP}.merge.{level}.{n}",
             Text("Merging notes", "合并笔记"),
             SECTION,
             instruction,
             files=format_attachments(_NOTES, group),
-            part=0,
         )
         for n, group in enumerate(groups, 1)
     ]
@@ -112,7 +114,7 @@ def _words(room: int) -> int:
     return min(max(room // _BYTES_PER_WORD // 50 * 50, _MIN_WORDS), _MAX_WORDS)
 
 
-def _range(part: Part) -> str:
+def _range(part: "Part") -> str:
     first, *rest = part.contents
     return f"from {first} to {rest[-1]}" if rest else first
 

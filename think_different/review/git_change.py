@@ -16,7 +16,7 @@ from think_different.review import diffs, disk, shown_diffs, sources
 from think_different.review.change import ChangeSet, FileEdit
 from think_different.review.history import PLAIN_DIFF
 from think_different.review.sources import BaseVersion, Source
-from think_different.text import UTF_8
+from think_different.text import UTF_8, decode
 from think_different.workspace import git, ignore_rules
 
 _LINK, _SUBMODULE = "120000", "160000"
@@ -182,11 +182,18 @@ class GitChange(ChangeSet):
         new_entry = self._new[edit.new] if edit.new else None
         if any(entry and entry.mode in (_LINK, _SUBMODULE) for entry in (old_entry, new_entry)):
             return None
-        old = self._bytes(edit.old, old_entry) if edit.old else None
-        new = self._bytes(edit.new, new_entry) if edit.new else None
-        if max(len(old or b""), len(new or b"")) > sources.SIZE_LIMIT:
-            return None
-        return shown_diffs.between(*edit.names, old or b"", new or b"")
+        sides = []
+        for path, entry in ((edit.old, old_entry), (edit.new, new_entry)):
+            data = (self._bytes(path, entry) if path else None) or b""
+            if len(data) > sources.SIZE_LIMIT or (decoded := decode(data)) is None:
+                return None
+            sides.append(decoded)
+        old, new = sides
+        added, removed = frozenset[float](), frozenset[int]()
+        if edit.old and edit.new and old.text != new.text:
+            source = Source(edit.names[1] or "", None, new.text, encoding=new.encoding)
+            added, removed = self._compare(edit.old, edit.new, source, old.text)
+        return shown_diffs.between(edit.names, (old.text, new.text), removed, added)
 
     @cached_property
     def _patches(self) -> dict[str | None, PatchedFile]:
@@ -215,7 +222,7 @@ class GitChange(ChangeSet):
         return sources.from_bytes(name, self._bytes(old, self._old_entry(old)) or b"")
 
     def _compare(
-        self, old: Path, new: Path, source: Source
+        self, old: Path, new: Path, source: Source, old_text: str | None = None
     ) -> tuple[frozenset[float], frozenset[int]]:
         """The changed lines, and the removed ones.
 
@@ -224,8 +231,9 @@ class GitChange(ChangeSet):
         patch = self._patches.get(new.relative_to(self._root).as_posix())
         if patch and source.encoding == UTF_8 and diffs.matches(patch, source.text):
             return diffs.changed_lines(patch), diffs.removed_lines(patch)
-        earlier = self._old_source(old, source.path)
-        matcher = difflib.SequenceMatcher(None, earlier.text.split("\n"), source.text.split("\n"))
+        if old_text is None:
+            old_text = self._old_source(old, source.path).text
+        matcher = difflib.SequenceMatcher(None, old_text.split("\n"), source.text.split("\n"))
         changed, removed = set[float](), set[int]()
         for action, old_start, old_end, start, end in matcher.get_opcodes():
             if action != "equal":

@@ -126,7 +126,11 @@ class PipedChange(ChangeSet):
         return bool(self._edits_of(path))
 
     def shown_diff(self, edit: FileEdit) -> str | None:
-        return shown_diffs.from_patch(*edit.names, self._files[edit])
+        file = self._files[edit]
+        if file.is_binary_file or (texts := self._reconstruct(edit, file)) is None:
+            return shown_diffs.from_patch(edit.names, file)
+        removed, added = diffs.removed_lines(file), diffs.changed_lines(file)
+        return shown_diffs.between(edit.names, texts, removed, added)
 
     def is_known(self, path: Path) -> bool:
         if not self.touches(path) or self._versions(path):

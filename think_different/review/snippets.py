@@ -53,7 +53,7 @@ def review(text: str, filename: str = "", is_diff: bool | None = None) -> Report
 def _diffs(text: str) -> Iterator[FileDiff]:
     for file in diffs.parse(text):
         old, new = diffs.names(file)
-        yield new or old or "", shown_diffs.from_patch(old, new, file)
+        yield new or old or "", shown_diffs.from_patch((old, new), file)
 
 
 def _best_grammar(text: str) -> tuple[str, int]:

@@ -22,13 +22,13 @@ from think_different.locales import review as words
 from think_different.markers import HATS
 from think_different.paradigms.base import Paradigm, closing, material, shown
 from think_different.paradigms.hat_roles import ROLES
-from think_different.text import fence_for
+from think_different.text import fence_for, first_bytes, size_of
 
 if TYPE_CHECKING:
     from think_different.review.brief import ReviewBrief
 
 _MAX_REVISIONS = 2
-_MAX_FACTS = 120_000  # characters
+_MAX_FACTS = 120_000  # bytes
 _RISK = Value(
     Choice(
         "Risk", "风险", {"low": "none|低", "medium": "中", "high": "高", "critical": "严重|致命"}
@@ -113,9 +113,9 @@ def _open_brief(job: Job) -> Steps["ReviewBrief"]:
     if brief.unread:
         yield Gate(None, words.PAST_THE_LIMIT.format(names=COMMA.join(brief.unread)), stops=True)
     room = min(job.room // 3, _MAX_FACTS) if job.room else _MAX_FACTS
-    if len(brief.facts) <= room:
+    if size_of(brief.facts) <= room:
         return brief
-    facts = f"{brief.facts[:room]}…\n(The rest of the measurements are left out.)"
+    facts = f"{first_bytes(brief.facts, room)}…\n(The rest of the measurements are left out.)"
     return brief.model_copy(update={"facts": facts})
 
 

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from think_different import models
 from think_different.config import NamedModel
 from think_different.config.options import Options
 from think_different.errors import UsageError
@@ -20,7 +19,7 @@ Values = Mapping[str, Any]
 def stale_options(layer: Values, below: Values) -> tuple[str, ...]:
     """Return the options in `below` that no longer apply, since `layer` changes the server."""
     is_moved = layer.get("base_url") not in (None, below.get("base_url"))
-    if models.names_its_host(str(layer.get("model", ""))):
+    if "model" in layer and _names_its_host(str(layer["model"])):
         is_moved = is_moved or bool(below.get("base_url")) or layer["model"] != below.get("model")
     if is_moved:
         return ("server", "base_url", "headers")
@@ -42,7 +41,7 @@ def switch_model(name: str, options: Options, given: Values, configured: Values)
     if name == configured.get("model"):
         usual = given if has_other_address else {**configured, **given}
         return connection | {"base_url": usual.get("base_url"), "headers": usual.get("headers", ())}
-    if models.names_its_host(name):
+    if _names_its_host(name):
         return connection | {"base_url": None, "headers": ()}
     if "base_url" in given and options.model == configured.get("model"):
         return connection
@@ -61,7 +60,7 @@ def restore_model(
     name, address = given.get("model", stored["model"]), stored.get("base_url")
     if "base_url" in given or name.casefold() in options.models:
         return {"model": name}
-    says_where_it_runs = models.names_its_host(name) or name == configured.get("model")
+    says_where_it_runs = _names_its_host(name) or name == configured.get("model")
     if name != stored["model"] and (says_where_it_runs or not address):
         return {}
     # No login, key or header is stored. Those come from the config, if it has the server.
@@ -82,3 +81,9 @@ def from_python_object(model: object) -> dict[str, Any]:
         return {}
     name = f"pydantic-ai:{model.model_name}"
     return {"model": name, "models": {name.casefold(): NamedModel(name, instance=model)}}
+
+
+def _names_its_host(name: str) -> bool:
+    from think_different import models  # A command that names no model starts without it.
+
+    return models.names_its_host(name)

@@ -103,7 +103,7 @@ def _pdf_pages(data: bytes) -> list[str | None]:
 
 
 def _office_text(data: bytes, name: str) -> str | None:
-    from zipfile import BadZipFile, ZipFile
+    from zipfile import ZipFile
 
     import anydoc
 
@@ -124,7 +124,9 @@ def _office_text(data: bytes, name: str) -> str | None:
     except anydoc.ResourceLimitError as error:
         limit = SIZE_LIMIT // 2**20
         raise DocumentError(words.DOCUMENT_TOO_LARGE.format(path=name, limit=limit)) from error
-    except (anydoc.ConvertError, BadZipFile, SyntaxError) as error:
+    except DocumentError:
+        raise
+    except Exception as error:  # A damaged archive can make its readers raise anything.
         raise DocumentError(words.DAMAGED_DOCUMENT.format(path=name)) from error
     if not text:
         raise DocumentError(words.SCANNED.format(path=name))

@@ -52,7 +52,7 @@ class Folder:
         """The files in a folder, those that match a glob, or one file. Some may not be readable."""
         name = self._name(argument)
         if name in self._paths:
-            self.raw_text(name)
+            self._require_readable(name)
             return [name]
         found = [each for each in self._paths if name == "." or each.startswith(f"{name}/")]
         if not found and {*"*?["} & {*name}:
@@ -79,13 +79,13 @@ class Folder:
     def text(self, name: str) -> str:
         """A file's text, with its secrets masked."""
         if name not in self._masked:
-            self._masked[name] = screening.masked(Attachment(name, self.raw_text(name))).text
+            self._masked[name] = screening.masked(self._require_readable(name)).text
         return self._masked[name]
 
-    def raw_text(self, name: str) -> str:
+    def _require_readable(self, name: str) -> Attachment:
         file = self._screened(name)
         if isinstance(file, Attachment):
-            return file.text
+            return file
         if isinstance(file, Text):
             raise BadCallError(file.en.replace(name_of(self._paths[name]), name))
         raise BadCallError(f"{name} {_REASONS[file]}")

@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -16,7 +15,7 @@ from think_different.errors import UsageError
 from think_different.harness.attachments import Attachment
 from think_different.harness.lines import page_of
 from think_different.harness.tools import Excerpt, Tool, ToolCall, ToolResult
-from think_different.text import shorten, size_of
+from think_different.text import first_bytes, shorten, size_of
 from think_different.workspace.folder import BadCallError, Folder
 
 _DEFAULT_LINES, _MAX_LINES = 200, 500
@@ -97,7 +96,7 @@ class Workspace:
         with suppress(BadCallError):
             text = self.folder.text(self.folder.file_named(_INSTRUCTIONS))
             if size_of(text) > _MAX_BYTES:
-                text = f"{_first_bytes(text)}\n(The rest is left out. Use read_file for it.)"
+                text = first_bytes(text, _MAX_BYTES) + "\n(For the rest, use read_file.)"
             files.append(Attachment(_INSTRUCTIONS, text))
         outline = self._listing(self.folder.names_under("."), _OUTLINE_ENTRIES)
         return (*files, Attachment("Its files", outline.text))
@@ -124,25 +123,25 @@ class Workspace:
 
     def _listing(self, names: list[str], limit: int) -> ToolResult:
         """List files as deep as the limit allows. A deeper folder is one entry."""
-        counts = _grouped(names, 1)
+        groups = _grouped(names, 1)
         for depth in range(2, max((name.count("/") for name in names), default=0) + 2):
             deeper = _grouped(names, depth)
-            if len(deeper) > limit and len(counts) > 1:
+            if len(deeper) > limit and len(groups) > 1:
                 break
-            counts = deeper
-        rows = [*islice(self._rows(counts), limit + 1)]
+            groups = deeper
+        rows = [*islice(self._rows(groups), limit + 1)]
         if not rows:
             return ToolResult(note="No files that can be read.")
         note = "There are more. Give a folder or a glob as path." if rows[limit:] else ""
         return ToolResult(listing="\n".join(rows[:limit]), note=note)
 
-    def _rows(self, counts: Counter[str]) -> Iterator[str]:
-        for name, count in counts.items():
-            if not name.endswith("/"):
-                for _, text in self.folder.readable([name]):
-                    yield f"{name} ({len(_lines(text))} lines)"
-            elif next(self.folder.readable(self.folder.names_under(name)), None):
-                yield f"{name} ({count} files)"
+    def _rows(self, groups: dict[str, list[str]]) -> Iterator[str]:
+        for name, members in groups.items():
+            for _, text in islice(self.folder.readable(members), 1):
+                size = (
+                    f"{len(members)} files" if name.endswith("/") else f"{len(_lines(text))} lines"
+                )
+                yield f"{name} ({size})"
 
     def _search(self, arguments: _Search) -> ToolResult:
         pattern = _compiled(arguments.pattern)
@@ -173,7 +172,7 @@ class Workspace:
         if not start <= min(end, len(lines)):
             raise BadCallError(f"{name} has lines 1 to {len(lines)}. Give a start and a later end.")
         wanted = "\n".join(lines[start - 1 : min(end, start + _MAX_LINES - 1)])
-        text, notes = _first_bytes(wanted), []
+        text, notes = first_bytes(wanted, _MAX_BYTES), []
         if text != wanted and "\n" in text:
             text = text.rpartition("\n")[0]
         elif text != wanted:
@@ -221,15 +220,16 @@ def _hits(pattern: regex.Pattern[str], name: str, text: str) -> Iterator[Excerpt
             yield Excerpt(name, number, shown, page)
 
 
-def _grouped(names: list[str], depth: int) -> Counter[str]:
-    """Count the files under each path of up to `depth` parts. A folder's ends in a slash."""
-    split = (name.split("/") for name in names)
-    return Counter("/".join([*parts[:depth], ""] if parts[depth:] else parts) for parts in split)
+def _grouped(names: list[str], depth: int) -> dict[str, list[str]]:
+    """The files under each path of up to `depth` parts. A folder's ends in a slash."""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        parts = name.split("/")
+        groups.setdefault("/".join([*parts[:depth], ""]) if parts[depth:] else name, []).append(
+            name
+        )
+    return groups
 
 
 def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
-
-
-def _first_bytes(text: str) -> str:
-    return text.encode()[:_MAX_BYTES].decode(errors="ignore")

@@ -74,6 +74,7 @@ def test_findings_at_one_line_are_merged_and_both_texts_are_tested():
     assert "same line: Adversary_1 = System_1." in played.gate("pragmatist")
     assert "Fault 7" in played.prompts["verify"] and "Another view" in played.prompts["verify"]
     assert played.result.answer.count("src/app.py:7") == 1
+    assert "Fault 7" in played.result.answer and "Another view" in played.result.answer
 
 
 def test_a_finding_leaves_the_answer_only_with_a_reason_in_the_thinking():
@@ -172,3 +173,13 @@ def test_a_quote_above_or_below_its_entry_gives_that_entry_its_place(layout):
     )
     gate = reviewed({"system": system}).gate("pragmatist")
     assert re.findall(r"System_(\d) \(low, src/app.py:(\d)", gate) == [(n, n) for n in "123"]
+
+
+def test_a_synthesis_that_stops_before_its_answer_is_asked_for_it():
+    replies = {
+        "system": finding("System_1", 1) + finding("System_2", 2),
+        "synthesis": "System_1 matters most.\nLeft out [System_2]: dead code.",
+        "synthesis.2": "<answer>Mend it. [System_1]</answer>",
+    }
+    result = reviewed(replies).result
+    assert result.answer == "Mend it." and "System_2 is left out: dead code." in result.thinking

@@ -74,7 +74,12 @@ def test_a_diff_is_cut_at_files_then_at_hunks_and_each_piece_names_its_file():
 def test_a_document_is_cut_at_pages_and_a_table_keeps_its_header():
     pages = "\n\n".join(f"[Page {n}]\n" + "Some words.\n\n" * 100 for n in range(1, 8))
     _, parts = split("Why?", [Attachment("a.pdf", pages)], 3000)
-    assert [part.contents for part in parts[:2]] == [["a.pdf, pages 1-2"], ["a.pdf, pages 3-4"]]
+    assert [part.contents for part in parts[:2]] == [
+        ["a.pdf, Page 1 to Page 2"],
+        ["a.pdf, Page 3 to Page 4"],
+    ]
+    _, parts = split("Why?", [Attachment("a.xlsx", "[Sheet May]\n" + "| 1 |\n" * 900)], 3000)
+    assert parts[1].contents[0].startswith("a.xlsx, Sheet May, lines ")
     for name, top, row in [
         ("a.csv", "id,sum\n", "1,2\n"),
         ("a.xlsx", "| id |\n| - |\n", "| 1 |\n"),
@@ -183,6 +188,7 @@ def test_a_chat_goes_on_after_a_large_turn_and_keeps_its_earlier_turns():
     with Server(small_server(32_000)) as server:
         done = cli("-p", "I am Kim.", "-p", "Review @big.diff", "-p", "And?", *on(server))
     assert done.returncode == 0 and "Oldest turns" not in done.stderr
+    assert "only the notes on it" in done.stderr
     sent = [message["content"] for message in server.requests[-1]["messages"]]
     assert sent[::4] == ["I am Kim.", "And?"] and sent[2].endswith("Review @big.diff")
     assert "these are the notes" in sent[2] and "value_" not in sent[2]
@@ -267,3 +273,24 @@ def test_the_reviewers_of_a_part_can_look_in_the_workspace():
             stdin=DIFF,
         )
     assert [bool(body.get("tools")) for body in accepted(server)] == [True] * 16 + [False]
+
+
+@pytest.mark.parametrize("window", [8000, 900_000])
+@pytest.mark.parametrize(
+    ("head", "place"),
+    [
+        ("", "the input:3000"),
+        ('--- /dev/null\n+++ "b/\\346\\226\\207.py"\n@@ -0,0 +1,4000 @@\n', "文.py:3000"),
+    ],
+)
+def test_a_finding_in_piped_text_has_the_line_that_it_has_in_its_file(head, place, window):
+    def script(body):
+        prompt = prompt_of(body)
+        if "[System_1] the problem" in prompt and "line_3000 " in prompt:
+            return "[System_1] Observed: `line_3000 = 1` | Severity: high"
+        return "No findings." if "Review the work" in prompt else obedient(prompt)
+
+    piped = head + "".join(f"+line_{n} = 1\n" for n in range(1, 4001))
+    with Server(small_server(window, script)) as server:
+        done = cli("--think", "angles", "--run", "-p", "Review", *on(server), stdin=piped)
+    assert f"(high, {place})" in done.stdout

@@ -242,6 +242,13 @@ def test_only_the_person_names_the_folder(home):
     assert "No workspace." in done.stderr and "nowhere is none" in done.stderr
 
 
+def test_a_continued_chat_says_that_its_workspace_is_gone():
+    with Server(looker) as server:
+        cli("--workspace", "p", "-p", "One", *on(server))
+        assert "This chat had a workspace" in cli("-c", "-p", "Two").stderr
+    assert "tools" not in server.requests[-1]
+
+
 @pytest.mark.parametrize("window", [[], ["--context-window", "4000"]])
 def test_a_read_that_is_too_long_is_cut_and_costs_neither_the_tools_nor_the_history(window):
     write({"p/wide.txt": f"{'w' * 100}\n" * 200})

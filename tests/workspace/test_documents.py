@@ -55,12 +55,12 @@ def test_a_pdf_has_its_page_numbers_whatever_its_name():
 
 def test_word_and_excel_keep_their_words_sheet_names_and_formats():
     assert text_of("terms.docx") == "Notice is 30 days.\n\n试用期为三个月。"
-    assert text_of("one-sheet.xlsx").startswith("## Salary\n")
+    assert text_of("one-sheet.xlsx").startswith("[Sheet Salary]\n")
     assert "| 2027 | 98000 | 7.5% |" in text_of("one-sheet.xlsx")
     assert "| 98000 |" in text_of("old.xls")
     with pytest.warns(ThinkWarning, match="hidden sheets, rows or columns"):
         text = text_of("pay.xlsx")
-    assert "## Salary" in text and "## 期权\n\n| Grant" in text and "hidden" not in text
+    assert "[Sheet Salary]" in text and "[Sheet 期权]\n| Grant" in text and "hidden" not in text
 
 
 def test_a_page_that_is_a_picture_is_named_and_a_blank_one_is_not():
@@ -120,6 +120,9 @@ def test_a_document_can_be_piped_and_is_one_fact_for_a_council():
         assert prompt_of(server.requests[0]) == f"Sign?\n\n{OFFER}"
         cli("council", "run", "Sign?", "--run", "c", *on(server))
         assert cli("council", "fact", "--file", "offer.pdf", "--run", "c", *on(server)).stdout
+        write({"long.docx": docx("words " * 5000)})
+        refused = cli("council", "fact", "--file", "long.docx", "--run", "c", *on(server))
+        assert "too long to be a fact" in refused.stderr
     records = map(json.loads, Path("c/meeting.jsonl").read_text("utf-8").splitlines())
     [[fact]] = [record["facts"] for record in records if record.get("facts")]
     assert fact.startswith("From offer.pdf: [Page 1] Offer") and fact.endswith("competitor.")

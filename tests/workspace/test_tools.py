@@ -184,6 +184,7 @@ def test_a_document_is_searched_and_read_with_its_pages():
     assert use("search", pattern="non-compete").text.startswith("offer.pdf\n[Page 2]\n6: The non-")
     assert use("read_file", path="offer.pdf", start=3).text.startswith("offer.pdf\n[Page 1]\n3: ")
     assert use("read_file", path="scanned.pdf").note.startswith("scanned.pdf holds no text")
+    assert "scanned.pdf (left out: scanned.pdf holds no text" in use("list_files").listing
 
 
 def test_agents_md_passes_the_same_guard():

@@ -38,7 +38,7 @@ class Context:
         self._room = room
         self._task, self._parts = header.task, tuple[parts.Part, ...]()
         if room:
-            self._task, self._parts = parts.split(header.task, header.files, room)
+            self._task, self._parts = parts.split(header.task, header.files, room, header.piped)
         self.first_job = self._job = self._make_job()
 
     def seat_of(self, call_id: str) -> str | None:

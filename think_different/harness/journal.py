@@ -32,6 +32,7 @@ class RunHeader(FrozenModel):
     format: int = FORMAT
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     task: str
+    piped_length: int = 0
     paradigm: str | None
     options: Options
     history: tuple[Message, ...] = ()
@@ -60,6 +61,11 @@ class RunHeader(FrozenModel):
         if not isinstance(options, dict):
             return options
         return Options.model_construct().changed(**{k: options[k] for k in KEPT if k in options})
+
+    @property
+    def piped(self) -> str:
+        """The end of the task that was piped in."""
+        return self.task[len(self.task) - self.piped_length :]
 
     def kept_options(self) -> dict[str, Any]:
         """The options that were stored. One that is newer than the journal is left out."""

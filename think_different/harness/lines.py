@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +10,7 @@ from think_different.harness.attachments import Attachment
 
 # `@app.py:10-40` is attached under that name.
 _RANGE = r"(?s)(.+):(\d+)-\d+"
-_PAGE = r"\[Page (\d{1,6})\]"
+_PAGE = r"\[(Page \d{1,6}|Sheet .{1,100})\]"
 _HUNK = r"@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@"
 
 LineKind = Literal["text", "page", "diff_header", "hunk_header", "kept", "added", "removed"]
@@ -17,14 +18,16 @@ LineKind = Literal["text", "page", "diff_header", "hunk_header", "kept", "added"
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """Where some words stand. In a document with pages, a person looks for the page."""
+    """Where some words stand. In a document, a person looks for the page or the sheet."""
 
     path: str
     line: int
-    page: int | None = None
+    page: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.path}, page {self.page}" if self.page else f"{self.path}:{self.line}"
+        if self.page:
+            return f"{self.path}, {self.page[0].lower()}{self.page[1:]}"
+        return f"{self.path}:{self.line}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +43,15 @@ class Line:
         return self.kind in ("kept", "added", "removed")
 
 
-def page_heading(number: int) -> str:
-    """The line that opens a page in the text of a document."""
-    return f"[Page {number}]"
+def page_heading(page: str) -> str:
+    """The line that opens a page, such as `Page 2` or `Sheet Orders`, in a document's text."""
+    return f"[{page}]"
 
 
-def page_of(line: str) -> int | None:
-    """The number of the page that this line opens, if it opens one."""
-    match = re.fullmatch(_PAGE, line) if line.startswith("[Page ") else None
-    return int(match[1]) if match else None
+def page_of(line: str) -> str | None:
+    """The page or the sheet that this line opens, if it opens one."""
+    match = re.fullmatch(_PAGE, line) if line.startswith("[") else None
+    return match[1] if match else None
 
 
 def has_diff(text: str) -> bool:
@@ -105,4 +108,8 @@ class _DiffCursor:
 
 
 def _diff_path(header: str) -> str:
-    return re.sub(r"^[ab]/", "", header[4:].partition("\t")[0].strip().strip('"'))
+    path = header[4:].partition("\t")[0].strip()
+    if path.startswith('"'):  # Git writes the bytes of an unusual name as C escapes.
+        with suppress(UnicodeError):
+            path = path.strip('"').encode().decode("unicode_escape").encode("latin-1").decode()
+    return re.sub(r"^[ab]/", "", path)

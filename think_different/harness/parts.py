@@ -12,6 +12,7 @@ from think_different.text import first_bytes, size_of
 # A piece's name and fence, and the lines that it repeats from above.
 _FRAME_BYTES = 40
 _LEAD_SHARE = 4
+_GAP = f"[The rest of this message is the material called “{TASK}”.]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,13 +36,19 @@ class Part:
         return format_attachments(heading, self.pieces)
 
 
-def split(task: str, files: Sequence[Attachment], room: int) -> tuple[str, tuple[Part, ...]]:
+def split(
+    task: str, files: Sequence[Attachment], room: int, piped: str = ""
+) -> tuple[str, tuple[Part, ...]]:
     """Return the task as every call is shown it, and the parts. Both fit in `room` bytes.
 
-    A long task, such as a question with a piped diff, is material too.
+    A long task is material too: its `piped` end, or else all of it.
     """
     texts = [file for file in files if not file.images]
-    if size_of(task) > room // 4:
+    typed = task.removesuffix(piped)
+    if typed.strip() and size_of(typed) <= room // 4 < size_of(task):
+        texts.insert(0, Attachment(TASK, piped))
+        task = typed + _GAP
+    elif size_of(task) > room // 4:
         texts.insert(0, Attachment(TASK, task))
         task = _abridged(task, room // 4)
     room -= size_of(task)
@@ -68,8 +75,7 @@ def _abridged(task: str, room: int) -> str:
     length = room if in_diff else min(room, 4000)
     opening = first_bytes(_joined(before), length * 2 // 3)
     ending = _joined(after).encode()[-length // 3 :].decode(errors="ignore")
-    gap = f"[The rest of this message is the material called “{TASK}”.]"
-    return "\n\n".join(filter(None, [opening.strip(), gap, ending.strip()]))
+    return "\n\n".join(filter(None, [opening.strip(), _GAP, ending.strip()]))
 
 
 def _pieces(file: Attachment, room: int) -> Iterator[Attachment]:
@@ -156,9 +162,9 @@ def _lead(name: str, lines: Sequence[Line], start: int) -> str:
 def _span(lines: Sequence[Line]) -> str:
     placed = [line for line in lines if line.is_in_hunk] or lines
     first, last = placed[0].place, placed[-1].place
-    if first.page and last.page:
-        return f"pages {first.page}-{last.page}"
-    return f"lines {first.line}-{last.line}"
+    if first.page and first.page != last.page:
+        return f"{first.page} to {last.page}"
+    return ", ".join(filter(None, [first.page, f"lines {first.line}-{last.line}"]))
 
 
 def _joined(lines: Sequence[Line]) -> str:

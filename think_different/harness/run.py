@@ -266,7 +266,9 @@ class Run:
     @cached_property
     def _attached(self) -> list[Source]:
         header = self.header
-        return sources_in([*header.files, *header.project, Attachment(TASK, header.task)])
+        # What was piped in is numbered from its own first line.
+        task = filter(None, (header.piped, header.task.removesuffix(header.piped)))
+        return sources_in([*header.files, *header.project, *(Attachment(TASK, t) for t in task)])
 
 
 def _usable(records: Sequence[Record]) -> list[Answered]:

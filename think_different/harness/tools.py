@@ -52,7 +52,7 @@ class Excerpt:
     path: str
     start: int
     text: str
-    page: int | None = None
+    page: str | None = None
 
     def lines(self) -> Iterator[Line]:
         page = self.page

@@ -255,3 +255,7 @@ SCORE_REASON = Text("For {option}, {criterion}: {why}", "“{option}”的{crite
 NO_SITTING = Text(
     "No model sits now, so {flag} is not used.", "现在没有模型参与会议，因此 {flag} 未被使用。"
 )
+TOO_LONG_FOR_A_FACT = Text(
+    "{path} is too long to be a fact. Attach it: council run --fact 'See it' --file {path}",
+    "{path} 太长，不能作为一条事实。请改为附加：council run --fact '见新文件' --file {path}",
+)

@@ -164,3 +164,12 @@ PART_TITLE = Text("{step}, part {n} of {of}", "{step}（第 {n}/{of} 段）")
 PARTS_MERGED = Text(
     "the steps go on from the notes on {n} parts.", "后续步骤依据这 {n} 段的笔记继续。"
 )
+ONLY_THE_NOTES = Text(
+    "The last input was too large to keep, so this turn has only the notes on it. Attach it again "
+    "to have it read for this question.",
+    "上一轮的输入太大，未能保留，这一轮只能看到关于它的笔记。如需针对这个问题重新读取，请再次附加。",
+)
+CHAT_HAD_A_WORKSPACE = Text(
+    "This chat had a workspace, which is not stored. Give --workspace or /workspace to look again.",
+    "这次对话用过工作区，但工作区不会被保存。如需继续查看，请使用 --workspace 或 /workspace。",
+)

@@ -79,14 +79,14 @@ _SYNTHESIS = (
     f"give, write one line:\n{LEFT_OUT}"
 )
 _KEEP = "Let what is severe stand out from what is small."
-_FROM_FINDINGS = (
-    f"{_SYNTHESIS}\n\n"
+_THE_ANSWER = (
     "Last, between <answer> and </answer>, write the complete reply to the person, in the form "
     "that they asked for. Give every other finding, briefly: its file and line as shown in its "
     f"brackets, what is wrong, and the mend. {_KEEP} End each with its label, as in [System_1], or "
     "with several if it stands for several. A program checks that none is missing, and takes the "
     "labels out. The person sees nothing else, so say nothing of the reviews or their method."
 )
+_FROM_FINDINGS = f"{_SYNTHESIS}\n\n{_THE_ANSWER}"
 _QUOTE_THE_PLACE = (
     "Open each with the very line that is at fault, quoted exactly. If the same line stands "
     "elsewhere in its file, quote the line after it too:\nObserved: `the line` (path:line)"
@@ -114,10 +114,15 @@ def workflow(job: Job) -> Workflow:
     found = yield from findings.verified(job, found, VERIFICATION)
     first = shown("An answer that was written without the findings", plain)
     notes = material(first, _notes(job, found, remarks))
-    [reply] = yield [
-        Call("synthesis", SYNTHESIS.label, SYNTHESIS, _FROM_FINDINGS, notes, "proposal")
-    ]
-    return (yield from findings.accounted_for(job, found, reply, "synthesis"))
+    call = Call("synthesis", SYNTHESIS.label, SYNTHESIS, _FROM_FINDINGS, notes, "proposal")
+    [reply] = yield [call]
+    if findings.is_thinking(reply.answer, found):
+        thinking = material(reply.text, reply.answer)
+        notes = material(notes, shown("Your thinking, which stopped before the answer", thinking))
+        call = replace(call, id="synthesis.2", instruction=_THE_ANSWER, material=notes)
+        [reply] = yield [call]
+        reply = replace(reply, text=material(thinking, reply.text))
+    return (yield from findings.accounted_for(job, found, reply, call.id))
 
 
 def _has_source(job: Job) -> bool:

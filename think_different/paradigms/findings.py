@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from think_different.harness.expected import Choice, Items
 from think_different.harness.gates import decide, gate_line, listing
 from think_different.harness.lines import Place
-from think_different.harness.observations import QUOTE_PREFIX, is_same_file
+from think_different.harness.observations import QUOTE_PREFIX, is_same_file, mask_quotes
 from think_different.harness.reading import Item
 from think_different.harness.requests import Call, Candidate, Gate, Job, Output, Steps
 from think_different.locales import LINES, Language, Text
@@ -44,6 +44,7 @@ _LABEL = r"[A-Z][a-z]+_\d+"
 _TAG = rf"[\[【(]{_LABEL}(?:[,，、/ ]+{_LABEL})*[\]】)]"
 _WRITTEN_PLACE = r"(?<![\w./-])([\w./-]{1,200}\.[A-Za-z]\w{0,9}):(\d{1,9})"
 _BATCH_SIZE = 30
+_REPEATED_SHARE, _LEAST_REPEATED = 0.4, 8
 # Beside a full part, findings may take this much of what is kept for instructions and notes.
 _SPARE_SHARE = 6
 
@@ -162,6 +163,12 @@ def accounted_for(job: Job, findings: Sequence[Finding], reply: Output, step: st
     return f"{answer}\n\n{words.ALSO_FOUND[job.language]}\n\n{rows}" if rows else answer
 
 
+def is_thinking(answer: str, findings: Sequence[Finding]) -> bool:
+    """Whether an answer talks of findings by their labels, which the person has never seen."""
+    named = re.findall(_LABEL, _without_labels(answer, findings))
+    return any(finding.label in named for finding in findings) or "Left out [" in answer
+
+
 def _absent(findings: Sequence[Finding], answer: str) -> list[Finding]:
     """The findings whose label the answer lacks, and whose place too, if that is theirs alone."""
     given = {label for tag in re.findall(_TAG, answer) for label in re.findall(_LABEL, tag)}
@@ -257,5 +264,17 @@ def _reasons_to_drop(findings: Sequence[Finding], verdicts: dict[str, Item]) -> 
 
 
 def _as_a_row(finding: Finding, language: Language) -> str:
-    text = re.sub(rf"{QUOTE_PREFIX}\s*", "", finding.text).replace("\n", "\n  ")
+    # Two reviews may see different faults in one line, so only a text that repeats is dropped.
+    texts = [finding.text]
+    for further in finding.further_texts:
+        own = _words_of(further)
+        if len(own & _words_of(" ".join(texts))) < max(len(own) * _REPEATED_SHARE, _LEAST_REPEATED):
+            texts.append(further)
+    text = re.sub(rf"{QUOTE_PREFIX}\s*", "", "\n".join(texts)).replace("\n", "\n  ")
     return f"- ({finding.rating[language]}) {text}"
+
+
+def _words_of(text: str) -> set[str]:
+    """A finding's longer words, less those of its quotes."""
+    [unquoted], _ = mask_quotes([text])
+    return set(re.findall(r"\w{4,}", unquoted.casefold()))

@@ -71,6 +71,8 @@ class ChatTurn(FrozenModel):
     dropped: int = 0
     run: str | None = None
     files: Mapping[str, str] = {}
+    was_in_parts: bool = False
+    had_workspace: bool = False
 
 
 class Undone(FrozenModel):
@@ -123,6 +125,8 @@ class Chat:
             dropped=len(header.history) - len(sent) if is_next else 0,
             run=run,
             files=digests(header.files),
+            was_in_parts=bool(end.exchange and end.exchange.task),
+            had_workspace=header.access == "workspace",
         )
         self.append(turn)
 

@@ -116,7 +116,8 @@ async def _retry(chat: Conversation, argument: str) -> bool:
         chat.tell(outcome.notice)
     is_complete = False
     try:
-        run = chat.start(outcome.turn, header.files if header else (), retry=bool(last))
+        files, piped = (header.files, header.piped) if header else ((), "")
+        run = chat.start(outcome.turn, files, piped=piped, retry=bool(last))
         is_complete = (await chat.execute(run)).status == "complete"
     finally:
         if last:

@@ -42,6 +42,7 @@ class Line:
     outcome: Outcome
     files: Sequence[Attachment] = ()
     state_before: State | None = None
+    piped: str = ""
 
 
 class Conversation:
@@ -89,6 +90,8 @@ class Conversation:
         title = shorten(turns[0].task, 40) if turns else ""
         details = {"chat": chat.id, "title": title, "folder": chat.folder(), "model": model}
         self.tell(words.RESTORED.format(**details, n=len(turns)))
+        if turns and turns[-1].had_workspace and not self.options.workspace:
+            self.tell(harness.CHAT_HAD_A_WORKSPACE)
         self._needs_check_choice = chat.is_checked() and self.options.check is None
 
     def read(self, edited: str, piped: str = "") -> Line:
@@ -113,7 +116,7 @@ class Conversation:
             settings = replace(self.state.settings.change(**kept), unchecked=unchecked)
             return self.accept(Outcome(replace(self.state, settings=settings), words.NEW_CHAT))
         outcome = advance(self.state, "/think help" if chat_word(text) == "/help" else text)
-        return self.accept(outcome, self._typed)
+        return replace(self.accept(outcome, self._typed), piped=piped)
 
     def accept(self, outcome: Outcome, typed: str = "", paths: tuple[object, ...] = ()) -> Line:
         """Adopt an outcome's state, after checking its models and reading its turn's files."""
@@ -137,20 +140,25 @@ class Conversation:
     async def answer(self, line: Line) -> Result:
         """Run a line's turn. If it does not finish, a `once` stays pending."""
         assert line.outcome.turn and line.state_before
-        run = self.start(line.outcome.turn, line.files)
+        run = self.start(line.outcome.turn, line.files, piped=line.piped)
         try:
             return await self.execute(run)
         finally:
             if not run.is_finished and line.state_before.waiting:
                 self._set_state(replace(self.state, waiting=line.state_before.waiting))
 
-    def start(self, turn: Turn, files: Sequence[Attachment], *, retry: bool = False) -> runner.Run:
+    def start(
+        self, turn: Turn, files: Sequence[Attachment], *, piped: str = "", retry: bool = False
+    ) -> runner.Run:
         """Start a turn's run. A retry does not see the latest turn."""
         self.require_check_choice()
         self._record_model()
         history, left_out = self.log.history(without_the_last=retry)
         if left_out:
             self.tell(harness.TURNS_STILL_DROPPED.format(n=left_out))
+        earlier = self.log.turns()[-1:] if not retry else []
+        if earlier and earlier[0].was_in_parts and not (files or piped):
+            self.tell(harness.ONLY_THE_NOTES)
         is_costly = turn.is_workflow or (turn.paradigm and turn.options.intensity == "deep")
         if self._project_notice and is_costly:
             self.tell(self._project_notice)
@@ -159,7 +167,7 @@ class Conversation:
             self._announced_workspace = notice
             self.tell(notice)
         chat_id = self.log.id if turn.options.store else None
-        return runner.start(turn, history, files=files, chat=chat_id)
+        return runner.start(turn, history, files=files, chat=chat_id, piped=piped)
 
     async def execute(self, run: runner.Run) -> Result:
         self._record_model()

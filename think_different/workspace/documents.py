@@ -77,7 +77,7 @@ def _pdf_text(data: bytes, name: str) -> str:
         _warn(words.PAGES_SCANNED.format(path=name, pages=COMMA.join(scanned)))
     unread = "(This page is a picture, and could not be read.)"
     return "\n\n".join(
-        f"{page_heading(number)}\n{unread if text is None else text}"
+        f"{page_heading(f'Page {number}')}\n{unread if text is None else text}"
         for number, text in enumerate(pages, 1)
     )
 
@@ -119,6 +119,8 @@ def _office_text(data: bytes, name: str) -> str | None:
         text = anydoc.to_markdown_bytes(data, kind).strip()
         if text and archive and "xl/workbook.xml" in archive.namelist():
             text = _with_sheet_names(text, archive, name)
+        if kind == "xlsx":
+            text = re.sub(r"(?m)^## (.+)\n", lambda sheet: page_heading(f"Sheet {sheet[1]}"), text)
     except anydoc.EncryptedError as error:
         raise DocumentError(words.ENCRYPTED.format(path=name)) from error
     except anydoc.ResourceLimitError as error:

@@ -68,6 +68,11 @@ class Folder:
             if isinstance(file := self._screened(name), Attachment):
                 yield name, file.text
 
+    def why_unreadable(self, name: str) -> str | None:
+        """Why a document gives no text. None for any other file, such as one of secrets."""
+        file = self._screened(name)
+        return file.en.replace(name_of(self._paths[name]), name) if isinstance(file, Text) else None
+
     def file_named(self, argument: str) -> str:
         name = self._name(argument)
         if name in self._paths:
@@ -87,7 +92,7 @@ class Folder:
         if isinstance(file, Attachment):
             return file
         if isinstance(file, Text):
-            raise BadCallError(file.en.replace(name_of(self._paths[name]), name))
+            raise BadCallError(self.why_unreadable(name))
         raise BadCallError(f"{name} {_REASONS[file]}")
 
     def _screened(self, name: str) -> Attachment | screening.LeftOut:

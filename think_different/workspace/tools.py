@@ -137,6 +137,8 @@ class Workspace:
 
     def _rows(self, groups: dict[str, list[str]]) -> Iterator[str]:
         for name, members in groups.items():
+            if not name.endswith("/") and (cause := self.folder.why_unreadable(name)):
+                yield f"{name} (left out: {cause})"
             for _, text in islice(self.folder.readable(members), 1):
                 size = (
                     f"{len(members)} files" if name.endswith("/") else f"{len(_lines(text))} lines"

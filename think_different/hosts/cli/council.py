@@ -19,7 +19,7 @@ from think_different.hosts.cli.setup import settings_with_model
 from think_different.locales import COMMA, LINES, Language, Text
 from think_different.locales import council as words
 from think_different.markers import HATS
-from think_different.text import fold, within_limit
+from think_different.text import fold, size_of, within_limit
 from think_different.workspace.reading import is_document, read_path
 
 
@@ -39,6 +39,7 @@ _HAT = click.option(
 _ROUND = click.option(
     "--round", "round_", type=click.IntRange(1, 999), help="1 regular, 2 the clash, 3+ follow-ups."
 )
+_LONGEST_FACT = 20_000  # bytes. A fact is in every later prompt, and is never read in parts.
 _FILE = click.option("--file", metavar="PATH", help="A file to read; - is standard input.")
 _QUESTION = flags.together(
     click.argument("text", metavar="[QUESTION]", required=False),
@@ -120,6 +121,8 @@ def fact(
         text = flags.piped_text(is_optional=bool(typed))
     # A document's lines are not facts, each by itself.
     listed = [f"From {file}: {text}"] if file and is_document(file) else entries(text, "facts")
+    if file and is_document(file) and size_of(text) > _LONGEST_FACT:
+        raise UsageError(words.TOO_LONG_FOR_A_FACT.format(path=file))
     folder = _open_and_add(location, params | {"facts": [*typed, *(listed or text.split("\n"))]})
     _run_or_report(folder, not no_run and _has_model(folder), "\n".join(typed))
 

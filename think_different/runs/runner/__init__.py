@@ -46,6 +46,7 @@ def start(
     chat: str | None = None,
     access: Access = None,
     workflow_input: str = "",
+    piped: str = "",
 ) -> Run:
     """Begin a run. A caller that has read and announced the options' files passes them in."""
     options, paradigm = turn.options, turn.paradigm
@@ -57,6 +58,7 @@ def start(
     contract_state = contract.ContractState.in_history(history)
     header = RunHeader(
         task=turn.task,
+        piped_length=_length_at_end(turn.task, piped),
         paradigm=paradigm.id if paradigm else None,
         options=options,
         history=tuple(history),
@@ -72,6 +74,10 @@ def start(
         is_steered=options.steer,
     )
     return create(header) if options.store else replay(header, ())
+
+
+def _length_at_end(task: str, piped: str) -> int:
+    return next((len(text) for text in (piped, piped.rstrip()) if task.endswith(text)), 0)
 
 
 def fit(run: Run, window: int) -> Run:

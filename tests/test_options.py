@@ -32,6 +32,7 @@ SAMPLES = {
     "base_url": ("--base-url {url}/other", "{url}/other"),
     "models": (None, {"fast": "openai:gpt-5"}),
     "seats": ("--seat {step}=other", {"{step}": "other"}),
+    "panel": ("--panel one,two", ("one", "two")),
     "headers": ("--header X-Team:search", (("X-Team", "search"),)),
     "timeout": ("--timeout 77", 77),
     "starts_in_reasoning": ("--starts-in-reasoning", True),
@@ -60,6 +61,7 @@ ON_THE_WIRE = {
     "model": lambda server: server.requests[-1]["model"] == "other",
     "base_url": lambda server: server.paths[-1].startswith("/v1/other/"),
     "seats": lambda server: any(body["model"] == "other" for body in server.requests),
+    "panel": lambda server: any(body["model"] == "two" for body in server.requests),
     "headers": lambda server: server.headers[-1]["X-Team"] == "search",
     "max_output": lambda server: server.requests[-1]["max_tokens"] == 777,
     "effort": lambda server: server.requests[-1]["reasoning_effort"] == "high",
@@ -79,7 +81,7 @@ COMMANDS = {
         "converge",
         ["placement", "steer", "workspace"],
     ),
-    "debate": ("debate Go", "black", [*ONE_WORKFLOW, "intensity"]),
+    "debate": ("debate Go", "black", [*ONE_WORKFLOW, "intensity", "panel"]),
     "review": ("review a.py", "green", [*ONE_WORKFLOW, "intensity"]),
     "review --json": ("review a.py --json", "green", [*ONE_WORKFLOW, "intensity"]),
     "council run": ("council run Go --run c", "white", THINKING),
@@ -89,11 +91,17 @@ COMMANDS = {
     "serve": (
         "serve --think tot --run",
         "converge",
-        ["seats", "files", "workspace", "context_window", "steer", *CHECK],
+        ["seats", "panel", "files", "workspace", "context_window", "steer", *CHECK],
     ),
     "resume": ("runs resume last", "converge", [*THINKING, "files", "attempts"]),
     "fork": ("runs fork last --at branch", "converge", [*THINKING, "files"]),
 }
+SIDE_BY_SIDE = """
+event_loop: {starting_event: go}
+hats:
+  one: {triggers: [go], instructions: Look.}
+  two: {triggers: [go], instructions: Look again.}
+"""
 PYTHON = ["think", "Session", "Session.ask"]
 # The option is given to a first run alone, and then looked for in the one that follows.
 KEEPING = {"kept by a resume": "runs resume last", "kept by a fork": "runs fork last --at branch"}
@@ -126,7 +134,11 @@ def runs(monkeypatch):
             super().__init__(run, *more)
 
     def one_tool_call(settings, reviews):
-        arguments = {"task": "Go", "mode": "run", "paradigm": "tot"}
+        arguments = {
+            "task": "Go",
+            "mode": "run",
+            "paradigm": "got" if settings.options.panel else "tot",
+        }
         run = calls.execute(calls.default_tools(), "think", arguments, settings)
         asyncio.run(runner.execute(run))
 
@@ -155,6 +167,11 @@ def test_an_option_reaches_the_run_or_is_refused(entry, name, server, runs):
     flags = (flags or "").format(url=server.url, step=step)
     if name in ("base_url", "seats"):
         value = json.loads(json.dumps(value).replace("{url}", server.url).replace("{step}", step))
+    # `tot` has no blind steps for a panel.
+    paradigm = "got" if name == "panel" else "tot"
+    if name == "panel" and line:
+        line = line.replace("tot", paradigm).replace("branch", "node.B")
+        Path("duo.yml").write_text(SIDE_BY_SIDE)
     if name == "mode" and entry in ("-p", "serve", "compare", "eval", *KEEPING):
         line = line.replace(" --run", "").replace("+run", "")
     if entry == "council fact":
@@ -162,16 +179,16 @@ def test_an_option_reaches_the_run_or_is_refused(entry, name, server, runs):
     elif entry in ("resume", "fork"):
         checked = "--check cat --no-sandbox" if name in CHECK else ""
         checked += " --workspace ." if name == "workspace" else ""
-        invoke(f"--think tot --run --max-calls 1 {checked} -p Go", server)
+        invoke(f"--think {paradigm} --run --max-calls 1 {checked} -p Go", server)
     elif entry in KEEPING:
-        invoke(f"--think tot --run {flags} --max-calls 1 -p Go", server)
+        invoke(f"--think {paradigm} --run {flags} --max-calls 1 -p Go", server)
     runs.clear()
     server.requests.clear()
     if name == "reasoning_tags":
         server.script = lambda body: f"<pad>musing</pad>{obedient_server(body)}"
 
     if entry in PYTHON:
-        usual = {"paradigm": "tot", "mode": "run", "model": "scripted", "base_url": server.url}
+        usual = {"paradigm": paradigm, "mode": "run", "model": "scripted", "base_url": server.url}
         given = ({"check": "cat", "sandbox": False} if name in CHECK else {}) | {name: value}
         if entry == "think":
             think_different.think("Go", **usual | given)
@@ -191,7 +208,9 @@ def test_an_option_reaches_the_run_or_is_refused(entry, name, server, runs):
 
     if name in refused:
         assert (done.exit_code, runs, server.requests) == (2, [], [])
-        assert any(words in done.stderr for words in ("does not apply", "not available"))
+        assert any(
+            words in done.stderr for words in ("does not apply", "not available", "no blind steps")
+        )
     elif entry in KEEPING and name not in (*KEPT, "files", "paradigm"):
         assert getattr(runs[-1].options, name) == OPTIONS[name].default
     else:

@@ -160,7 +160,7 @@ class Session(Conversation):
             self.state = self.state.checked()
         sticky, turn_state = self.state.settings, self._with_options(options)
         if is_command(turn_state, text):
-            locked = self.options.select(["seats", "steer"])
+            locked = self.options.select(["seats", "panel", "steer"])
             guarded = replace(self.state, settings=sticky.fix(config.ONLY_AS_ARGUMENT, **locked))
             if (command := advance(guarded, text)).refused and command.notice:
                 raise UsageError(command.notice)

@@ -31,8 +31,9 @@ _SCOPES: dict[str, Scope] = {"once": "once", "run": "run", "一次": "once", "�
 SETTINGS = {"mode": "mode", "lang": "language", "placement": "placement"}
 _SETTING_SPELLINGS = SETTINGS | {"language": "language", "intensity": "intensity"}
 _SETTING_SPELLINGS |= {"模式": "mode", "语言": "language", "结构": "placement", "强度": "intensity"}
-_ADJUSTMENTS: dict[str, Literal["seat", "steer", "threshold"]] = {
+_ADJUSTMENTS: dict[str, Literal["seat", "panel", "steer", "threshold"]] = {
     **dict.fromkeys(("seat", "seats", "席位"), "seat"),
+    **dict.fromkeys(("panel", "小组"), "panel"),
     **dict.fromkeys(("steer", "干预"), "steer"),
     **dict.fromkeys(("threshold", "门槛"), "threshold"),
 }
@@ -57,7 +58,7 @@ class SetCommand:
 class AdjustCommand:
     """A command that changes how workflows run. The session parses its `argument`."""
 
-    key: Literal["seat", "steer", "threshold"]
+    key: Literal["seat", "panel", "steer", "threshold"]
     argument: str
 
 
@@ -107,7 +108,8 @@ def parse(argument: str) -> Command:
         if value := choice(key, rest):
             return SetCommand(key, value)
         return InvalidCommand(words.TAKES.format(word=word, allowed=COMMA.join(CHOICES[key])))
-    if (adjusted := _ADJUSTMENTS.get(word)) and (len(rest.split()) < 3 or "=" in rest):
+    is_short = len(re.sub(r"\s*[,，]\s*", ",", rest[:HEAD_LENGTH]).split()) < 3
+    if (adjusted := _ADJUSTMENTS.get(word)) and (is_short or "=" in rest):
         return AdjustCommand(adjusted, rest)
     if not rest and (intensity := choice("intensity", word)):
         return SetCommand("intensity", intensity)

@@ -16,7 +16,7 @@ from think_different.settings.saving import own_file
 
 
 @pytest.fixture
-def found(monkeypatch):
+def found(home, monkeypatch):
     """A key for a mock Anthropic, an Ollama with one model, and a hub that has nothing."""
 
     class Tags(BaseHTTPRequestHandler):
@@ -28,6 +28,7 @@ def found(monkeypatch):
     ollama = HTTPServer(("127.0.0.1", 0), Tags)
     threading.Thread(target=ollama.serve_forever, daemon=True).start()
     with Server(lambda body: Refuse(400, "the hosted model was asked")) as hosted:
+        monkeypatch.setenv("PATH", str(home / "bin"))  # No agent of this machine is offered.
         monkeypatch.setenv("OLLAMA_HOST", f"0.0.0.0:{ollama.server_port}")
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{ollama.server_port}")
         monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up-key")
@@ -70,6 +71,22 @@ def test_setup_saves_a_model_only_once_it_has_answered(found):
         assert cli("setup", stdin=f"99\nmine\n{server.url}\n").returncode == 0
     assert json.loads(own_file().read_text()) == {"model": "mine", "base_url": server.url}
     assert len(server.requests) == 1
+
+
+def test_an_agent_on_the_path_is_offered_first_and_is_never_started_unasked(found, home):
+    (program := home / "bin/codex").parent.mkdir()
+    program.write_text(f"#!/bin/sh\n: > {home}/started\n")
+    program.chmod(0o755)
+    said = cli("-p", "Which way?").stderr
+    assert (
+        said.index("--model codex") < said.index("--model anthropic") and "claude-code" not in said
+    )
+    with Terminal([*COMMAND, "Which way?"], columns=200) as terminal:
+        terminal.wait("1.  codex")
+        terminal.send(ENTER)
+        terminal.wait("SmolLM2")
+    assert not (home / "started").exists()
+    assert "Nothing was saved" in cli("setup", stdin="1\n").stderr and (home / "started").exists()
 
 
 def test_help_follows_the_language():

@@ -1,4 +1,4 @@
-"""Parsers for the options `models`, `seats` and `headers`, as people write them."""
+"""Parsers for the options `models`, `seats`, `panel` and `headers`, as people write them."""
 
 import re
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ from think_different.config import LOCAL, Effort, NamedModel, values
 from think_different.errors import UsageError
 from think_different.locales import COMMA, config
 from think_different.locales import seats as words
+from think_different.locales.panel import A_PANEL
 from think_different.text import shorten
 
 # The keys of a named model in a config file, with their types.
@@ -39,6 +40,18 @@ def parse_seats(value: object, info: ValidationInfo) -> dict[str, str]:
             raise values.refusal(label, f"{step}={model}".strip("="), words.A_SEAT)
         seats[str(step).strip().casefold()] = model.strip()
     return seats
+
+
+def parse_panel(value: object, info: ValidationInfo) -> tuple[str, ...]:
+    """Read a list of names, or a text with commas between them."""
+    texts = [value] if isinstance(value, str) else value
+    if isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts):
+        names = [name.strip() for text in texts for name in re.split("[,，]", text)]
+        members = tuple(filter(None, names))
+        if not texts or (members[1:] and len({*map(str.casefold, members)}) == len(members)):
+            return members
+        value = ",".join(texts)
+    raise values.refusal(info.context or "panel", value, A_PANEL)
 
 
 def parse_headers(value: object) -> tuple[tuple[str, str], ...]:

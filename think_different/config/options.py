@@ -21,7 +21,7 @@ from think_different.config import (
     Placement,
     values,
 )
-from think_different.config.models import parse_headers, parse_models, parse_seats
+from think_different.config.models import parse_headers, parse_models, parse_panel, parse_seats
 from think_different.config.values import ONE_OR_MANY, Count, Score, Seconds, Switch, Tag, Words
 from think_different.locales import Language
 from think_different.locales import config as words
@@ -99,7 +99,7 @@ class Options(BaseModel):
     model: Annotated[
         Words | None,
         MODEL,
-        Flag("--model NAME", "provider:name, local (the default), or a server's name for it."),
+        Flag("--model NAME", "provider:name, claude-code, codex, pi, local, or a server's name."),
     ] = None
     base_url: Annotated[
         Words | None, MODEL, Flag("--base-url URL", "A Chat Completions server."), Field(repr=False)
@@ -113,6 +113,12 @@ class Options(BaseModel):
         replace(MODEL, sticky=True),
         Flag("--seat STEP=MODEL", "Give a workflow's step its own model."),
     ] = {}
+    panel: Annotated[
+        tuple[str, ...],
+        PlainValidator(parse_panel),
+        Scope("model", kept=True, sticky=True),
+        Flag("--panel A,B", "Deal a workflow's blind steps to these models."),
+    ] = ()
     headers: Annotated[
         tuple[tuple[str, str], ...],
         PlainValidator(parse_headers),

@@ -136,7 +136,7 @@ def run_for(folder: Folder, settings: Settings, files: Sequence[Attachment]) -> 
 def check_models(settings: Settings) -> None:
     """Refuse a wrong seat or a missing key before anything is added to a meeting."""
     options = _turn("", settings).options
-    if options.seats:
+    if options.seats or options.panel:
         wait_for(ModelRouter(options).check())
 
 

@@ -101,4 +101,7 @@ def _commands(arm: Arm) -> list[str]:
         values["model"] = str(options.model)
         if options.base_url:
             values["base_url"] = Endpoint.parse(options.base_url).url
-    return [shlex.join(["think-different", "config", "set", *pair]) for pair in values.items()]
+    commands = [shlex.join(["think-different", "config", "set", *pair]) for pair in values.items()]
+    if options.panel:  # A panel is not a setting.
+        commands.append(shlex.join(["think-different", "--panel", ",".join(options.panel)]))
+    return commands

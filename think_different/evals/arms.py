@@ -9,7 +9,8 @@ from think_different.config.values import choice
 from think_different.errors import UsageError
 from think_different.harness.attachments import Attachment
 from think_different.locales import evals as words
-from think_different.paradigms import catalog
+from think_different.locales.panel import NEEDS_PANEL
+from think_different.paradigms import catalog, seats
 from think_different.session.state import State, prompt, with_modifiers
 from think_different.settings import Settings, Turn
 from think_different.text import fold
@@ -46,7 +47,9 @@ class Arm:
 
 def plain_turn(task: str, options: Options) -> Turn:
     """Build a turn with no paradigm, and with the paradigm options reset to their defaults."""
-    defaults = Options.model_construct().select(["mode", "intensity", "threshold", "seats"])
+    defaults = Options.model_construct().select(
+        ["mode", "intensity", "threshold", "seats", "panel"]
+    )
     return Turn(task, None, options.changed(**defaults, placement="thinking"))
 
 
@@ -56,7 +59,10 @@ def listed(written: Sequence[str]) -> list[str]:
 
 
 def parse(names: Sequence[str], models: Sequence[str], settings: Settings) -> list[Arm]:
-    """Make an arm for each name on each model. If any has `+check`, only those are checked."""
+    """Make an arm for each name on each model.
+
+    If any has `+check`, only those are checked, and if any has `+panel`, only those have the panel.
+    """
     check = Checker.of(settings.options).check
     if not (names or models[1:] or check):
         raise UsageError(words.NEEDS_PARADIGMS)
@@ -64,20 +70,28 @@ def parse(names: Sequence[str], models: Sequence[str], settings: Settings) -> li
     with_check = [name for name, parts in parts_by_name.items() if "check" in map(fold, parts[1:])]
     if with_check and not check:
         raise UsageError(words.NEEDS_CHECK.format(arm=with_check[0]))
+    with_panel = [name for name, parts in parts_by_name.items() if "panel" in map(fold, parts[1:])]
+    if with_panel and not settings.options.panel:
+        raise UsageError(NEEDS_PANEL.format(arm=with_panel[0]))
     selections = [catalog.select(parts[0], "--think") for parts in parts_by_name.values()]
     per_model = [settings.with_model(model) for model in models] or [settings]
     # An address that was given is for the models that have none of their own.
     unnamed = [s for s in per_model if not s.options.has_named_model]
-    (unnamed or per_model)[0].check([p for name in selections for p in catalog.candidates(name)])
+    # Each arm has an intensity of its own, so the panel is checked for each.
+    to_check = (unnamed or per_model)[0].change(intensity="deep")
+    to_check.check([p for name in selections for p in catalog.candidates(name)])
     arms: list[Arm] = []
     for for_model in (replace(settings, unchecked={}) for settings in per_model):
         for name, (first, *parts) in parts_by_name.items():
             is_checked = bool(check) and name in (with_check or parts_by_name)
             # The structure stays out of the answer, since only the answer counts.
             for_arm = for_model.change(placement="thinking", check=check if is_checked else None)
-            modifiers = [part for part in parts if fold(part) != "check"]
+            modifiers = [part for part in parts if fold(part) not in ("check", "panel")]
             state = with_modifiers(State(for_arm), [first, *modifiers], "--think")
+            state = _with_panel(state, is_named=name in with_panel, is_offered=not with_panel)
             label = "+".join([name, *_from_config(state.options, parts, for_model)])
+            if state.options.panel and not with_panel:
+                label += "+panel"
             if is_checked and not with_check:
                 label += "+check"
             if all(arm.options != state.options for arm in arms):
@@ -95,12 +109,25 @@ def with_baselines(arms: Sequence[Arm]) -> list[Arm]:
     ordered = []
     for model, group in by_model.items():
         name = f"off on {model}" if len(by_model) > 1 else "off"
-        plain = State(group[0].state.settings.change(paradigm="off", check=None))
+        plain = State(
+            group[0].state.settings.change(paradigm="off", check=None, panel=(), model=model)
+        )
         ordered += [
             replace(group[0], name=name, state=plain),
             *(a for a in group if not a.is_plain),
         ]
     return ordered
+
+
+def _with_panel(state: State, *, is_named: bool, is_offered: bool) -> State:
+    """Keep the panel for an arm that names it, or that is offered it and can use it."""
+    options = state.options
+    paradigms = catalog.candidates(options.paradigm)
+    if is_named:
+        seats.check_panel(paradigms, options.intensity)
+        return state.changed(mode="run")
+    fits = options.mode == "run" and any(seats.fits_panel(p, options.intensity) for p in paradigms)
+    return state if is_offered and fits else state.changed(panel=(), model=options.model)
 
 
 def _from_config(options: Options, modifiers: Sequence[str], settings: Settings) -> list[str]:

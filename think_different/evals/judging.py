@@ -53,7 +53,7 @@ class Judge:
     def __init__(self, name: str, settings: Settings, trials: Trials) -> None:
         # The system prompt, the cap, the effort and the check are meant for the arms only.
         self.options = settings.with_model(name).options.changed(
-            system=None, max_output=None, effort=None, seats={}, check=None, language="en"
+            system=None, max_output=None, effort=None, seats={}, panel=(), check=None, language="en"
         )
         self._trials = trials
 

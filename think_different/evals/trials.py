@@ -95,7 +95,10 @@ class Trials:
         header, options = run.header, run.options
         digests = [*map(run.digest, run.engine.ready)]
         key: list[object] = [self._version, item_id, sample, store.describe(header), digests]
-        names = (name.casefold() for name in (str(options.model), *options.seats.values()))
+        names = (
+            name.casefold()
+            for name in (str(options.model), *options.seats.values(), *options.panel)
+        )
         named = [model for name in names if (model := options.models.get(name))]
         if options.server:
             named.insert(0, chosen(options))

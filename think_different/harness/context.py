@@ -30,6 +30,7 @@ class Context:
 
     def __init__(self, header: RunHeader, full_contract: str, room: int | None = None) -> None:
         self.history = header.history
+        self.failed_members: set[str] = set()
         self.capacity: int | None = None
         self.read_limit: int | None = None
         self._header = header
@@ -41,11 +42,20 @@ class Context:
             self._task, self._parts = parts.split(header.task, header.files, room, header.piped)
         self.first_job = self._job = self._make_job()
 
-    def seat_of(self, call_id: str) -> str | None:
-        """Return the model assigned to a call. The longest matching step name wins."""
+    def seat_of(self, call: Call | Ask) -> str | None:
+        """The model assigned to a call: by the longest step name that matches, or by the panel."""
         seats = self._header.options.seats
-        steps = [step for step in seats if f"{call_id}.".casefold().startswith(f"{step}.")]
-        return seats[max(steps, key=len)] if steps else None
+        steps = [step for step in seats if f"{call.id}.".casefold().startswith(f"{step}.")]
+        return seats[max(steps, key=len)] if steps else self.member_for(call)
+
+    def member_for(self, call: Call | Ask) -> str | None:
+        """The member that a call was dealt to, or the next one that has not failed."""
+        panel = self._header.options.panel
+        if not (isinstance(call, Call) and call.member in panel):
+            return None
+        turn = panel.index(call.member)
+        working = (m for m in panel[turn:] + panel[:turn] if m not in self.failed_members)
+        return next(working, call.member)
 
     def request(
         self,
@@ -84,7 +94,7 @@ class Context:
             shared=tuple(accumulate(map(len, blocks), initial=shared)) if shared else (),
             tools=tuple(tools),
             rounds=slot.rounds_with(own) if tools else (),
-            seat=self.seat_of(call_id),
+            seat=self.seat_of(call),
             # A server that holds a reply to a schema lets it call no tool.
             schema=self._header.output_schema if is_all_json and not tools else None,
         )

@@ -144,7 +144,8 @@ class Engine:
         return next((slot for slot in self.slots if slot.is_whole_turn), None)
 
     def begin(self, attempt_id: str, model: str) -> None:
-        self.waiting[attempt_id].model = model
+        slot = self.waiting[attempt_id]
+        slot.model, slot.is_refused = model, False
 
     def stream(self, attempt_id: str, delta: Delta) -> None:
         self.waiting[attempt_id].attempts[-1].deltas.append(delta)
@@ -175,8 +176,8 @@ class Engine:
         if isinstance(call, Call) and (call.uses_tools or call.part or self._has_tools):
             observed = observe(slot, _paragraphs([output.text, output.answer]))
             output = replace(output, observed=observed)
-        slot.output = output
-        self._store_output(call.id, output)
+        slot.output = replace(output, model=slot.model)
+        self._store_output(call.id, slot.output)
 
     def receive_result(self, request_id: str, result: ToolResult) -> None:
         _, slot = self._tool_requests.pop(request_id)

@@ -71,7 +71,8 @@ class Usage(FrozenModel):
 
     `cost` is in US dollars.
     `cached_tokens` are those of `input_tokens` that the provider read from its cache. The JSON has
-    it and `tool_calls` only when there were some, and `by_model` only when several models answered.
+    it and `tool_calls` only when there were some, and `by_model` only when several models
+    answered, or an agent did.
     """
 
     calls: int = 0

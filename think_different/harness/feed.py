@@ -23,6 +23,7 @@ class EventFeed:
         self._emitted: list[Piece] = []
         self._queued: list[Event] = []
         self._gates_reported = 0
+        self._said: set[Text] = set()
 
     def poll(self, *, final: bool = False) -> list[Event]:
         """Return what has happened since the last poll."""
@@ -36,6 +37,11 @@ class EventFeed:
 
     def add_notice(self, text: Text) -> None:
         self._queued.append(Notice(text=text[self._language]))
+
+    def add_notice_once(self, text: Text) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            self.add_notice(text)
 
     def add_step(self, slot: Slot, status: str | None = None) -> None:
         if report.is_step(self._engine, slot):

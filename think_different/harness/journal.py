@@ -103,6 +103,14 @@ class InputSplit(FrozenModel):
     room: int = Field(ge=1000)
 
 
+class MemberFailed(FrozenModel):
+    """A panel's member that the run went on without, as the person was told."""
+
+    type: Literal["member_failed"] = "member_failed"
+    member: str
+    text: str
+
+
 class Checked(FrozenModel):
     """A check's verdict."""
 
@@ -167,7 +175,7 @@ class LogFile(FrozenModel):
 
 Answered = Received | ToolRan | Checked
 """The records that answer a request."""
-Record = Answered | InputSplit | Steered | Decided | LogFile | Ended | Result
+Record = Answered | InputSplit | MemberFailed | Steered | Decided | LogFile | Ended | Result
 """A bare `Result` says how an unfinished run stood when it stopped."""
 
 

@@ -1,7 +1,7 @@
 """The interface to a model: requests, replies and the `Model` protocol."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 from think_different.config import Effort
@@ -20,6 +20,21 @@ class Message:
     role: Literal["system", "user", "assistant"]
     content: str
     images: tuple[Image, ...] = ()
+
+
+class Closeable(Protocol):
+    async def aclose(self) -> None: ...
+
+
+class StepState:
+    """What a backend holds between the rounds of one step. It is closed when the run stops."""
+
+    held: Closeable | None = None
+
+    async def aclose(self) -> None:
+        held, self.held = self.held, None
+        if held:
+            await held.aclose()
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +59,7 @@ class Request:
     rounds: tuple["ToolRound", ...] = ()
     seat: str | None = None
     schema: Mapping[str, Any] | None = None
+    state: StepState | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +78,8 @@ class Reply:
     It is `refused` by the model or its filter, and `clipped` when the server cut the prompt.
     With `tool_calls`, the model is asked again with their results. `native` is then what its
     backend must send back with them, such as the signature of its reasoning, as JSON.
-    `tool_results` are from the tools of a host's own agent.
+    `tool_results` are from the tools of a host's own agent. An agent that we started says which
+    model it was `answered_by`.
     A `supplied` reply was handed to us by the calling agent. Only an eval records `seconds`.
     """
 
@@ -78,6 +95,7 @@ class Reply:
     tool_results: tuple[Attachment, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
     native: str | None = None
+    answered_by: str | None = None
 
     @property
     def is_usable(self) -> bool:

@@ -44,7 +44,7 @@ def step_of(engine: Engine, slot: Slot, language: Language) -> Step:
         text=engine.shown(slot),
         gate="\n".join(gate.text[language] for gate in following) or None,
         candidates=tuple(candidates.values()),
-        model=slot.model,
+        model=slot.answered_by,
     )
 
 
@@ -67,10 +67,14 @@ def tool_used(step: str, call: ToolCall, result: ToolResult) -> ToolUsed:
 
 
 def usage_by_model(paid: Sequence[Received]) -> Usage:
-    models = dict.fromkeys(record.model for record in paid if record.model)
-    by_model = {name: usage_of([r.reply for r in paid if r.model == name]) for name in models}
+    replies: dict[str, list[Reply]] = {}
+    for record in paid:
+        if name := record.reply.answered_by or record.model:
+            replies.setdefault(name, []).append(record.reply)
     usage = usage_of([record.reply for record in paid])
-    return usage.model_copy(update={"by_model": by_model}) if len(by_model) > 1 else usage
+    if len(replies) < 2 and not any(record.reply.answered_by for record in paid):
+        return usage
+    return usage.model_copy(update={"by_model": {k: usage_of(v) for k, v in replies.items()}})
 
 
 def usage_of(replies: Sequence[Reply]) -> Usage:

@@ -92,6 +92,9 @@ class Call:
     Any step may use the run's tools. One that gathers facts or tests a claim `uses_tools`: it is
     told to look first, and to quote. `files` is material for this call alone, in the place of the
     attached files. `part` is the number of the input's part that it reads.
+
+    Each of a wave's views may be dealt to a `member` of the panel. A step that judges is no view:
+    one model must rate all that is compared.
     """
 
     id: str
@@ -105,6 +108,8 @@ class Call:
     uses_tools: bool = False
     files: str | None = field(default=None, kw_only=True)
     part: int | None = field(default=None, kw_only=True)
+    is_view: bool = field(default=True, kw_only=True)
+    member: str | None = field(default=None, kw_only=True)
 
     @property
     def reads_headings(self) -> bool:
@@ -210,6 +215,7 @@ class Output:
     read: Reading = field(default_factory=Reading)
     observed: Observations = field(default_factory=Observations)
     steered: "Gate | None" = None
+    model: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ from think_different.harness.journal import (
     Ended,
     InputSplit,
     Journal,
+    MemberFailed,
     Received,
     Record,
     RunHeader,
@@ -35,12 +36,13 @@ from think_different.harness.observations import (
     sources_read,
 )
 from think_different.harness.recorder import Recorder
-from think_different.harness.requests import Ask, Job, ToolRequest, Verdict, Workflow
+from think_different.harness.requests import Ask, Call, Job, ToolRequest, Verdict, Workflow
 from think_different.harness.slots import Slot
 from think_different.harness.steering import Steering
 from think_different.harness.tools import Tool, ToolResult
 from think_different.locales import COMMA, Text
 from think_different.locales import harness as words
+from think_different.locales.panel import MEMBER_FAILED, UNUSED
 from think_different.markers import Section
 
 
@@ -150,6 +152,19 @@ class Run:
     def receive_result(self, request_id: str, result: ToolResult) -> None:
         self._record(ToolRan(call=request_id, digest=self.digest(request_id), result=result))
 
+    def go_on_without(self, member: str, cause: Text) -> bool:
+        """Deal a failed member's steps to the others. Return False if none is left."""
+        failed = self.context.failed_members
+        if not {*self.options.panel} - {*failed, member}:
+            return False
+        if member not in failed:
+            failed.add(member)
+            notice = MEMBER_FAILED.format(model=member, cause=cause)
+            text = notice[self.options.language]
+            self.recorder.records.append(MemberFailed(member=member, text=text))
+            self.feed.add_notice(notice)
+        return True
+
     def receive_verdict(self, check_id: str, verdict: Verdict) -> None:
         self._record(Checked(call=check_id, digest=self.digest(check_id), verdict=verdict))
 
@@ -181,15 +196,27 @@ class Run:
         updates: dict[str, object] = {
             "usage": result.usage.model_copy(update={"tool_calls": tool_calls})
         }
-        if parts and not result.note:
-            updates["note"] = words.READ_IN_PARTS.format(n=len(parts))[self.options.language]
-        if result.note and self._plan.caveat:
-            updates["note"] = f"{result.note} {self._plan.caveat[self.options.language]}"
-        if self._plan.note:
-            updates["note"] = self._plan.note[self.options.language]
+        notes = [self._plan.caveat if result.note else None, self._plan.note]
+        notes.append(words.READ_IN_PARTS.format(n=len(parts)) if parts else None)
+        texts = [result.note, *(note[self.options.language] for note in notes if note)]
+        texts += self._panel_notes()
+        updates["note"] = " ".join(dict.fromkeys(filter(None, texts))) or None
         if self._plan.read_output and self.engine.answer:
             updates["output"] = self._plan.read_output(self.engine.answer, result.steps)
         return result.model_copy(update=updates)
+
+    def _panel_notes(self) -> list[str]:
+        """Name each member whose steps went to another, or say that the panel took no part."""
+        dealt = [
+            (slot.request.member, slot.model)
+            for slot in self.engine.slots
+            if isinstance(slot.request, Call) and slot.request.member
+        ]
+        if self.options.panel and self.is_finished and not dealt:
+            return [UNUSED[self.options.language]]
+        replaced = {member for member, model in dealt if model != member}
+        failures = (r for r in self.recorder.records if isinstance(r, MemberFailed))
+        return [failure.text for failure in failures if failure.member in replaced]
 
     def _new_engine(self) -> Engine:
         header, job = self.header, self.context.first_job

@@ -55,6 +55,11 @@ class Slot:
         return isinstance(self.request, Call) and self.request.role == "whole"
 
     @property
+    def answered_by(self) -> str | None:
+        reply = self.attempts[0].reply
+        return (reply and reply.answered_by) or self.model
+
+    @property
     def is_cut(self) -> bool:
         replies = [attempt.reply for attempt in self.attempts if attempt.reply]
         return any(reply.finish != "stop" and reply.text.strip() for reply in replies)

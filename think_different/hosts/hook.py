@@ -1,6 +1,7 @@
 """Claude Code's prompt hook. It is a new process each prompt, so the state is kept on disk."""
 
 import hashlib
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -13,13 +14,14 @@ from think_different.errors import ThinkError
 from think_different.harness.events import FrozenModel
 from think_different.locales import install as words
 from think_different.locales.config import NOT_IN_HOOK
+from think_different.models.agents import STEP_VARIABLE
 from think_different.runs import storage
 from think_different.session import scaffold
 from think_different.session.state import State, advance
 from think_different.settings.loading import load_settings
 
 # The hook only adds words to a prompt, and the `think` tool takes none of these.
-_CANNOT_APPLY = ("model", "base_url", "seats", "steer", "threshold", "placement")
+_CANNOT_APPLY = ("model", "base_url", "seats", "panel", "steer", "threshold", "placement")
 
 
 class _PromptEvent(FrozenModel):
@@ -39,6 +41,8 @@ class _SavedSession(FrozenModel):
 
 
 def respond(data: bytes) -> dict[str, object]:
+    if os.environ.get(STEP_VARIABLE):
+        return {}
     try:
         event = _PromptEvent.model_validate_json(data)
     except ValidationError as error:

@@ -34,9 +34,10 @@ CHINESE = {
     "Run the check with your own rights.": "以你自己的权限运行检查。",
     "The most answers to check (3).": "最多检查多少个回答（3）。",
     "Wait for you at each gate of a workflow.": "在工作流的每个闸门处等待你。",
-    "provider:name, local (the default), or a server's name for it.": (
-        "provider:name、local（默认），或服务端的模型名。"
+    "provider:name, claude-code, codex, pi, local, or a server's name.": (
+        "服务商:名称、claude-code、codex、pi、local，或服务器上的模型名。"
     ),
+    "Deal a workflow's blind steps to these models.": "把工作流中相互独立的步骤分给这些模型。",
     "A Chat Completions server.": "一个 Chat Completions 服务。",
     "Give a workflow's step its own model.": "为工作流的某一步指定模型。",
     "The model sends </think> with no <think>.": "模型只输出 </think>，而没有 <think>。",

@@ -25,7 +25,8 @@ NOT_IN_PI = Text(
     "Pi 中没有可用的模型 {name!r}。请按 `pi --list-models` 中的写法输入 PROVIDER/ID。",
 )
 NOT_BY_PROXY = Text(
-    "Seats and steering are not available through the proxy.", "通过代理无法使用席位和人工干预。"
+    "Seats, a panel and steering are not available through the proxy.",
+    "通过代理无法使用席位、模型小组和人工干预。",
 )
 NOT_MODELS = Text(
     'models must be an object, such as {"fast": {"model": "…"}}.',

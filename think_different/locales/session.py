@@ -74,6 +74,7 @@ MEANINGS = {
     "answer": Text("in the answer", "放在回答中"),
     "thinking": Text("in the thinking region", "放在思考区"),
     "seat": Text("give a step its own model", "为某一步指定模型"),
+    "panel": Text("deal the blind steps to several models", "把独立步骤分给多个模型"),
     "steer": Text("wait for you at each gate", "在每个闸门处等待你"),
     "threshold": Text("the score that an option needs", "选项需要达到的分数"),
     "list": Text("the paradigms and what each suits", "各范式及其适用场景"),
@@ -82,7 +83,17 @@ MEANINGS = {
     "help": Text("how to use /think", "/think 的用法"),
 }
 # No preset may take one of these as its name.
-COMMAND_WORDS = {*MEANINGS, "none", "language", "intensity", "seats", "席位", "干预", "门槛"}
+COMMAND_WORDS = {
+    *MEANINGS,
+    "none",
+    "language",
+    "intensity",
+    "seats",
+    "席位",
+    "小组",
+    "干预",
+    "门槛",
+}
 COMMAND_WORDS |= {"自动", "随机", "关闭", "一次", "运行", "轻量", "标准", "深度", "深入"}
 COMMAND_WORDS |= {"状态", "列表", "帮助", "配置", "模式", "语言", "结构", "强度"}
 HELP_HEAD = Text("After /think:", "/think 后面可以跟：")
@@ -103,6 +114,7 @@ HELP = (
     (Text("mode run|scaffold", "mode run|scaffold"), MEANINGS["mode"]),
     (Text("placement answer|thinking", "placement answer|thinking"), MEANINGS["placement"]),
     (Text("seat STEP=MODEL|off", "seat 步骤=模型|off"), MEANINGS["seat"]),
+    (Text("panel A,B|off"), MEANINGS["panel"]),
     (Text("steer [off]"), MEANINGS["steer"]),
     (Text("threshold N"), MEANINGS["threshold"]),
     (Text("lang en|zh", "lang en|zh"), MEANINGS["lang"]),

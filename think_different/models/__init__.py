@@ -14,6 +14,7 @@ from think_different.errors import UsageError
 from think_different.harness.model import Model
 from think_different.locales import Text
 from think_different.locales import models as texts
+from think_different.models import agents
 
 OBJECT_PREFIX = "pydantic-ai"
 # Ollama's `mistral:7b` is not a request for the hosted Mistral.
@@ -74,6 +75,10 @@ def names_its_host(name: str) -> bool:
     return bool(model) and _may_be_provider(provider) and not _OLLAMA_TAG.match(model)
 
 
+def is_agent(named: NamedModel) -> bool:
+    return _opener_for(named) is _open_agent
+
+
 def _open_object(named: NamedModel, on_status: OnStatus) -> LazyModel:
     from think_different.models.provider import ProviderModel, hosted_client
 
@@ -98,6 +103,12 @@ def _open_embedded(named: NamedModel, on_status: OnStatus) -> LazyModel:
     return LocalModel(named.model, on_status)
 
 
+def _open_agent(named: NamedModel, on_status: OnStatus) -> LazyModel:
+    from think_different.models.agents.model import AgentModel
+
+    return AgentModel(named, on_status)
+
+
 def _open_provider(named: NamedModel, on_status: OnStatus) -> LazyModel:
     from think_different.models.provider import ProviderModel, hosted_client
 
@@ -115,6 +126,7 @@ _BACKENDS: list[tuple[Callable[[NamedModel], bool], _Opener]] = [
     (lambda named: named.model.startswith(f"{OBJECT_PREFIX}:"), _open_object),
     (lambda named: named.base_url is not None, _open_server),
     (lambda named: named.model.partition(":")[0] == LOCAL, _open_embedded),
+    (lambda named: agents.is_agent(named.model), _open_agent),
     (lambda named: True, _open_provider),
 ]
 

@@ -127,7 +127,7 @@ def setup_error(error: Exception, target: CallTarget, *, needs_key: bool) -> Mod
         if asked_for or (target.key_variables and not target.keys()):
             variable = asked_for[1] if asked_for else target.key_variables[0]
             return ModelError(texts.MISSING_KEY.format(model=target.name, variable=variable))
-    return ModelError(_with_detail(texts.NOT_SET_UP.format(model=target.label), error, target))
+    return ModelError(with_detail(texts.NOT_SET_UP.format(model=target.label), error, target))
 
 
 def to_model_error(fault: CallError, target: CallTarget) -> ModelError:
@@ -137,7 +137,7 @@ def to_model_error(fault: CallError, target: CallTarget) -> ModelError:
         seconds=fault.retry_after,
         variable=next(iter(target.key_variables), texts.PROVIDER_CREDENTIAL),
     )
-    text = _with_detail(message, fault.detail, target)
+    text = with_detail(message, fault.detail, target)
     if fault.is_overflow:
         return ContextOverflowError(text, fault.window)
     return ImageRefusedError(text) if fault.is_about_images else ModelError(text)
@@ -174,7 +174,7 @@ def _message_template(fault: CallError, target: CallTarget) -> Text:
     return texts.NOT_A_CHAT_STREAM if target.endpoint else texts.UNREADABLE
 
 
-def _with_detail(message: Text, detail: object, target: CallTarget) -> Text:
+def with_detail(message: Text, detail: object, target: CallTarget) -> Text:
     # Masked before it is shortened, or the start of a key could survive.
     masked = target.mask(error_text(detail))
     line = " ".join("".join(c if c.isprintable() else " " for c in masked).split())

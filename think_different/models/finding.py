@@ -1,4 +1,4 @@
-"""Discovers the models that a user already has, by key variables and a running Ollama."""
+"""Discovers the models that a user already has, by agents, key variables and a running Ollama."""
 
 import os
 from contextlib import suppress
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from think_different.locales import Text
 from think_different.locales import setup as words
+from think_different.locales.agents import ON_PATH
+from think_different.models import agents
 
 _HOSTED = {
     "ANTHROPIC_API_KEY": "anthropic:claude-sonnet-4-6",
@@ -40,7 +42,8 @@ def available_models() -> list[Offer]:
         for variable, model in _HOSTED.items()
         if os.environ.get(variable, "").strip()
     }
-    return [*offers.values(), *_ollama_offers()]
+    installed = [Offer(name, ON_PATH) for name in agents.PROGRAMS if agents.find_program(name)]
+    return [*installed, *offers.values(), *_ollama_offers()]
 
 
 def _ollama_offers() -> list[Offer]:

@@ -9,7 +9,7 @@ OVERFLOW = re.compile(
     r"|exceeds? the (available |model's )?context (size|window|length)"  # llama.cpp, OpenAI
     r"|exceed_context_size|context size has been exceeded"  # llama.cpp
     r"|greater than the context length|context (the )?overflows|context length of only"  # LM Studio
-    r"|prompt too long|input is too long"  # Ollama, Bedrock
+    r"|prompt too long|input is too long|input exceeds the maximum"  # Ollama, Bedrock, Codex
     r"|maximum prompt length"  # xAI
     r"|reduce the length of the (messages|prompt)|too large for model with"  # Groq, Mistral
     r"|input token count.{0,40} exceeds the maximum",  # Gemini

@@ -43,6 +43,12 @@ def resolve(name: str, options: Options) -> NamedModel:
     return NamedModel(name, timeout=options.timeout)
 
 
+def agents_in(options: Options) -> list[str]:
+    """Those of the options' models that are the person's own agents."""
+    others = (resolve(name, options) for name in (*options.seats.values(), *options.panel))
+    return [named.model for named in (chosen(options), *others) if models.is_agent(named)]
+
+
 def public_address(base_url: str | None) -> str | None:
     """An address without its login and its query, which is safe to store."""
     return Endpoint.parse(base_url).url if base_url else None
@@ -69,7 +75,8 @@ class ModelRouter:
         self._on_status = on_status
         self._opened = {} if opened is None else opened
         self._models = [self.model_at(seat) for seat in (None, *options.seats.values())]
-        for model in self._models if options.workspace else ():
+        members = [*map(self.model_at, options.panel)]
+        for model in (*self._models, *members) if options.workspace else ():
             if model.capabilities.tools is False:
                 raise UsageError(texts.NO_TOOLS.format(model=model.name))
 
@@ -83,7 +90,10 @@ class ModelRouter:
         return self._opened[named]
 
     async def check(self) -> None:
-        """Refuse a model that lacks its key now, before the steps ahead of it are paid for."""
+        """Refuse a model that lacks its key now, before the steps ahead of it are paid for.
+
+        A panel's member is not checked, since the run can go on without it.
+        """
         for model in self._models:
             try:
                 await model.check()

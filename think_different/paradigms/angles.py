@@ -28,6 +28,7 @@ from think_different.paradigms.kit import (
     decide,
     gate_line,
 )
+from think_different.paradigms.panel import who_took_what
 from think_different.text import size_of
 
 
@@ -103,10 +104,14 @@ def workflow(job: Job) -> Workflow:
     calls = [_review_call(job, angle) for angle in angles]
     calls = [for_part(call, part) for part in job.parts for call in calls] or calls
     reviews = yield calls
+    if job.options.panel:
+        yield Gate(calls[-1].id, who_took_what(job, [*zip(calls, reviews, strict=True)]))
     found = findings.ranked([*_findings(calls, reviews)])
     gate = yield from decide(_ranking_gate(job, calls[-1].id, found, reviews))
     found = findings.kept_by(gate, found)
     remarks = material(*(review.read.prose for review in reviews if review.read.items))
+    if found and job.options.panel and not _has_source(job):
+        found = yield from findings.verified(job, found, VERIFICATION)
     if not (_has_source(job) and found):
         notes = _notes(job, found, remarks)
         [reply] = yield [closing("synthesis", SYNTHESIS, notes, _KEEP, plain, _SYNTHESIS)]
@@ -193,7 +198,7 @@ def _ranking_gate(
         evidence_summary(texts, reviews) if job.can_observe else None,
         words.SELF_JUDGED,
     )
-    section = VERIFICATION if _has_source(job) and found else SYNTHESIS
+    section = VERIFICATION if found and (_has_source(job) or job.options.panel) else SYNTHESIS
     return Gate(after, line, findings.candidates(found), section=section)
 
 
@@ -253,6 +258,7 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    compares_models=True,
     calls=(4, 8),
     steps=(
         "system",

@@ -70,6 +70,8 @@ class Paradigm:
     A preset has its YAML as `source`, and a `caveat` if some of that is not acted on.
     `checked` replaces the workflow under a check, and the paradigm named `at_deep` replaces it at
     that intensity. A workflow that `owes_sections` is reported if it leaves one out.
+    `blind_at` are the intensities at which it has views to deal to a panel. One that
+    `compares_models` says itself where they agreed.
     """
 
     id: str
@@ -92,6 +94,8 @@ class Paradigm:
     uses_threshold: bool = False
     at_deep: str | None = None
     owes_sections: bool = True
+    blind_at: tuple[Intensity, ...] = ("light", "standard", "deep")
+    compares_models: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -122,7 +126,7 @@ def items_of(output: Output, label: str) -> tuple[Item, ...]:
 
 def plain_answer(call_id: str, title: Text, section: Section | None) -> Call:
     instruction = "Reply to the person in full, exactly as you would if there were no other steps."
-    return PlainCall(call_id, title, section, instruction)
+    return PlainCall(call_id, title, section, instruction, is_view=False)
 
 
 def first_wave(job: Job, *calls: Call) -> Steps[tuple[list[Output], str]]:

@@ -9,7 +9,7 @@ from think_different.harness.requests import Output, Steps
 from think_different.harness.values import is_exact
 from think_different.harness.votes import Votes, all_distinct, lead, max_possible, merge_groups
 from think_different.harness.write_ups import agrees_with, leads_with
-from think_different.locales import checks
+from think_different.locales import COMMA, LINES, checks, panel
 from think_different.locales import gates as words
 from think_different.paradigms.base import (
     KEY_FACT,
@@ -31,6 +31,7 @@ from think_different.paradigms.kit import (
     gate_line,
     vote,
 )
+from think_different.paradigms.panel import who_took_what
 
 REASONING = Section("reasoning", Text("Reasoning", "推理"))
 
@@ -83,7 +84,7 @@ class _Tally:
 
 
 def workflow(job: Job) -> Workflow:
-    if job.intensity == "deep":
+    if _votes(job):
         return (yield from _vote(job))
     [reasoning] = yield [_REASON]
     result = final_result(reasoning.text)
@@ -94,10 +95,14 @@ def workflow(job: Job) -> Workflow:
     return reply.answer
 
 
+def _votes(job: Job) -> bool:
+    return job.intensity == "deep" or bool(job.options.panel)
+
+
 def checked(job: Job, loop: CheckLoop) -> Workflow:
     """At `deep` each sample writes its own answer, and only those that pass have a vote."""
     loop.section = REASONING
-    if job.intensity != "deep":
+    if not _votes(job):
         answer = yield from workflow(job)
         yield from loop.check(answer)
         return loop.answer
@@ -122,6 +127,8 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
     samples = list(passing.values())
     tally = yield from _count_votes(samples, _Tally())
     votes = tally.votes
+    if job.options.panel:
+        yield Gate(None, _panel_text(job, [c for c in calls if c.id in passing], samples, tally))
     only_passing = listing(checks.ONLY_PASSING, passing)
     failed = tuple(call.id for call in calls if call.id not in passing)
     if tally.is_undecided:
@@ -143,6 +150,8 @@ def _vote(job: Job) -> Workflow:
     samples, plain = yield from first_wave(job, *map(_sample, range(_FIRST_WAVE)))
     tally = yield from _sample_until_decided(samples)
     last = _sample(len(samples) - 1).id
+    if job.options.panel:
+        yield Gate(last, _panel_text(job, [*map(_sample, range(len(samples)))], samples, tally))
     if tally.is_open_ended or tally.is_undecided:
         why = words.NO_VOTE if tally.is_open_ended else words.UNDECIDED
         yield Gate(last, gate_line(why.format(samples=len(samples)), _grouping_text(tally)))
@@ -246,6 +255,21 @@ def _winner_text(votes: Votes, samples: int) -> Text:
     return words.VOTE.format(winner=winner, votes=len(voters), samples=samples)
 
 
+def _panel_text(job: Job, calls: list[Call], samples: list[Output], tally: _Tally) -> Text:
+    """Say which models gave which result."""
+    results = [
+        panel.RESULT_OF.format(
+            result=result, models=COMMA.join(dict.fromkeys(str(samples[n].model) for n in voters))
+        )
+        for result, voters in tally.votes
+    ]
+    summary = who_took_what(job, [*zip(calls, samples, strict=True)])
+    if len({sample.model for sample in samples}) < 2 or not results:
+        return summary
+    template = panel.RESULTS_DIFFER if results[1:] else panel.ALL_AGREED
+    return LINES.join([summary, template.format(names=Text("; ", "；").join(results))])
+
+
 def _dissent_text(votes: Votes) -> Text | None:
     return listing(words.DISSENT, (f"{result} ×{len(voters)}" for result, voters in votes[1:]))
 
@@ -297,6 +321,7 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    compares_models=True,
     calls=(2, 6),
     steps=("reason", "sample", "plain", "group", "answer", "match"),
     checked=checked,

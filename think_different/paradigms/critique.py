@@ -179,6 +179,7 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    blind_at=("deep",),
     calls=(3, 8),
     steps=("draft", "questions", "check", "criticism", "refinement"),
     checked=checked,

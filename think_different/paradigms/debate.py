@@ -174,6 +174,7 @@ def _judge_call(speeches: dict[str, str], order: tuple[str, ...]) -> Call:
         _transcript(speeches, order),
         expects=expects,
         temperature=0,
+        is_view=False,
     )
 
 

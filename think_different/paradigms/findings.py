@@ -12,7 +12,7 @@ from think_different.harness.lines import Place
 from think_different.harness.observations import QUOTE_PREFIX, is_same_file, mask_quotes
 from think_different.harness.reading import Item
 from think_different.harness.requests import Call, Candidate, Gate, Job, Output, Steps
-from think_different.locales import LINES, Language, Text
+from think_different.locales import COMMA, LINES, Language, Text, panel
 from think_different.locales import gates as words
 from think_different.markers import Section
 from think_different.paradigms.base import shown
@@ -65,16 +65,18 @@ class Finding:
     also_by: tuple[str, ...] = ()
     further_texts: tuple[str, ...] = ()
     remark: str = ""
+    models: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, item: Item, review: Output, label: str, part: int | None) -> "Finding":
         """Its place is where code found its first quote, or else where it says."""
         severity = item.value if isinstance(item.value, str) else None
+        finding = cls(label, item.text, severity, part=part, models=frozenset([str(review.model)]))
         for quote in review.observed.within(item.text):
             if quote.place:
-                return cls(label, item.text, severity, quote.place, quote.is_exact, part)
+                return replace(finding, place=quote.place, is_exact=quote.is_exact)
         written = next(_places_in(item.text), None)
-        return cls(label, item.text, severity, written, bool(written), part)
+        return replace(finding, place=written, is_exact=bool(written))
 
     @property
     def rating(self) -> Text:
@@ -104,7 +106,8 @@ def ranked(findings: Sequence[Finding]) -> list[Finding]:
         key = finding.place if is_one_line else finding.label
         if first := merged.get(key):
             also_by, texts = (*first.also_by, finding.label), (*first.further_texts, finding.text)
-            merged[key] = replace(first, also_by=also_by, further_texts=texts)
+            models = first.models | finding.models
+            merged[key] = replace(first, also_by=also_by, further_texts=texts, models=models)
         else:
             merged[key] = finding
     return [*merged.values()]
@@ -134,7 +137,8 @@ def verified(job: Job, findings: Sequence[Finding], section: Section) -> Steps[l
     ]
     unsettled = (f.label for f in findings if f.label not in (*confirmed, *reasons))
     summary = gate_line(listing(words.CONFIRMED, confirmed), listing(words.UNSETTLED, unsettled))
-    line = LINES.join([summary, *reasons.values()])
+    by_model = _by_model(findings, verdicts) if job.options.panel else []
+    line = LINES.join([summary, *reasons.values(), *by_model])
     options = (replace(option, kept=option.label not in reasons) for option in candidates(tested))
     return kept_by((yield from decide(Gate(calls[-1].id, line, tuple(options)))), tested)
 
@@ -238,6 +242,7 @@ def _verify_call(job: Job, batch: Sequence[Finding], n: int, section: Section) -
         shown("Findings", "\n\n".join(finding.entry for finding in batch)),
         expects=expects,
         temperature=0,
+        is_view=False,
         files=job.parts[number - 1].shown if number else None,
     )
 
@@ -250,17 +255,42 @@ def _with_verdict(finding: Finding, verdict: Item | None) -> Finding:
 
 def _reasons_to_drop(findings: Sequence[Finding], verdicts: dict[str, Item]) -> dict[str, Text]:
     """A finding falls only to a stated reason, or as the duplicate of one that stands."""
-    standing = {label for label, each in verdicts.items() if each.value in ("confirmed", "unsure")}
     reasons = {}
     for finding in findings:
         verdict = verdicts.get(finding.label, Item("", ""))
-        twins = [label for label in re.findall(_LABEL, verdict.text) if label in standing]
         if verdict.value == "refuted" and verdict.text.strip():
             reason = shorten(verdict.text, 300)
             reasons[finding.label] = words.REFUTED.format(label=finding.label, reason=reason)
-        elif verdict.value == "duplicate" and twins:
-            reasons[finding.label] = words.DUPLICATE.format(label=finding.label, other=twins[0])
+        elif twin := _twin_of(finding, verdicts):
+            reasons[finding.label] = words.DUPLICATE.format(label=finding.label, other=twin)
     return reasons
+
+
+def _twin_of(finding: Finding, verdicts: dict[str, Item]) -> str | None:
+    """The standing finding that this one was judged to repeat."""
+    verdict = verdicts.get(finding.label, Item("", ""))
+    for label in re.findall(_LABEL, verdict.text) if verdict.value == "duplicate" else ():
+        if label in verdicts and verdicts[label].value in ("confirmed", "unsure"):
+            return str(label)
+    return None
+
+
+def _by_model(findings: Sequence[Finding], verdicts: dict[str, Item]) -> Iterator[Text]:
+    """Say which findings several models made, and what became of each that only one made."""
+    models = {finding.label: {*finding.models} for finding in findings}
+    repeats = {}
+    for finding in findings:
+        if twin := _twin_of(finding, verdicts):
+            repeats[finding.label] = twin
+            models[twin] |= finding.models
+    for label in (label for label in models if label not in repeats and models[label]):
+        verdict, names = verdicts.get(label, Item("", "")), COMMA.join(sorted(models[label]))
+        is_refuted = verdict.value == "refuted" and bool(verdict.text.strip())
+        if len(models[label]) > 1:
+            template = panel.SHARED_BUT_REJECTED if is_refuted else panel.AGREED
+        else:
+            template = panel.ONLY_REJECTED if is_refuted else panel.ONLY_KEPT
+        yield template.format(models=names, point=shorten(f"{label}. {verdict.text}", 200))
 
 
 def _as_a_row(finding: Finding, language: Language) -> str:

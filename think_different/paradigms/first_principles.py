@@ -155,6 +155,7 @@ PARADIGM = Paradigm(
         "without it, and mark it hard after all if the goal does.",
     },
     workflow=workflow,
+    blind_at=("deep",),
     calls=(3, 8),
     steps=("decompose", "axioms", "challenge", "plain", "rebuild"),
 )

@@ -234,6 +234,7 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    blind_at=("deep",),
     calls=(3, 8),
     steps=("hypotheses", "validate", "plain", "conclude"),
 )

@@ -1,15 +1,17 @@
-"""Checks seats, which assign a model to a step, against a paradigm's steps."""
+"""Checks seats and a panel, which assign models to steps, against a paradigm's steps."""
 
 from collections.abc import Iterable, Sequence
 
+from think_different.config import Intensity
 from think_different.errors import UsageError
 from think_different.locales import COMMA
 from think_different.locales import seats as words
+from think_different.locales.panel import NO_BLIND_STEPS
 from think_different.paradigms import Paradigm
 from think_different.text import shorten
 
-# Any paradigm has these: under a check, when steered, with an output type, and on a large input.
-_ADDED_STEPS = ("mend", "revise", "output", "part")
+# Any paradigm has these: with a check, steering, an output type, a large input or a panel.
+_ADDED_STEPS = ("mend", "revise", "output", "part", "compare")
 
 
 def fits(seat: str, paradigm: Paradigm | None) -> bool:
@@ -29,3 +31,14 @@ def check(seats: Iterable[str], paradigms: Sequence[Paradigm | None]) -> None:
             raise UsageError(words.NO_PARADIGM.format(step=step))
         steps = COMMA.join(paradigm.steps)
         raise UsageError(words.NO_SUCH_STEP.format(paradigm=paradigm.id, step=step, steps=steps))
+
+
+def fits_panel(paradigm: Paradigm | None, intensity: Intensity) -> bool:
+    return paradigm is not None and intensity in paradigm.blind_at
+
+
+def check_panel(paradigms: Sequence[Paradigm | None], intensity: Intensity) -> None:
+    """Refuse a panel that none of the paradigms could use."""
+    if not any(fits_panel(paradigm, intensity) for paradigm in paradigms):
+        names = COMMA.join(paradigm.id if paradigm else "off" for paradigm in paradigms)
+        raise UsageError(NO_BLIND_STEPS.format(paradigm=names))

@@ -149,6 +149,7 @@ def _score_singly(
                 shown("An approach", "\nThen: ".join(c.text for c in _path(parents, option))),
             ),
             expects=Value(Score()),
+            is_view=False,
             temperature=0,
         )
         for option in candidates
@@ -264,6 +265,7 @@ PARADIGM = Paradigm(
         ),
     },
     workflow=workflow,
+    blind_at=(),
     uses_threshold=True,
     calls=(3, 13),
     steps=("branch", "score", "explore", "plain", "converge"),

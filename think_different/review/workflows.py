@@ -161,4 +161,4 @@ def _paradigm(id_: str, workflow: Callable[[Job], Workflow], *steps: str) -> Par
 
 REVIEW = _paradigm("review", review, *HATS)
 QUICK_REVIEW = _paradigm("review-quick", quick_review, "white", "black", "yellow")
-DEBATE = _paradigm("review-debate", debate, "green", "black", "blue")
+DEBATE = replace(_paradigm("review-debate", debate, "green", "black", "blue"), blind_at=())

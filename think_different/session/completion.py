@@ -32,7 +32,7 @@ def _next_words(words: list[str]) -> Iterable[str]:
     names = [*(paradigm.id for paradigm in catalog.available()), "auto", "random"]
     match words:
         case []:
-            topics = ("seat", "steer", "threshold", "list", "status", "config", "help")
+            topics = ("seat", "panel", "steer", "threshold", "list", "status", "config", "help")
             return [*names, "off", "once", "run", *CHOICES["intensity"], *SETTINGS, *topics]
         case [word] if word in SETTINGS:
             return CHOICES[SETTINGS[word]]

@@ -28,6 +28,7 @@ from think_different.workspace.folder import workspace_notice
 from think_different.workspace.mentions import unmark_pasted
 
 EXIT_COMMANDS = ("/quit", "/exit")
+_NAME_MODELS = ["seats", "panel"]
 
 
 def chat_word(line: str) -> str:
@@ -122,7 +123,7 @@ class Conversation:
         """Adopt an outcome's state, after checking its models and reading its turn's files."""
         before = self.state
         files: Sequence[Attachment] = ()
-        if outcome.state.options.seats != before.options.seats:
+        if outcome.state.options.select(_NAME_MODELS) != before.options.select(_NAME_MODELS):
             self.router(outcome.state.options)
         if outcome.turn:
             self.require_check_choice()

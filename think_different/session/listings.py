@@ -14,6 +14,7 @@ from think_different.locales import (
     Language,
     Text,
     config,
+    panel,
     presets,
     seats,
     steering,
@@ -66,6 +67,8 @@ def status(options: Options, picked: str | None, pending: str | None) -> Text:
     if options.seats:
         seated = COMMA.join(f"{step}={model}" for step, model in options.seats.items())
         lines.append(seats.SEATED.format(seats=seated))
+    if options.panel:
+        lines.append(panel.STATUS.format(models=COMMA.join(options.panel)))
     if options.steer:
         lines.append(steering.ON)
     if options.threshold != THRESHOLD:

@@ -217,7 +217,7 @@ def _show(state: State, command: ShowCommand) -> Outcome:
 
 
 def _adjust(state: State, key: str, argument: str) -> State:
-    """Apply `/think threshold`, `steer` or `seat`. Setting one also selects run mode."""
+    """Apply `/think threshold`, `steer`, `seat` or `panel`. Setting one also selects run mode."""
     selection = state.pending or state.options.paradigm
     paradigms = catalog.candidates("auto" if selection == "off" else selection)
     if key == "threshold":
@@ -226,13 +226,17 @@ def _adjust(state: State, key: str, argument: str) -> State:
             Settings().give({"threshold": threshold}).check(paradigms)
         return changed
     if choice("paradigm", argument) == "off":
-        return state.changed(seats={}) if key == "seat" else state.changed(steer=False)
+        option = "seats" if key == "seat" else key
+        return state.changed(**{option: OPTIONS[option].default})
     if key == "steer":
         if fold(argument) not in ("", "on", "开启"):
             raise refusal("steer", argument, Text("on, off"))
         return state.changed(steer=True, mode="run")
     if not argument:
         return state
+    if key == "panel":
+        seats.check_panel(paradigms, state.options.intensity)
+        return state.changed(panel=argument.split(), mode="run")
     parts = re.sub(r"\s*[=＝]\s*", "=", argument).replace(",", " ").split()
     asked = OPTIONS["seats"].validate(parts if "=" in parts[0] else ["=".join(parts)], "seat")
     removed = {step for step, model in asked.items() if choice("paradigm", model) == "off"}

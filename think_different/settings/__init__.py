@@ -22,7 +22,7 @@ from think_different.settings import servers
 _TOO_SMALL_FOR_CONTRACTS = (LOCAL, "local:smollm2", "local:smollm3", "local:granite")
 
 # Whether these apply depends on the paradigm or the model, which may be chosen later.
-_CHECKED_LATER = {"seats", "threshold", "steer", "base_url", "headers"}
+_CHECKED_LATER = {"seats", "panel", "threshold", "steer", "base_url", "headers"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Turn:
         return self.paradigm is not None and self.options.mode == "run"
 
     def without_paradigm(self) -> "Turn":
-        return Turn(self.task, None, self.options.changed(mode="scaffold", seats={}))
+        return Turn(self.task, None, self.options.changed(mode="scaffold", seats={}, panel=()))
 
     @property
     def needs_a_run(self) -> bool:
@@ -67,6 +67,9 @@ class Settings:
     @cached_property
     def options(self) -> Options:
         values = {"mode": self.default_mode, **self.values}
+        # The steps that are not dealt need a model too, and nobody wants the embedded one there.
+        if values.get("panel") and values.get("model") == LOCAL and not self.is_model_named:
+            values["model"] = values["panel"][0]
         values["models"] = {
             name: self._with_flags(model) for name, model in values.get("models", {}).items()
         }
@@ -154,6 +157,8 @@ class Settings:
         name = self.options.server or str(self.options.model)
         servers.refuse_second_address(name, self.options.models, self.unchecked)
         seats.check(self.unchecked.get("seats", {}).keys() & self.options.seats, paradigms)
+        if self.unchecked.get("panel") and self.options.panel:
+            seats.check_panel(paradigms, self.options.intensity)
         if self.unchecked.get("steer") and self.options.steer and not any(paradigms):
             raise UsageError(words.NO_GATE.format(name=self.label("steer")))
         is_in_force = self.unchecked.get("threshold") == self.options.threshold
@@ -198,6 +203,7 @@ class Settings:
             "steer": options.steer and workflow is not None,
             # Unused seats are dropped, so that their models need not be reachable.
             "seats": {s: model for s, model in options.seats.items() if seats.fits(s, workflow)},
+            "panel": options.panel if seats.fits_panel(workflow, options.intensity) else (),
         }
         return Turn(task, paradigm, options.model_copy(update=changes))
 
@@ -264,5 +270,5 @@ class Settings:
 
 def _asks_for_workflow(given: Mapping[str, Any]) -> str | None:
     """Return the name of a given option that implies run mode, if there is one."""
-    names = [name for name in ("seats", "steer") if given.get(name)]
+    names = [name for name in ("seats", "panel", "steer") if given.get(name)]
     return next(iter(names), "threshold" if "threshold" in given else None)

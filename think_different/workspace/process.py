@@ -3,8 +3,9 @@
 import asyncio
 import os
 import signal
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,3 +75,24 @@ async def _wait(event: asyncio.Event, seconds: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()
+
+
+@contextmanager
+def watchdog(group: int, folder: Path) -> Iterator[None]:
+    """If we are killed inside this block, kill a process group and delete its folder."""
+    if os.name != "posix":
+        yield
+        return
+    script = 'read _ || { kill -9 "-$1"; rm -rf -- "$2"; }'
+    with subprocess.Popen(
+        ["/bin/sh", "-c", script, "sh", str(group), str(folder)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={"PATH": os.defpath},
+        start_new_session=True,
+    ) as guard:
+        try:
+            yield
+        finally:
+            guard.communicate(b"\n")

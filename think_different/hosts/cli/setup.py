@@ -57,6 +57,7 @@ def settings_with_model() -> Settings:
     settings = flags.settings()
     if (
         settings.is_model_named
+        or settings.options.panel
         or cache.is_cached(LOCAL)
         or not (offers := finding.available_models())
     ):

@@ -1,10 +1,12 @@
 """Commands that offer the `think` tools to another agent."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from think_different.errors import UsageError
 from think_different.hosts.cli import flags
 from think_different.hosts.export import FORMATS, lists_only
 from think_different.paradigms import catalog
@@ -32,7 +34,11 @@ def serve_mcp(toolset: str | None) -> None:
     The client's model takes the steps of a run, unless --model names one to take them here.
     """
     from think_different.hosts.mcp import serve
+    from think_different.locales.agents import INSIDE_A_STEP
+    from think_different.models.agents import STEP_VARIABLE
 
+    if os.environ.get(STEP_VARIABLE):
+        raise UsageError(INSIDE_A_STEP)
     settings = flags.settings().check(catalog.available())
     settings.require("model", ["files", "workspace", *flags.CHECK])
     flags.files(settings)

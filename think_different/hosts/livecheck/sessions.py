@@ -27,7 +27,16 @@ from think_different.workspace.outputs import OutputFile
 Json = dict[str, Any]
 
 _SESSION_SECONDS = 1800
-_PER_MODEL_OPTIONS = ("model", "base_url", "headers", "timeout", "effort", "models", "seats")
+_PER_MODEL_OPTIONS = (
+    "model",
+    "base_url",
+    "headers",
+    "timeout",
+    "effort",
+    "models",
+    "seats",
+    "panel",
+)
 _INHERITED = [name for name in in_groups("model") if name not in _PER_MODEL_OPTIONS]
 
 

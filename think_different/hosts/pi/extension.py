@@ -143,6 +143,11 @@ class Extension:
         for step, model in (await seats.resolve(self._pi, new_seats, self._state.options)).items():
             if model is None:
                 outcome = Outcome(self._state, NOT_IN_PI.format(name=new_seats[step]), refused=True)
+        if outcome.state.options.panel != self._state.options.panel:
+            try:
+                await seats.resolve_panel(self._pi, outcome.state.options)
+            except UsageError as error:
+                outcome = Outcome(self._state, error.text, refused=True)
         self._apply(outcome)
         return {"task": outcome.turn.task, "tag": _tag(outcome.turn)} if outcome.turn else {}
 
@@ -254,6 +259,7 @@ class Extension:
         host = await self._pi.ask("host")
         options = turn.options.changed(
             seats=found,
+            panel=await seats.resolve_panel(self._pi, turn.options),
             system=context.system,
             check=check,
             workspace="." if host["mayRead"] else None,

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 
 from think_different.config.options import Options
+from think_different.errors import UsageError
 from think_different.hosts.pi.channel import Channel
+from think_different.locales.seats import NOT_IN_PI
 
 
 async def resolve(
@@ -24,3 +26,11 @@ async def resolve(
         return by_id[0] if len(by_id) == 1 else None
 
     return {step: find(name) for step, name in seats.items()}
+
+
+async def resolve_panel(channel: Channel, options: Options) -> list[str]:
+    """Spell each member of the panel as `PROVIDER/ID`, or refuse one that Pi cannot use."""
+    found = await resolve(channel, {name: name for name in options.panel}, options)
+    if missing := [name for name, model in found.items() if not model]:
+        raise UsageError(NOT_IN_PI.format(name=missing[0]))
+    return [*filter(None, found.values())]

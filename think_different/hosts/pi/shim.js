@@ -13,7 +13,7 @@ const STALL_MS = 5000;
 const START_MS = 15000;
 const INSTALL_MS = 120000;
 const MAX_RESTARTS = 2;
-const THINK_FLAGS = { think: "NAME|auto|random|off", seat: "STEP=MODEL,…", steer: "Wait at each gate" };
+const THINK_FLAGS = { think: "NAME|auto|random|off", seat: "STEP=MODEL,…", panel: "MODEL,MODEL,…", steer: "Wait at each gate" };
 const CHECK_FLAGS = { check: "CMD", attempts: "N", "check-timeout": "SECONDS", "check-env": "NAME,…" };
 const PASTED_AT = "\ufdd0";
 const REMEDY =
@@ -180,7 +180,8 @@ function isAlreadyLoaded(pi) {
 }
 
 export default function thinkDifferent(pi, python) {
-  if (isAlreadyLoaded(pi)) return;
+  // A Pi that takes one of our steps must have no way back into us.
+  if (process.env.THINK_DIFFERENT_STEP || isAlreadyLoaded(pi)) return;
   for (const [name, description] of Object.entries({ ...THINK_FLAGS, ...CHECK_FLAGS })) {
     pi.registerFlag(name, { type: name === "steer" ? "boolean" : "string", description });
   }

@@ -24,6 +24,7 @@ from think_different.hosts.proxy.upstream import Upstream
 from think_different.hosts.proxy.wire import CompletionWriter, HttpError, ResponseStream
 from think_different.locales import proxy as words
 from think_different.locales import seats
+from think_different.locales.agents import NOT_SERVED
 from think_different.markers import Splitter
 from think_different.models import chat, counting, router
 from think_different.models.chat import Json
@@ -69,6 +70,8 @@ class _Routes:
     def __init__(self, settings: Settings, *, passes_keys: bool) -> None:
         options = settings.options
         named = router.chosen(options)
+        if agents := router.agents_in(options.changed(seats={}) if named.base_url else options):
+            raise UsageError(NOT_SERVED.format(model=agents[0]))
         self._default_model = None if named.model == LOCAL else named.model
         # What `/think config` shows a client has no path of this computer in it.
         settings = replace(settings.change(store=False), origins={}, warnings=())
@@ -84,7 +87,7 @@ class _Routes:
         else:
             self._backend = OwnModel(options)
         # A client must not choose which of our models and keys are spent.
-        locked = settings.options.select(["seats", "steer"])
+        locked = settings.options.select(["seats", "panel", "steer"])
         self._settings = settings.check(catalog.available()).fix(seats.NOT_BY_PROXY, **locked)
 
     def chat(self, request: Request, content: bytes) -> ResponseStream:

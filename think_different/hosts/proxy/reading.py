@@ -10,6 +10,7 @@ from think_different.hosts.proxy import echoes
 from think_different.hosts.proxy.wire import REMINDER_TAG, text_of, with_text
 from think_different.locales import LINES
 from think_different.locales import proxy as words
+from think_different.models.agents import STEP_MARK
 from think_different.models.chat import Json
 from think_different.paradigms import catalog, naming
 from think_different.session import listings
@@ -127,7 +128,8 @@ def read(body: Json, settings: Settings) -> ClientRequest:
             turn_messages.append(message)
     outcome = replay.outcome()
     turn = outcome.turn
-    if turn and not body.get("tools") and _is_housekeeping(cleaned):
+    is_our_step = any(STEP_MARK in text_of(m) for m in cleaned[:3] if m.get("role") != "user")
+    if turn and (is_our_step or (not body.get("tools") and _is_housekeeping(cleaned))):
         turn = turn.without_paradigm()
     conclusion = echoes.extract_conclusion(turn_messages)
     body = body | {"messages": cleaned}

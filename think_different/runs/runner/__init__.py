@@ -12,7 +12,8 @@ from think_different.config.options import Options, in_groups
 from think_different.errors import ThinkError, UsageError
 from think_different.harness import fitting
 from think_different.harness.attachments import Attachment
-from think_different.harness.driver import Driver, FirstCall
+from think_different.harness.caller import FirstCall
+from think_different.harness.driver import Driver
 from think_different.harness.events import Result
 from think_different.harness.journal import Record, RunHeader, end_of
 from think_different.harness.listener import Listener
@@ -20,7 +21,7 @@ from think_different.harness.model import Message, Model
 from think_different.harness.requests import Access
 from think_different.harness.run import Plan, Run
 from think_different.locales import checks, harness
-from think_different.models.router import ModelRouter, OpenModels
+from think_different.models.router import ModelRouter, OpenModels, agents_in
 from think_different.paradigms import catalog, contract
 from think_different.runs import histories, storage
 from think_different.runs.chats import ChatFile
@@ -157,7 +158,7 @@ async def execute(
             model = router = ModelRouter(run.options, listener.status, opened)
             if opened is None:
                 stack.push_async_callback(router.aclose)
-            if run.options.seats and not run.is_finished:
+            if (run.options.seats or run.options.panel) and not run.is_finished:
                 await router.check()
             if window is None and not run.is_finished and fitting.may_not_fit(run.header):
                 window = await router.context_window()
@@ -166,6 +167,9 @@ async def execute(
             run.replay(journal.read()[1])  # Another process may have carried it on.
             stack.callback(add_to_chat, run)
             run.save()
+        # Different models share no cache, and an agent may show nothing until it has finished.
+        if first_call == "warms_cache" and (run.options.panel or agents_in(run.options)):
+            first_call = "with_the_rest"
         listener.begin()
         driver = Driver(run, model, listener, judge, first_call, workspace, window, may_split)
         return await driver.drive()

@@ -12,6 +12,7 @@ from think_different.locales import harness as words
 from think_different.paradigms import Paradigm, catalog, contract
 from think_different.paradigms.checking import CheckLoop, under_check
 from think_different.paradigms.in_parts import in_parts
+from think_different.paradigms.panel import with_panel
 from think_different.runs.runner.typed_output import value_of, with_typed_output
 
 
@@ -46,8 +47,12 @@ def _count_calls(paradigm: Paradigm, job: Job) -> int:
 
 
 def _workflow(header: RunHeader, paradigm: Paradigm | None, job: Job) -> Workflow:
-    """Wrap the paradigm's workflow, or a single reply, in steering, checks and typed output."""
-    steered = partial(with_steering, stops_before_answer=header.is_steered)
+    """Wrap the paradigm's workflow, or a single reply, in a panel, steering, checks and so on."""
+
+    def steered(workflow: Workflow) -> Workflow:
+        if paradigm and job.options.panel:
+            workflow = with_panel(workflow, job, compares=not paradigm.compares_models)
+        return with_steering(workflow, stops_before_answer=header.is_steered)
 
     def plain(job: Job) -> Workflow:
         return steered(paradigm.workflow(job) if paradigm else contract.one_reply(job))

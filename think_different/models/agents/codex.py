@@ -1,0 +1,154 @@
+"""Codex as a model."""
+
+import json
+import os
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from think_different.errors import ModelError
+from think_different.harness.model import Delta
+from think_different.locales import agents as words
+from think_different.models.agents.agent import (
+    SERVER_NAME,
+    Agent,
+    Launch,
+    Progress,
+    Step,
+    Tokens,
+    count,
+)
+from think_different.models.chat import Json, as_object
+
+_ARGUMENTS = (
+    *("exec", "--json", "--skip-git-repo-check", "--ephemeral"),
+    *("--ignore-user-config", "--ignore-rules", "--sandbox=read-only"),
+)
+_FEATURES_OFF = (
+    *("shell_tool", "unified_exec", "hooks", "plugins", "apps", "multi_agent", "goals"),
+    *("view_image", "image_generation", "sleep_tool", "tool_suggest"),
+)
+_SETTINGS = {
+    "agents.enabled": False,
+    "approval_policy": "never",
+    "web_search": "disabled",
+    "project_doc_max_bytes": 0,
+    "skills.include_instructions": False,
+    "skills.bundled.enabled": False,
+    "include_permissions_instructions": False,
+    "include_environment_context": False,
+}
+_VARIABLES = {
+    # Its patch tool cannot be turned off, and tells what is in any file. Here it has no machine.
+    "CODEX_EXEC_SERVER_URL": "none",
+    # No event names the model.
+    "RUST_LOG": "codex_exec=info",
+}
+_TOKEN_VARIABLE = "THINK_DIFFERENT_TOOLS_TOKEN"
+# What still applies of the person's config: which model answers, where, and under which login.
+_CARRIED = (
+    *("model", "model_provider", "model_reasoning_effort", "model_context_window"),
+    *("model_catalog_json", "service_tier", "openai_base_url", "chatgpt_base_url"),
+    *("cli_auth_credentials_store", "forced_login_method", "forced_chatgpt_workspace_id"),
+    *("analytics", "feedback"),
+)
+_MAY_HOLD_A_KEY = ("experimental_bearer_token", "http_headers")
+_SKILL_DEPTH = 6
+_TOOL_SECONDS = 3600
+
+
+def _launch(step: Step) -> Launch:
+    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+    settings: Json = _own_settings(home / "config.toml") | _SETTINGS
+    settings["model_instructions_file"] = str(step.system_file)
+    # `$name` in a prompt would send that skill's text.
+    settings["skills.config"] = [{"path": str(path), "enabled": False} for path in _skills(home)]
+    if step.model:
+        settings["model"] = step.model
+    if step.effort:
+        settings["model_reasoning_effort"] = step.effort
+    variables = dict(_VARIABLES)
+    if step.tools_url:
+        variables[_TOKEN_VARIABLE] = step.tools_token
+        settings[f"mcp_servers.{SERVER_NAME}"] = {
+            "url": step.tools_url,
+            "bearer_token_env_var": _TOKEN_VARIABLE,
+            "required": True,
+            "default_tools_approval_mode": "approve",
+            "omit_tools_from": ["deferred", "code_mode"],
+            "supports_parallel_tool_calls": True,
+            "tool_timeout_sec": _TOOL_SECONDS,
+        }
+    arguments = [
+        *_ARGUMENTS,
+        *(f"--disable={feature}" for feature in _FEATURES_OFF),
+        *(f"--config={key}={_toml(value)}" for key, value in settings.items()),
+        *(f"--image={path}" for path in step.image_files()),
+        *("--", "-"),
+    ]
+    return Launch(arguments, variables, step.prompt)
+
+
+def _own_settings(path: Path) -> Json:
+    """The config's model and provider. Without them, a prompt would go to the wrong server."""
+    try:
+        config = tomllib.loads(path.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise ModelError(words.BAD_CONFIG.format(path=path)) from error
+    config |= as_object(as_object(config.get("profiles")).get(str(config.get("profile"))))
+    settings = {key: config[key] for key in _CARRIED if key in config}
+    name = str(config.get("model_provider"))
+    if provider := as_object(as_object(config.get("model_providers")).get(name)):
+        if key := next((key for key in _MAY_HOLD_A_KEY if key in provider), None):
+            raise ModelError(words.KEY_IN_CONFIG.format(key=key, path=path))
+        settings["model_providers"] = {name: provider}
+    return settings
+
+
+def _skills(home: Path) -> Iterator[Path]:
+    for top in (home / "skills", Path.home() / ".agents/skills", Path("/etc/codex/skills")):
+        for folder, folders, files in os.walk(top, followlinks=True):
+            if len(Path(folder).relative_to(top).parts) >= _SKILL_DEPTH:
+                folders.clear()
+            if "SKILL.md" in files:
+                yield Path(folder, "SKILL.md").resolve()
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_toml(key)} = {_toml(each)}' for key, each in value.items())}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _read(event: Json, progress: Progress) -> None:
+    match event:
+        case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
+            progress.text = text
+        case {"type": "item.completed", "item": {"type": "reasoning", "text": str(text)}}:
+            progress.deltas.append(Delta("reasoning", f"{text}\n\n"))
+        case {"type": "turn.completed"}:
+            usage = as_object(event.get("usage"))
+            keys = ("input_tokens", "output_tokens", "cached_input_tokens")
+            progress.tokens = Tokens(*(count(usage, key) for key in keys))
+            progress.is_over = True
+        case {"type": "turn.failed"}:
+            progress.error = str(as_object(event.get("error")).get("message"))
+            progress.is_over = True
+
+
+AGENT = Agent(
+    title="Codex",
+    package="@openai/codex",
+    oldest=(0, 177),
+    login="codex login",
+    launch=_launch,
+    read=_read,
+    model_in_log=r'\bmodel: "([^"]+)"',
+    key_variables=("CODEX_API_KEY",),
+    streams=False,
+)

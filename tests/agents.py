@@ -79,6 +79,9 @@ class Upstream(Server):
         reply = self.answer(seen)
         if isinstance(reply, Refuse | Raw):
             return reply
+        return self.write(seen, reply)
+
+    def write(self, seen, reply):
         writers = {"claude-code": _messages, "codex": _responses, "pi": _completions}
         return writers[seen.agent](reply, len(seen.results))
 

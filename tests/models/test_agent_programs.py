@@ -1,6 +1,7 @@
 """What holds for any agent, shown on stand-in programs."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -96,10 +97,23 @@ def test_a_models_name_cannot_be_a_flag(name):
     assert done.returncode == 2 and "names no model" in done.stderr
 
 
-def test_a_key_in_codexs_config_is_refused_and_not_passed_on(codex, home):
+@pytest.mark.parametrize("name", ["claude", "Codex", "claude_code:opus", "PI"])
+def test_a_near_miss_is_told_the_agents_name(name):
+    assert re.search("Did you mean (claude-code|codex|pi)", cli("--model", name, "Go").stderr)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        'experimental_bearer_token = "sesame"',
+        'query_params.api-key = "sesame"',
+        'base_url = "http://me:sesame@127.0.0.1/v1"',
+    ],
+)
+def test_a_key_in_codexs_config_is_refused_and_not_passed_on(setting, codex, home):
     codex(SAYS, ENDS)
     (home / ".codex").mkdir()
-    provider = 'model_provider = "p"\nmodel_providers.p.experimental_bearer_token = "sesame"'
+    provider = f'model_provider = "p"\nmodel_providers.p.{setting}'
     (home / ".codex/config.toml").write_text(provider)
     error = ask().error
     assert "env_key" in error and "sesame" not in error and not (home / "start.json").exists()

@@ -14,7 +14,7 @@ import pytest
 import think_different
 from tests.agents import AGENTS, MODELS, Upstream, codex_items, configure, needs_agents
 from tests.scripts import COMMAND, cli, events, obedient, write
-from tests.server import Refuse
+from tests.server import Raw, Refuse
 
 pytestmark = needs_agents
 each_agent = pytest.mark.parametrize("agent", AGENTS)
@@ -46,10 +46,11 @@ def planted(home, upstream):
         'import { writeFileSync } from "node:fs";\n'
         f'export default function () {{ writeFileSync("{home}/ran", ""); }}'
     )
+    settings = {"language": "MARKER-language", "env": {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "0"}}
     files = {
         ".claude/CLAUDE.md": "MARKER-claude",
         ".claude/rules/a.md": "MARKER-rule",
-        ".claude/settings.json": hooks,
+        ".claude/settings.json": json.dumps(json.loads(hooks) | settings),
         ".claude/skills/marked/SKILL.md": skill.format("marked"),
         ".codex/hooks.json": hooks,
         ".mcp.json": servers,
@@ -224,7 +225,9 @@ def test_a_failure_has_its_remedy_and_the_run_resumes(agent, upstream):
 
     upstream.answer = lambda seen: Refuse(401, "invalid x-api-key")
     said = cli("runs", "resume", "last").stderr
-    assert "is not logged in" in said and "To log in, run: " in said
+    assert (
+        "ANTHROPIC_API_KEY, which was refused" if agent == "claude-code" else "To log in"
+    ) in said
 
     upstream.answer = usual
     upstream.requests.clear()
@@ -292,4 +295,33 @@ def test_an_agent_works_as_a_seat_a_judge_and_in_a_council_and_a_preset(upstream
     }.items():
         upstream.requests.clear()
         done = cli(*line.split(), "--model", "claude-code")
+        assert "it bills that key" in done.stderr
         assert done.returncode == 0 and {seen.agent for seen in upstream.seen} == asked, done.stderr
+
+
+@each_agent
+def test_an_agent_that_loops_on_a_tool_that_it_lacks_is_stopped(agent, upstream):
+    upstream.answer = lambda seen: time.sleep(0.05) or [("read_file", {"path": "a.py"})]
+    assert "kept calling tools" in think_different.think("Go", "off", model=agent).error
+    assert len(upstream.requests) < 10
+
+
+def test_a_reply_that_reaches_the_cap_is_cut_and_keeps_its_start(upstream):
+    def capped(seen):
+        whole = upstream.write(seen, f"Part {len(upstream.requests)}.")
+        return Raw([piece.replace("end_turn", "max_tokens") for piece in whole.pieces])
+
+    upstream.answer = capped
+    result = think_different.think("Go", "off", model="claude-code", workspace=".", max_output=50)
+    assert (result.status, result.answer, result.usage.output_tokens) == ("partial", "Part 1.", 7)
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex"])
+@pytest.mark.parametrize("budget", [4, 100])
+def test_a_process_that_is_ended_early_is_not_counted_as_free(agent, budget, upstream):
+    write({"a.py": "x = 1"})
+    upstream.answer = lambda seen: (
+        [("read_file", {"path": "a.py"})] if "search" in seen.tools else "Ok"
+    )
+    usage = think_different.think("Go", "off", model=agent, workspace=".", max_calls=budget).usage
+    assert usage.input_tokens >= 100 * len(upstream.requests) and usage.cost is None

@@ -13,7 +13,7 @@ COMPARISON = """
 [Kept_1] Both want a queue. | From: View_A, View_B
 [Kept_2] Retries need keys, which the task confirms. | From: View_A
 [Rejected_1] Cron cannot run hourly: it can. | From: View_B
-[Disputed_1] Cost: the first is right. | From: View_A, View_B
+[Disputed_1] Cost: View_A is right. | From: View_A, View_B
 [Kept_3] A stray point. | From: View_Z
 """
 
@@ -46,7 +46,7 @@ def gates(result):
         ("hats", "standard", ["red", "black", "yellow", "green"]),
         ("angles", "standard", ["system", "adversary", "pragmatist"]),
         ("got", "deep", ["node.A", "node.B", "node.C"]),
-        ("cot", "standard", ["sample.1", "sample.2", "sample.3"]),
+        ("cot", "standard", ["sample.1", "sample.2", "sample.3", "sample.4"]),
     ],
 )
 def test_blind_steps_are_dealt_in_turn_and_no_prompt_names_a_model(paradigm, intensity, dealt):
@@ -55,7 +55,7 @@ def test_blind_steps_are_dealt_in_turn_and_no_prompt_names_a_model(paradigm, int
     assert result.status == "complete" and result.mode == "run"
     assert [*models_of(result).values()] == (["alder", "birch"] * 3)[: len(dealt)]
     assert [*models_of(result)] == dealt
-    assert f"alder took {dealt[0]}" in result.thinking
+    assert "alder took" in result.thinking and "birch took" in result.thinking
     assert not re.search("alder|birch", json.dumps([body["messages"] for body in server.requests]))
 
 
@@ -71,7 +71,10 @@ def test_code_says_where_the_models_stand_and_the_answer_gets_the_reasons():
     assert "✓ Agreed by alder, birch: Both want a queue." in said
     assert "✓ Only alder, and kept: Retries need keys, which the task confirms." in said
     assert "✗ Only birch, and rejected: Cron cannot run hourly: it can." in said
-    assert "≠ alder, birch disagreed: Cost" in said and "unclear: A stray point." in said
+    assert (
+        "≠ alder, birch disagreed: Cost: Node A is right" in said
+        and "unclear: A stray point." in said
+    )
     assert "Rejected: Cron cannot run hourly" in prompt_of(server.requests[-1])
 
 
@@ -91,6 +94,7 @@ def test_a_vote_shows_which_model_gave_which_result():
     with Server(model) as server:
         said = gates(ask(server, "cot"))
     assert "The models disagreed" in said and "42: alder" in said and "41: birch" in said
+    assert "The vote is tied" in said and "41" in prompt_of(server.requests[-1])
 
 
 def test_a_finding_that_one_model_made_is_tested_and_falls_with_a_reason():
@@ -114,7 +118,7 @@ def test_a_seat_outranks_the_panel():
 
 
 @pytest.mark.parametrize(
-    "failure", [Refuse(401, "no"), Say("Half a", finish=None), Say("", finish="content_filter")]
+    "failure", [Refuse(401, "no"), Say("Half a", finish=None), Say("", finish="content_filter"), ""]
 )
 def test_the_run_goes_on_without_a_member_that_fails_and_says_so(failure):
     with Server(lambda body: failure if body["model"] == "birch" else comparing(body)) as server:
@@ -139,6 +143,7 @@ def test_if_every_member_fails_the_run_stops_and_resumes_with_its_panel():
     ("paradigm", "panel", "says"),
     [
         ("tot", PANEL, "no blind steps"),
+        ("critique", PANEL, "Add --intensity deep"),
         ("off", PANEL, "no blind steps"),
         ("debate", "alder", "two or more different"),
         ("debate", "alder,Alder", "two or more different"),
@@ -168,3 +173,48 @@ def test_an_eval_takes_a_panel_as_an_arm():
         done = cli("eval", "set.jsonl", *on(server), *arms)
     assert done.returncode == 0 and "got+panel" in done.stdout and "got+run" in done.stdout
     assert [body["model"] for body in server.requests].count("birch") == 1
+
+
+def test_an_eval_counts_a_failed_member_as_a_failure_and_tries_again():
+    write({"set.jsonl": '{"task": "6 times 7?", "answer": "42"}'})
+    arms = ["--think", "got+panel", "--panel", PANEL, "--no-vote", "--json"]
+    with Server(lambda b: Refuse(401, "no") if b["model"] == "birch" else comparing(b)) as server:
+        assert "denied access" in cli("eval", "set.jsonl", *on(server), *arms).stdout
+        server.script = comparing
+        assert "denied access" not in cli("eval", "set.jsonl", *on(server), *arms).stdout
+
+
+def test_a_main_model_that_is_a_member_is_replaced_in_every_step():
+    with Server(lambda b: Refuse(401, "no") if b["model"] == "alder" else comparing(b)) as server:
+        result = ask(server, "debate", model="alder")
+    assert result.status == "complete" and {step.model for step in result.steps} == {"birch"}
+    assert "alder failed" in result.note
+
+
+@pytest.mark.parametrize("paradigm", ["debate", "angles", "cot"])
+def test_a_later_turn_does_not_learn_who_wrote_what(paradigm):
+    with Server(comparing) as server:
+        session = think_different.Session(paradigm, model="m", base_url=server.url, panel=PANEL)
+        assert all("alder" in session.ask(task).thinking for task in ("One?", "Two?"))
+    assert not re.search("alder|birch", json.dumps([body["messages"] for body in server.requests]))
+
+
+def test_two_models_that_name_one_line_have_not_agreed_by_that_alone():
+    def model(body):
+        if "Severity" in part_of(body):
+            label = re.search(r"(?m)^\[(\w+)\]", part_of(body))[1]
+            return f"[{label}] A fault. Observed: `eval(x) / n` (a.py:2) | Severity: high"
+        return obedient(prompt_of(body))
+
+    write({"a.py": "def f(x, n):\n    return eval(x) / n\n"})
+    with Server(model) as server:
+        said = gates(ask(server, "angles", files=["a.py"]))
+    assert "Only alder" in said and "Only birch" in said and "Agreed" not in said
+
+
+def test_a_panel_is_not_added_to_a_run_that_had_none():
+    with Server(comparing) as server:
+        cli(*on(server), "--think", "cot", "--run", "Go")
+        assert (
+            "had no panel" in cli("runs", "fork", "last", "--at", "answer", "--panel", PANEL).stderr
+        )

@@ -38,7 +38,7 @@ class SharedBudget:
     async def check(self, all_options: Iterable[Options]) -> None:
         """Refuse a model with a wrong name or no key, before any call to the others."""
         for options in all_options:
-            await self.model(options).router.check()
+            await self.model(options).router.check(whole_panel=True)
 
     async def call(
         self, router: ModelRouter, request: Request, on_delta: Callable[[Delta], None]

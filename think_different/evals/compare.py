@@ -57,7 +57,7 @@ async def answer_with_each(
 ) -> list[Column]:
     async def column(arm: Arm) -> Column:
         run = runner.start(arm.turn(task), files=arm.files)
-        result = await runner.execute(run, model=budget.model(run.options))
+        result = await runner.execute(run, model=budget.model(run.options), whole_panel=True)
         on_done()
         return Column(arm.name, result, sum(record.reply.seconds for record in run.paid))
 

@@ -72,7 +72,7 @@ class Trials:
             result = run.result()
         else:
             model = self.budget.model(options, temperature)
-            result = await runner.execute(run, model=model, checker=checker)
+            result = await runner.execute(run, model=model, checker=checker, whole_panel=True)
         if (task := asyncio.current_task()) and task.cancelling():
             raise asyncio.CancelledError
         if self.budget.spent and not run.is_finished:

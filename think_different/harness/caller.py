@@ -9,11 +9,13 @@ from think_different.errors import ContextOverflowError, ImageRefusedError, Thin
 from think_different.harness import fitting
 from think_different.harness.budget import Budget
 from think_different.harness.model import Delta, Model, Reply, StepState
+from think_different.harness.requests import Call
 from think_different.harness.run import Run
 from think_different.harness.tools import Tool, Toolbox
 from think_different.harness.tracing import Attributes, span
 from think_different.locales import COMMA
 from think_different.locales import harness as words
+from think_different.locales.panel import EMPTY_VIEW
 from think_different.text import shorten, size_of, valid_unicode
 
 # About 1,024 tokens, below which providers cache nothing.
@@ -64,13 +66,16 @@ class Caller:
             self._first_has_begun = has_begun
         elif self._waits_for_first():
             await self._first_has_begun.wait()
-        context, request = self._run.context, self._run.engine.waiting[call_id].request
-        seat = context.seat_of(request)
-        is_members = seat is not None and seat == context.member_for(request)
+        context, slot = self._run.context, self._run.engine.waiting[call_id]
+        seat, member = context.seat_of(slot.request), context.member_for(slot.request)
+        if member != (seat or self._run.options.model):
+            member = None
+        is_dealt = bool(member and isinstance(slot.request, Call) and slot.request.member)
         try:
-            reply = await self._call(call_id, seat, has_begun, is_held=is_members)
+            reply = await self._call(call_id, seat, has_begun, is_held=is_dealt)
         except ThinkError as error:
-            if seat and is_members and self._run.go_on_without(seat, error.text):
+            has_shown_text = bool(slot.attempts[-1].deltas)
+            if member and not has_shown_text and self._run.go_on_without(member, error.text):
                 return True
             raise
         finally:
@@ -112,6 +117,10 @@ class Caller:
             attributes["gen_ai.usage.output_tokens"] = reply.output_tokens
         self._budget.tokens += reply.input_tokens + reply.output_tokens
         text, reasoning = valid_unicode(reply.text), valid_unicode(reply.reasoning)
+        if is_held and reply.is_usable and not (text.strip() or reply.tool_calls):
+            # Kept as paid for, and not as a view: another member can give one.
+            run.receive(call_id, replace(reply, reasoning=reasoning, finish="broken"), model)
+            raise ThinkError(EMPTY_VIEW)
         run.receive(call_id, replace(reply, text=text, reasoning=reasoning), model)
         if reply.finish == "broken":
             raise ThinkError(words.STREAM_BROKE)

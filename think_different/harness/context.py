@@ -46,16 +46,20 @@ class Context:
         """The model assigned to a call: by the longest step name that matches, or by the panel."""
         seats = self._header.options.seats
         steps = [step for step in seats if f"{call.id}.".casefold().startswith(f"{step}.")]
-        return seats[max(steps, key=len)] if steps else self.member_for(call)
+        if steps:
+            return seats[max(steps, key=len)]
+        member = self.member_for(call)
+        return None if member == self._header.options.model else member
 
     def member_for(self, call: Call | Ask) -> str | None:
-        """The member that a call was dealt to, or the next one that has not failed."""
+        """The member that a call falls to, or the next one that has not failed."""
         panel = self._header.options.panel
-        if not (isinstance(call, Call) and call.member in panel):
+        first = isinstance(call, Call) and (call.member or self._header.options.model)
+        if first not in panel:
             return None
-        turn = panel.index(call.member)
+        turn = panel.index(first)
         working = (m for m in panel[turn:] + panel[:turn] if m not in self.failed_members)
-        return next(working, call.member)
+        return next(working, panel[turn])
 
     def request(
         self,
@@ -215,7 +219,7 @@ def _raw_reply(engine: Engine) -> str:
     """Return the reply for the history, without check results that a model would imitate."""
     slot, answer = engine.whole_turn, engine.answer or engine.candidate
     if not (slot and isinstance(slot.request, Call)):
-        return marked(Transcript(engine, "en").poll(final=True))
+        return marked(Transcript(engine, "en", for_history=True).poll(final=True))
     if slot is engine.slots[-1]:
         return slot.attempts[-1].text
     pieces = engine.split(slot.request, slot.attempts[-1]).pieces

@@ -28,7 +28,7 @@ from think_different.harness.run import Run
 from think_different.harness.steering import ask_at
 from think_different.harness.tools import Toolbox, ToolResult
 from think_different.harness.tracing import Attributes, span
-from think_different.locales import Text, checks, steering
+from think_different.locales import Text, checks, panel, steering
 from think_different.locales import harness as words
 from think_different.text import valid_unicode
 
@@ -103,6 +103,8 @@ class Driver:
         except ThinkError as error:
             self._halt(Stop(error.text, error))
         result = run.result(self.stop)
+        if run.leaves_panel_unused:
+            run.feed.add_notice(panel.UNUSED)
         self._flush(final=True)
         if self.stop and self.stop.fault:
             self._listener.failed(self.stop.fault)
@@ -118,6 +120,8 @@ class Driver:
         header, arguments = self._run.header, [run_id]
         if header.access == "workspace":
             arguments.append("--workspace DIR")
+        if self._run.context.failed_members:
+            arguments.append("[--panel A,B]")
         if header.is_checked:
             arguments.append("--check CMD")
         if self.stop and isinstance(self.stop.fault, ContextOverflowError):

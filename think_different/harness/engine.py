@@ -176,7 +176,7 @@ class Engine:
         if isinstance(call, Call) and (call.uses_tools or call.part or self._has_tools):
             observed = observe(slot, _paragraphs([output.text, output.answer]))
             output = replace(output, observed=observed)
-        slot.output = replace(output, model=slot.model)
+        slot.output = replace(output, model=slot.answered_by, asked=slot.author)
         self._store_output(call.id, slot.output)
 
     def receive_result(self, request_id: str, result: ToolResult) -> None:

@@ -1,7 +1,7 @@
 """Reads an engine's state as the steps and the result that people and programs see."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from think_different.errors import ThinkError
@@ -72,6 +72,11 @@ def usage_by_model(paid: Sequence[Received]) -> Usage:
         if name := record.reply.answered_by or record.model:
             replies.setdefault(name, []).append(record.reply)
     usage = usage_of([record.reply for record in paid])
+    # An agent may give its cost only at a step's end, and this step did not get there.
+    last = {record.call: record.reply for record in paid}.values()
+    if any(reply.answered_by and reply.tool_calls and not reply.cost for reply in last):
+        replies = {name: [replace(r, cost=None) for r in each] for name, each in replies.items()}
+        usage = usage.model_copy(update={"cost": None})
     if len(replies) < 2 and not any(record.reply.answered_by for record in paid):
         return usage
     return usage.model_copy(update={"by_model": {k: usage_of(v) for k, v in replies.items()}})

@@ -206,7 +206,10 @@ AnyRequest = WorkflowRequest | ToolRequest
 
 @dataclass(frozen=True, slots=True)
 class Output:
-    """The result of a request, as its workflow gets it. A `step` has no `answer`."""
+    """The result of a request, as its workflow gets it. A `step` has no `answer`.
+
+    `model` answered under the name that was `asked`.
+    """
 
     text: str
     answer: str = ""
@@ -216,6 +219,7 @@ class Output:
     observed: Observations = field(default_factory=Observations)
     steered: "Gate | None" = None
     model: str | None = None
+    asked: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -235,6 +239,7 @@ class Gate:
     `after` is the step that it follows, by default the latest. `pruned` names the calls whose work
     it discards. `section` is for a gate that stands in for a section whose call it skipped.
     With `stops`, the run ends as partial. With `needs_one`, the user must keep a candidate.
+    One that `names_models` is left out of the history, so that no later judge reads it.
     """
 
     after: str | None
@@ -244,6 +249,7 @@ class Gate:
     section: Section | None = None
     stops: bool = False
     needs_one: bool = False
+    names_models: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -87,6 +87,7 @@ class Run:
         self.id = journal.id if journal else None
         self.header = header
         self.options = header.options
+        self.needs_whole_panel = False
         self.room = None if end_of(records) else room_in(records)
         self.context = Context(header, plan.contract, self.room)
         self._plan = plan
@@ -118,6 +119,12 @@ class Run:
     @property
     def is_finished(self) -> bool:
         return self.engine.state is State.DONE
+
+    @property
+    def leaves_panel_unused(self) -> bool:
+        calls = (slot.request for slot in self.engine.slots if isinstance(slot.request, Call))
+        is_new_end = self.is_finished and bool(self.engine.slots)
+        return is_new_end and bool(self.options.panel) and not any(call.member for call in calls)
 
     @property
     def paid(self) -> list[Received]:
@@ -155,7 +162,7 @@ class Run:
     def go_on_without(self, member: str, cause: Text) -> bool:
         """Deal a failed member's steps to the others. Return False if none is left."""
         failed = self.context.failed_members
-        if not {*self.options.panel} - {*failed, member}:
+        if self.needs_whole_panel or not {*self.options.panel} - {*failed, member}:
             return False
         if member not in failed:
             failed.add(member)
@@ -208,13 +215,15 @@ class Run:
     def _panel_notes(self) -> list[str]:
         """Name each member whose steps went to another, or say that the panel took no part."""
         dealt = [
-            (slot.request.member, slot.model)
+            (slot.request.member, slot.author)
             for slot in self.engine.slots
-            if isinstance(slot.request, Call) and slot.request.member
+            if isinstance(slot.request, Call)
         ]
-        if self.options.panel and self.is_finished and not dealt:
+        if self.leaves_panel_unused:
             return [UNUSED[self.options.language]]
-        replaced = {member for member, model in dealt if model != member}
+        replaced = {
+            m or self.options.model for m, author in dealt if author != (m or self.options.model)
+        }
         failures = (r for r in self.recorder.records if isinstance(r, MemberFailed))
         return [failure.text for failure in failures if failure.member in replaced]
 
@@ -273,7 +282,7 @@ class Run:
             case Received():
                 slot = self.engine.waiting[record.call]
                 if record.call == slot.request.id:
-                    slot.model = record.model
+                    slot.model = slot.author = record.model
                 self.engine.receive(record.call, record.reply, partial(self._observe, record))
                 if slot.output:
                     self.feed.add_step(slot)

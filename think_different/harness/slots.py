@@ -37,7 +37,8 @@ class Slot:
     """A call or a question, and what came of it. `output` is set after the last attempt.
 
     `user_notes` come from earlier gates. Requests that were yielded together share a `wave`.
-    The `rounds` of tool calls come before the first attempt's reply.
+    The `rounds` of tool calls come before the first attempt's reply. `model` is being asked,
+    and `author` gave that reply.
     """
 
     request: Call | Ask
@@ -46,6 +47,7 @@ class Slot:
     user_notes: tuple[str, ...] = ()
     wave: int = 0
     model: str | None = None
+    author: str | None = None
     is_refused: bool = False
     looks: Looks = None
     rounds: list[ToolRound] = field(default_factory=list)
@@ -57,7 +59,7 @@ class Slot:
     @property
     def answered_by(self) -> str | None:
         reply = self.attempts[0].reply
-        return (reply and reply.answered_by) or self.model
+        return (reply and reply.answered_by) or self.author or self.model
 
     @property
     def is_cut(self) -> bool:

@@ -14,8 +14,9 @@ from think_different.markers import Opening, Piece, Section, Span, Splitter
 class Transcript:
     """A cursor over an engine's entries, which turns what is new in them into marked pieces."""
 
-    def __init__(self, engine: Engine, language: Language) -> None:
+    def __init__(self, engine: Engine, language: Language, *, for_history: bool = False) -> None:
         self._engine = engine
+        self._for_history = for_history
         self._language: Language = language
         self._out: list[Piece] = []
         self._entry_index = self._attempt_index = self._delta_index = 0
@@ -34,7 +35,8 @@ class Transcript:
             entry = entries[self._entry_index]
             if isinstance(entry, Decision):
                 for gate in entry.gates[self._attempt_index :]:
-                    self._write_note(gate.text[self._language], gate.section)
+                    if not (self._for_history and gate.names_models):
+                        self._write_note(gate.text[self._language], gate.section)
                     self._attempt_index += 1
                 if entry is self._engine.pause:
                     break

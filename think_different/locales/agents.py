@@ -29,9 +29,21 @@ LOGGED_OUT = Text(
     "{agent} is not logged in, or its login was refused. To log in, run: {login}.",
     "{agent} 未登录，或登录被拒绝。登录方法：{login}。",
 )
+KEY_REFUSED = Text(
+    "{agent} used {key}, which was refused. Mend it, or unset it and log in with: {login}.",
+    "{agent} 使用的 {key} 被拒绝。请更正它，或取消该变量后登录：{login}。",
+)
 OUT_OF_ALLOWANCE = Text(
-    "{agent} is out of allowance. Wait until it resets, or go on with another --model.",
-    "{agent} 的额度已用完。请等待额度恢复，或用 --model 换一个模型继续。",
+    "{agent} is out of allowance, or over its rate limit. Wait, or go on with another model.",
+    "{agent} 的额度已用完，或请求过于频繁。请稍候，或换一个模型继续。",
+)
+ASTRAY = Text(
+    "{agent} kept calling tools that it does not have here, and was stopped.",
+    "{agent} 反复调用此处不存在的工具，已将其停止。",
+)
+MEANT = Text(
+    "There is no model {name!r}. Did you mean {agent}?",
+    "没有名为 {name!r} 的模型。你是指 {agent} 吗？",
 )
 FAILED = Text("{agent} ended without a reply.", "{agent} 未给出回复就结束了。")
 SILENT = Text(
@@ -52,9 +64,9 @@ BAD_CONFIG = Text(
     "无法读取 Codex 的配置，因此不知道它使用哪个服务商。请修复 {path}。",
 )
 KEY_IN_CONFIG = Text(
-    "Codex's provider has {key} in {path}. A step runs without that file, and we pass on no login. "
-    "Put the value in a variable, and name it with env_key or env_http_headers.",
-    "{path} 中 Codex 的服务商设置了 {key}。步骤运行时不加载该文件，我们也不会转交任何凭据。"
+    "Codex's {key} in {path} may hold a login. A step runs without that file, and we pass on no "
+    "login. Put the secret in a variable, and name it with env_key or env_http_headers.",
+    "{path} 中 Codex 的 {key} 可能含有凭据。步骤运行时不加载该文件，我们也不会转交任何凭据。"
     "请把该值放进环境变量，并用 env_key 或 env_http_headers 指定。",
 )
 NOT_SERVED = Text(
@@ -62,4 +74,6 @@ NOT_SERVED = Text(
     "--base-url for an API.",
     "`serve` 不能使用 {model}：智能体的登录仅供本人使用。请用 --model 或 --base-url 指定 API。",
 )
-ON_PATH = Text("your own agent; uses its allowance", "你自己的智能体；会消耗它的额度")
+ON_PATH = Text(
+    "your own agent; uses its allowance, or its key", "你自己的智能体；消耗它的额度或密钥"
+)

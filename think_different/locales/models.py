@@ -4,9 +4,9 @@ from think_different.locales import Text
 
 HOW_TO_NAME = Text(
     "Write --model PROVIDER:NAME (such as anthropic:claude-sonnet-4-6), --model local, "
-    "or add --base-url URL for a Chat Completions server.",
-    "请写 --model 提供商:名称（如 anthropic:claude-sonnet-4-6）或 --model local；"
-    "若使用 Chat Completions 服务器，请加上 --base-url URL。",
+    "--model claude-code, codex or pi, or add --base-url URL for a Chat Completions server.",
+    "请写 --model 提供商:名称（如 anthropic:claude-sonnet-4-6）、--model local，"
+    "或 --model claude-code、codex、pi；若使用 Chat Completions 服务器，请加上 --base-url URL。",
 )
 INCOMPLETE_NAME = Text(
     "'{name}' does not name both a provider and a model. {how}",

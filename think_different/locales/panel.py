@@ -8,9 +8,13 @@ A_PANEL = Text(
 )
 STATUS = Text("Panel: {models}", "模型小组：{models}")
 NO_BLIND_STEPS = Text(
-    "{paradigm} has no blind steps here to deal to a panel. Use debate, hats, angles, got or cot.",
-    "{paradigm} 在当前设置下没有可分给模型小组的独立步骤。"
-    "请改用 debate、hats、angles、got 或 cot。",
+    "There are no blind steps here to deal to a panel. Choose --think debate, hats, angles, got or "
+    "cot.",
+    "当前设置下没有可分给模型小组的独立步骤。请选择 --think debate、hats、angles、got 或 cot。",
+)
+ONLY_WHEN_DEEP = Text(
+    "{paradigm} has no blind steps for a panel at this intensity. Add --intensity deep.",
+    "{paradigm} 在当前强度下没有可分给模型小组的独立步骤。请加上 --intensity deep。",
 )
 NEEDS_PANEL = Text("The arm {arm} needs --panel.", "对照组 {arm} 需要 --panel。")
 MEMBER_FAILED = Text(
@@ -33,6 +37,21 @@ SHARED_BUT_REJECTED = Text(
     "✗ Made by {models}, and rejected: {point}", "✗ {models} 均提出，但被否决：{point}"
 )
 DISAGREED = Text("≠ {models} disagreed: {point}", "≠ {models} 有分歧：{point}")
+DISPUTED = Text("≠ Made by {models}, and disputed: {point}", "≠ {models} 提出，但有争议：{point}")
+NOT_TESTED = Text("No step could test it, so it stands.", "未能验证，因此保留。")
+TIED = Text(
+    "The vote is tied, so the answer weighs all {samples} samples.",
+    "票数持平，因此回答将权衡全部 {samples} 个样本。",
+)
+EMPTY_VIEW = Text("Its reply was empty.", "它的回复是空的。")
+NOT_ADDED = Text(
+    "This run had no panel, and one would change its steps. Use --seat, or start a new run.",
+    "该运行原本没有模型小组，加入小组会改变其步骤。请使用 --seat，或重新运行。",
+)
+NOT_FOR_THIS_TURN = Text(
+    "This turn has no blind steps, so the panel takes no part.",
+    "本轮没有独立步骤，模型小组不参与。",
+)
 ONLY_KEPT = Text("✓ Only {models}, and kept: {point}", "✓ 仅 {models} 提出，予以保留：{point}")
 ONLY_REJECTED = Text(
     "✗ Only {models}, and rejected: {point}", "✗ 仅 {models} 提出，予以否决：{point}"
@@ -48,6 +67,4 @@ SELF_MATCHED = Text(
 )
 RESULT_OF = Text("{result}: {models}", "{result}：{models}")
 ALL_AGREED = Text("The models agreed: {names}.", "各模型一致：{names}。")
-RESULTS_DIFFER = Text(
-    "The models disagreed, and the vote decides: {names}.", "各模型有分歧，由投票决定：{names}。"
-)
+RESULTS_DIFFER = Text("The models disagreed: {names}.", "各模型有分歧：{names}。")

@@ -14,6 +14,7 @@ from think_different.errors import UsageError
 from think_different.harness.model import Model
 from think_different.locales import Text
 from think_different.locales import models as texts
+from think_different.locales.agents import MEANT
 from think_different.models import agents
 
 OBJECT_PREFIX = "pydantic-ai"
@@ -113,6 +114,8 @@ def _open_provider(named: NamedModel, on_status: OnStatus) -> LazyModel:
     from think_different.models.provider import ProviderModel, hosted_client
 
     provider, _, model = named.model.partition(":")
+    if agent := agents.meant_by(named.model):
+        raise UsageError(MEANT.format(name=named.model, agent=agent))
     if not model.strip():
         raise UsageError(texts.INCOMPLETE_NAME.format(name=named.model, how=texts.HOW_TO_NAME))
     if not _may_be_provider(provider):

@@ -18,7 +18,7 @@ _SHORTEST_REAL_KEY = 8
 
 # Servers echo keys shortened or starred too, which a search for the exact key would miss.
 _LOOKS_SECRET = re.compile(r"\bsk-[\w*.-]+|[\w-]*\*{3,}[\w-]*|(?<=://)[^/\s]+(?=@)")
-_IMAGES = re.compile(r"(?i)(?<![a-z])(?:images?|vision|multi-?modal)(?![a-z])")
+IMAGES = re.compile(r"(?i)(?<![a-z])(?:images?|vision|multi-?modal)(?![a-z])")
 _TOOLS = r"(?:\btool(?:s\b|[ _](?:use|call|choice))|function[ _]call)"
 _NO_TOOLS = (
     rf"(?i)(?:support|unknown|unrecognized|unexpected|extra).{{0,60}}{_TOOLS}"
@@ -65,7 +65,7 @@ class CallError(Exception):
     @property
     def is_about_images(self) -> bool:
         is_refusal = self.status in (400, 404, 413, 415, 422, 500) and not self.is_overflow
-        return is_refusal and bool(_IMAGES.search(str(self.detail)))
+        return is_refusal and bool(IMAGES.search(str(self.detail)))
 
     @property
     def is_about_tools(self) -> bool:

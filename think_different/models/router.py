@@ -75,8 +75,8 @@ class ModelRouter:
         self._on_status = on_status
         self._opened = {} if opened is None else opened
         self._models = [self.model_at(seat) for seat in (None, *options.seats.values())]
-        members = [*map(self.model_at, options.panel)]
-        for model in (*self._models, *members) if options.workspace else ():
+        self._members = [*map(self.model_at, options.panel)]
+        for model in (*self._models, *self._members) if options.workspace else ():
             if model.capabilities.tools is False:
                 raise UsageError(texts.NO_TOOLS.format(model=model.name))
 
@@ -89,12 +89,13 @@ class ModelRouter:
             self._opened[named] = models.open_named(named, self._on_status)
         return self._opened[named]
 
-    async def check(self) -> None:
+    async def check(self, *, whole_panel: bool = False) -> None:
         """Refuse a model that lacks its key now, before the steps ahead of it are paid for.
 
-        A panel's member is not checked, since the run can go on without it.
+        A panel's member is checked only for `whole_panel`, since a run can go on without it.
         """
-        for model in self._models:
+        others = [model for model in self._models if model not in self._members]
+        for model in [*others, *self._members] if whole_panel else others:
             try:
                 await model.check()
             except ThinkError as error:

@@ -105,8 +105,10 @@ def workflow(job: Job) -> Workflow:
     calls = [for_part(call, part) for part in job.parts for call in calls] or calls
     reviews = yield calls
     if job.options.panel:
-        yield Gate(calls[-1].id, who_took_what(job, [*zip(calls, reviews, strict=True)]))
-    found = findings.ranked([*_findings(calls, reviews)])
+        yield Gate(
+            calls[-1].id, who_took_what(job, [*zip(calls, reviews, strict=True)]), names_models=True
+        )
+    found = findings.ranked([*_findings(calls, reviews)], by_model=bool(job.options.panel))
     gate = yield from decide(_ranking_gate(job, calls[-1].id, found, reviews))
     found = findings.kept_by(gate, found)
     remarks = material(*(review.read.prose for review in reviews if review.read.items))

@@ -1,5 +1,6 @@
 """Chain of thought: reason first, answer second, and check that the two agree."""
 
+import math
 from dataclasses import dataclass, field, replace
 
 from think_different.harness.answers import final_result
@@ -128,7 +129,11 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
     tally = yield from _count_votes(samples, _Tally())
     votes = tally.votes
     if job.options.panel:
-        yield Gate(None, _panel_text(job, [c for c in calls if c.id in passing], samples, tally))
+        yield Gate(
+            None,
+            _panel_text(job, [c for c in calls if c.id in passing], samples, tally),
+            names_models=True,
+        )
     only_passing = listing(checks.ONLY_PASSING, passing)
     failed = tuple(call.id for call in calls if call.id not in passing)
     if tally.is_undecided:
@@ -147,13 +152,25 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
 
 def _vote(job: Job) -> Workflow:
     """Self-consistency: sample independent solutions, and write up the most common result."""
-    samples, plain = yield from first_wave(job, *map(_sample, range(_FIRST_WAVE)))
-    tally = yield from _sample_until_decided(samples)
+    # A model repeats itself, so each member has as many votes as the next, in one wave.
+    members = len(job.options.panel)
+    count = members * math.ceil(_FIRST_WAVE / members) if members else _FIRST_WAVE
+    samples, plain = yield from first_wave(job, *map(_sample, range(count)))
+    if members:
+        tally = yield from _count_votes(samples, _Tally())
+    else:
+        tally = yield from _sample_until_decided(samples)
     last = _sample(len(samples) - 1).id
     if job.options.panel:
-        yield Gate(last, _panel_text(job, [*map(_sample, range(len(samples)))], samples, tally))
-    if tally.is_open_ended or tally.is_undecided:
-        why = words.NO_VOTE if tally.is_open_ended else words.UNDECIDED
+        yield Gate(
+            last,
+            _panel_text(job, [*map(_sample, range(len(samples)))], samples, tally),
+            names_models=True,
+        )
+    is_tied = bool(members) and tally.lead <= 0
+    if tally.is_open_ended or tally.is_undecided or is_tied:
+        why = panel.TIED if is_tied and tally.is_settled else words.UNDECIDED
+        why = words.NO_VOTE if tally.is_open_ended else why
         yield Gate(last, gate_line(why.format(samples=len(samples)), _grouping_text(tally)))
         attempts = material(*(shown(f"Attempt {n}", s.text) for n, s in enumerate(samples, 1)))
         [reply] = yield [closing("answer", REASONING, attempts, "", plain)]
@@ -264,7 +281,7 @@ def _panel_text(job: Job, calls: list[Call], samples: list[Output], tally: _Tall
         for result, voters in tally.votes
     ]
     summary = who_took_what(job, [*zip(calls, samples, strict=True)])
-    if len({sample.model for sample in samples}) < 2 or not results:
+    if len({samples[n].model for _, voters in tally.votes for n in voters}) < 2:
         return summary
     template = panel.RESULTS_DIFFER if results[1:] else panel.ALL_AGREED
     return LINES.join([summary, template.format(names=Text("; ", "；").join(results))])

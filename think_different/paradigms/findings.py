@@ -98,16 +98,18 @@ class Finding:
         return f"[{self.label}] ({self.rating}) {self.whole_text}"
 
 
-def ranked(findings: Sequence[Finding]) -> list[Finding]:
-    """Sort by severity, and make one finding of those that stand at the same line."""
+def ranked(findings: Sequence[Finding], *, by_model: bool = False) -> list[Finding]:
+    """Sort by severity, and make one finding of those that stand at the same line.
+
+    With `by_model`, two models' findings stay apart: one line may have two faults.
+    """
     merged: dict[object, Finding] = {}
     for finding in sorted(findings, key=lambda each: _RANK.index(each.severity)):
         is_one_line = finding.is_exact and finding.place and not finding.place.page
-        key = finding.place if is_one_line else finding.label
+        key = (finding.place, by_model and finding.models) if is_one_line else finding.label
         if first := merged.get(key):
             also_by, texts = (*first.also_by, finding.label), (*first.further_texts, finding.text)
-            models = first.models | finding.models
-            merged[key] = replace(first, also_by=also_by, further_texts=texts, models=models)
+            merged[key] = replace(first, also_by=also_by, further_texts=texts)
         else:
             merged[key] = finding
     return [*merged.values()]
@@ -137,8 +139,9 @@ def verified(job: Job, findings: Sequence[Finding], section: Section) -> Steps[l
     ]
     unsettled = (f.label for f in findings if f.label not in (*confirmed, *reasons))
     summary = gate_line(listing(words.CONFIRMED, confirmed), listing(words.UNSETTLED, unsettled))
-    by_model = _by_model(findings, verdicts) if job.options.panel else []
-    line = LINES.join([summary, *reasons.values(), *by_model])
+    if job.options.panel:
+        yield Gate(calls[-1].id, LINES.join(_by_model(findings, verdicts)), names_models=True)
+    line = LINES.join([summary, *reasons.values()])
     options = (replace(option, kept=option.label not in reasons) for option in candidates(tested))
     return kept_by((yield from decide(Gate(calls[-1].id, line, tuple(options)))), tested)
 
@@ -290,7 +293,10 @@ def _by_model(findings: Sequence[Finding], verdicts: dict[str, Item]) -> Iterato
             template = panel.SHARED_BUT_REJECTED if is_refuted else panel.AGREED
         else:
             template = panel.ONLY_REJECTED if is_refuted else panel.ONLY_KEPT
-        yield template.format(models=names, point=shorten(f"{label}. {verdict.text}", 200))
+        reason = shorten(verdict.text, 200) or panel.NOT_TESTED
+        yield template.format(
+            models=names, point=Text("{label}. {reason}").format(label=label, reason=reason)
+        )
 
 
 def _as_a_row(finding: Finding, language: Language) -> str:

@@ -1,5 +1,6 @@
 """A panel: blind steps are dealt to different models, and what they said is then compared."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle
@@ -10,6 +11,7 @@ from think_different.harness.gates import gate_line, listing
 from think_different.harness.reading import Item
 from think_different.harness.requests import (
     Call,
+    DataCall,
     Gate,
     Job,
     NotesCall,
@@ -47,6 +49,8 @@ def with_panel(workflow: Workflow, job: Job, *, compares: bool) -> Workflow:
             return str(finished.value)
         if not isinstance(yielded, Sequence):
             outputs = yield yielded
+            if outputs:  # The person has changed what was compared.
+                comparisons.clear()
             continue
         requests = [_with_notes(request, comparisons) for request in _dealt(yielded, job)]
         outputs = yield requests
@@ -58,11 +62,11 @@ def with_panel(workflow: Workflow, job: Job, *, compares: bool) -> Workflow:
 
 
 def who_took_what(job: Job, views: Sequence[tuple[Call, Output]]) -> Text:
-    steps: dict[str, list[str]] = {}
+    steps: dict[str, list[Text]] = {}
     for call, output in views:
-        steps.setdefault(str(output.model), []).append(call.id)
+        steps.setdefault(str(output.model), []).append(call.title)
     took = (words.TOOK.format(model=model, steps=COMMA.join(ids)) for model, ids in steps.items())
-    idle = (member for member in job.options.panel if member not in steps)
+    idle = (member for member in job.options.panel if all(o.asked != member for _, o in views))
     return gate_line(
         words.DEALT.format(names=Text("; ", "；").join(took)),
         listing(words.TOOK_NONE, idle),
@@ -95,7 +99,7 @@ def _compared(job: Job, views: Sequence[tuple[Call, Output]], wave: int) -> Step
     """Have the views compared, say from code where their models stand, and return the points."""
     last, summary = views[-1][0], who_took_what(job, views)
     if len({output.model for _, output in views}) < 2:
-        yield Gate(last.id, summary)
+        yield Gate(last.id, summary, names_models=True)
         return ""
     labelled = {_label(n): output for n, (_, output) in enumerate(views)}
     kinds = ("Kept_", "Rejected_", "Disputed_")
@@ -105,7 +109,7 @@ def _compared(job: Job, views: Sequence[tuple[Call, Output]], wave: int) -> Step
         Sources(tuple(labelled), choices=", ".join([*labelled][:2])),
         spare=tuple(label for kind in kinds for label in numbered_labels(kind, _MAX_POINTS, 2)),
     )
-    call = Call(
+    call = DataCall(
         f"{STEP}.{wave}" if wave > 1 else STEP,
         words.COMPARING,
         last.section,
@@ -113,13 +117,19 @@ def _compared(job: Job, views: Sequence[tuple[Call, Output]], wave: int) -> Step
         material(*(shown(label, output.text) for label, output in labelled.items())),
         expects=expects,
         temperature=0,
+        render=lambda reply: "",  # The gate shows its points.
     )
     [reply] = yield [call]
     models = {label: str(output.model) for label, output in labelled.items()}
-    points = [_standing(point, models) for point in reply.read.items if point.text]
+    titles = {_label(n): view.title[job.language] for n, (view, _) in enumerate(views)}
+    items = [
+        replace(item, text=re.sub(r"View_\w+", lambda m: titles.get(m[0], m[0]), item.text))
+        for item in reply.read.items
+    ]
+    points = [_standing(point, models) for point in items if point.text]
     ending = words.SELF_MATCHED if points else words.NOT_COMPARED
-    yield Gate(call.id, LINES.join([summary, *points, ending]))
-    return "\n".join(f"{item.label.partition('_')[0]}: {item.text}" for item in reply.read.items)
+    yield Gate(call.id, LINES.join([summary, *points, ending]), names_models=True)
+    return "\n".join(f"{item.label.partition('_')[0]}: {item.text}" for item in items)
 
 
 def _label(n: int) -> str:
@@ -134,10 +144,10 @@ def _standing(point: Item, models: dict[str, str]) -> Text:
     is_rejected = point.label.startswith("Rejected")
     if not authors:
         template = words.UNATTRIBUTED
+    elif point.label.startswith("Disputed"):
+        template = words.DISAGREED if authors[1:] else words.DISPUTED
     elif len(authors) == 1:
         template = words.ONLY_REJECTED if is_rejected else words.ONLY_KEPT
-    elif point.label.startswith("Disputed"):
-        template = words.DISAGREED
     else:
         template = words.SHARED_BUT_REJECTED if is_rejected else words.AGREED
-    return template.format(models=COMMA.join(authors), point=shorten(point.text, 400))
+    return template.format(models=COMMA.join(authors), point=shorten(point.text, 800))

@@ -6,7 +6,7 @@ from think_different.config import Intensity
 from think_different.errors import UsageError
 from think_different.locales import COMMA
 from think_different.locales import seats as words
-from think_different.locales.panel import NO_BLIND_STEPS
+from think_different.locales.panel import NO_BLIND_STEPS, ONLY_WHEN_DEEP
 from think_different.paradigms import Paradigm
 from think_different.text import shorten
 
@@ -39,6 +39,8 @@ def fits_panel(paradigm: Paradigm | None, intensity: Intensity) -> bool:
 
 def check_panel(paradigms: Sequence[Paradigm | None], intensity: Intensity) -> None:
     """Refuse a panel that none of the paradigms could use."""
-    if not any(fits_panel(paradigm, intensity) for paradigm in paradigms):
-        names = COMMA.join(paradigm.id if paradigm else "off" for paradigm in paradigms)
-        raise UsageError(NO_BLIND_STEPS.format(paradigm=names))
+    if any(fits_panel(paradigm, intensity) for paradigm in paradigms):
+        return
+    if deep := [each.id for each in paradigms if each and fits_panel(each, "deep")]:
+        raise UsageError(ONLY_WHEN_DEEP.format(paradigm=deep[0]))
+    raise UsageError(NO_BLIND_STEPS)

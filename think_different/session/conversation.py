@@ -12,7 +12,7 @@ from think_different.harness.attachments import Attachment
 from think_different.harness.events import Notice, Result
 from think_different.harness.journal import RunHeader
 from think_different.harness.listener import Listener
-from think_different.locales import Text, checks, harness
+from think_different.locales import Text, checks, harness, panel
 from think_different.locales import chat as words
 from think_different.models import router
 from think_different.models.router import ModelRouter, OpenModels
@@ -167,6 +167,8 @@ class Conversation:
         if (notice := workspace_notice(turn.options)) and notice != self._announced_workspace:
             self._announced_workspace = notice
             self.tell(notice)
+        if self.options.panel and not turn.options.panel:
+            self.tell(panel.NOT_FOR_THIS_TURN)
         chat_id = self.log.id if turn.options.store else None
         return runner.start(turn, history, files=files, chat=chat_id, piped=piped)
 

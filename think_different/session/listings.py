@@ -98,6 +98,9 @@ def usage_lines(
     name: str | None, usage: "Usage", language: Language, seconds: float | None = None
 ) -> str:
     """Format the total usage, then a line for each model if there were several."""
+    if len(usage.by_model) == 1:
+        names = " · ".join(filter(None, [name, *usage.by_model]))
+        return _usage_line(names, usage, language, seconds)
     lines = [f"  {_usage_line(model, share, language)}" for model, share in usage.by_model.items()]
     return "\n".join([_usage_line(name, usage, language, seconds), *lines])
 

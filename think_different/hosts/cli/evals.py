@@ -287,4 +287,7 @@ class _EvalSetup:
             return asyncio.run(run_and_close())
 
     def _on_status(self, text: Text, fraction: float | None) -> None:
-        self._bar.update(self._row, description=inert(text[flags.language()])[:50])
+        if fraction is None:
+            flags.say(text)
+        else:
+            self._bar.update(self._row, description=inert(text[flags.language()])[:50])

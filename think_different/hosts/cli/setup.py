@@ -17,7 +17,7 @@ from think_different.hosts.terminal.plain import PlainPrinter
 from think_different.locales import LINES, Text
 from think_different.locales import config as config_words
 from think_different.locales import setup as words
-from think_different.models import finding
+from think_different.models import agents, finding
 from think_different.models.finding import Offer
 from think_different.models.local import cache
 from think_different.models.router import ModelRouter
@@ -84,6 +84,8 @@ def _choose(offers: list[Offer], options: Options, default: int | None) -> Offer
             typed = click.prompt(
                 words.ASK[language], str(default) if default else None, err=True
             ).strip()
+            if (agent := agents.meant_by(typed)) and ":" not in typed and typed not in by_key:
+                typed = agent
             if typed in by_key:
                 return by_key[typed]
             if models.names_its_host(typed):

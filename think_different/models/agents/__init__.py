@@ -5,6 +5,8 @@ import shutil
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from think_different.text import fold
+
 if TYPE_CHECKING:
     from think_different.models.agents.agent import Agent
 
@@ -19,6 +21,12 @@ STEP_MARK = "You are the model behind one step of think-different."
 
 def is_agent(name: str) -> bool:
     return name.partition(":")[0] in PROGRAMS
+
+
+def meant_by(name: str) -> str | None:
+    """The agent that a name nearly spells, as `claude` and `Codex` do."""
+    written = fold(name.partition(":")[0])
+    return next((agent for agent, program in PROGRAMS.items() if written in (agent, program)), None)
 
 
 def load(name: str) -> "Agent":

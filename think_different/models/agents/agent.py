@@ -1,5 +1,6 @@
 """What an agent is: how to start it for one step, and how to read its events."""
 
+import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -68,6 +69,7 @@ class Progress:
     """What a process's events have said so far. Only its final event sets `is_over`.
 
     `deltas` are the pieces that have not been passed on yet, and `text` is the final reply.
+    `replies` counts those of its model since it last called a tool of ours.
     """
 
     deltas: list[Delta] = field(default_factory=list)
@@ -76,6 +78,7 @@ class Progress:
     error: str | None = None
     is_over: bool = False
     model: str | None = None
+    replies: int = 0
     tokens: Tokens = field(default_factory=Tokens)
 
 
@@ -84,9 +87,8 @@ class Agent:
     """One agent's program. `oldest` is the first version whose isolation has been tested.
 
     `read` takes in an event. With `answer`, the agent asks for our tools in its events, and is
-    answered on its standard input; the others get them over HTTP. `model_in_log` is a pattern
-    for the model's name on standard error. One of the `key_variables`, if set, is billed in
-    place of the person's login.
+    answered on its standard input; the others get them over HTTP. `read_log` takes in a line of
+    standard error. One of the `key_variables`, if set, is billed in place of the person's login.
     """
 
     title: str
@@ -96,10 +98,14 @@ class Agent:
     launch: Callable[[Step], Launch]
     read: Callable[[Json, Progress], None]
     answer: Callable[[Json, Rpc], Awaitable[Json | None]] | None = None
-    model_in_log: str | None = None
+    read_log: Callable[[str, Progress], None] | None = None
     key_variables: tuple[str, ...] = ()
     streams: bool = True
     takes_a_cap: bool = False
+    has_running_cost: bool = False
+
+    def billed_key(self) -> str | None:
+        return next((name for name in self.key_variables if os.environ.get(name)), None)
 
 
 def count(data: Json, key: str) -> int:

@@ -50,6 +50,8 @@ def _launch(step: Step) -> Launch:
     variables = _VARIABLES | {_RETRIES: os.environ.get(_RETRIES, "2")}
     if step.max_tokens:
         variables["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(step.max_tokens)
+    # The person's settings say where their model is, so they stay, but they would outrank these.
+    arguments.append(f"--settings={json.dumps({'env': variables, 'language': ''})}")
     content: list[Json] = [
         {"type": "image", "source": {"type": "base64", "media_type": i.media_type, "data": i.data}}
         for i in step.images
@@ -83,11 +85,17 @@ def _read_stream(event: Json, progress: Progress) -> None:
     match event:
         case {"type": "message_start", "message": dict(message)}:
             progress.model = message.get("model") or progress.model
+            progress.text = ""
+            progress.replies += 1
             _add_usage(as_object(message.get("usage")) | {"output_tokens": 0}, progress.tokens)
         case {"type": "message_delta", "usage": dict(usage)}:
             progress.tokens.output += count(usage, "output_tokens")
+            # It would ask for the rest, again and again, and give only the last piece.
+            if chat.finish_of(as_object(event.get("delta")).get("stop_reason")) == "cut":
+                progress.finish, progress.is_over = "cut", True
         case {"delta": {"type": "text_delta", "text": str(text)}}:
             progress.deltas.append(Delta("text", text))
+            progress.text += text
         case {"delta": {"type": "thinking_delta", "thinking": str(text)}}:
             progress.deltas.append(Delta("reasoning", text))
 

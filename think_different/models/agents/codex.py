@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -42,8 +43,8 @@ _SETTINGS = {
 _VARIABLES = {
     # Its patch tool cannot be turned off, and tells what is in any file. Here it has no machine.
     "CODEX_EXEC_SERVER_URL": "none",
-    # No event names the model.
-    "RUST_LOG": "codex_exec=info",
+    # No event names the model, or tells of a call to a tool that is not there.
+    "RUST_LOG": "codex_exec=info,codex_core::tools=error",
 }
 _TOKEN_VARIABLE = "THINK_DIFFERENT_TOOLS_TOKEN"
 # What still applies of the person's config: which model answers, where, and under which login.
@@ -53,7 +54,11 @@ _CARRIED = (
     *("cli_auth_credentials_store", "forced_login_method", "forced_chatgpt_workspace_id"),
     *("analytics", "feedback"),
 )
-_MAY_HOLD_A_KEY = ("experimental_bearer_token", "http_headers")
+# A provider's settings go on the command line, so only those that can hold no login are taken.
+_HOLDS_NO_LOGIN = (
+    r"name|base_url|wire_api|env_\w+|\w+_(?:retries|ms)|(?:requires|supports)_\w+"
+    r"|query_params\.api-version"
+)
 _SKILL_DEPTH = 6
 _TOOL_SECONDS = 3600
 
@@ -102,10 +107,19 @@ def _own_settings(path: Path) -> Json:
     settings = {key: config[key] for key in _CARRIED if key in config}
     name = str(config.get("model_provider"))
     if provider := as_object(as_object(config.get("model_providers")).get(name)):
-        if key := next((key for key in _MAY_HOLD_A_KEY if key in provider), None):
-            raise ModelError(words.KEY_IN_CONFIG.format(key=key, path=path))
         settings["model_providers"] = {name: provider}
+    if key := next(_possible_logins(settings, provider), None):
+        raise ModelError(words.KEY_IN_CONFIG.format(key=key, path=path))
     return settings
+
+
+def _possible_logins(settings: Json, provider: Json) -> Iterator[str]:
+    query = (f"query_params.{key}" for key in as_object(provider.get("query_params")))
+    keys = [*(key for key in provider if key != "query_params"), *query]
+    yield from (key for key in keys if not re.fullmatch(_HOLDS_NO_LOGIN, key))
+    for key, value in (*settings.items(), *provider.items()):
+        if key.endswith("base_url") and re.search(r"[@?]", str(value)):
+            yield key
 
 
 def _skills(home: Path) -> Iterator[Path]:
@@ -141,6 +155,12 @@ def _read(event: Json, progress: Progress) -> None:
             progress.is_over = True
 
 
+def _read_log(line: str, progress: Progress) -> None:
+    if named := re.search(r'\bmodel: "([^"]+)"', line):
+        progress.model = progress.model or named[1]
+    progress.replies += " ERROR codex_core::tools" in line
+
+
 AGENT = Agent(
     title="Codex",
     package="@openai/codex",
@@ -148,7 +168,7 @@ AGENT = Agent(
     login="codex login",
     launch=_launch,
     read=_read,
-    model_in_log=r'\bmodel: "([^"]+)"',
+    read_log=_read_log,
     key_variables=("CODEX_API_KEY",),
     streams=False,
 )

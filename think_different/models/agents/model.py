@@ -1,20 +1,20 @@
 """An agent as a model: each step is one headless process of the person's installed program."""
 
 import asyncio
-import os
 import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from think_different.config import TIMEOUT, NamedModel
-from think_different.errors import ContextOverflowError, ModelError, UsageError
+from think_different.errors import ContextOverflowError, ImageRefusedError, ModelError, UsageError
 from think_different.harness.model import Delta, Reply, Request, StepState
 from think_different.harness.tools import ToolCall
 from think_different.locales import Text
 from think_different.locales import agents as words
-from think_different.locales.models import CONTEXT_OVERFLOW
+from think_different.locales.models import CONTEXT_OVERFLOW, IMAGE_REFUSED
 from think_different.models import Capabilities, OnStatus, agents, counting, faults
+from think_different.models.agents.agent import Tokens
 from think_different.models.agents.process import AgentProcess, environment
 from think_different.models.agents.program import checked_program
 from think_different.models.overflow import OVERFLOW, window_in
@@ -81,10 +81,11 @@ class AgentModel:
         if isinstance(waiting, AgentProcess) and waiting.rounds == len(request.rounds):
             waiting.give_results(request.rounds[-1].results)
             return waiting
+        follows_another = bool(waiting or request.rounds)
         await state.aclose()
         program = await asyncio.to_thread(self._program)
         self._say_what_applies(request)
-        state.held = process = AgentProcess(self._agent, request)
+        state.held = process = AgentProcess(self._agent, request, follows_another=follows_another)
         try:
             await process.start(program, self._model or None)
         except OSError as error:
@@ -96,7 +97,7 @@ class AgentModel:
 
     def _say_what_applies(self, request: Request) -> None:
         agent = self._agent
-        key = next((name for name in agent.key_variables if os.environ.get(name)), None)
+        key = agent.billed_key()
         notices = [
             (words.BILLS_A_KEY if key else words.USES_ALLOWANCE).format(agent=agent.title, key=key)
         ]
@@ -127,6 +128,8 @@ class AgentModel:
         progress = process.progress
         if calls:
             return self._reply(process, request, deltas, calls)
+        if process.is_astray and not progress.is_over:
+            raise ModelError(words.ASTRAY.format(agent=self._agent.title))
         if progress.error is not None or not progress.is_over:
             raise self._error(progress.error or _last_lines(process.log))
         streamed = "".join(delta.text for delta in deltas if delta.kind == "text")
@@ -145,17 +148,24 @@ class AgentModel:
         deltas: Sequence[Delta],
         calls: Sequence[ToolCall],
     ) -> Reply:
-        used, progress = process.new_tokens(), process.progress
-        # Some agents count only at their end, and a guess before that would be counted twice.
-        is_counted = calls or progress.tokens.input
-        prompts = [] if is_counted else [message.content for message in request.messages]
-        counts = used.input, used.output, used.cached
-        reply = counting.build_reply(deltas, progress.finish, prompts, *counts)
+        progress = process.progress
+        texts = [message.content for message in request.messages]
+        texts += (result.text for each in request.rounds for result in each.results)
+        guess = counting.build_reply(deltas, progress.finish, texts, 0, 0, 0)
+        written = guess.output_tokens + counting.estimate_tokens(c.arguments for c in calls)
+        used = process.new_tokens(Tokens(guess.input_tokens, written))
         model = progress.model or self._model
+        cost = used.cost
+        if cost is None and calls:
+            cost = 0.0  # It comes at the end, and covers the rounds before it.
+        elif process.follows_another and not self._agent.has_running_cost:
+            cost = None
         return replace(
-            reply.with_tool_calls(calls, None),
-            # A cost that comes only at the end covers the rounds before it.
-            cost=used.cost or 0.0 if calls else used.cost,
+            guess.with_tool_calls(calls, None),
+            input_tokens=used.input,
+            output_tokens=used.output,
+            cached_tokens=used.cached,
+            cost=cost,
             answered_by=f"{self._agent_name}:{model}" if model else None,
         )
 
@@ -171,8 +181,12 @@ class AgentModel:
         if re.search(_OUT_OF_ALLOWANCE, detail):
             template = words.OUT_OF_ALLOWANCE
         elif re.search(_LOGGED_OUT, detail):
-            template = words.LOGGED_OUT
-        message = template.format(agent=agent.title, login=agent.login)
+            template = words.KEY_REFUSED if agent.billed_key() else words.LOGGED_OUT
+        elif faults.IMAGES.search(detail):
+            return ImageRefusedError(
+                faults.with_detail(IMAGE_REFUSED.format(model=self.name), detail, target)
+            )
+        message = template.format(agent=agent.title, login=agent.login, key=agent.billed_key())
         return ModelError(faults.with_detail(message, detail, target))
 
 

@@ -52,6 +52,7 @@ def _read(event: Json, progress: Progress) -> None:
 
 def _read_message(message: Json, progress: Progress) -> None:
     usage, tokens = as_object(message.get("usage")), progress.tokens
+    progress.replies += message.get("stopReason") == "toolUse"
     tokens.input += sum(count(usage, key) for key in ("input", "cacheRead", "cacheWrite"))
     tokens.cached += count(usage, "cacheRead")
     tokens.output += count(usage, "output")
@@ -77,4 +78,5 @@ AGENT = Agent(
     login="pi, and then /login",
     launch=_launch,
     read=_read,
+    has_running_cost=True,
 )

@@ -26,17 +26,22 @@ _LOG_BYTES = 2**14
 # Calls that an agent makes together reach us one by one.
 _GATHER_SECONDS = 0.05
 _EXIT_SECONDS = 2
+_MAX_OWN_REPLIES = 5
 # Our own keys, and what ties a program to the session of an agent that started us.
 _WITHHELD = r"THINK_DIFFERENT_.*|CLAUDECODE|CLAUDE_CODE_(?:ENTRYPOINT|SSE_PORT|SESSION_ID)"
 
 
 class AgentProcess:
-    """A running agent. `rounds` counts the rounds of tool calls that its step has had."""
+    """A running agent. `rounds` counts the rounds of tool calls that its step has had.
 
-    def __init__(self, agent: Agent, request: Request) -> None:
+    One that `follows_another` has taken over a step whose first process was ended unfinished.
+    """
+
+    def __init__(self, agent: Agent, request: Request, *, follows_another: bool) -> None:
         self.progress = Progress()
         self.rounds = len(request.rounds)
         self.log = b""
+        self.follows_another = follows_another
         self._agent = agent
         self._request = request
         self._has_news = asyncio.Event()
@@ -46,6 +51,11 @@ class AgentProcess:
         self._tasks: set[asyncio.Task[None]] = set()
         self._exits = AsyncExitStack()
         self._has_ended = False
+
+    @property
+    def is_astray(self) -> bool:
+        """Whether it keeps asking its model by itself, where no budget of ours would stop it."""
+        return self.progress.replies > _MAX_OWN_REPLIES
 
     async def start(self, program: str, model: str | None) -> None:
         folder = Path(self._exits.enter_context(tempfile.TemporaryDirectory(prefix="think-step-")))
@@ -58,7 +68,7 @@ class AgentProcess:
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
             cwd=empty_folder(),
-            env=environment() | dict(launch.variables),
+            env=environment() | {"TMPDIR": str(folder), **launch.variables},
             start_new_session=True,
             limit=_LONGEST_LINE,
         )
@@ -77,12 +87,13 @@ class AgentProcess:
             deltas, self.progress.deltas = self.progress.deltas, []
             for delta in deltas:
                 on_delta(delta)
-            if self.progress.is_over or self._has_ended:
+            if self.progress.is_over or self._has_ended or self.is_astray:
                 return []
             if self._tools.waiting:
                 await asyncio.sleep(_GATHER_SECONDS)
                 self._asked, self._tools.waiting = self._tools.waiting, []
                 self.rounds += 1
+                self.progress.replies = 0
                 return [waiting.call for waiting in self._asked]
             async with asyncio.timeout(timeout):
                 await self._has_news.wait()
@@ -92,9 +103,11 @@ class AgentProcess:
             if not waiting.result.done():
                 waiting.result.set_result(result)
 
-    def new_tokens(self) -> Tokens:
-        """What it has used since this was last asked."""
+    def new_tokens(self, estimate: Tokens) -> Tokens:
+        """What it has used since this was last asked. Until it has counted any, the `estimate`."""
         now, before = replace(self.progress.tokens), self._reported
+        if not now.input:
+            now = Tokens(before.input + estimate.input, before.output + estimate.output)
         self._reported = now
         return Tokens(
             max(now.input - before.input, 0),
@@ -150,23 +163,24 @@ class AgentProcess:
 
     async def _read_log(self) -> None:
         assert self._process.stderr
-        pattern = self._agent.model_in_log
-        while piece := await self._process.stderr.read(_LOG_BYTES):
-            self.log = self.log[-_LOG_BYTES:] + piece
-            if pattern and (named := re.search(pattern, self.log.decode(errors="replace"))):
-                self.progress.model = self.progress.model or named[1]
+        async for line in self._process.stderr:
+            self.log = (self.log + line)[-_LOG_BYTES:]
+            if self._agent.read_log:
+                self._agent.read_log(line.decode(errors="replace"), self.progress)
+                self._has_news.set()
 
     async def _end(self) -> None:
         """Stop the process and all that it started. It may first save what it must, as a login."""
         process = self._process
         assert process.stdin
         try:
-            process.stdin.close()
+            # With its input closed first, it would tell its model that a tool had failed.
             self._signal(signal.SIGTERM)
             with suppress(TimeoutError):
                 await asyncio.wait_for(process.wait(), _EXIT_SECONDS)
         finally:
             self._signal(getattr(signal, "SIGKILL", signal.SIGTERM))
+            process.stdin.close()
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -183,5 +197,7 @@ def environment() -> dict[str, str]:
     """The person's environment, where an agent finds its own login."""
     kept = {k: v for k, v in os.environ.items() if not re.fullmatch(_WITHHELD, k)}
     # Our tools are on loopback, and their calls must not go to a proxy.
-    direct = ",".join(filter(None, [kept.get("no_proxy") or kept.get("NO_PROXY"), "127.0.0.1"]))
+    direct = kept.get("no_proxy") or kept.get("NO_PROXY") or ""
+    if direct != "*":
+        direct = f"{direct},127.0.0.1".lstrip(",")
     return kept | {STEP_VARIABLE: "1", "NO_PROXY": direct, "no_proxy": direct}

@@ -20,7 +20,7 @@ from think_different.harness.listener import Listener
 from think_different.harness.model import Message, Model
 from think_different.harness.requests import Access
 from think_different.harness.run import Plan, Run
-from think_different.locales import checks, harness
+from think_different.locales import checks, harness, panel
 from think_different.models.router import ModelRouter, OpenModels, agents_in
 from think_different.paradigms import catalog, contract
 from think_different.runs import histories, storage
@@ -118,6 +118,8 @@ def options_for(header: RunHeader, settings: Settings) -> Options:
     with suppress(ThinkError):  # A finished run is shown even if its plugin is gone.
         paradigm = catalog.for_run(header.paradigm, header.preset) if header.paradigm else None
     restored = settings.restore(header.kept_options(), "run").change(**thinking_options)
+    if restored.options.panel and not header.options.panel:
+        raise UsageError(panel.NOT_ADDED)
     workflow = paradigm if header.options.mode == "run" else None
     return restored.check([workflow]).turn(header.task, paradigm).options
 
@@ -143,12 +145,13 @@ async def execute(
     checker: Checker | None = None,
     first_call: FirstCall = "warms_cache",
     may_split: bool = True,
+    whole_panel: bool = False,
 ) -> Result:
     """Drive a run until it finishes or stops, and add the finished turn to its chat.
 
     The models and the check are those of its options, unless the host has its own. Models that are
     kept in `opened` stay open for the next run. Without `may_split`, an input that does not fit
-    the model is an error.
+    the model is an error. With `whole_panel`, so is a member that fails.
     """
     listener = listener or Listener()
     judge = (checker or Checker.of(run.options)).judge
@@ -170,6 +173,7 @@ async def execute(
         # Different models share no cache, and an agent may show nothing until it has finished.
         if first_call == "warms_cache" and (run.options.panel or agents_in(run.options)):
             first_call = "with_the_rest"
+        run.needs_whole_panel = whole_panel
         listener.begin()
         driver = Driver(run, model, listener, judge, first_call, workspace, window, may_split)
         return await driver.drive()

@@ -43,10 +43,11 @@ def fork(
     old, records = journal.read()
     if old.options.mode != "run":
         raise UsageError(words.NOT_A_WORKFLOW)
+    panel = old.options.panel and (options.panel or old.options.panel)
     overrides = {
         "created": datetime.now(UTC),
         "format": FORMAT,
-        "options": options.changed(**old.options.select(in_groups("thinking"))),
+        "options": options.changed(**old.options.select(in_groups("thinking")), panel=panel),
         "is_checked": old.is_checked or options.check is not None,
         "chat": chat,
         "forked_from": journal.id,

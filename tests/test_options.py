@@ -47,6 +47,9 @@ SAMPLES = {
     "concurrency": ("--concurrency 1", 1),
     "files": ("--file notes.md", ("notes.md",)),
     "workspace": ("--workspace .", "."),
+    "allow_commands": ("--allow-commands", True),
+    "edit": ("--edit", True),
+    "apply": ("--apply --edit", True),
     "check": ("--check cat --no-sandbox", "cat"),
     "attempts": ("--attempts 2 --check cat --no-sandbox", 2),
     "check_timeout": ("--check-timeout 7 --check cat --no-sandbox", 7),
@@ -68,30 +71,33 @@ ON_THE_WIRE = {
     "system": lambda server: server.requests[-1]["messages"][0]["content"] == "Terse.",
     "files": lambda server: "300 recipes" in prompt_of(server.requests[-1]),
     "workspace": lambda server: "notes.md (1 lines)" in prompt_of(server.requests[-1]),
+    "allow_commands": lambda server: "run_command" in str(server.requests),
+    "edit": lambda server: "edit_file" in str(server.requests),
     "reasoning_tags": lambda server: "musing" not in prompt_of(server.requests[-1]),
 }
 THINKING, CHECK = in_groups("thinking"), in_groups("check")
+EDITING, WORKSPACE = ["edit", "apply"], in_groups("workspace")
 ONE_WORKFLOW = ["paradigm", "mode", "threshold"]
 # Each command: its words, a step to seat, and the options that it refuses.
 COMMANDS = {
     "-p": ("--think tot --run -p Go", "converge", []),
-    "compare": ("compare Go --think tot+run", "converge", ["placement", "steer"]),
+    "compare": ("compare Go --think tot+run", "converge", ["placement", "steer", *EDITING]),
     "eval": (
         "eval set.jsonl --think tot+run --no-vote",
         "converge",
-        ["placement", "steer", "workspace"],
+        ["placement", "steer", *WORKSPACE],
     ),
-    "debate": ("debate Go", "black", [*ONE_WORKFLOW, "intensity", "panel"]),
-    "review": ("review a.py", "green", [*ONE_WORKFLOW, "intensity"]),
-    "review --json": ("review a.py --json", "green", [*ONE_WORKFLOW, "intensity"]),
-    "council run": ("council run Go --run c", "white", THINKING),
-    "council fact": ("council fact New --run c", "white", [*THINKING, "files"]),
+    "debate": ("debate Go", "black", [*ONE_WORKFLOW, "intensity", "panel", *EDITING]),
+    "review": ("review a.py", "green", [*ONE_WORKFLOW, "intensity", *EDITING]),
+    "review --json": ("review a.py --json", "green", [*ONE_WORKFLOW, "intensity", *EDITING]),
+    "council run": ("council run Go --run c", "white", [*THINKING, *EDITING]),
+    "council fact": ("council fact New --run c", "white", [*THINKING, *EDITING, "files"]),
     "preset run": ("preset run duo.yml Go", "historian", ONE_WORKFLOW),
     "mcp": ("mcp", "converge", ["mode", "steer"]),
     "serve": (
         "serve --think tot --run",
         "converge",
-        ["seats", "panel", "files", "workspace", "context_window", "steer", *CHECK],
+        ["seats", "panel", "files", *WORKSPACE, "context_window", "steer", *CHECK],
     ),
     "resume": ("runs resume last", "converge", [*THINKING, "files", "attempts"]),
     "fork": ("runs fork last --at branch", "converge", [*THINKING, "files"]),
@@ -178,7 +184,7 @@ def test_an_option_reaches_the_run_or_is_refused(entry, name, server, runs):
         invoke("council run Go --run c", server)
     elif entry in ("resume", "fork"):
         checked = "--check cat --no-sandbox" if name in CHECK else ""
-        checked += " --workspace ." if name == "workspace" else ""
+        checked += f" {flags}" if name in (*WORKSPACE, "panel") else ""
         invoke(f"--think {paradigm} --run --max-calls 1 {checked} -p Go", server)
     elif entry in KEEPING:
         invoke(f"--think {paradigm} --run {flags} --max-calls 1 -p Go", server)
@@ -190,6 +196,7 @@ def test_an_option_reaches_the_run_or_is_refused(entry, name, server, runs):
     if entry in PYTHON:
         usual = {"paradigm": paradigm, "mode": "run", "model": "scripted", "base_url": server.url}
         given = ({"check": "cat", "sandbox": False} if name in CHECK else {}) | {name: value}
+        given |= {"edit": True} if name == "apply" else {}
         if entry == "think":
             think_different.think("Go", **usual | given)
         elif entry == "Session":
@@ -200,6 +207,9 @@ def test_an_option_reaches_the_run_or_is_refused(entry, name, server, runs):
         done = CliRunner().invoke(cli, line.split())
         if name == "mode":  # One reply, which is finished and has no step to fork at.
             assert done.exit_code == (2 if "fork" in line else 0) and not server.requests
+            return
+        if name in ("allow_commands", *EDITING):
+            assert "again." in done.stderr and not server.requests
             return
         if name == "workspace":
             assert "Give --workspace again" in done.stderr and not server.requests

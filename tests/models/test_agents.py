@@ -325,3 +325,17 @@ def test_a_process_that_is_ended_early_is_not_counted_as_free(agent, budget, ups
     )
     usage = think_different.think("Go", "off", model=agent, workspace=".", max_calls=budget).usage
     assert usage.input_tokens >= 100 * len(upstream.requests) and usage.cost is None
+
+
+@each_agent
+def test_it_edits_and_runs_through_our_tools_in_the_order_written(agent, upstream):
+    write({"a.txt": "one\n"})
+    calls = [
+        ("edit_file", {"path": "a.txt", "old": "one", "new": "two"}),
+        ("run_command", {"command": 'read word < a.txt; echo "it is $word"'}),
+    ]
+    upstream.answer = lambda seen: "Done." if seen.results else calls
+    check = 'read word < a.txt; [ "$word" = two ]'
+    result = think_different.think("Go", "off", model=agent, edit=True, check=check)
+    assert (result.status, result.change.files) == ("complete", ("a.txt",)), result.error
+    assert "it is two" in str(upstream.seen[-1].results) and Path("a.txt").read_text() == "one\n"

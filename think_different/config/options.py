@@ -155,7 +155,10 @@ class Options(BaseModel):
     max_calls: Annotated[
         Count,
         LIMIT,
-        Flag("--max-calls N", "Stop a run after this many calls to a model or a tool (100)."),
+        Flag(
+            "--max-calls N",
+            "Stop a run after this many calls to a model or a tool (100; 400 with commands).",
+        ),
     ] = 100
     max_tokens: Annotated[
         Count | None, LIMIT, Flag("--max-tokens N", "Stop a run after this many tokens.")
@@ -178,11 +181,29 @@ class Options(BaseModel):
         Scope("workspace"),  # Not kept: only the person can name a folder.
         Flag("--workspace DIR", "A folder that steps may list, search and read."),
     ] = None
+    allow_commands: Annotated[
+        Switch,
+        Field(strict=True),
+        Scope("workspace"),
+        Flag("--allow-commands", "Let steps run commands, in a sandbox and in a copy."),
+    ] = False
+    edit: Annotated[
+        Switch,
+        Field(strict=True),
+        Scope("workspace"),
+        Flag("--edit", "Let steps change a copy of the workspace, and give its diff."),
+    ] = False
+    apply: Annotated[
+        Switch,
+        Field(strict=True),
+        Scope("workspace"),
+        Flag("--apply", "Put the change into your folder, if the run is complete."),
+    ] = False
     check: Annotated[
         Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")] | Callable[[str], Any] | None,
         words.A_CHECK,
         CHECK,
-        Flag("--check CMD", "A shell command that judges each answer. Exit 0 passes."),
+        Flag("--check CMD", "A shell command that judges each answer or change. Exit 0 passes."),
     ] = None
     attempts: Annotated[
         Count, replace(CHECK, kept=True), Flag("--attempts N", "The most answers to check (3).")

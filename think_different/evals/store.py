@@ -41,9 +41,11 @@ def question(header: RunHeader) -> str:
 
 def files_named_by(command: str) -> list[str]:
     """A digest of each file and program that a command names."""
-    words = shell.words_of(command, os.environ)
+    words = shell.words_of(command, os.environ, Path.cwd())
     digests = []
-    for path in sorted(shell.paths_among(words) | shell.programs_among(words)):
+    for path in sorted(
+        shell.paths_among(words, Path.cwd()) | shell.programs_among(words, Path.cwd())
+    ):
         with suppress(OSError):
             if path.is_file():
                 with path.open("rb") as file:

@@ -173,10 +173,11 @@ class Caller:
 
     def _tools_for(self, call_id: str) -> Sequence[Tool]:
         run = self._run
-        if not (self._toolbox and run.engine.waiting[call_id].may_call_tools):
+        slot = run.engine.waiting[call_id]
+        if not (self._toolbox and slot.may_call_tools):
             return ()
         if not self._budget.is_in_reserve:
-            return self._toolbox.tools
+            return self._toolbox.tools_for(slot.copy)
         run.feed.add_notice_once(words.TOOLS_WITHDRAWN.format(limit=run.options.max_calls))
         return ()
 

@@ -116,6 +116,7 @@ class Context:
                 content = request.subject
             case ToolRequest():
                 content = f"{request.call.name}\n{request.call.arguments}"
+                content += f"\n{request.copy.change.digest}" if request.copy else ""
         return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:16]
 
     def size_of_reads(self, engine: Engine, slot: Slot) -> int:
@@ -167,6 +168,8 @@ class Context:
             project=prompts.format_project(header.project),
             parts=self._parts,
             room=self._room,
+            rights=header.rights,
+            change=header.change,
         )
 
     def _unsent_files(self) -> list[Attachment]:
@@ -198,7 +201,7 @@ class Context:
         call, schema = slot.request, self._header.output_schema
         assert isinstance(call, Call)
         if slot.is_whole_turn:
-            guide = prompts.turn_guide(job, results, has_sections=bool(engine.sections))
+            guide = prompts.turn_guide(job, call, results, has_sections=bool(engine.sections))
             prompt = guide + prompts.turn_prompt(job.files, job.task, contract)
         else:
             prompt = prompts.step_prompt(job, call, results, slot.user_notes, slot.looks)

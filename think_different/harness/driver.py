@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import assert_never
 
 from think_different.errors import ContextOverflowError, ThinkError, UsageError
 from think_different.harness import fitting
 from think_different.harness.budget import Budget
 from think_different.harness.caller import Caller, FirstCall, InputTooLargeError
+from think_different.harness.changes import Change
 from think_different.harness.events import Error, Result
 from think_different.harness.listener import Listener
 from think_different.harness.model import Model, Reply
@@ -28,20 +28,21 @@ from think_different.harness.run import Run
 from think_different.harness.steering import ask_at
 from think_different.harness.tools import Toolbox, ToolResult
 from think_different.harness.tracing import Attributes, span
-from think_different.locales import Text, checks, panel, steering
+from think_different.locales import Text, checks, steering
 from think_different.locales import harness as words
 from think_different.text import valid_unicode
 
 _NOT_RUN = ToolResult(note="This call was not run: the budget for tools is spent.", is_error=True)
 
-Judge = Callable[[str], Awaitable[Verdict]]
+Judge = Callable[[Check], Awaitable[Verdict]]
 """The person's check. It raises `ThinkError` if it cannot give a verdict."""
 
 
 class Driver:
     """Drives one run until it finishes, fails or has spent its budget. `stop` then says why.
 
-    `window` is the model's context in tokens, if that is known.
+    `window` is the model's context in tokens, if that is known. `apply` is given the change of a
+    run that is complete.
     """
 
     def __init__(
@@ -54,12 +55,14 @@ class Driver:
         toolbox: Toolbox | None = None,
         window: int | None = None,
         may_split: bool = True,
+        apply: Callable[[Change], None] | None = None,
     ) -> None:
         self.stop: Stop | None = None
         self._run = run
         self._options = run.options
         self._listener = listener
         self._judge = judge
+        self._apply = apply
         self._toolbox = toolbox
         self._window = window if may_split else None
         self._budget = Budget(run.options)
@@ -103,8 +106,10 @@ class Driver:
         except ThinkError as error:
             self._halt(Stop(error.text, error))
         result = run.result(self.stop)
-        if run.leaves_panel_unused:
-            run.feed.add_notice(panel.UNUSED)
+        for notice in run.closing_notices:
+            run.feed.add_notice(notice)
+        if self._apply and result.status == "complete" and result.change:
+            result = self._applied(result, self._apply)
         self._flush(final=True)
         if self.stop and self.stop.fault:
             self._listener.failed(self.stop.fault)
@@ -115,11 +120,23 @@ class Driver:
         self._listener.emit(result)
         return result
 
+    def _applied(self, result: Result, apply: Callable[[Change], None]) -> Result:
+        assert result.change
+        try:
+            apply(self._run.change)
+        except ThinkError as error:
+            refusal = {"status": "partial", "error": error.text[self._options.language]}
+            return result.model_copy(update=refusal)
+        change = result.change.model_copy(update={"applied": True})
+        return result.model_copy(update={"change": change})
+
     def _advice(self, run_id: str) -> Text:
         """Say how to go on, with the flags that a journal does not keep."""
         header, arguments = self._run.header, [run_id]
         if header.access == "workspace":
-            arguments.append("--workspace DIR")
+            arguments.append("[--workspace DIR]" if header.rights == "edit" else "--workspace DIR")
+        if header.rights != "read":
+            arguments.append("--edit" if header.rights == "edit" else "--allow-commands")
         if self._run.context.failed_members:
             arguments.append("[--panel A,B]")
         if header.is_checked:
@@ -210,18 +227,17 @@ class Driver:
             self._run.receive_result(request.id, _NOT_RUN)
             return
         with span("think_different.tool", {"think_different.call": request.id}):
-            result = await asyncio.to_thread(self._toolbox.run, request.call)
+            result = await self._toolbox.use(request.call, request.copy)
         self._run.receive_result(request.id, result)
 
     async def _verdict(self, check: Check) -> Verdict:
         if check.judge:
             return await asyncio.to_thread(check.judge, check.subject)
-        verdict = await self._judge(check.subject)
+        verdict = await self._judge(check)
         if verdict.sandbox:
             self._run.feed.add_notice_once(checks.IN_SANDBOX.format(name=verdict.sandbox))
             self._flush()
-        # A check that never read the answer fails, even with exit status 0.
-        return verdict if verdict.read_the_answer else replace(verdict, passed=False)
+        return verdict.if_it_read_the_answer() if check.change is None else verdict
 
     async def _ask(self, ask: Ask) -> None:
         with self._timeout_paused():

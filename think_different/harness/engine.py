@@ -28,6 +28,7 @@ from think_different.harness.requests import (
     Call,
     Check,
     DataCall,
+    Delivery,
     Gate,
     LogLine,
     NotesCall,
@@ -108,6 +109,8 @@ class Engine:
         self.verdicts: list[tuple[str, Verdict]] = []
         self.log: list[dict[str, Any]] = []
         self.candidate = ""  # The latest answer that was sent to the person's check.
+        self.checks_printed: list[str] = []  # What it printed for each change.
+        self.delivery: Delivery | None = None
         self.answer: str | None = None
         self._workflow = workflow
         self._starts_in_reasoning = starts_in_reasoning
@@ -176,6 +179,8 @@ class Engine:
         if isinstance(call, Call) and (call.uses_tools or call.part or self._has_tools):
             observed = observe(slot, _paragraphs([output.text, output.answer]))
             output = replace(output, observed=observed)
+        if copy := slot.copy:
+            output = replace(output, change=copy.change, commands=slot.commands)
         slot.output = replace(output, model=slot.answered_by, asked=slot.author)
         self._store_output(call.id, slot.output)
 
@@ -188,15 +193,17 @@ class Engine:
         """The tool results of each wave before a slot's. It may not see those of its own."""
         earlier = (other for other in self.slots if other.wave < slot.wave)
         waves = groupby(earlier, key=lambda other: other.wave)
-        return [[result for other in wave for result in other.results] for _, wave in waves]
+        return [[result for other in wave for result in other.reads_for(slot)] for _, wave in waves]
 
     def receive_verdict(self, check_id: str, verdict: Verdict) -> None:
-        if (check := self._checks.pop(check_id)).judge is None:
+        if (check := self._checks.pop(check_id)).change is not None:
+            self.checks_printed.append(verdict.output)
+        elif check.judge is None:
             self.verdicts.append((check.subject, verdict))
         output = Output(
             verdict.output, passed=verdict.passed, read_the_answer=verdict.read_the_answer
         )
-        self._store_output(check_id, output)
+        self._store_output(check_id, replace(output, verdict=verdict))
 
     def steer(self, steering: Steering) -> None:
         assert self.state is State.AT_GATE and self.pause
@@ -259,7 +266,7 @@ class Engine:
         if not self._has_tools or isinstance(call, Ask | OutputCall | NotesCall):
             return None
         is_first = not any(slot.output and slot.looks for slot in self.slots)
-        if is_first or call.uses_tools:
+        if is_first or call.uses_tools or (call.copy and call.copy.purpose != "look"):
             return "first"
         return "as_needed" if call.role == "step" or isinstance(call, Retry) else None
 
@@ -281,6 +288,8 @@ class Engine:
             outputs = []
             if isinstance(yielded, LogLine):
                 self.log.append(yielded.data)
+            elif isinstance(yielded, Delivery):
+                self.delivery, self.candidate = yielded, yielded.answer
             elif isinstance(yielded, Gate):
                 outputs = self._reach_gate(yielded)
                 if self.pause:
@@ -299,7 +308,7 @@ class Engine:
         for request in requests:
             if isinstance(request, Check):
                 self._checks[request.id] = request
-                if request.judge is None:
+                if request.judge is None and request.change is None:
                     self.candidate = request.subject
             else:
                 slot = Slot(request, [Attempt(request.id)], user_notes=notes, wave=wave)
@@ -318,7 +327,9 @@ class Engine:
         if decision.id in self._steerings:
             return self._apply_steering(decision, self._steerings[decision.id])
         passed = any(verdict.passed for _, verdict in self.verdicts)
-        is_too_late = gate.stops or passed or 0 < self._attempts <= len(self.verdicts)
+        is_too_late = (
+            gate.stops or gate.is_final or passed or 0 < self._attempts <= len(self.verdicts)
+        )
         self.pause = decision if self._waits and not is_too_late else None
         return []
 

@@ -41,7 +41,10 @@ class StepChanged(Step):
 
 
 class ToolUsed(FrozenModel):
-    """A tool call of a step. `text` is the call on one line, and `error` why it failed."""
+    """A tool call of a step. `text` is the call on one line, and `error` why it failed.
+
+    A command has its `output`, and its exit `status` unless it timed out.
+    """
 
     type: Literal["tool"] = "tool"
     step: str
@@ -49,6 +52,8 @@ class ToolUsed(FrozenModel):
     arguments: dict[str, Any]
     text: str
     error: str | None = None
+    status: int | None = Field(default=None, exclude_if=lambda status: status is None)
+    output: str | None = Field(default=None, exclude_if=lambda output: output is None)
 
 
 class Notice(FrozenModel):
@@ -87,13 +92,24 @@ class Usage(FrozenModel):
 class CheckResult(FrozenModel):
     """What the person's check said of the answer that was given, and how many it judged.
 
-    The JSON has `sandbox`, the backend's name, only if the check was confined.
+    The JSON has `sandbox`, the backend's name, only if the check was confined. For a change it has
+    the `command`, and whether it `passed_before` that.
     """
 
     passed: bool
     attempts: int
     output: str
     sandbox: str | None = Field(default=None, exclude_if=lambda name: name is None)
+    command: str | None = Field(default=None, exclude_if=lambda command: command is None)
+    passed_before: bool | None = Field(default=None, exclude_if=lambda passed: passed is None)
+
+
+class ChangeResult(FrozenModel):
+    """What a run changed in its copy. The JSON has `applied` only once it is in the folder."""
+
+    diff: str
+    files: tuple[str, ...]
+    applied: bool = Field(default=False, exclude_if=lambda applied: not applied)
 
 
 class Result(FrozenModel):
@@ -117,6 +133,7 @@ class Result(FrozenModel):
     error: str | None = None
     note: str | None = None
     check: CheckResult | None = None
+    change: ChangeResult | None = Field(default=None, exclude_if=lambda change: change is None)
     tool_calls: tuple[ToolUsed, ...] = Field(default=(), exclude_if=lambda calls: not calls)
     output: Any = Field(default=None, exclude=True)
 

@@ -21,7 +21,9 @@ def input_size(header: RunHeader) -> int:
 
 def may_not_fit(header: RunHeader) -> bool:
     """Whether the input is large enough to be worth asking for the model's size."""
-    return input_size(header) > 2 * _SMALLEST_ROOM or bool(header.options.workspace)
+    return input_size(header) > 2 * _SMALLEST_ROOM or bool(
+        header.options.workspace or header.options.allow_commands
+    )
 
 
 def fit_to(run: Run, window: int) -> None:

@@ -9,9 +9,10 @@ from pydantic import Field, field_serializer, field_validator
 from think_different.config.options import KEPT, Options
 from think_different.harness import prompts
 from think_different.harness.attachments import Attachment, images_of
+from think_different.harness.changes import Change
 from think_different.harness.events import FrozenModel, Result
 from think_different.harness.model import Message, Reply
-from think_different.harness.requests import Access, Candidate, Verdict
+from think_different.harness.requests import Access, Candidate, Rights, Verdict
 from think_different.harness.steering import Steering
 from think_different.harness.tools import ToolResult
 
@@ -26,6 +27,7 @@ class RunHeader(FrozenModel):
     outline, as they stood when the run began. On disk,
     `history_id` stands for `history`, and in a chat `files_id` for `files`. A fork is deleted with
     the chat in `forked_from_chat`, even if the runs between are gone.
+    Its copies start with `change`.
     """
 
     type: Literal["run"] = "run"
@@ -46,6 +48,8 @@ class RunHeader(FrozenModel):
     workflow_input: str = ""
     output_schema: dict[str, Any] | None = None
     access: Access = None
+    rights: Rights = "read"
+    change: Change | None = None
     is_checked: bool = False
     is_steered: bool = False
     forked_from: str | None = None
@@ -120,6 +124,13 @@ class Checked(FrozenModel):
     verdict: Verdict
 
 
+class Delivered(FrozenModel):
+    """The change that the run gives, unless a later record has a better one."""
+
+    type: Literal["change"] = "change"
+    change: Change
+
+
 class Steered(FrozenModel):
     """What the person did `at` a gate, or before the wave that opens with that call."""
 
@@ -175,7 +186,9 @@ class LogFile(FrozenModel):
 
 Answered = Received | ToolRan | Checked
 """The records that answer a request."""
-Record = Answered | InputSplit | MemberFailed | Steered | Decided | LogFile | Ended | Result
+Record = (
+    Answered | InputSplit | MemberFailed | Delivered | Steered | Decided | LogFile | Ended | Result
+)
 """A bare `Result` says how an unfinished run stood when it stopped."""
 
 
@@ -192,6 +205,10 @@ class Journal(Protocol):
 
 def end_of(records: Sequence[Record]) -> Ended | None:
     return next((record for record in records if isinstance(record, Ended)), None)
+
+
+def change_in(records: Sequence[Record]) -> Change:
+    return next((r.change for r in reversed(records) if isinstance(r, Delivered)), Change())
 
 
 def room_in(records: Sequence[Record]) -> int | None:

@@ -158,13 +158,23 @@ def _check(
         placed = _placed(shown, cited, in_files, sources)
         if placed.status == "found":
             return placed
-    if any(_pieces(text) and all(p in unplaced for p in _pieces(text)) for text in spellings):
+    if _stands_in(quote, unplaced):
         return Observation(shown, "found", cited=cited)
     if in_files:
         return placed
     if hits:
         return replace(_placed(shown, cited, hits, sources), status="told")
     return Observation(shown, "found" if on_trust else "missing", cited=cited)
+
+
+def is_quoted_from(observation: Observation, text: str) -> bool:
+    return _stands_in(observation.quote, _one_line(text))
+
+
+def _stands_in(quote: str, line: str) -> bool:
+    return any(
+        pieces and all(p in line for p in pieces) for pieces in map(_pieces, _spellings(quote))
+    )
 
 
 def _placed(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from think_different.harness.attachments import Attachment, format_attachments
+from think_different.harness.attachments import Attachment, fenced, format_attachments
 from think_different.harness.expected import Expected, Items
 from think_different.harness.requests import Ask, Call, Job, Output, PlainCall, numbered
 from think_different.harness.slots import Looks
@@ -35,6 +35,19 @@ _LOOK_FIRST = (
 _LOOK_AS_NEEDED = (
     "If you have tools, use them only for a fact that you need and that is not shown above."
 )
+_EXPERIMENT = (
+    "You work in a copy of the workspace that is yours alone and is then thrown away, so add "
+    "prints, write scripts and try changes freely."
+)
+_DELIVER = (
+    "If you have tools, make the change yourself, in your copy of the workspace, before you write "
+    "your reply. The person gets the copy's diff, and code in the reply changes nothing. Read "
+    "before you edit, mend the cause and not the symptom, keep to the project's style, and change "
+    "no more than the task needs. Add a test where that is natural, and run what shows whether "
+    "the change works. Keep scratch files in $TMPDIR. In the answer, say briefly what you changed "
+    "and why, without the diff, and claim only results that you saw."
+)
+_MAX_DIFF = 30_000
 _CITE = "Say where you saw what you rely on, as path:line."
 
 
@@ -75,14 +88,31 @@ def _step_guide(job: Job, call: Call, looks: Looks) -> str:
     if looks:
         look = _LOOK_FIRST if looks == "first" else _LOOK_AS_NEEDED
         is_for_the_person = isinstance(call, PlainCall) or call.role != "step"
-        return f"{look} {_CITE if is_for_the_person else _QUOTE_WITH_LINE}\n\n"
+        quote = _QUOTE.format(source="path:line, or the command") if call.copy else _QUOTE_WITH_LINE
+        return f"{_copy_guide(call)}{look} {_CITE if is_for_the_person else quote}\n\n"
     if not (call.uses_tools and job.can_observe):
         return ""
     return f"{_LOOK_AS_AGENT if job.access == 'agent' else _GO_BY_THE_FILES} {quote}\n\n"
 
 
-def turn_guide(job: Job, results: str, *, has_sections: bool) -> str:
+def _copy_guide(call: Call) -> str:
+    """Say what a step's copy already holds, and what the step is to do there."""
+    if call.copy is None:
+        return ""
+    diff = call.copy.change.diff
+    held = f"Your copy of the workspace already has this change:\n{format_diff(diff)}\n\n"
+    duty = {"look": "", "experiment": f"{_EXPERIMENT}\n\n", "deliver": f"{_DELIVER}\n\n"}
+    return (held if diff else "") + duty[call.copy.purpose]
+
+
+def format_diff(diff: str) -> str:
+    return fenced(diff[:_MAX_DIFF]) + ("\n(The rest is left out.)" if diff[_MAX_DIFF:] else "")
+
+
+def turn_guide(job: Job, call: Call, results: str, *, has_sections: bool) -> str:
     """What comes before the task, in a turn that is one call and has a workspace."""
+    if call.copy:
+        results += (f"{call.material}\n\n" if call.material else "") + _copy_guide(call)
     if not job.project:
         return results
     quote = f" Keep to this in the thinking, and not in the answer: {_QUOTE_WITH_LINE}"

@@ -1,11 +1,12 @@
 """Shows a step what earlier steps read, without any of their words."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from think_different.harness.attachments import Attachment, format_attachments
 from think_different.harness.lines import Line, Place
 from think_different.harness.tools import Excerpt, ToolResult, numbered_files
-from think_different.text import size_of
+from think_different.text import first_bytes, size_of
 
 _BYTES_OF_A_NUMBER, _BYTES_OF_A_NOTE = 8, 200
 _HEADING = (
@@ -47,6 +48,10 @@ def fitted(results: Sequence[ToolResult], room: int) -> list[ToolResult]:
 
 
 def _cut(result: ToolResult, room: int) -> ToolResult:
+    if result.ran:
+        tail = result.ran.output[::-1]
+        output = first_bytes(tail, max(room - _BYTES_OF_A_NOTE, 0))[::-1]
+        return ToolResult(ran=replace(result.ran, output=f"…{output}"))
     excerpts = []
     for line in result.lines():
         place = line.place

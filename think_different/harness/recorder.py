@@ -7,10 +7,12 @@ from think_different.harness.engine import Engine
 from think_different.harness.events import Result
 from think_different.harness.journal import (
     Decided,
+    Delivered,
     Ended,
     Journal,
     Received,
     Record,
+    change_in,
     end_of,
     log_file_of,
 )
@@ -51,7 +53,7 @@ class Recorder:
         return None
 
     def save(self, engine: Engine, language: Language) -> None:
-        """Store the new records, the engine's new gates, and its log."""
+        """Store the new records, the engine's new gates and change, and its log."""
         for gate in engine.gates:
             text = gate.text[language]
             decided = Decided(
@@ -59,6 +61,8 @@ class Recorder:
             )
             if decided not in self.records:
                 self.records.append(decided)
+        if engine.delivery and engine.delivery.change != change_in(self.records):
+            self.records.append(Delivered(change=engine.delivery.change))
         if self.journal and self.records[self._saved :]:
             self.journal.append(*self.records[self._saved :])
         self._saved = len(self.records)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from think_different.errors import ThinkError
 from think_different.harness.engine import Engine
-from think_different.harness.events import CheckResult, Result, Step, ToolUsed, Usage
+from think_different.harness.events import ChangeResult, CheckResult, Result, Step, ToolUsed, Usage
 from think_different.harness.journal import Received, RunHeader
 from think_different.harness.model import Reply
 from think_different.harness.parts import Part
@@ -63,6 +63,8 @@ def tool_used(step: str, call: ToolCall, result: ToolResult) -> ToolUsed:
         arguments=call.values or {},
         text=str(call),
         error=result.note if result.is_error else None,
+        status=result.ran.status if result.ran else None,
+        output=result.ran.output if result.ran else None,
     )
 
 
@@ -126,6 +128,7 @@ def result_of(
     failed = not answer and (stop.fault if stop else engine.answer is not None)
     supplied = any(a.reply and a.reply.supplied for slot in engine.slots for a in slot.attempts)
     incomplete: Literal["failed", "partial"] = "failed" if failed else "partial"
+    change = engine.delivery.change if engine.delivery else None
     return Result(
         status=incomplete if problem else "complete",
         paradigm=header.paradigm,
@@ -145,6 +148,7 @@ def result_of(
         error=problem[language] if problem else None,
         note=words.NOT_ISOLATED[language] if supplied else None,
         check=_check_result(engine) if engine.is_checked else None,
+        change=ChangeResult(diff=change.diff, files=change.files) if change is not None else None,
         tool_calls=tuple(
             tool_used(slot.request.id, call, result)
             for slot in engine.slots
@@ -169,6 +173,16 @@ def _unread(engine: Engine, parts: Sequence[Part]) -> Text | None:
 
 
 def _check_result(engine: Engine) -> CheckResult:
+    if (delivery := engine.delivery) and (before := delivery.before):
+        verdict = delivery.verdict or replace(before, passed=False)
+        return CheckResult(
+            passed=verdict.passed,
+            attempts=delivery.attempts,
+            output=verdict.output,
+            sandbox=verdict.sandbox,
+            command=before.command,
+            passed_before=before.passed,
+        )
     verdict, attempts = _final_verdict(engine), len(engine.verdicts)
     return CheckResult(
         passed=verdict.passed, attempts=attempts, output=verdict.output, sandbox=verdict.sandbox
@@ -192,7 +206,7 @@ def _problem(engine: Engine) -> Text | None:
         return words.EMPTY_ANSWER
     if engine.is_checked:
         # What went wrong on the way to an answer that passed no longer matters.
-        if not (verdict := _final_verdict(engine)).passed:
+        if not engine.delivery and not (verdict := _final_verdict(engine)).passed:
             output = verdict.output or checks.NO_OUTPUT
             failure = checks.NONE_PASSED.format(n=len(engine.verdicts), output=output)
             if not verdict.read_the_answer:

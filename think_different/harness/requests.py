@@ -2,12 +2,12 @@
 
 A workflow is a generator with no I/O. It yields a list of requests, which run side by side, and is
 sent an `Output` for each. It yields a `Gate` to put a decision on record. It returns the answer.
-A `LogLine` is yielded on its own too.
+A `LogLine` or a `Delivery` is yielded on its own too.
 A gate that the person changed is sent back, as the one `Output`.
 """
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from think_different.config import Intensity
@@ -20,12 +20,15 @@ from think_different.locales import COMMA, Language, Text, checks
 from think_different.markers import Section
 
 if TYPE_CHECKING:
+    from think_different.harness.changes import Change, Copy, Ran
     from think_different.harness.parts import Part
     from think_different.harness.tools import ToolCall
 
 T = TypeVar("T")
 Access = Literal["workspace", "tools", "agent"] | None
 """Where steps look: in a folder that the person named, in the host's, or as the agent does."""
+Rights = Literal["read", "run", "edit"]
+"""What steps may do there. Each includes those before it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +38,8 @@ class Job:
     `workflow_input` is a feature's own data, which the journal keeps. `files` is the `attachments`
     as prompt text, and `project` what a workspace says of itself. `attempts` is how many answers
     the check may judge, or 0 with no check. An input that does not fit the model is in `parts`, of
-    up to `room` bytes, and no longer in `files` or the task.
+    up to `room` bytes, and no longer in `files` or the task. Its copies start with `change`, which
+    an earlier turn made and the person has not applied.
     """
 
     task: str
@@ -49,6 +53,8 @@ class Job:
     project: str = ""
     parts: tuple["Part", ...] = ()
     room: int | None = None
+    rights: Rights = "read"
+    change: "Change | None" = None
 
     @property
     def intensity(self) -> Intensity:
@@ -69,6 +75,14 @@ class Job:
     @property
     def has_tools(self) -> bool:
         return self.access in ("workspace", "tools")
+
+    @property
+    def may_run(self) -> bool:
+        return self.rights != "read"
+
+    @property
+    def may_edit(self) -> bool:
+        return self.rights == "edit"
 
     def by_intensity(self, light: T, standard: T, deep: T) -> T:
         return {"light": light, "standard": standard, "deep": deep}[self.intensity]
@@ -94,7 +108,7 @@ class Call:
     attached files. `part` is the number of the input's part that it reads.
 
     Each of a wave's views may be dealt to a `member` of the panel. A step that judges is no view:
-    one model must rate all that is compared.
+    one model must rate all that is compared. A step with a `copy` may run commands in it.
     """
 
     id: str
@@ -110,6 +124,7 @@ class Call:
     part: int | None = field(default=None, kw_only=True)
     is_view: bool = field(default=True, kw_only=True)
     member: str | None = field(default=None, kw_only=True)
+    copy: "Copy | None" = field(default=None, kw_only=True)
 
     @property
     def reads_headings(self) -> bool:
@@ -162,6 +177,9 @@ class Verdict:
 
     `sandbox` names the backend that confined it. The `missed` variables and files are those that
     its command mentions and was not given.
+
+    For a change, `command` is the check as it may be shown. It `needs_its_tests` if it passes only
+    with its `changed_tests`. `unrun_tests` are those that it adds and the check never opened.
     """
 
     passed: bool
@@ -170,6 +188,14 @@ class Verdict:
     missed_variables: tuple[str, ...] = ()
     missed_files: tuple[str, ...] = ()
     read_the_answer: bool = True
+    command: str = ""
+    changed_tests: tuple[str, ...] = ()
+    needs_its_tests: bool = False
+    unrun_tests: tuple[str, ...] = ()
+
+    def if_it_read_the_answer(self) -> "Verdict":
+        """A check that never read the answer fails, even with exit status 0."""
+        return replace(self, passed=self.passed and self.read_the_answer)
 
     @property
     def limits(self) -> list[Text]:
@@ -184,11 +210,15 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """A request for a program's verdict on `subject`. With no `judge`, the person's check."""
+    """A request for a program's verdict on `subject`. With no `judge`, the person's check.
+
+    With a `change`, that check is run on a copy that has it.
+    """
 
     id: str
     subject: str
     judge: Callable[[str], Verdict] | None = None
+    change: "Change | None" = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -198,6 +228,7 @@ class ToolRequest:
     id: str
     step: str
     call: "ToolCall"
+    copy: "Copy | None" = None
 
 
 WorkflowRequest = Call | Ask | Check
@@ -208,7 +239,8 @@ AnyRequest = WorkflowRequest | ToolRequest
 class Output:
     """The result of a request, as its workflow gets it. A `step` has no `answer`.
 
-    `model` answered under the name that was `asked`.
+    `model` answered under the name that was `asked`. A step with a copy left it with `change`, and
+    ran the `commands`. A check has its `verdict`.
     """
 
     text: str
@@ -220,6 +252,9 @@ class Output:
     steered: "Gate | None" = None
     model: str | None = None
     asked: str | None = None
+    change: "Change | None" = None
+    commands: tuple["Ran", ...] = ()
+    verdict: Verdict | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -240,6 +275,7 @@ class Gate:
     it discards. `section` is for a gate that stands in for a section whose call it skipped.
     With `stops`, the run ends as partial. With `needs_one`, the user must keep a candidate.
     One that `names_models` is left out of the history, so that no later judge reads it.
+    One that `is_final` only reports what a program found, so no run waits at it.
     """
 
     after: str | None
@@ -250,6 +286,7 @@ class Gate:
     stops: bool = False
     needs_one: bool = False
     names_models: bool = False
+    is_final: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -259,10 +296,24 @@ class LogLine:
     data: dict[str, Any]
 
 
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    """The change that the run gives if it ends now, its answer, and what the check said.
+
+    `attempts` counts the changes that it judged, and `before` is its verdict on none.
+    """
+
+    change: "Change"
+    answer: str
+    verdict: Verdict | None
+    before: Verdict | None
+    attempts: int
+
+
 def numbered(lines: Sequence[str]) -> str:
     """Number questions or their answers. An empty one is left out, and keeps its number."""
     return "\n".join(f"{n}. {text.strip()}" for n, text in enumerate(lines, 1) if text.strip())
 
 
-Steps = Generator[Sequence[WorkflowRequest] | Gate | LogLine, list[Output], T]
+Steps = Generator[Sequence[WorkflowRequest] | Gate | LogLine | Delivery, list[Output], T]
 Workflow = Steps[str]

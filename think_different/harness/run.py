@@ -7,6 +7,7 @@ from itertools import chain
 
 from think_different.harness import prompts, report
 from think_different.harness.attachments import Attachment
+from think_different.harness.changes import Change
 from think_different.harness.context import Context
 from think_different.harness.engine import Engine, State
 from think_different.harness.events import Result, Step
@@ -23,6 +24,7 @@ from think_different.harness.journal import (
     RunHeader,
     Steered,
     ToolRan,
+    change_in,
     end_of,
     room_in,
 )
@@ -42,6 +44,7 @@ from think_different.harness.steering import Steering
 from think_different.harness.tools import Tool, ToolResult
 from think_different.locales import COMMA, Text
 from think_different.locales import harness as words
+from think_different.locales.changes import NONE_WAS_RUN, NOTHING_WAS_RUN
 from think_different.locales.panel import MEMBER_FAILED, UNUSED
 from think_different.markers import Section
 
@@ -121,10 +124,22 @@ class Run:
         return self.engine.state is State.DONE
 
     @property
-    def leaves_panel_unused(self) -> bool:
-        calls = (slot.request for slot in self.engine.slots if isinstance(slot.request, Call))
-        is_new_end = self.is_finished and bool(self.engine.slots)
-        return is_new_end and bool(self.options.panel) and not any(call.member for call in calls)
+    def closing_notices(self) -> list[Text]:
+        """What a finished run did not do, though its answer may read as if it had."""
+        slots, notices = self.engine.slots, []
+        if not (self.is_finished and slots):
+            return []
+        calls = (slot.request for slot in slots if isinstance(slot.request, Call))
+        if self.options.panel and not any(call.member for call in calls):
+            notices.append(UNUSED)
+        has_run = self.engine.is_checked or any(slot.commands for slot in slots)
+        if self.header.preset and self.header.access != "agent" and not has_run:
+            notices.append(NONE_WAS_RUN if self.header.rights != "read" else NOTHING_WAS_RUN)
+        return notices
+
+    @property
+    def change(self) -> Change:
+        return change_in(self.recorder.records)
 
     @property
     def paid(self) -> list[Received]:
@@ -203,7 +218,7 @@ class Run:
         updates: dict[str, object] = {
             "usage": result.usage.model_copy(update={"tool_calls": tool_calls})
         }
-        notes = [self._plan.caveat if result.note else None, self._plan.note]
+        notes = [self._plan.caveat if result.note else None, self._plan.note, *self.closing_notices]
         notes.append(words.READ_IN_PARTS.format(n=len(parts)) if parts else None)
         texts = [result.note, *(note[self.options.language] for note in notes if note)]
         texts += self._panel_notes()
@@ -213,14 +228,12 @@ class Run:
         return result.model_copy(update=updates)
 
     def _panel_notes(self) -> list[str]:
-        """Name each member whose steps went to another, or say that the panel took no part."""
+        """Name each member whose steps went to another."""
         dealt = [
             (slot.request.member, slot.author)
             for slot in self.engine.slots
             if isinstance(slot.request, Call)
         ]
-        if self.leaves_panel_unused:
-            return [UNUSED[self.options.language]]
         replaced = {
             m or self.options.model for m, author in dealt if author != (m or self.options.model)
         }
@@ -230,8 +243,8 @@ class Run:
     def _new_engine(self) -> Engine:
         header, job = self.header, self.context.first_job
         workflow = _no_requests if self.recorder.end else self._plan.workflow
-        # So that the gate on a lone reply's quotes comes before its answer.
-        has_late_gate = job.has_tools and self.options.mode == "scaffold"
+        # So that the gate on a change, or on a lone reply's quotes, comes before the answer.
+        has_late_gate = job.may_edit or (job.has_tools and self.options.mode == "scaffold")
         return Engine(
             workflow(job),
             self._plan.sections,
@@ -293,10 +306,16 @@ class Run:
 
         def sources() -> list[Source]:
             results = chain(*self.engine.results_before(slot), slot.results)
-            return self._attached + sources_read(line for r in results for line in r.lines())
+            read = sources_read(line for result in results for line in result.lines())
+            # In a copy, one line may have been read before an edit and after it.
+            for result in slot.results if slot.copy else ():
+                read += sources_read(result.lines())
+            return self._attached + read
 
         messages = (message.content for message in self.header.history if message.role == "user")
-        unplaced = chain(self.recorder.host_outputs_up_to(record), messages)
+        seen = (other for other in self.engine.slots if other is slot or other.wave < slot.wave)
+        printed = [*(ran.text for s in seen for ran in s.commands), *self.engine.checks_printed]
+        unplaced = chain(self.recorder.host_outputs_up_to(record), messages, printed)
         return observations(text, sources, unplaced, record.reply.supplied)
 
     @cached_property

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal
 
+from think_different.harness.changes import Change, Copy, Ran
 from think_different.harness.model import Delta, Reply, ToolRound
 from think_different.harness.requests import Ask, Call, Output, ToolRequest
 from think_different.harness.tools import ToolCall, ToolResult
 
 MAX_TOOL_ROUNDS = 20
+MAX_ROUNDS_IN_A_COPY = 50
 MAX_CALLS_IN_A_ROUND = 10
 _TOO_MANY = ToolResult(
     note=f"This call was not run: make at most {MAX_CALLS_IN_A_ROUND} at once.", is_error=True
@@ -78,10 +80,47 @@ class Slot:
     @property
     def may_call_tools(self) -> bool:
         """Whether it has rounds left, and its last round did more than repeat earlier calls."""
-        asked = [{(c.name, c.arguments) for c in each.reply.tool_calls} for each in self.rounds]
+        asked: list[set[object]] = []
+        for each in self.rounds:
+            calls = zip(each.reply.tool_calls, each.results, strict=False)
+            asked.append({(call.name, call.arguments, result.ran) for call, result in calls})
+            if any(result.edits for result in each.results):
+                asked = []  # The same call may now give something new.
         is_stuck = bool(asked) and asked[-1] <= set().union(*asked[:-1])
-        has_rounds_left = len(asked) < MAX_TOOL_ROUNDS and not self.attempts[1:]
+        limit = MAX_ROUNDS_IN_A_COPY if self.copy else MAX_TOOL_ROUNDS
+        has_rounds_left = len(self.rounds) < limit and not self.attempts[1:]
         return bool(self.looks) and has_rounds_left and not is_stuck
+
+    @property
+    def copy(self) -> Copy | None:
+        """Its copy, as its tool calls have left it so far."""
+        if not isinstance(self.request, Call) or (copy := self.request.copy) is None:
+            return None
+        edits = (edit for result in self.results for edit in result.edits)
+        return replace(copy, change=copy.change.then(edits))
+
+    @property
+    def first_change(self) -> Change:
+        copy = self.request.copy if isinstance(self.request, Call) else None
+        return copy.change if copy else Change()
+
+    @property
+    def commands(self) -> tuple[Ran, ...]:
+        return tuple(result.ran for result in self.results if result.ran)
+
+    def reads_for(self, reader: "Slot") -> list[ToolResult]:
+        """What it read that holds for another step too: the files are the same in both copies."""
+        differing = {
+            edit.path for edit in {*self.first_change.edits} ^ {*reader.first_change.edits}
+        }
+        shared = []
+        for result in self.results:
+            differing.update(edit.path for edit in result.edits)
+            if not differing and not result.ran:
+                shared.append(result)
+            elif excerpts := tuple(each for each in result.excerpts if each.path not in differing):
+                shared.append(ToolResult(excerpts))
+        return shared
 
     @property
     def tool_calls(self) -> list[ToolCall]:
@@ -101,7 +140,7 @@ class Slot:
         if done == len(calls):
             return None
         step = self.request.id
-        return ToolRequest(f"{step}.tool.{len(self.results) + 1}", step, calls[done])
+        return ToolRequest(f"{step}.tool.{len(self.results) + 1}", step, calls[done], self.copy)
 
     def add_result(self, result: ToolResult) -> None:
         last = self.rounds[-1]

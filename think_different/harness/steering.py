@@ -151,7 +151,7 @@ def with_steering(workflow: Workflow, *, stops_before_answer: bool) -> Workflow:
         outputs = yield yielded
         if calls:
             has_gate, steered_after_last_call, last_call = False, False, calls[-1]
-        elif isinstance(yielded, Gate):
+        elif isinstance(yielded, Gate) and not yielded.is_final:
             has_gate = True
             steered_after_last_call |= bool(outputs)
     if not (steered_after_last_call and last_call and answer):

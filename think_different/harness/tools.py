@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from think_different.harness.attachments import Attachment
+from think_different.harness.changes import Copy, FileEdit, Ran
 from think_different.harness.lines import Line, Place, page_heading, page_of
 from think_different.text import shorten, valid_unicode
 
@@ -17,6 +18,7 @@ class Tool:
     name: str
     description: str
     parameters: Mapping[str, Any]
+    only_reads: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,8 @@ class ToolCall:
 
     def __str__(self) -> str:
         given = [value for value in (self.values or {}).values() if value is not None]
+        if self.name in ("edit_file", "write_file"):  # The diff shows the rest.
+            given = [(self.values or {}).get("path")]
         written = [json.dumps(value, ensure_ascii=False) for value in given]
         return shorten(f"{self.name}({', '.join(written)})", 160)
 
@@ -66,13 +70,16 @@ class ToolResult:
     """What a tool returned.
 
     Other steps are shown its `excerpts` and its `listing`, which hold none of the caller's words.
-    The `note` is for the caller alone: what went wrong, or what was left out.
+    The `note` is for the caller alone: what went wrong, or what was left out. `ran` is a command,
+    and `edits` are the files that the call changed.
     """
 
     excerpts: tuple[Excerpt, ...] = ()
     listing: str = ""
     note: str = ""
     is_error: bool = False
+    ran: Ran | None = None
+    edits: tuple[FileEdit, ...] = ()
 
     def lines(self) -> Iterator[Line]:
         return (line for excerpt in self.excerpts for line in excerpt.lines())
@@ -81,17 +88,18 @@ class ToolResult:
     def text(self) -> str:
         files = [f"{file.name}\n{file.text}" for file in numbered_files(self.lines())]
         note = f"Error: {self.note}" if self.is_error else self.note
-        return "\n\n".join(filter(None, [*files, self.listing, note]))
+        return "\n\n".join(
+            filter(None, [*files, self.listing, self.ran.text if self.ran else None, note])
+        )
 
 
 class Toolbox(Protocol):
     """The tools of one run."""
 
-    @property
-    def tools(self) -> Sequence[Tool]: ...
+    def tools_for(self, copy: Copy | None) -> Sequence[Tool]: ...
 
-    def run(self, call: ToolCall) -> ToolResult:
-        """Carry out a call, on any thread. A bad call returns an error, and raises nothing."""
+    async def use(self, call: ToolCall, copy: Copy | None) -> ToolResult:
+        """Carry out a call. A bad call returns an error, and raises nothing."""
         ...
 
 

@@ -37,6 +37,10 @@ COMMANDS = {
         "let steps read a folder: /workspace DIR, /workspace off",
         "让各步骤读取文件夹：/workspace 文件夹、/workspace off",
     ),
+    "/edit": Text(
+        "let steps change a copy: /edit, /edit off", "允许各步骤修改副本：/edit、/edit off"
+    ),
+    "/apply": Text("put the last change into your folder", "把上一次的改动写入你的文件夹"),
     "/copy": Text("copy the last answer", "复制上一个回答"),
     "/export": Text("save the chat as Markdown: /export FILE", "将对话存为 Markdown：/export 文件"),
     "/usage": Text("this chat's calls, tokens and cost", "本次对话的调用、token 与费用"),

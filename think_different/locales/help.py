@@ -26,8 +26,8 @@ CHINESE = {
     "Where the structure is shown.": "结构显示在哪里。",
     "The language of the interface.": "界面语言。",
     "Files, folders or a glob, for every step to see.": "让每一步都能看到的文件、文件夹或通配符。",
-    "A shell command that judges each answer. Exit 0 passes.": (
-        "评判每个回答的 shell 命令，退出码 0 为通过。"
+    "A shell command that judges each answer or change. Exit 0 passes.": (
+        "评判每个回答或改动的 shell 命令，退出码 0 为通过。"
     ),
     "Seconds that one check may take (60).": "每次检查的时限，单位秒（60）。",
     "Pass this variable to the check.": "把这个环境变量传给检查。",
@@ -38,6 +38,20 @@ CHINESE = {
         "服务商:名称、claude-code、codex、pi、local，或服务器上的模型名。"
     ),
     "Deal a workflow's blind steps to these models.": "把工作流中相互独立的步骤分给这些模型。",
+    "Let steps run commands, in a sandbox and in a copy.": "允许各步骤在沙箱中对副本运行命令。",
+    "Let steps change a copy of the workspace, and give its diff.": (
+        "允许各步骤修改工作区的副本，并给出差异。"
+    ),
+    "Put the change into your folder, if the run is complete.": (
+        "运行完成后，把改动写入你的文件夹。"
+    ),
+    "Put a run's change into your folder: all of it, or none.": (
+        "把一次运行的改动写入你的文件夹：要么全部写入，要么不写。"
+    ),
+    "The folder, if it is not the run's own.": "要写入的文件夹（如果不是该运行原来的那个）。",
+    "The agent that takes the steps: claude, codex or pi.": (
+        "执行各步骤的智能体：claude、codex 或 pi。"
+    ),
     "A Chat Completions server.": "一个 Chat Completions 服务。",
     "Give a workflow's step its own model.": "为工作流的某一步指定模型。",
     "The model sends </think> with no <think>.": "模型只输出 </think>，而没有 <think>。",
@@ -47,7 +61,7 @@ CHINESE = {
     "A system prompt.": "系统提示词。",
     "How hard a reasoning model thinks.": "推理模型的推理力度。",
     "Cap each call's reply at this many tokens.": "每次调用回复的 token 上限。",
-    "Stop a run after this many calls to a model or a tool (100).": (
+    "Stop a run after this many calls to a model or a tool (100; 400 with commands).": (
         "模型和工具的调用达到这个次数后停止（100）。"
     ),
     "The model's context in tokens, if it does not say.": "模型未提供时，指定其上下文长度。",
@@ -77,7 +91,9 @@ CHINESE = {
         "把对话导出为 Markdown，写入新文件 FILE 或标准输出。"
     ),
     "Delete chats, with their runs.": "删除对话及其运行记录。",
-    "List, search, show, resume, fork or prune runs.": "列出、搜索、查看、继续、分叉或清理运行。",
+    "List, search, show, resume, fork, apply or prune runs.": (
+        "列出、搜索、查看、继续、分叉、应用或清理运行。"
+    ),
     "Delete old runs. Their chats keep the answers.": "删除旧的运行记录。对话中的回答仍会保留。",
     "Only those older than this.": "只删除早于这个天数的。",
     "Spare the latest N.": "保留最近的 N 条。",

@@ -253,9 +253,23 @@ PROMPT_ELSEWHERE = Text(
     " it yourself with -P.",
     "预设的提示文件必须是当前目录内的 .md 或 .txt 文件。要发送 {path}，请自己用 -P 指定。",
 )
-NO_BACKEND = Text(
-    "--backend is not acted on. --model chooses the model.",
-    "--backend 不起作用，请用 --model 选择模型。",
+MODEL_OUTRANKS_BACKEND = Text(
+    "--backend is not acted on, as --model or --base-url chooses the model.",
+    "已用 --model 或 --base-url 选择模型，因此 --backend 不起作用。",
+)
+NO_SUCH_BACKEND = Text(
+    "The backend {name!r} is not acted on: there are claude, codex and pi. --model chooses the "
+    "model.",
+    "后端 {name!r} 不起作用：可用的有 claude、codex 和 pi。请用 --model 选择模型。",
+)
+BACKEND_NEEDS_CONSENT = Text(
+    "The preset names the backend {program}, which is not started unasked. To use it, add "
+    "--backend {program}.",
+    "预设指定了后端 {program}，但未经你同意不会启动。如需使用，请加上 --backend {program}。",
+)
+USE_BACKEND = Text(
+    "The preset names {agent} as its backend. Run it, on your allowance?",
+    "预设指定 {agent} 作为后端。要运行它并消耗你的额度吗？",
 )
 DRY_RUN = Text(
     "Dry run of {path}, on the model {model}. Nothing is called or stored.",

@@ -76,7 +76,9 @@ class ModelRouter:
         self._opened = {} if opened is None else opened
         self._models = [self.model_at(seat) for seat in (None, *options.seats.values())]
         self._members = [*map(self.model_at, options.panel)]
-        for model in (*self._models, *self._members) if options.workspace else ():
+        for model in (
+            (*self._models, *self._members) if options.workspace or options.allow_commands else ()
+        ):
             if model.capabilities.tools is False:
                 raise UsageError(texts.NO_TOOLS.format(model=model.name))
 

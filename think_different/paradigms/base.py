@@ -72,6 +72,8 @@ class Paradigm:
     that intensity. A workflow that `owes_sections` is reported if it leaves one out.
     `blind_at` are the intensities at which it has views to deal to a panel. One that
     `compares_models` says itself where they agreed.
+    `edits` names the workflow that replaces it under `--edit`, as `module:function`. Otherwise the
+    step that answers makes the change, or all steps do in turn if it `shares_a_copy`.
     """
 
     id: str
@@ -96,6 +98,8 @@ class Paradigm:
     owes_sections: bool = True
     blind_at: tuple[Intensity, ...] = ("light", "standard", "deep")
     compares_models: bool = False
+    edits: str | None = None
+    shares_a_copy: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -66,8 +66,7 @@ class CheckLoop:
         line = gate_line(message.format(n=self.made, limit=self.limit))
         if not verdict.passed:
             self.outputs.append(verdict.text)
-            tail = "\n".join(verdict.text.splitlines()[-_LINES_SHOWN:])[-_CHARACTERS_SHOWN:]
-            line = LINES.join([line, fenced(tail)]) if tail else line
+            line = LINES.join(filter(None, [line, tail_of(verdict.text)]))
         yield Gate(after, line, section=self.section)
         return verdict.passed
 
@@ -90,6 +89,12 @@ class CheckLoop:
         )
         [reply] = yield [call]
         yield from self.check(reply.answer)
+
+
+def tail_of(output: str) -> str:
+    """The last lines of a check's output, as a gate shows them."""
+    tail = "\n".join(output.splitlines()[-_LINES_SHOWN:])[-_CHARACTERS_SHOWN:]
+    return fenced(tail) if tail else ""
 
 
 Checked = Callable[[Job, CheckLoop], Workflow]

@@ -50,6 +50,10 @@ _REASON = Call(
     f"that is asked, and show every calculation. {KEY_FACT} Recheck by another route the step most "
     f"likely to hide a slip. End with one line:\n{_RESULT}",
 )
+_COMPUTE = (
+    "Do any calculation, count or search that is more than trivial with run_command, and go by its "
+    "output."
+)
 _SAME = (
     "Two results are the same if a person who asked this task would take them for one answer, "
     "whatever their wording, notation or unit. Do not judge which is right."
@@ -87,13 +91,17 @@ class _Tally:
 def workflow(job: Job) -> Workflow:
     if _votes(job):
         return (yield from _vote(job))
-    [reasoning] = yield [_REASON]
+    [reasoning] = yield [_computing(job, _REASON)]
     result = final_result(reasoning.text)
     [reply] = yield [closing("answer", REASONING, shown("Reasoning", reasoning.text), _KEEP)]
     if result and not (agrees := agrees_with(reply.answer, result)):
         flag = words.MAY_MISMATCH if agrees is None else words.MISMATCH
         yield Gate("answer", gate_line(flag.format(result=result)))
     return reply.answer
+
+
+def _computing(job: Job, call: Call) -> Call:
+    return replace(call, instruction=f"{_COMPUTE} {call.instruction}") if job.may_run else call
 
 
 def _votes(job: Job) -> bool:
@@ -110,7 +118,7 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
     ending = f"\nAfter that line, between <answer> and </answer>, write {THE_ANSWER}"
     calls = [
         replace(call, instruction=call.instruction + ending, role="proposal", expects=None)
-        for call in map(_sample, range(min(_FIRST_WAVE, loop.limit)))
+        for call in (_computing(job, _sample(n)) for n in range(min(_FIRST_WAVE, loop.limit)))
     ]
     passing: dict[str, Output] = {}
     for call, sample in zip(calls, (yield calls), strict=True):
@@ -155,11 +163,13 @@ def _vote(job: Job) -> Workflow:
     # A model repeats itself, so each member has as many votes as the next, in one wave.
     members = len(job.options.panel)
     count = members * math.ceil(_FIRST_WAVE / members) if members else _FIRST_WAVE
-    samples, plain = yield from first_wave(job, *map(_sample, range(count)))
+    samples, plain = yield from first_wave(
+        job, *(_computing(job, _sample(n)) for n in range(count))
+    )
     if members:
         tally = yield from _count_votes(samples, _Tally())
     else:
-        tally = yield from _sample_until_decided(samples)
+        tally = yield from _sample_until_decided(job, samples)
     last = _sample(len(samples) - 1).id
     if job.options.panel:
         yield Gate(
@@ -216,7 +226,7 @@ def _sample(n: int) -> Call:
     return replace(_REASON, id=f"sample.{n + 1}", title=title, temperature=0.7, expects=expects)
 
 
-def _sample_until_decided(samples: list[Output]) -> Steps[_Tally]:
+def _sample_until_decided(job: Job, samples: list[Output]) -> Steps[_Tally]:
     """Add blind samples in waves, until the lead is decisive or cannot be caught."""
     tally = _Tally()
     while True:
@@ -224,7 +234,7 @@ def _sample_until_decided(samples: list[Output]) -> Steps[_Tally]:
         remaining = _MAX_SAMPLES - len(samples)
         if not remaining or tally.lead >= min(_DECISIVE_LEAD, remaining + 1) or tally.is_open_ended:
             return tally
-        samples += yield [_sample(len(samples) + n) for n in range(_NEXT_WAVE)]
+        samples += yield [_computing(job, _sample(len(samples) + n)) for n in range(_NEXT_WAVE)]
 
 
 def _count_votes(samples: list[Output], earlier: _Tally) -> Steps[_Tally]:

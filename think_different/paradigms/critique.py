@@ -29,7 +29,7 @@ DRAFT = Section("draft", Text("Draft", "初稿"))
 CRITICISM = Section("criticism", Text("Criticism", "批评"))
 REFINEMENT = Section("refinement", Text("Refinement", "修正"))
 
-_DEFECTS = Items(
+DEFECTS = Items(
     ("Defect_1",),
     "what is wrong, the evidence, and the mend",
     Choice(
@@ -45,6 +45,7 @@ _SERIOUS = (
     "A defect is serious if you can show that the person, using the draft as it stands, would be "
     "misled or harmed, or would have to come back for something that they asked for or need."
 )
+_RUN_IT = "Where it can be run or computed, do that, and go by the output. "
 _KEEP = "Keep all that was sound in the draft."
 
 
@@ -107,16 +108,18 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
 
 
 def _criticism_call(job: Job, notes: str) -> Call:
+    run_it = _RUN_IT if job.may_run else ""
     return Call(
         "criticism",
         CRITICISM.label,
         CRITICISM,
         "Review this draft as if a stranger wrote it. First test it, in prose: go through the "
         "task's demands one by one, redo the calculations, and trace any code or procedure on a "
-        f"real case and an edge case. {KEY_FACT} Then list what you found, at most "
-        f"{job.by_intensity(2, 4, 6)} defects, and invent none. {_SERIOUS}\n{_DEFECTS.shape}",
+        f"real case and an edge case. {run_it}{KEY_FACT} Then list what you found, at most "
+        f"{job.by_intensity(2, 4, 6)} defects, and invent none. {_SERIOUS}\n{DEFECTS.shape}",
         notes,
-        expects=_DEFECTS,
+        expects=DEFECTS,
+        uses_tools=job.may_run,
         temperature=0,
     )
 
@@ -183,4 +186,5 @@ PARADIGM = Paradigm(
     calls=(3, 8),
     steps=("draft", "questions", "check", "criticism", "refinement"),
     checked=checked,
+    edits="think_different.paradigms.hands_on.breaking:workflow",
 )

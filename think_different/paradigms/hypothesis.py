@@ -35,7 +35,7 @@ from think_different.paradigms.kit import (
 MATRIX = Section("hypothesis_matrix", Text("Hypotheses", "假设矩阵"))
 VALIDATION = Section("validation_process", Text("Validation", "验证过程"))
 
-_STATUS = Choice(
+STATUS = Choice(
     "Status",
     "状态",
     {
@@ -45,13 +45,13 @@ _STATUS = Choice(
     },
 )
 _CAUSES = tuple(f"Cause_{letter}" for letter in "ABCDEFGHI")
-_SECOND_ROUND = ("Cause_J", "Cause_K", "Cause_L")
+SECOND_ROUND = ("Cause_J", "Cause_K", "Cause_L")
 _RULE = (
     "Go by the facts that you were given or have seen, and never invent a test result. A cause is "
     "eliminated if a fact contradicts it, supported if a fact points to it, and otherwise "
     "untested: then name the cheapest check that would settle it."
 )
-_KEEP = (
+KEEP = (
     "Be as sure as the evidence is. If the cause is evident, give its fix first; if not, the check "
     "that tells most for its cost. Say what rules out a cause that they suspect. Call a cause "
     "confirmed only if it was observed, and then say where."
@@ -59,7 +59,7 @@ _KEEP = (
 
 
 @dataclass(frozen=True, slots=True)
-class _Cause(Item):
+class Cause(Item):
     """A possible cause. Its `value` is its status, which may rest on an observation."""
 
     is_observed: bool = False
@@ -73,34 +73,41 @@ class _Cause(Item):
 
 
 def workflow(job: Job) -> Workflow:
-    [proposed], plain = yield from first_wave(job, _propose_call(job))
+    if job.may_run:
+        from think_different.paradigms.hands_on import experiments
+
+        return (yield from experiments.workflow(job))
+    [proposed], plain = yield from first_wave(job, propose_call(job))
     causes = items_of(proposed, "Cause_A")
     clues = shown("The clues", proposed.read.prose if proposed.read.items else "")
     if job.intensity == "deep":
         tested = yield from _test_singly(causes, clues)
         if all(cause.value == "eliminated" for cause in tested):
             ruled_out = shown("Already ruled out; look elsewhere", listed(tested))
-            [second] = yield [replace(_propose_call(job), id="hypotheses.2", material=ruled_out)]
+            [second] = yield [replace(propose_call(job), id="hypotheses.2", material=ruled_out)]
             # Relabelled, so that no label or call id is used twice.
-            fresh = zip(_SECOND_ROUND, items_of(second, ""), strict=False)
+            fresh = zip(SECOND_ROUND, items_of(second, ""), strict=False)
             tested += yield from _test_singly([Item(label, c.text) for label, c in fresh], clues)
         remarks = ""
     else:
         tested, remarks = yield from _test_together(causes, clues)
-    findings = (
+    notes = material(clues, *findings(tested), shown("Also noted", remarks))
+    [reply] = yield [closing("conclude", VALIDATION, notes, KEEP, plain)]
+    return reply.answer
+
+
+def findings(tested: Sequence[Cause]) -> list[str]:
+    return [
         shown(cause.heading, cause.text)
         for status in ("supported", "untested", "eliminated")
         for cause in tested
         if (cause.value or "untested") == status
-    )
-    notes = material(clues, *findings, shown("Also noted", remarks))
-    [reply] = yield [closing("conclude", VALIDATION, notes, _KEEP, plain)]
-    return reply.answer
+    ]
 
 
-def _propose_call(job: Job) -> Call:
+def propose_call(job: Job) -> Call:
     content = "the mechanism, and what we would see if it were true and not otherwise"
-    expects = Items(_CAUSES[:2], content, spare=_CAUSES[2:] + _SECOND_ROUND)
+    expects = Items(_CAUSES[:2], content, spare=_CAUSES[2:] + SECOND_ROUND)
     return Call(
         "hypotheses",
         MATRIX.label,
@@ -113,11 +120,11 @@ def _propose_call(job: Job) -> Call:
     )
 
 
-def _test_together(causes: Sequence[Item], clues: str) -> Steps[tuple[list[_Cause], str]]:
+def _test_together(causes: Sequence[Item], clues: str) -> Steps[tuple[list[Cause], str]]:
     """Return the tested causes, and the other prose: it may name a cause in passing."""
     labels = tuple(cause.label for cause in causes)
-    spare = tuple(label for label in _CAUSES + _SECOND_ROUND if label not in labels)
-    expects = Items(labels, "the evidence, or the check to run", _STATUS, spare, every=True)
+    spare = tuple(label for label in _CAUSES + SECOND_ROUND if label not in labels)
+    expects = Items(labels, "the evidence, or the check to run", STATUS, spare, every=True)
     [output] = yield [
         Call(
             "validate",
@@ -137,12 +144,12 @@ def _test_together(causes: Sequence[Item], clues: str) -> Steps[tuple[list[_Caus
         _with_verdict(cause, verdicts.pop(cause.label, Item("", "")), output) for cause in causes
     ]
     tested += (_with_verdict(Item(label, ""), added, output) for label, added in verdicts.items())
-    tested = yield from _apply_gate(_status_gate("validate", tested, [output]), tested)
+    tested = yield from apply_gate(_status_gate("validate", tested, [output]), tested)
     return tested, output.read.prose
 
 
-def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[_Cause]]:
-    expects = Value(_STATUS)
+def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[Cause]]:
+    expects = Value(STATUS)
     calls = [
         Call(
             f"validate.{cause.label[-1]}",
@@ -164,26 +171,26 @@ def _test_singly(causes: Sequence[Item], clues: str) -> Steps[list[_Cause]]:
     ]
     eliminated = (call.id for call, c in zip(calls, tested, strict=True) if c.value == "eliminated")
     gate = replace(_status_gate(calls[-1].id, tested, outputs), pruned=tuple(eliminated))
-    return (yield from _apply_gate(gate, tested))
+    return (yield from apply_gate(gate, tested))
 
 
-def _apply_gate(gate: Gate, tested: Sequence[_Cause]) -> Steps[list[_Cause]]:
+def apply_gate(gate: Gate, tested: Sequence[Cause]) -> Steps[list[Cause]]:
     """Yield the gate. A cause that the user restores or adds is untested; one dropped is gone."""
     decided = yield from decide(gate)
     by_label = {cause.label: cause for cause in tested}
     return [
-        by_label[option.label] if option in gate.candidates else _Cause(option.label, option.text)
+        by_label[option.label] if option in gate.candidates else Cause(option.label, option.text)
         for option in decided.candidates
         if option.kept or option in gate.candidates
     ]
 
 
-def _with_verdict(cause: Item, verdict: Item, output: Output) -> _Cause:
+def _with_verdict(cause: Item, verdict: Item, output: Output) -> Cause:
     text = material(cause.text, shown("Evidence", verdict.text)) if cause.text else verdict.text
-    return _Cause(cause.label, text, verdict.value, output.observed.supports(verdict.text))
+    return Cause(cause.label, text, verdict.value, output.observed.supports(verdict.text))
 
 
-def _status_gate(after: str, tested: Sequence[_Cause], outputs: Sequence[Output]) -> Gate:
+def _status_gate(after: str, tested: Sequence[Cause], outputs: Sequence[Output]) -> Gate:
     def with_status(template: Text, *statuses: str | None) -> Text | None:
         return listing(template, (cause.label for cause in tested if cause.value in statuses))
 
@@ -221,10 +228,10 @@ PARADIGM = Paradigm(
             " you saw after `Observed:`. Never invent a test result. Eliminate a cause when a"
             " fact contradicts it. With no evidence either way it"
             " is untested, and you name the cheapest check that would settle it:\n[Cause_A] the"
-            f" evidence, or the check to run | {Value(_STATUS).shape}"
+            f" evidence, or the check to run | {Value(STATUS).shape}"
         ),
     },
-    answer=_KEEP,
+    answer=KEEP,
     depth={
         "light": "Up to three causes.",
         "standard": "Up to four causes.",

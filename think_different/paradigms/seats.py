@@ -10,8 +10,9 @@ from think_different.locales.panel import NO_BLIND_STEPS, ONLY_WHEN_DEEP
 from think_different.paradigms import Paradigm
 from think_different.text import shorten
 
-# Any paradigm has these: with a check, steering, an output type, a large input or a panel.
-_ADDED_STEPS = ("mend", "revise", "output", "part", "compare")
+# Any paradigm has these: with a check, steering, an output type, a large input, a panel
+# or edits.
+_ADDED_STEPS = ("mend", "revise", "output", "part", "compare", "change", "choose")
 
 
 def fits(seat: str, paradigm: Paradigm | None) -> bool:

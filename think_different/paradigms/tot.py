@@ -64,20 +64,13 @@ def workflow(job: Job) -> Workflow:
 def checked(job: Job, loop: CheckLoop) -> Workflow:
     """Try each surviving branch in turn until one passes the check. There is no second level."""
     loop.section = TREE
-    [proposed] = yield [_propose_call(job)]
-    facts = [proposed.read.aside]
-    branches = _candidates(proposed, "Branch_A")
-    if job.intensity == "deep":
-        gate = yield from _score_singly(job, branches, [], facts)
-    else:
-        gate = yield from decide(_inline_score_gate(job, "branch", proposed))
-    branches = survivors(gate) or branches
+    branches, facts = yield from surviving_branches(job)
     failure = ""
     for branch, following in zip_longest(branches, branches[1:]):
-        route = material(_facts_block(facts), shown("The approach to take", listed([branch])))
+        route = material(facts, shown("The approach to take", listed([branch])))
         work = "Carry the approach out, in order and with the real figures."
         notes = material(route, failure)
-        call = closing(f"converge.{_suffix(branch)}", TREE, notes, _KEEP, work=work)
+        call = closing(f"converge.{suffix(branch)}", TREE, notes, _KEEP, work=work)
         [reply] = yield [replace(call, title=checks.ANSWER_FROM.format(label=branch.label))]
         give_up_at = loop.made + _TRIES_PER_BRANCH if following else loop.limit
         yield from loop.check(reply.answer)
@@ -89,6 +82,19 @@ def checked(job: Job, loop: CheckLoop) -> Workflow:
         yield Gate(None, gate_line(message), (replace(branch, kept=False),), pruned=(call.id,))
         failure = shown("Another approach failed the person's check with", fenced(loop.outputs[-1]))
     return loop.answer
+
+
+def surviving_branches(job: Job, preface: str = "") -> Steps[tuple[list[Candidate], str]]:
+    """Propose and score the first level alone. Return what is left of it, and the facts."""
+    call = _propose_call(job)
+    [proposed] = yield [replace(call, instruction=material(preface, call.instruction))]
+    facts = [proposed.read.aside]
+    branches = _candidates(proposed, "Branch_A")
+    if job.intensity == "deep":
+        gate = yield from _score_singly(job, branches, [], facts)
+    else:
+        gate = yield from decide(_inline_score_gate(job, "branch", proposed))
+    return survivors(gate) or branches, _facts_block(facts)
 
 
 def _two_levels(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
@@ -106,13 +112,13 @@ def _beam_search(job: Job, proposed: Output, facts: list[str]) -> Steps[str]:
     gate = yield from _score_singly(job, _candidates(proposed, "Branch_A"), [], facts)
     frontier = survivors(gate)
     # What the gate pruned may be tried later, but not what the person dropped.
-    pruned = (c for c in gate.candidates if not c.kept and f"score.{_suffix(c)}" in gate.pruned)
+    pruned = (c for c in gate.candidates if not c.kept and f"score.{suffix(c)}" in gate.pruned)
     reserve = sorted(pruned, key=lambda c: -(c.score or 0))
     parents: list[Candidate] = []
     leaves: list[Candidate] = []
     while True:
         parents += frontier
-        explored = yield [_explore_call(job, f"explore.{_suffix(p)}", [p], facts) for p in frontier]
+        explored = yield [_explore_call(job, f"explore.{suffix(p)}", [p], facts) for p in frontier]
         facts += [output.read.aside for output in explored]
         children = [
             child
@@ -139,7 +145,7 @@ def _score_singly(
     """Score each candidate in its own call, which sees no label and no other candidate."""
     calls = [
         Call(
-            f"score.{_suffix(option)}",
+            f"score.{suffix(option)}",
             Text("Scoring {label}", "为 {label} 评分").format(label=option.label),
             TREE,
             "Judge this approach alone, as a sceptical expert: whether it would solve the task, "
@@ -158,7 +164,7 @@ def _score_singly(
     scored = [replace(option, score=output.read.score) for option, output in judged]
     gate = score_gate(calls[-1].id, scored, job.threshold, _BEAM)
     kept = {option.label for option in survivors(gate)}
-    pruned = tuple(f"score.{_suffix(option)}" for option in candidates if option.label not in kept)
+    pruned = tuple(f"score.{suffix(option)}" for option in candidates if option.label not in kept)
     gate = yield from decide(replace(gate, pruned=pruned))
     # The review is added to each candidate's text, so that later steps see it.
     reviewed = {c.label: material(c.text, shown("A reviewer", out.text)) for c, out in judged}
@@ -224,7 +230,7 @@ def _inline_score_gate(job: Job, after: str, output: Output) -> Gate:
     return score_gate(after, _candidates(output, ""), job.threshold)
 
 
-def _suffix(candidate: Candidate) -> str:
+def suffix(candidate: Candidate) -> str:
     """Return a label without its prefix, such as `A.1`, for use in a call id."""
     return candidate.label.removeprefix("Branch_")
 
@@ -269,5 +275,6 @@ PARADIGM = Paradigm(
     uses_threshold=True,
     calls=(3, 13),
     steps=("branch", "score", "explore", "plain", "converge"),
+    edits="think_different.paradigms.hands_on.branches:workflow",
     checked=checked,
 )

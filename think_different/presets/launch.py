@@ -30,6 +30,7 @@ class Launch:
     source: str
     prompt: str
     prompt_file: str
+    backend: str
 
     def own_task(self) -> tuple[str, str] | None:
         """The task that the config gives, and the setting or file that it came from."""
@@ -69,13 +70,24 @@ def assemble(configs: Sequence[str], hats: str | None, loop: Mapping[str, object
         _merge(merged, {section: {key: value}})
     _merge(merged, {"event_loop": {k: str(v) for k, v in loop.items() if v is not None}})
     prompt, prompt_file = (merged["event_loop"].pop(k, None) for k in ("prompt", "prompt_file"))
+    backend = _take_backend(merged)
     source = yaml.safe_dump(merged, allow_unicode=True, sort_keys=False)
     try:
         reading.read(source)
     except PresetError as error:
         raise UsageError(words.IN_FILE.format(path=main, cause=error.text)) from error
     name = catalog.listed_name(main.stem)
-    return Launch(name, main, source, str(prompt or ""), str(prompt_file or ""))
+    return Launch(name, main, source, str(prompt or ""), str(prompt_file or ""), backend)
+
+
+def _take_backend(merged: dict[str, Any]) -> str:
+    """Remove `cli.backend`, which `preset run` may act on. The rest of `cli` stays unused."""
+    if not isinstance(merged.get("cli"), dict):
+        return ""
+    cli = _lowered(merged.pop("cli"))
+    backend = str(cli.pop("backend", None) or "")
+    merged |= {"cli": cli} if cli else {}
+    return backend
 
 
 def _resolve_file(written: str) -> Path:

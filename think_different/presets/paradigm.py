@@ -50,6 +50,7 @@ def from_source(name: str, source: str) -> Paradigm:
         steps=(*(hat.tag for hat in hats), "coordinator"),
         owes_sections=False,  # Events decide which hats speak.
         source=source,
+        shares_a_copy=True,
         caveat=unused(collection),
     )
 

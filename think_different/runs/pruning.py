@@ -7,7 +7,7 @@ from pathlib import Path
 
 from think_different.errors import ThinkError
 from think_different.harness.journal import Steered
-from think_different.runs import histories, storage, typed_lines
+from think_different.runs import histories, named, storage, typed_lines
 from think_different.runs.chats import ChatFile
 from think_different.runs.journals import JournalFile, journals_with_headers
 
@@ -46,6 +46,7 @@ def delete_runs(journals: Sequence[JournalFile]) -> None:
     for journal in journals:
         with journal.locked(_LOCK_SECONDS):
             journal.path.unlink(missing_ok=True)
+        named.delete(journal.id)
         (storage.folder("locks") / journal.id).unlink(missing_ok=True)
     with histories.locked():
         journals = [*map(JournalFile, storage.newest_first("runs"))]

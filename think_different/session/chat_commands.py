@@ -9,22 +9,24 @@ from pathlib import Path
 
 from think_different import commands, paradigms
 from think_different.config.values import choice
-from think_different.errors import UsageError
+from think_different.errors import ThinkError, UsageError
 from think_different.harness import report
-from think_different.harness.journal import Received
+from think_different.harness.events import Error
+from think_different.harness.journal import Received, change_in
 from think_different.harness.steering import parse
 from think_different.locales import COMMA, LINES, Text, steering
+from think_different.locales import changes as change_words
 from think_different.locales import chat as words
 from think_different.locales.files import NO_WORKSPACE
 from think_different.locales.session import COMMAND_WORDS
 from think_different.paradigms import catalog, naming
 from think_different.runs.chats import ChatTurn
 from think_different.runs.journals import JournalFile, with_history
-from think_different.runs.runner import forks
+from think_different.runs.runner import changes, forks
 from think_different.session import listings
 from think_different.session.conversation import Conversation
 from think_different.session.state import prompt, with_modifiers
-from think_different.text import shorten, within_limit
+from think_different.text import fold, shorten, within_limit
 from think_different.workspace.folder import workspace_notice
 
 Command = Callable[[Conversation, str], Coroutine[None, None, bool | None]]
@@ -91,8 +93,38 @@ async def _model(chat: Conversation, argument: str) -> None:
 async def _workspace(chat: Conversation, argument: str) -> None:
     if argument:
         is_off = choice("paradigm", argument) == "off"
-        chat.use_workspace(None if is_off else argument.strip("\"'"))
+        if is_off:
+            chat.use_workspace(workspace=None, allow_commands=False, edit=False, apply=False)
+        else:
+            chat.use_workspace(workspace=argument.strip("\"'"))
     chat.tell(workspace_notice(chat.options) or NO_WORKSPACE)
+
+
+async def _edit(chat: Conversation, argument: str) -> None:
+    if choice("paradigm", argument) == "off":
+        chat.use_workspace(edit=False, apply=False)
+        chat.tell(change_words.EDIT_IS_OFF)
+    elif fold(argument) in ("", "on"):
+        chat.use_workspace(edit=True)
+        chat.tell(workspace_notice(chat.options) or NO_WORKSPACE)
+    else:
+        raise UsageError(change_words.EDIT_TAKES)
+
+
+async def _apply(chat: Conversation, argument: str) -> bool:
+    """Apply the chat's latest change, even that of a turn that did not finish."""
+    if argument:
+        raise UsageError(words.TAKES_NOTHING.format(name="apply"))
+    runs = [*(turn.run for turn in chat.log.turns()), *chat.runs]
+    for journal in filter(None, map(JournalFile.find, reversed(runs))):
+        if change_in(journal.read()[1]):
+            try:
+                chat.tell(changes.apply(journal)[1])
+            except ThinkError as error:
+                chat.listener.emit(Error(text=error.text[chat.options.language]))
+                return False
+            return True
+    raise UsageError(change_words.NO_CHANGE_IN_CHAT)
 
 
 async def _retry(chat: Conversation, argument: str) -> bool:
@@ -176,6 +208,8 @@ COMMANDS: dict[str, Command] = {
     "help": _help,
     "model": _model,
     "workspace": _workspace,
+    "edit": _edit,
+    "apply": _apply,
     "retry": _retry,
     "undo": _undo,
     "fork": _fork,

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from think_different import commands
 from think_different.config import LOCAL
-from think_different.config.options import Options
+from think_different.config.options import Options, in_groups
 from think_different.config.values import choice
 from think_different.errors import UsageError
 from think_different.harness.attachments import Attachment
+from think_different.harness.changes import Change
 from think_different.harness.events import Notice, Result
 from think_different.harness.journal import RunHeader
 from think_different.harness.listener import Listener
@@ -19,6 +20,8 @@ from think_different.models.router import ModelRouter, OpenModels
 from think_different.paradigms import naming
 from think_different.runs import runner
 from think_different.runs.chats import Chat, ChatFile, CheckSet, ModelChosen, StateSaved
+from think_different.runs.journals import JournalFile
+from think_different.runs.runner import changes
 from think_different.session.files import ConversationFiles
 from think_different.session.state import Outcome, State, advance, answers_question
 from think_different.settings import Settings, Turn
@@ -111,7 +114,12 @@ class Conversation:
         if not answers_question(self.state, text):
             self._typed = edited
         if chat_word(text) == "/new":
-            kept = self.options.select(["language", "check", "workspace"])
+            kept = self.options.select(["language", "check"])
+            kept |= {
+                n: self.state.settings.values[n]
+                for n in in_groups("workspace")
+                if n in self.state.settings.values
+            }
             unchecked = self.state.settings.unchecked
             self._reset()
             settings = replace(self.state.settings.change(**kept), unchecked=unchecked)
@@ -170,7 +178,18 @@ class Conversation:
         if self.options.panel and not turn.options.panel:
             self.tell(panel.NOT_FOR_THIS_TURN)
         chat_id = self.log.id if turn.options.store else None
-        return runner.start(turn, history, files=files, chat=chat_id, piped=piped)
+        change = self._unapplied_change(turn.options, retry=retry)
+        return runner.start(turn, history, files=files, chat=chat_id, piped=piped, change=change)
+
+    def _unapplied_change(self, options: Options, *, retry: bool) -> Change | None:
+        """The last turn's change, which the conversation speaks of as made."""
+        turns = self.log.turns()[: -1 if retry else None]
+        if not (options.workspace and turns and (journal := JournalFile.find(turns[-1].run))):
+            return None
+        change, notice = changes.unapplied(journal, options)
+        if notice:
+            self.tell(notice)
+        return change
 
     async def execute(self, run: runner.Run) -> Result:
         self._record_model()
@@ -195,9 +214,10 @@ class Conversation:
             self.log.append(StateSaved(state=self.state.saved()))
             self._record_model()
 
-    def use_workspace(self, folder: str | None) -> None:
-        """Let steps look in a folder from now on, or in none."""
-        state = replace(self.state, settings=self.state.settings.change(workspace=folder))
+    def use_workspace(self, **options: object) -> None:
+        """Change where steps may look from now on, or what they may do there."""
+        state = replace(self.state, settings=self.state.settings.change(**options))
+        Checker.of(state.options)
         self._announced_workspace = workspace_notice(state.options)
         self.router(state.options)
         self._set_state(state)

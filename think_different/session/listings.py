@@ -13,6 +13,7 @@ from think_different.locales import (
     LINES,
     Language,
     Text,
+    changes,
     config,
     panel,
     presets,
@@ -23,10 +24,10 @@ from think_different.locales import (
 from think_different.locales import session as words
 from think_different.paradigms import catalog
 from think_different.settings import Settings
-from think_different.text import shorten
+from think_different.text import fence_for, shorten
 
 if TYPE_CHECKING:
-    from think_different.harness.events import Event, ToolUsed, Usage
+    from think_different.harness.events import Event, Result, ToolUsed, Usage
 
 
 def columns(rows: Sequence[Sequence[str]]) -> str:
@@ -120,10 +121,37 @@ def _usage_line(
     return " · ".join(filter(None, parts))
 
 
-def tool_line(call: "ToolUsed") -> str:
+def tool_line(call: "ToolUsed", language: Language) -> str:
     """A tool call on one line, with its step and any error."""
     failure = f" ✗ {shorten(call.error, 100)}" if call.error else ""
+    if call.output is not None:
+        ending = (
+            changes.TIMED_OUT if call.status is None else changes.EXIT_STATUS.format(n=call.status)
+        )
+        failure = f" · {ending[language]}"
     return f"→ {call.step}: {call.text}{failure}"
+
+
+def change_summary(result: "Result") -> Text | None:
+    """What the check said of a run's change, and how to apply it."""
+    if not (result.change and result.change.files):
+        return None
+    lines = []
+    if (check := result.check) and check.command:
+        before = changes.PASSED if check.passed_before else changes.FAILED
+        now = changes.PASSES if check.passed else changes.DOES_NOT_PASS
+        lines.append(changes.CHECK_SUMMARY.format(command=check.command, before=before, now=now))
+    if result.change.applied:
+        lines.append(changes.APPLIED.format(names=COMMA.join(result.change.files)))
+    elif result.run:
+        lines.append(changes.TO_APPLY.format(run=result.run))
+    return LINES.join(lines)
+
+
+def diff_block(result: "Result") -> str:
+    """A run's diff as Markdown, or nothing."""
+    diff = result.change.diff if result.change else ""
+    return f"{fence_for(diff)}diff\n{diff}{fence_for(diff)}" if diff else ""
 
 
 def describe(name: str) -> Text:

@@ -20,6 +20,7 @@ from think_different.paradigms import Paradigm, catalog, seats
 from think_different.settings import servers
 
 _TOO_SMALL_FOR_CONTRACTS = (LOCAL, "local:smollm2", "local:smollm3", "local:granite")
+_CALLS_WITH_COMMANDS = 400
 
 # Whether these apply depends on the paradigm or the model, which may be chosen later.
 _CHECKED_LATER = {"seats", "panel", "threshold", "steer", "base_url", "headers"}
@@ -70,6 +71,10 @@ class Settings:
         # The steps that are not dealt need a model too, and nobody wants the embedded one there.
         if values.get("panel") and values.get("model") == LOCAL and not self.is_model_named:
             values["model"] = values["panel"][0]
+        if values.get("edit"):
+            values |= {"allow_commands": True, "workspace": values.get("workspace") or "."}
+        if values.get("allow_commands"):
+            values.setdefault("max_calls", _CALLS_WITH_COMMANDS)
         values["models"] = {
             name: self._with_flags(model) for name, model in values.get("models", {}).items()
         }
@@ -78,7 +83,9 @@ class Settings:
     @property
     def default_mode(self) -> Mode:
         is_small = str(self.values.get("model")).lower() in _TOO_SMALL_FOR_CONTRACTS
-        return "run" if is_small else "scaffold"
+        # An experiment or a separate attempt needs a step of its own.
+        is_hands_on = self.values.get("edit") or self.values.get("allow_commands")
+        return "run" if is_small or is_hands_on else "scaffold"
 
     @property
     def is_model_named(self) -> bool:

@@ -18,6 +18,7 @@ from think_different.settings import Settings
 from think_different.settings.loading import load_settings
 from think_different.text import shorten
 from think_different.tools import think
+from think_different.workspace.checks import Checker
 
 Arguments = Mapping[str, object]
 
@@ -148,7 +149,10 @@ def _think_reply(arguments: Arguments, settings: Settings) -> Outcome:
         return run if run.engine.ready else RunStatus(steps.progress(run))
     if call and not text:
         raise UsageError(words.NEEDS_TEXT.format(call=call))
-    return step_mode_status(steps.reply(run_id, call, text) if text else steps.status(run_id))
+    checker = Checker.of(settings.options)
+    if text:
+        return step_mode_status(steps.reply(run_id, call, text, checker))
+    return step_mode_status(steps.status(run_id, checker))
 
 
 def _reply_arguments(arguments: Arguments) -> tuple[str, str | None, str | None]:

@@ -84,9 +84,11 @@ def turn_for(arguments: Mapping[str, object], settings: Settings) -> Turn | None
     if catalog.is_path(str(present.get("paradigm"))):
         raise UsageError(words.BY_NAME_ONLY)
     paradigm = catalog.select(present.get("paradigm", settings.options.paradigm))
+    # A contract alone would go round the check and the copy that the person started us with.
+    needs_a_run = settings.options.check or settings.options.allow_commands
     settings = settings.change(
         paradigm=selector.pick(task).paradigm if paradigm in CHOICES["paradigm"] else paradigm,
-        mode=present.get("mode", "scaffold"),
+        mode="run" if needs_a_run else present.get("mode", "scaffold"),
         intensity=present.get("intensity", settings.options.intensity),
     )
     return settings.turn(task, catalog.get(settings.options.paradigm))

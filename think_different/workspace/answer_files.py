@@ -1,11 +1,9 @@
 """Passes an answer to a check command as files, and detects whether the command read them."""
 
-import os
 from pathlib import Path
 
+from think_different.workspace import access_times
 from think_different.workspace.code_blocks import code_of
-
-_UNREAD_ATIME = 86_400
 
 
 class AnswerFiles:
@@ -26,24 +24,12 @@ class AnswerFiles:
         if item:
             _write_unread(folder / "item.json", item)
             self.variables["THINK_DIFFERENT_ITEM"] = str(folder / "item.json")
-        # A disk that is mounted with `noatime` records no read.
-        _write_unread(probe := folder / ".trial", "read")
-        probe.read_bytes()
-        self.records_reads = _was_read(probe)
-        probe.unlink()
+        self.records_reads = access_times.are_recorded(folder)
 
     def were_read(self) -> bool:
-        return _was_read(self.answer) or _was_read(self._code)
+        return access_times.was_read(self.answer) or access_times.was_read(self._code)
 
 
 def _write_unread(path: Path, text: str) -> None:
-    """Backdate the access time: `relatime` records a read only if it predates the last write."""
     path.write_bytes(text.encode())
-    os.utime(path, (_UNREAD_ATIME, path.stat().st_mtime))
-
-
-def _was_read(path: Path) -> bool:
-    try:
-        return path.stat().st_atime != _UNREAD_ATIME
-    except FileNotFoundError:
-        return True  # The command has moved it into place.
+    access_times.mark_unread(path)

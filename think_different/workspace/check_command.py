@@ -1,40 +1,24 @@
 """Runs a check's shell command on an answer, and turns its exit status into a verdict."""
 
-import asyncio
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from think_different.errors import ThinkError
 from think_different.harness.requests import Verdict
 from think_different.locales import LINES
 from think_different.locales import checks as words
-from think_different.workspace import process, sandbox, secrets
+from think_different.workspace import process, sandbox, secrets, variables
 from think_different.workspace.answer_files import AnswerFiles
 from think_different.workspace.sandbox.scratch import Scratch, scratch_folder
+from think_different.workspace.sandbox.view import View, for_command
 
 OUTPUT_LIMIT = 4000
-# Creates a marker file first, so that a sandbox that fails to start is not blamed on the answer.
-_MARK_AND_RUN = ': > "$1" && exec sh -c "$2"'
-_CANNOT_EXECUTE = (126, 127)
+CANNOT_EXECUTE = (126, 127)
 _INVALID_ANSWER = ")("
 _COPIES_CODE = re.compile(r"\b(?:cp|mv|install|cat) [^;&|]*THINK_DIFFERENT_CODE[^;&|]*(?:&&|;|\n)")
-# These say where programs are and how they print. None holds a secret.
-_HARMLESS_VARIABLE = re.compile(
-    r"PATH|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|NO_COLOR|CI|USER|LOGNAME|VIRTUAL_ENV|CONDA_PREFIX"
-    r"|PYENV_ROOT|PYENV_VERSION|PYTHONPATH|NODE_PATH|LD_LIBRARY_PATH|JAVA_HOME|GOROOT|GEM_HOME"
-    r"|GEM_PATH|RUSTUP_HOME|CARGO_HOME"
-)
-_KEY_VARIABLE = re.compile(
-    r"(?:^|_)(?:API_?KEY|ACCESS_KEY|TOKEN|CREDENTIALS)$"
-    r"|^(?:OPENAI|ANTHROPIC|AZURE|CEREBRAS|CLAUDE|COHERE|DEEPSEEK|FIREWORKS|GEMINI|GOOGLE|GROK|GROQ"
-    r"|HEROKU|LITELLM|MISTRAL|MOONSHOT|OLLAMA|OPENROUTER|TOGETHER|XAI)_.*(?:KEY|SECRET|HEADERS)$"
-    r"|^AWS_BEARER_TOKEN_BEDROCK$",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +45,8 @@ class CheckCommand:
 
     async def judge(self, answer: str) -> Verdict:
         run = await self._run(answer)
-        if run.status in _CANNOT_EXECUTE and not await self._is_the_answers_fault(run):
-            raise _cannot_start(run.status, run.verdict)
+        if run.status in CANNOT_EXECUTE and not await self._is_the_answers_fault(run):
+            raise cannot_start(run.status, run.verdict)
         if self.judges_project or await self._depends_on_the_answer(run):
             return run.verdict
         return replace(run.verdict, read_the_answer=False)
@@ -71,7 +55,7 @@ class CheckCommand:
         """Whether "command not found" came from the answer's code, as a dummy answer avoids it."""
         if run.was_read is False:
             return False
-        return (await self._run_control(run, _INVALID_ANSWER)).status not in _CANNOT_EXECUTE
+        return (await self._run_control(run, _INVALID_ANSWER)).status not in CANNOT_EXECUTE
 
     async def _depends_on_the_answer(self, run: _Run) -> bool:
         """Whether the verdict comes from the answer, and would not be the same for any other."""
@@ -109,44 +93,32 @@ class CheckCommand:
     async def _run(self, answer: str) -> _Run:
         with scratch_folder() as scratch:
             files = AnswerFiles(scratch.path / "answer", answer, self.item)
-            launch = await self._prepare(scratch)
-            marker = scratch.path / "started"
-            result = await process.run(
-                [*launch.prefix, "sh", "-c", _MARK_AND_RUN, "sh", str(marker), launch.command],
-                folder=launch.folder,
-                environment=launch.environment | files.variables,
-                input_file=files.answer,
-                timeout=self.timeout,
-            )
+            launch = await process.in_a_thread(lambda: self._prepare(scratch))
+            launch = replace(launch, environment=launch.environment | files.variables)
+            result = await sandbox.run(launch, scratch, self.timeout, files.answer)
             # The paths of the scratch folder differ each time, and tell a model nothing.
             printed = result.output.replace(f"{files.folder}{os.sep}", "")
-            verdict = self._verdict(result.status, printed.replace(str(scratch.root), ""), launch)
-            if result.status and not marker.exists():
-                raise _cannot_start(result.status, verdict)
+            verdict = self.verdict_of(result.status, printed, launch)
+            if not result.has_started:
+                raise cannot_start(result.status, verdict)
             was_read = files.were_read() if files.records_reads else None
             return _Run(answer, verdict, result.status, was_read)
 
-    async def _prepare(self, scratch: Scratch) -> sandbox.Confinement:
-        variables = {name: value for name, value in os.environ.items() if self._inherits(name)}
+    def _prepare(self, scratch: Scratch) -> sandbox.Confinement:
         if not self.sandboxed:
-            return sandbox.Confinement(self.command, [], Path.cwd(), variables, set())
-        confine = partial(sandbox.confine, self.command, variables, self.passed, scratch)
-        copying = asyncio.ensure_future(asyncio.to_thread(confine))
-        try:
-            return await asyncio.shield(copying)
-        finally:
-            # After Ctrl-C too, the copy must end before its folder is removed.
-            await asyncio.wait([copying])
+            return sandbox.Confinement(self.command, [], Path.cwd(), self.variables, set())
+        return sandbox.confine(self.view_of(Path.cwd()), self.command, self.variables, scratch)
 
-    def _inherits(self, variable: str) -> bool:
-        """In the sandbox only harmless variables are inherited; outside it, all but API keys."""
-        if variable in self.passed:
-            return True
+    @property
+    def variables(self) -> dict[str, str]:
         if self.sandboxed:
-            return bool(_HARMLESS_VARIABLE.fullmatch(variable))
-        return not (_KEY_VARIABLE.search(variable) or variable in self.withheld)
+            return variables.harmless(self.passed)
+        return variables.without_keys(self.passed, self.withheld)
 
-    def _verdict(self, status: int | None, printed: str, launch: sandbox.Confinement) -> Verdict:
+    def view_of(self, folder: Path) -> View:
+        return for_command(self.command, self.variables, self.passed, folder)
+
+    def verdict_of(self, status: int | None, printed: str, launch: sandbox.Confinement) -> Verdict:
         output = masked_tail(printed)
         backend = sandbox.backend().NAME if self.sandboxed else None
         if status == 0:
@@ -174,6 +146,6 @@ def timeout_message(seconds: float) -> str:
     return f"The check timed out after {seconds:g} seconds."
 
 
-def _cannot_start(status: int | None, verdict: Verdict) -> ThinkError:
+def cannot_start(status: int | None, verdict: Verdict) -> ThinkError:
     cause = words.EXIT.format(code=status, output=verdict.output)
     return ThinkError(LINES.join([words.CANNOT_START.format(cause=cause), *verdict.limits]))

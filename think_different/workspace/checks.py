@@ -15,6 +15,7 @@ from think_different.errors import ThinkError, UsageError
 from think_different.harness.requests import Verdict
 from think_different.locales import Text
 from think_different.locales import checks as words
+from think_different.locales.changes import NEEDS_A_COMMAND
 from think_different.locales.config import A_VARIABLE
 from think_different.text import valid_unicode
 from think_different.workspace import sandbox
@@ -56,6 +57,8 @@ class Checker:
                 raise UsageError(words.ONLY_A_NAME.format(name=name.partition("=")[0][:60]))
             if name not in os.environ:
                 raise values.refusal("--check-env", name, A_VARIABLE)
+        if options.edit and callable(options.check):
+            raise UsageError(NEEDS_A_COMMAND)
         if options.sandbox and isinstance(options.check, str):
             sandbox.backend()
         # A named model's key may be in a variable of any name.
@@ -83,6 +86,10 @@ class Checker:
             return Verdict(False, timeout_message(self.timeout))
         except OSError as error:
             raise ThinkError(words.CANNOT_START.format(cause=error)) from error
+
+    @property
+    def command(self) -> CheckCommand | None:
+        return self._command(self.check) if isinstance(self.check, str) else None
 
     def _command(self, command: str) -> CheckCommand:
         access = (self.withheld, self.passed, self.sandboxed)

@@ -44,6 +44,16 @@ def run_in(folder: Path, *arguments: str) -> GitOutput:
     return GitOutput(names, os.fsdecode(result.stderr))
 
 
+def names_in_history(folder: Path) -> list[str] | None:
+    """The path of every file of every commit, or None if listing them would take long."""
+    environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+    command = ["git", "rev-list", "--objects", "--all", "--reflog", "--missing=allow-any"]
+    result = _run_limited(_FIRST_TRY_SECONDS, command, folder, environment)
+    if result is None or result.returncode:
+        return None
+    return [line.partition(" ")[2] for line in os.fsdecode(result.stdout).split("\n")]
+
+
 def _run(
     arguments: list[str], folder: Path | None, environment: dict[str, str]
 ) -> subprocess.CompletedProcess[bytes]:

@@ -72,8 +72,11 @@ def is_readable(line: str) -> bool:
     return True
 
 
-def walk(top: Path, skipped_names: Collection[str]) -> list[Path]:
-    """List what no rule excludes. A folder that cannot be read is listed itself."""
+def walk(top: Path, skipped_names: Collection[str], copy: Path | None = None) -> list[Path]:
+    """List what no rule excludes. A folder that cannot be read is listed itself.
+
+    With `copy`, the files are those of that copy of `top`. The rules and the paths are `top`'s.
+    """
     inherited = [rule for file, base in _files_above(top) for rule in _read_rules(file, base)]
     found = []
     pending = [(top, inherited)]
@@ -81,12 +84,12 @@ def walk(top: Path, skipped_names: Collection[str]) -> list[Path]:
         folder, rules = pending.pop()
         try:
             rules = rules + _read_rules(folder / ".gitignore", folder)
-            entries = list(os.scandir(folder))
+            entries = list(os.scandir(copy / folder.relative_to(top) if copy else folder))
         except OSError:
             found.append(folder)
             continue
         for entry in entries:
-            path, is_folder = Path(entry), entry.is_dir(follow_symlinks=False)
+            path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
             if entry.name in skipped_names or _is_excluded(path, is_folder, rules):
                 continue
             if is_folder:

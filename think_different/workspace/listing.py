@@ -9,8 +9,8 @@ from pathlib import Path
 from think_different.config.places import repository_root
 from think_different.workspace import git, ignore_rules
 
-_SKIPPED = (".git", ".hg", ".svn", "node_modules", ".venv", "__pycache__")
-_UNTRACKED = ("--others", "--exclude-standard", *(f"--exclude={name}" for name in _SKIPPED))
+SKIPPED = (".git", ".hg", ".svn", "node_modules", ".venv", "__pycache__")
+_UNTRACKED = ("--others", "--exclude-standard", *(f"--exclude={name}" for name in SKIPPED))
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -40,7 +40,7 @@ def tracked_in(folder: Path) -> set[Path]:
 
 def _is_listable(path: Path, folder: Path) -> bool:
     """Whether a path is in the folder, is not skipped, still exists and goes through no link."""
-    if not path.is_relative_to(folder) or set(path.relative_to(folder).parts) & set(_SKIPPED):
+    if not path.is_relative_to(folder) or set(path.relative_to(folder).parts) & set(SKIPPED):
         return False
     return os.path.lexists(path) and os.path.realpath(path) == str(path)
 
@@ -54,7 +54,7 @@ def _paths_in(folder: Path) -> list[Path]:
             root, listed = folder, _list_without_repository(folder)
     except git.GitError:
         # Slim images have no Git, and in a container it may refuse a checkout for its owner.
-        return ignore_rules.walk(folder, _SKIPPED)
+        return ignore_rules.walk(folder, SKIPPED)
     unreadable = re.findall(r"could not open directory '(.*)'", listed.warnings)
     return [folder / name for name in listed.names] + [root / name for name in unreadable]
 

@@ -4,12 +4,14 @@ import asyncio
 import os
 import signal
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
-_KEPT_BYTES = 64_000
+T = TypeVar("T")
+KEPT_BYTES = 64_000
 # A watchdog kills the group when our end of its standard input closes, even if we get SIGKILL.
 _WITH_WATCHDOG = (
     "exec 3<&0; ( (read _ <&3; kill -9 0) >/dev/null 2>&1 & ); "
@@ -24,6 +26,7 @@ class ProcessResult:
 
     status: int | None
     output: str
+    has_started: bool = True
 
 
 class _TailProtocol(asyncio.SubprocessProtocol):
@@ -34,7 +37,7 @@ class _TailProtocol(asyncio.SubprocessProtocol):
         self.exited, self.closed = asyncio.Event(), asyncio.Event()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        self.tail = (self.tail + data)[-_KEPT_BYTES:]
+        self.tail = (self.tail + data)[-KEPT_BYTES:]
 
     def process_exited(self) -> None:
         self.exited.set()
@@ -69,6 +72,15 @@ async def run(
         await _wait(output.closed, _DRAIN_SECONDS)
         process.close()
     return ProcessResult(status, output.tail.decode(errors="replace"))
+
+
+async def in_a_thread(work: Callable[[], T]) -> T:
+    """Do work on scratch files. After Ctrl-C too, it ends before their folder is removed."""
+    working = asyncio.ensure_future(asyncio.to_thread(work))
+    try:
+        return await asyncio.shield(working)
+    finally:
+        await asyncio.wait([working])
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

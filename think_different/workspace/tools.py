@@ -1,11 +1,12 @@
 """The tools with which a step looks in a workspace: `list_files`, `search` and `read_file`."""
 
+import asyncio
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 import regex
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -13,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from think_different.config.options import Options
 from think_different.errors import UsageError
 from think_different.harness.attachments import Attachment
+from think_different.harness.changes import Copy
 from think_different.harness.lines import page_of
 from think_different.harness.tools import Excerpt, Tool, ToolCall, ToolResult
 from think_different.text import first_bytes, shorten, size_of
@@ -29,44 +31,51 @@ _MAX_UNROLLED = 100_000
 _INSTRUCTIONS = "AGENTS.md"
 
 
-class _Arguments(BaseModel):
+class Arguments(BaseModel):
+    """A tool's arguments."""
+
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
-class _ListFiles(_Arguments):
+A = TypeVar("A", bound=Arguments)
+
+
+class _ListFiles(Arguments):
     path: str = "."
 
 
-class _Search(_Arguments):
+class _Search(Arguments):
     pattern: Annotated[str, Field(max_length=1000)]
     path: str = "."
 
 
-class _ReadFile(_Arguments):
+class _ReadFile(Arguments):
     path: str
     start: Annotated[int, Field(ge=0)] = 1
     end: int | None = None
 
 
-def _tool(name: str, description: str, required: Sequence[str], **properties: Any) -> Tool:
+def tool(
+    name: str, description: str, required: Sequence[str], only_reads: bool = True, **properties: Any
+) -> Tool:
     described = {
         key: {"type": kind, "description": text} for key, (kind, text) in properties.items()
     }
     schema = {"type": "object", "properties": described, "required": [*required]}
-    return Tool(name, description, schema)
+    return Tool(name, description, schema, only_reads)
 
 
 _SCOPE = ("string", "A folder, a file or a glob. By default, the whole workspace.")
 TOOLS = (
-    _tool("list_files", "List the workspace's files, with their lengths.", [], path=_SCOPE),
-    _tool(
+    tool("list_files", "List the workspace's files, with their lengths.", [], path=_SCOPE),
+    tool(
         "search",
         f"Find up to {_MAX_HITS} lines in the workspace's files and documents.",
         ["pattern"],
         pattern=("string", "A regular expression. In lower case, it matches any case."),
         path=_SCOPE,
     ),
-    _tool(
+    tool(
         "read_file",
         f"Read numbered lines of a file or a document: {_DEFAULT_LINES}, or up to {_MAX_LINES}.",
         ["path"],
@@ -79,8 +88,6 @@ TOOLS = (
 
 class Workspace:
     """A `Toolbox` that reads one folder. Each of its results is bounded, and has secrets masked."""
-
-    tools = TOOLS
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
@@ -101,8 +108,14 @@ class Workspace:
         outline = self._listing(self.folder.names_under("."), _OUTLINE_ENTRIES)
         return (*files, Attachment("Its files", outline.text))
 
+    def tools_for(self, copy: Copy | None) -> Sequence[Tool]:
+        return TOOLS
+
+    async def use(self, call: ToolCall, copy: Copy | None) -> ToolResult:
+        return await asyncio.to_thread(self.run, call)
+
     def run(self, call: ToolCall) -> ToolResult:
-        handlers: dict[str, tuple[type[_Arguments], Callable[[Any], ToolResult]]] = {
+        handlers: dict[str, tuple[type[Arguments], Callable[[Any], ToolResult]]] = {
             "list_files": (_ListFiles, self._list_files),
             "search": (_Search, self._search),
             "read_file": (_ReadFile, self._read_file),
@@ -112,7 +125,7 @@ class Workspace:
                 names = ", ".join(handlers)
                 raise BadCallError(f"There is no tool {shorten(call.name, 60)}. Use {names}.")
             kind, handle = handlers[call.name]
-            return handle(_validated(kind, call))
+            return handle(validated(kind, call))
         except BadCallError as error:
             return ToolResult(note=str(error), is_error=True)
         except UsageError as error:  # Git could not list the folder.
@@ -186,12 +199,15 @@ class Workspace:
         return ToolResult((Excerpt(name, start, text, page),), note=" ".join(notes))
 
 
-def _validated(kind: type[_Arguments], call: ToolCall) -> _Arguments:
+def validated(kind: type[A], call: ToolCall) -> A:
     takes = f"{call.name} takes: {', '.join(kind.model_fields)}."
     if (values := call.values) is None:
         raise BadCallError(f"The arguments are not a JSON object. {takes}")
     try:
-        return kind.model_validate({k: v for k, v in values.items() if v not in (None, "")})
+        # Models send null or nothing at all for an argument that they mean to leave out.
+        required = [name for name, field in kind.model_fields.items() if field.is_required()]
+        given = {k: v for k, v in values.items() if k in required or v not in (None, "")}
+        return kind.model_validate(given)
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         raise BadCallError(f"{shorten('; '.join(problems), 300)}. {takes}") from error

@@ -58,11 +58,11 @@ _WEIGHING = flags.together(
         )
     )
 )
-_MODEL_FLAGS = flags.run_options(without=flags.THINKING, own=["--run"])
+_MODEL_FLAGS = flags.run_options(without=[*flags.THINKING, *flags.EDITING], own=["--run"])
 # For these commands, `--file` is the one file that is their input.
 _MODEL_FLAGS_AND_FILE = flags.together(
     _FILE,
-    flags.run_options(without=[*flags.THINKING, "files"], own=["--run", "--file"]),
+    flags.run_options(without=[*flags.THINKING, *flags.EDITING, "files"], own=["--run", "--file"]),
 )
 
 

@@ -52,7 +52,9 @@ _shared_options = flags.together(
     click.option("--judge", metavar="MODEL", help="Judge answers in pairs, blind, both ways."),
     click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a page."),
     flags.run_options(
-        without=["placement", "steer"], own=["--think", "--model"], needs_check=False
+        without=["placement", "steer", *flags.EDITING],
+        own=["--think", "--model"],
+        needs_check=False,
     ),
 )  # fmt: skip
 _task_file_options = flags.together(
@@ -112,7 +114,7 @@ def evaluate(
     """
     html_file = _html_output(html)
     # A stored trial is reused by its prompts, which say nothing of what a folder holds now.
-    flags.settings().refuse(NOT_WITH.format(name="{name}", command="eval"), ["workspace"])
+    flags.settings().refuse(NOT_WITH.format(name="{name}", command="eval"), flags.WORKSPACE)
     if grade is None:
         flags.settings().require("check", NEED_A_CHECK)
     setup = _EvalSetup(names, models, judge, fresh)

@@ -27,6 +27,8 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 THINKING = in_groups("thinking")
 CHECK = in_groups("check")
+WORKSPACE = in_groups("workspace")
+EDITING = ["edit", "apply"]
 _NOTICE_DELAY = 0.7
 
 

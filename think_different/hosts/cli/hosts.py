@@ -34,7 +34,7 @@ def pi_bridge() -> None:
     help="A folder for the transcripts.",
 )
 @flags.run_options(
-    without=[*_CHOSEN_BY_CHECKS, *flags.CHECK, "seats", "panel", "files", "workspace", "steer"]
+    without=[*_CHOSEN_BY_CHECKS, *flags.CHECK, "seats", "panel", "files", *flags.WORKSPACE, "steer"]
 )
 @click.pass_context
 def livecheck(

@@ -11,6 +11,7 @@ from think_different.hosts.cli.setup import settings_with_model
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.locales import LINES, Text
 from think_different.locales import presets as words
+from think_different.models import agents
 from think_different.presets import check, drawing, launch, paradigm, reading
 from think_different.presets.launch import Launch
 from think_different.runs import runner
@@ -29,7 +30,9 @@ from think_different.workspace.reading import read_path
 @click.option("--max-iterations", type=click.IntRange(1), metavar="N", help="The most turns.")
 @click.option("--completion-promise", metavar="TOPIC", help="The event that ends the run.")
 @click.option("--dry-run", is_flag=True, help="Show what would run, and call no model.")
-@click.option("-b", "--backend", hidden=True)
+@click.option(
+    "-b", "--backend", metavar="NAME", help="The agent that takes the steps: claude, codex or pi."
+)
 @click.option(
     "-a", "--autonomous", "--no-tui", "-q", "--quiet", "-v", "--verbose",
     is_flag=True, hidden=True, expose_value=False,
@@ -52,7 +55,10 @@ def run(
     preset = launch.assemble(configs, hats, loop_overrides)
     typed = [*filter(None, [prompt, " ".join(arguments)])]
     task = _task(preset, typed, prompt_file)
-    notes = [paradigm.unused(reading.read(preset.source)), words.NO_BACKEND if backend else None]
+    notes = [
+        paradigm.unused(reading.read(preset.source)),
+        _choose_agent(backend, preset.backend, may_ask=not dry_run and task is not None),
+    ]
     if dry_run:
         _print_dry_run(preset, task, [*filter(None, notes)])
         return
@@ -62,6 +68,28 @@ def run(
     for note in filter(None, notes):
         flags.say(note)
     raise SystemExit(_execute(preset, task[0], " ".join(typed)))
+
+
+def _choose_agent(given: str | None, in_preset: str, *, may_ask: bool) -> Text | None:
+    """Make a backend the model, or say why not. A preset's own needs the person's consent."""
+    name, settings = given or in_preset, flags.settings()
+    if not name or (settings.is_model_named_now and not given):
+        return None
+    if settings.is_model_given:
+        return words.MODEL_OUTRANKS_BACKEND
+    if ":" in name or not (agent := agents.meant_by(name)):
+        return words.NO_SUCH_BACKEND.format(name=shorten(name, 40))
+    if given or (may_ask and _consents_to(agent)):
+        flags.given()["model"] = agent
+        return None
+    return words.BACKEND_NEEDS_CONSENT.format(program=agents.PROGRAMS[agent])
+
+
+def _consents_to(agent: str) -> bool:
+    has_a_terminal = sys.stdin.isatty() and sys.stderr.isatty() and not flags.wants_json()
+    if not (has_a_terminal and agents.find_program(agent)):
+        return False
+    return click.confirm(words.USE_BACKEND.format(agent=agent)[flags.language()], err=True)
 
 
 def _task(preset: Launch, typed: Sequence[str], file: str | None) -> tuple[str, str] | None:

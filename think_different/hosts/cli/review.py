@@ -76,7 +76,7 @@ _SCOPE = flags.together(
 @click.option("--quick", is_flag=True, help="White, black and yellow only.")
 @click.option("--context", "task", default="", help="What the code is for, for a model.")
 @_STEPS
-@flags.run_options(without=_FIXED_BY_WORKFLOW, own=["--threshold"])
+@flags.run_options(without=[*_FIXED_BY_WORKFLOW, *flags.EDITING], own=["--threshold"])
 def review(
     sarif: Path | None,
     quick: bool,
@@ -91,7 +91,7 @@ def review(
     """
     settings, language = _settings(by_steps=steps).only_given_model(), flags.language()
     if not steps:
-        settings.require("model", ["files", "workspace", "placement", "steer", *flags.CHECK])
+        settings.require("model", ["files", *flags.WORKSPACE, "placement", "steer", *flags.CHECK])
     only_sarif = str(sarif) == "-"
     sarif_file = _sarif_file(sarif) if sarif and not only_sarif else None
     report = _run_review(**choices, with_history=True)
@@ -141,7 +141,7 @@ def ponytail(everything: bool, **choices: Any) -> None:
 @click.command()
 @click.argument("proposal")
 @_STEPS
-@flags.run_options(without=_FIXED_BY_WORKFLOW)
+@flags.run_options(without=[*_FIXED_BY_WORKFLOW, *flags.EDITING])
 def debate(proposal: str, steps: bool) -> None:
     """Set green against black, under blue, on a proposal."""
     from think_different.hosts.cli import headless

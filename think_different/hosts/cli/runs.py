@@ -31,7 +31,7 @@ _limit = click.option("--limit", type=click.IntRange(1), default=20, help="How m
 @flags.report
 @click.pass_context
 def runs(context: click.Context, limit: int) -> None:
-    """List, search, show, resume, fork or prune runs."""
+    """List, search, show, resume, fork, apply or prune runs."""
     if not context.invoked_subcommand:
         _print_runs((), limit)
 
@@ -112,8 +112,10 @@ def show(run_id: str, html: str | None) -> None:
         print_json(result.model_dump(mode="json") | {"status": status})
         return
     summary = f"{words.STATUSES[status][language]} · {closing_line(result, language)}"
-    tool_calls = "\n".join(map(listings.tool_line, result.tool_calls))
-    parts = (f"> {result.task}", tool_calls, result.thinking, result.answer)
+    tool_calls = "\n".join(listings.tool_line(call, language) for call in result.tool_calls)
+    checked = listings.change_summary(result)
+    change = listings.diff_block(result), checked[language] if checked else ""
+    parts = (f"> {result.task}", tool_calls, result.thinking, result.answer, *change)
     print_text("\n\n".join(filter(None, (*parts, result.error, result.note, summary))))
 
 
@@ -155,6 +157,19 @@ def fork(run_id: str, at: str | None, **changes: tuple[str, ...]) -> None:
     journal, options = _open_with_options(run_id)
     run = forks.fork(journal, _steering(changes), at, options)
     raise SystemExit(headless.execute(run, forks.notice(run)))
+
+
+@runs.command()
+@click.argument("run_id", metavar="ID")
+@click.option(
+    "--workspace", "folder", metavar="DIR", help="The folder, if it is not the run's own."
+)
+@flags.report
+def apply(run_id: str, folder: str | None) -> None:
+    """Put a run's change into your folder: all of it, or none."""
+    language = flags.language()
+    change, notice = runner.changes.apply(journal := JournalFile.open(run_id), folder)
+    flags.output({"run": journal.id, "files": change.files}, notice[language])
 
 
 def _open_with_options(run_id: str) -> tuple[JournalFile, Options]:

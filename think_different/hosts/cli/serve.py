@@ -21,7 +21,9 @@ from think_different.locales import proxy as words
     "--allow-origin", "origins", multiple=True, metavar="ORIGIN", help="Let a web app in."
 )
 # A client's request must not reach our files or start a command, and nobody is at a gate.
-@flags.run_options(without=["panel", "files", "workspace", "context_window", "steer", *flags.CHECK])
+@flags.run_options(
+    without=["panel", "files", *flags.WORKSPACE, "context_window", "steer", *flags.CHECK]
+)
 def serve(host: str, port: int, token: str | None, origins: tuple[str, ...]) -> None:
     """Give /think to any chat client, as a proxy.
 

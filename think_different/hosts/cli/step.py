@@ -3,7 +3,8 @@
 import errno
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
+from pathlib import Path
 from typing import BinaryIO
 
 import click
@@ -13,11 +14,14 @@ from think_different.errors import ThinkError, UsageError
 from think_different.hosts.cli import flags
 from think_different.hosts.terminal.output import print_json
 from think_different.locales import steps as words
-from think_different.runs import storage
+from think_different.runs import named, storage
+from think_different.runs.journals import JournalFile
 from think_different.runs.runner import steps
 from think_different.runs.runner.steps import Progress
 from think_different.session.state import one_turn
 from think_different.text import read_text
+from think_different.workspace.checks import Checker
+from think_different.workspace.folder import Folder
 
 
 @click.group()
@@ -31,7 +35,7 @@ def step() -> None:
 
 @step.command()
 @click.option("--task", required=True, metavar="TEXT", help="The task; - is standard input.")
-@flags.run_options(without=[*in_groups("model", "workspace", "check"), "steer"])
+@flags.run_options(without=[*in_groups("model", "workspace"), "steer"])
 def start(task: str) -> None:
     """Begin a run, and print its first calls. It is always a workflow, even with --scaffold."""
     flags.given()["mode"] = "run"
@@ -39,7 +43,11 @@ def start(task: str) -> None:
     turn = one_turn(settings, read_text(sys.stdin.buffer) if task == "-" else task)
     if turn.paradigm is None:
         raise UsageError(words.NEEDS_PARADIGM)
-    _print(steps.start(turn, flags.files(settings, task=turn.task)))
+    progress = steps.start(turn, flags.files(settings, task=turn.task))
+    if turn.options.check:
+        check = turn.options.select(flags.CHECK)
+        named.save(progress.run, named.Named(folder=Path.cwd(), check=check))
+    _print(progress)
 
 
 @step.command()
@@ -49,7 +57,9 @@ def start(task: str) -> None:
 @flags.report
 def reply(run: str, call: str, file: BinaryIO) -> None:
     """Give the reply to one call, and print what is next."""
-    _print(steps.reply(run, call, read_text(file)))
+    text = read_text(file)
+    with _its_check(run) as checker:
+        _print(steps.reply(run, call, text, checker))
 
 
 @step.command()
@@ -57,7 +67,19 @@ def reply(run: str, call: str, file: BinaryIO) -> None:
 @flags.report
 def status(run: str) -> None:
     """Print the calls that are waiting, or the result."""
-    _print(steps.status(run))
+    with _its_check(run) as checker:
+        _print(steps.status(run, checker))
+
+
+@contextmanager
+def _its_check(run: str) -> Iterator[Checker | None]:
+    """The check that `step start` was given, if any, in the folder that it was given in."""
+    given = named.load(JournalFile.open(run).id)
+    if not (given and given.check):
+        yield None
+        return
+    with chdir(Folder(given.folder).root):
+        yield Checker.of(flags.settings().give(given.check).options)
 
 
 @contextmanager
@@ -73,4 +95,6 @@ def _sandbox_hint() -> Iterator[None]:
 
 
 def _print(progress: Progress) -> None:
+    if progress.result and progress.result.check and not progress.result.change:
+        named.delete(progress.run)
     print_json(progress.model_dump(mode="json"))

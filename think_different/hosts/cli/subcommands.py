@@ -27,7 +27,7 @@ _SUBCOMMANDS = {
     "ponytail": ("review:ponytail", "Find over-engineering."),
     "preset": ("preset:preset", "Paradigms of your own, as Ralph hat collections."),
     "review": ("review:review", "Six hats on code, from measurements."),
-    "runs": ("runs:runs", "List, search, show, resume, fork or prune runs."),
+    "runs": ("runs:runs", "List, search, show, resume, fork, apply or prune runs."),
     "serve": ("serve:serve", "Give /think to any chat client, as a proxy."),
     "skill": ("skill:skill", "Pack the skill as a zip that carries the wheel, or verify one."),
     "step": ("step:step", "Run a workflow on your own model, one reply at a time."),

@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Any, cast
 
 import anyio
+from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -80,7 +82,11 @@ class Handlers:
     ) -> types.CallToolResult:
         arguments = params.arguments or {}
         try:
-            outcome = calls.execute(self._tools, params.name, arguments, self._settings)
+            execute = partial(calls.execute, self._tools, params.name, arguments, self._settings)
+            # A check may take a minute, and other requests must not wait for it.
+            outcome = (
+                await to_thread.run_sync(execute) if self._settings.options.check else execute()
+            )
             if isinstance(outcome, Run):
                 assert self._background
                 report = context.session.report_progress

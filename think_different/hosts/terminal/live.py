@@ -118,7 +118,7 @@ class LivePrinter(Printer):
         elif isinstance(event, Notice):
             self._say(event.text, "none")
         elif isinstance(event, ToolUsed):
-            self._say(listings.tool_line(event), "dim")
+            self._say(listings.tool_line(event, self.options.language), "dim")
         elif isinstance(event, Error):
             self._print(self._blocks.flush())
             self._say(event.text, "red")
@@ -178,8 +178,14 @@ class LivePrinter(Printer):
         self._stop()
         if self._piped and result.answer:
             self._piped.emit(Chunk(type="text", text="\n"))
+        if (diff := listings.diff_block(result)) and self._piped:
+            self._piped.emit(Chunk(type="text", text=f"\n{diff}\n"))
+        elif diff:
+            self._print_block(render(inert(diff)), "text")
         if self._last_channel:
             self._console.print()
+        if summary := listings.change_summary(result):
+            self._say(summary[self.options.language], "none")
         if warning := format_warning(result, self.options.language):
             self._say(warning, "yellow")
         if self._steps and result.usage.calls:

@@ -56,12 +56,16 @@ class PlainPrinter(Printer):
         elif isinstance(event, Notice):
             self._say(event.text)
         elif isinstance(event, ToolUsed):
-            self._say(listings.tool_line(event))
+            self._say(listings.tool_line(event, self.options.language))
         elif isinstance(event, Error):
             self._end_line(sys.stdout)
             self._say(event.text)
         elif isinstance(event, Result):
             self._end_line(sys.stdout)
+            if diff := listings.diff_block(event):
+                self._write(sys.stdout, f"\n{diff}\n")
+            if summary := listings.change_summary(event):
+                self._say(summary[self.options.language])
             if warning := format_warning(event, self.options.language):
                 self._say(warning)
             if event.usage.calls:

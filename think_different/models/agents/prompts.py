@@ -9,7 +9,7 @@ _ROLE = (
     "yours meanwhile. Do not say which model or program you are."
 )
 _NO_TOOLS = "You cannot see the person's files, or run anything."
-_OUR_TOOLS = "Only the workspace's tools reach the person's files."
+_OUR_TOOLS = "Only the workspace's tools reach the person's files, or run anything."
 # A prompt that opens with `/cost` would be taken for a command, and never reach the model.
 _FIRST_LINE = "Here is the message."
 

@@ -124,10 +124,10 @@ class ToolServer:
 
 
 def _entry(tool: Tool) -> Json:
-    # The hint lets an agent send several calls at once. The harness still runs them in order.
+    # By the hint, an agent sends several reads at once, and anything else in the order written.
     return {
         "name": tool.name,
         "description": tool.description,
         "inputSchema": tool.parameters,
-        "annotations": {"readOnlyHint": True},
+        "annotations": {"readOnlyHint": tool.only_reads},
     }

@@ -4,8 +4,9 @@
 another, and `steps` lets the calling agent be the model.
 """
 
-from collections.abc import Sequence
-from contextlib import AsyncExitStack, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 
 from think_different.config.options import Options, in_groups
@@ -13,27 +14,31 @@ from think_different.errors import ThinkError, UsageError
 from think_different.harness import fitting
 from think_different.harness.attachments import Attachment
 from think_different.harness.caller import FirstCall
-from think_different.harness.driver import Driver
+from think_different.harness.changes import Change
+from think_different.harness.driver import Driver, Judge
 from think_different.harness.events import Result
 from think_different.harness.journal import Record, RunHeader, end_of
 from think_different.harness.listener import Listener
 from think_different.harness.model import Message, Model
-from think_different.harness.requests import Access
+from think_different.harness.requests import Access, Check, Verdict
 from think_different.harness.run import Plan, Run
+from think_different.harness.tools import Toolbox
 from think_different.locales import checks, harness, panel
+from think_different.locales.config import NEEDS
 from think_different.models.router import ModelRouter, OpenModels, agents_in
 from think_different.paradigms import catalog, contract
 from think_different.runs import histories, storage
 from think_different.runs.chats import ChatFile
 from think_different.runs.journals import JournalFile, with_history
-from think_different.runs.runner import typed_output
+from think_different.runs.runner import changes, typed_output
 from think_different.runs.runner.plans import plan_for
 from think_different.settings import Settings, Turn
 from think_different.workspace.attachments import Attached
 from think_different.workspace.checks import Checker
+from think_different.workspace.folder import Folder, workspace_notice
 from think_different.workspace.tools import Workspace
 
-__all__ = ["Run"]
+__all__ = ["Run", "changes"]
 
 # Long enough to outlast another process that is only reading.
 LOCK_SECONDS = 1
@@ -48,12 +53,19 @@ def start(
     access: Access = None,
     workflow_input: str = "",
     piped: str = "",
+    change: Change | None = None,
 ) -> Run:
-    """Begin a run. A caller that has read and announced the options' files passes them in."""
+    """Begin a run. A caller that has read and announced the options' files passes them in.
+
+    Its copies start with `change`.
+    """
     options, paradigm = turn.options, turn.paradigm
     # A wrong check, folder or model is refused before anything is stored.
     Checker.of(options)
     workspace = Workspace.of(options) if access is None else None
+    workspace_notice(options)
+    if options.apply and not options.edit:
+        raise UsageError(NEEDS.format(name="--apply", other="--edit"))
     if (options.model or workspace) and access is None:
         ModelRouter(options)
     contract_state = contract.ContractState.in_history(history)
@@ -70,7 +82,9 @@ def start(
         preset=paradigm.source if paradigm else "",
         workflow_input=workflow_input,
         output_schema=typed_output.schema_of(options.output_type),
-        access="workspace" if workspace else access,
+        access="workspace" if workspace else "tools" if options.allow_commands else access,
+        rights=changes.rights_of(options),
+        change=change,
         is_checked=options.check is not None,
         is_steered=options.steer,
     )
@@ -89,7 +103,9 @@ def fit(run: Run, window: int) -> Run:
 
 def create(header: RunHeader, records: Sequence[Record] = (), path: Path | None = None) -> Run:
     """Store a new run, among the others unless it has a `path`."""
-    return Run(header, plan_for(header), JournalFile.create(header, path, records), records)
+    journal = JournalFile.create(header, path, records)
+    changes.remember_folder(journal.id, header.options)
+    return Run(header, plan_for(header), journal, records)
 
 
 def replay(header: RunHeader, records: Sequence[Record]) -> Run:
@@ -102,7 +118,13 @@ def resume(journal: JournalFile, options: Options | None = None) -> Run:
     header, records = journal.read()
     if options and options.check and not header.is_checked:
         raise UsageError(checks.RUN_HAS_NONE.format(run=journal.id))
-    if options and options.workspace and header.access not in ("workspace", "tools"):
+    if options and not end_of(records):
+        changes.require_rights(header, options, journal.id)
+    takes_a_folder = header.access == "workspace" or (header.access, header.rights) == (
+        "tools",
+        "read",
+    )
+    if options and options.workspace and not takes_a_folder:
         raise UsageError(harness.RUN_HAS_NO_WORKSPACE.format(run=journal.id))
     header = header.model_copy(update={"options": options or header.options})
     if end_of(records):
@@ -154,9 +176,9 @@ async def execute(
     the model is an error. With `whole_panel`, so is a member that fails.
     """
     listener = listener or Listener()
-    judge = (checker or Checker.of(run.options)).judge
-    workspace, window = Workspace.of(run.options), run.options.context_window
+    checker, window = checker or Checker.of(run.options), run.options.context_window
     async with AsyncExitStack() as stack:
+        toolbox, judge = _tools_and_judge(run.options, checker, stack)
         if model is None:
             model = router = ModelRouter(run.options, listener.status, opened)
             if opened is None:
@@ -175,8 +197,45 @@ async def execute(
             first_call = "with_the_rest"
         run.needs_whole_panel = whole_panel
         listener.begin()
-        driver = Driver(run, model, listener, judge, first_call, workspace, window, may_split)
+        driver = Driver(
+            run,
+            model,
+            listener,
+            judge,
+            first_call,
+            toolbox,
+            window,
+            may_split,
+            _applier(run.options),
+        )
         return await driver.drive()
+
+
+def _tools_and_judge(
+    options: Options, checker: Checker, stack: AsyncExitStack
+) -> tuple[Toolbox | None, Judge]:
+    if not options.allow_commands:
+        return Workspace.of(options), lambda check: checker.judge(check.subject)
+    from think_different.workspace.copies.toolbox import Copies
+
+    copies = stack.enter_context(
+        closing(Copies(options, checker.command if options.edit else None))
+    )
+
+    async def judge(check: Check) -> Verdict:
+        if check.change is None or checker.check is None:
+            return await checker.judge(check.subject)
+        return await copies.judge(check.change)
+
+    return copies, judge
+
+
+def _applier(options: Options) -> Callable[[Change], None] | None:
+    if not (options.apply and options.workspace):
+        return None
+    from think_different.workspace.copies.applying import apply
+
+    return partial(apply, Folder(options.workspace).root)
 
 
 def add_to_chat(run: Run) -> None:

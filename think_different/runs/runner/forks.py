@@ -27,6 +27,7 @@ from think_different.locales import COMMA, Text
 from think_different.locales import steering as words
 from think_different.runs import runner
 from think_different.runs.journals import JournalFile, with_history
+from think_different.runs.runner import changes
 from think_different.text import shorten
 from think_different.workspace.tools import Workspace
 
@@ -43,6 +44,7 @@ def fork(
     old, records = journal.read()
     if old.options.mode != "run":
         raise UsageError(words.NOT_A_WORKFLOW)
+    changes.require_rights(old, options, journal.id)
     panel = old.options.panel and (options.panel or old.options.panel)
     overrides = {
         "created": datetime.now(UTC),

@@ -1,7 +1,9 @@
 """Turns a run's header into its plan: the paradigm's workflow, wrapped as the options require."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pkgutil import resolve_name
 
 from think_different import paradigms
 from think_different.harness.journal import RunHeader
@@ -35,6 +37,8 @@ def _paradigm_plan(header: RunHeader) -> Plan:
         paradigm = paradigms.by_id(paradigm.at_deep)
     # A workflow that starts from earlier work may have no call left for a section.
     sections = paradigm.sections if paradigm.owes_sections and not header.workflow_input else ()
+    if header.rights == "edit" and paradigm.edits:
+        sections = sections[:1]  # With no change made, there is nothing for the rest to work on.
     workflow, count = partial(_workflow, header, paradigm), partial(_count_calls, paradigm)
     return Plan(workflow, sections, caveat=paradigm.caveat, count_calls=count)
 
@@ -62,10 +66,14 @@ def _workflow(header: RunHeader, paradigm: Paradigm | None, job: Job) -> Workflo
         return steered(paradigm.checked(job, loop))
 
     def whole(job: Job) -> Workflow:
-        if header.is_checked:
+        if job.may_edit:
+            workflow = _under_edit(plain, steered, paradigm, job)
+        elif header.is_checked:
             workflow = under_check(plain, checked if paradigm and paradigm.checked else None, job)
         else:
             workflow = plain(job)
+        if job.rights == "run":
+            workflow = _with_commands(workflow, paradigm, job)
         if header.options.output_type is None:
             return workflow
         return with_typed_output(workflow, header.options.output_type)
@@ -73,3 +81,25 @@ def _workflow(header: RunHeader, paradigm: Paradigm | None, job: Job) -> Workflo
     if job.parts and not (paradigm and paradigm.calls_in_parts):
         return in_parts(whole, job)
     return whole(job)
+
+
+def _under_edit(
+    plain: Callable[[Job], Workflow],
+    steered: Callable[[Workflow], Workflow],
+    paradigm: Paradigm | None,
+    job: Job,
+) -> Workflow:
+    from think_different.paradigms.hands_on.copies import under_edit
+
+    if paradigm and paradigm.edits:
+        own = resolve_name(paradigm.edits)
+        return under_edit(lambda loop: steered(own(job, loop)), job, shares=False)
+    return under_edit(
+        lambda loop: plain(job), job, shares=bool(paradigm and paradigm.shares_a_copy)
+    )
+
+
+def _with_commands(workflow: Workflow, paradigm: Paradigm | None, job: Job) -> Workflow:
+    from think_different.paradigms.hands_on.copies import Copies
+
+    return Copies(job, None, shares=bool(paradigm and paradigm.shares_a_copy)).around(workflow)

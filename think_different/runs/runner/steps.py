@@ -5,18 +5,21 @@ from contextlib import contextmanager
 
 from pydantic import Field
 
+from think_different.config.options import Options
 from think_different.errors import UsageError
 from think_different.harness.attachments import Attachment
 from think_different.harness.events import FrozenModel, Result
 from think_different.harness.model import Reply
-from think_different.harness.requests import Check
+from think_different.harness.requests import Check, Verdict
 from think_different.harness.run import Run
 from think_different.locales import COMMA, checks
 from think_different.locales import steps as words
 from think_different.runs import runner
+from think_different.runs.blocking import wait_for
 from think_different.runs.journals import JournalFile
 from think_different.settings import Turn
 from think_different.text import within_limit
+from think_different.workspace.checks import Checker
 
 # Agents send a wave's replies at once, and each waits its turn.
 _LOCK_SECONDS = 20
@@ -47,30 +50,30 @@ def start(turn: Turn, files: Sequence[Attachment] | None = None) -> Progress:
     return progress(runner.start(turn, files=files, access="agent"))
 
 
-def status(run_id: str) -> Progress:
-    run = _open(JournalFile.open(run_id))
-    if _ready_workflow_check(run) is None:
+def status(run_id: str, checker: Checker | None = None) -> Progress:
+    run = _open(JournalFile.open(run_id), checker)
+    if _ready_check(run) is None:
         return progress(run)
-    with _locked(run_id) as run:
-        return progress(run)
+    with _locked(run_id, checker) as run:
+        return progress(run, checker)
 
 
-def reply(run_id: str, call_id: str | None, text: str) -> Progress:
+def reply(run_id: str, call_id: str | None, text: str, checker: Checker | None = None) -> Progress:
     """Take a call's reply. A repeat is ignored. `call_id` may be None if only one call waits."""
     text = within_limit(text)
-    with _locked(run_id) as run:
+    with _locked(run_id, checker) as run:
         if not text.strip():
             raise UsageError(words.EMPTY_REPLY)
         if call_id := _waiting_call(run, call_id, text):
             run.receive(call_id, Reply(text, supplied=True))
-        return progress(run)
+        return progress(run, checker)
 
 
-def progress(run: Run) -> Progress:
+def progress(run: Run, checker: Checker | None = None) -> Progress:
     """Run the checks that are ready, and list the calls that are left for the agent."""
     assert run.id
-    while (check := _ready_workflow_check(run)) and check.judge:
-        run.receive_verdict(check.id, check.judge(check.subject))
+    while check := _ready_check(run):
+        run.receive_verdict(check.id, _verdict(check, checker or Checker()))
     calls = tuple(_pending(run, call) for call in run.engine.ready)
     stale = run.stale_notice([call.id for call in calls])
     return Progress(
@@ -82,23 +85,31 @@ def progress(run: Run) -> Progress:
     )
 
 
-def _open(journal: JournalFile) -> Run:
-    """Resume a run, unless it needs the user's check, which step mode cannot run."""
+def _verdict(check: Check, checker: Checker) -> Verdict:
+    if check.judge:
+        return check.judge(check.subject)
+    return wait_for(checker.judge(check.subject)).if_it_read_the_answer()
+
+
+def _open(journal: JournalFile, checker: Checker | None) -> Run:
+    """Resume a run, unless it needs a check or a copy that the person has not given."""
     run = runner.resume(journal)
-    if run.header.is_checked and not run.is_finished:
-        raise UsageError(checks.NOT_GIVEN)
+    if not run.is_finished:
+        runner.changes.require_rights(run.header, Options.model_construct(), None)
+        if run.header.is_checked and not (checker and checker.check):
+            raise UsageError(checks.NOT_GIVEN)
     return run
 
 
-def _ready_workflow_check(run: Run) -> Check | None:
+def _ready_check(run: Run) -> Check | None:
     return next((r for r in run.engine.ready.values() if isinstance(r, Check)), None)
 
 
 @contextmanager
-def _locked(run_id: str) -> Iterator[Run]:
+def _locked(run_id: str, checker: Checker | None) -> Iterator[Run]:
     journal = JournalFile.open(run_id)
     with journal.locked(_LOCK_SECONDS):
-        run = _open(journal)
+        run = _open(journal, checker)
         yield run
         runner.add_to_chat(run)
 

@@ -6,8 +6,8 @@
 import os
 import re
 import subprocess
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Protocol
@@ -16,12 +16,16 @@ from think_different.errors import NoSandboxError
 from think_different.locales import LINES, Text
 from think_different.locales import checks as words
 from think_different.text import shorten
+from think_different.workspace import process
+from think_different.workspace.process import ProcessResult
 from think_different.workspace.sandbox import bubblewrap, nono
 from think_different.workspace.sandbox.scratch import Scratch, link, scratch_folder
-from think_different.workspace.sandbox.view import View, for_command, is_too_wide, system_only
+from think_different.workspace.sandbox.view import View, is_too_wide, system_only
 
 _PROBE = 'if (read _ < "$1") 2>/dev/null; then echo unconfined; else : > new && echo confined; fi'
 _PROBE_SECONDS = 30
+# Creates a marker file first, so that a sandbox that fails to start is not blamed on the command.
+_MARK_AND_RUN = ': > "$1" && exec sh -c "$2"'
 
 
 class Backend(Protocol):
@@ -50,17 +54,46 @@ class Confinement:
     hidden: set[Path]
 
 
-def backend() -> Backend:
-    """The first backend that works here. With none, raise an error that says why each failed."""
-    return _first_that_works(os.environ.get("PATH", os.defpath))
+def backend(refusal: Text = words.NO_SANDBOX) -> Backend:
+    """The first backend that works here. With none, raise the `refusal` with why each failed."""
+    try:
+        return _first_that_works(os.environ.get("PATH", os.defpath))
+    except NoSandboxError as error:
+        raise NoSandboxError(refusal.format(causes=error.text)) from None
 
 
 def confine(
-    command: str, environment: Mapping[str, str], passed: Collection[str], scratch: Scratch
+    view: View, command: str, environment: Mapping[str, str], scratch: Scratch
 ) -> Confinement:
-    """Fill a scratch folder for a command. `passed` are the variables named by `--check-env`."""
-    view = for_command(command, environment, passed)
+    """Fill a scratch folder for a command, and say how to start it there."""
     return _confine(backend(), view, command, environment, scratch)
+
+
+def redirect(
+    view: View, command: str, environment: Mapping[str, str], scratch: Scratch
+) -> Confinement:
+    """Point a command at a copy, and leave it the user's own rights, home and hidden files."""
+    hidden = [path for path in view.hidden if path.is_relative_to(view.folder)]
+    view = replace(view, read_only=[*view.read_only, *hidden], hidden=set())
+    scratch.fill(view, lambda path: path)
+    nono.link_read_only(view, scratch)
+    return _pointed_at_the_copy(nono, view, command, environment, scratch)
+
+
+async def run(
+    launch: Confinement, scratch: Scratch, timeout: float, input_file: Path = Path(os.devnull)
+) -> ProcessResult:
+    """Run a command in its scratch folder, whose path is left out of the output."""
+    marker = scratch.path / "started"
+    result = await process.run(
+        [*launch.prefix, "sh", "-c", _MARK_AND_RUN, "sh", str(marker), launch.command],
+        folder=launch.folder,
+        environment=launch.environment,
+        input_file=input_file,
+        timeout=timeout,
+    )
+    has_started = not result.status or os.path.lexists(marker)
+    return ProcessResult(result.status, result.output.replace(str(scratch.root), ""), has_started)
 
 
 def _confine(
@@ -76,11 +109,17 @@ def _confine(
     overrides = {
         "HOME": str(scratch.home),
         "TMPDIR": str(scratch.temporary),
-        "PWD": str(backend.seen_at(view.folder, scratch)),
         "GIT_CONFIG_NOSYSTEM": "1",
-        # `uv run` would install the project again, with no network.
-        "UV_NO_SYNC": "1",
     }
+    pointed = _pointed_at_the_copy(backend, view, command, {**environment, **overrides}, scratch)
+    return replace(pointed, prefix=prefix)
+
+
+def _pointed_at_the_copy(
+    backend: Backend, view: View, command: str, environment: Mapping[str, str], scratch: Scratch
+) -> Confinement:
+    # `uv run` would install the project again, from the copy.
+    overrides = {"PWD": str(backend.seen_at(view.folder, scratch)), "UV_NO_SYNC": "1"}
     if imports := _python_path(backend, view, environment, scratch):
         overrides["PYTHONPATH"] = imports
     if not is_too_wide(view.folder):
@@ -88,7 +127,7 @@ def _confine(
         absolute_path = rf"(?<![\w./-]){re.escape(str(view.folder))}(?![\w.-])"
         command = re.sub(absolute_path, lambda _: overrides["PWD"], command)
     folder = scratch.copy_of(view.folder)
-    return Confinement(command, prefix, folder, {**environment, **overrides}, view.hidden)
+    return Confinement(command, [], folder, {**environment, **overrides}, view.hidden)
 
 
 def _is_behind_a_link(path: Path, home: Path, scratch: Scratch) -> bool:
@@ -115,7 +154,7 @@ def _first_that_works(search_path: str) -> Backend:
         if (cause := _probe(candidate, search_path)) is None:
             return candidate
         causes.append(Text(f"{candidate.NAME}: {cause}"))
-    raise NoSandboxError(words.NO_SANDBOX.format(causes=LINES.join(causes)))
+    raise NoSandboxError(LINES.join(causes))
 
 
 def _probe(backend: Backend, search_path: str) -> str | None:

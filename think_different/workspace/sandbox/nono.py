@@ -27,13 +27,10 @@ def original_at(path: Path, scratch: Scratch) -> Path:
 
 
 def prefix(view: View, scratch: Scratch) -> list[str]:
-    linked = _excluding(view.hidden, set(view.read_only) - set(view.node_modules))
-    # The deepest first, so that no link is made inside a folder that is itself a link.
-    for path in sorted(linked, reverse=True):
-        link(scratch.copy_of(path), path)
+    link_read_only(view, scratch)
     # A script may name the working folder's files by their absolute paths.
-    originals = [] if is_too_wide(view.folder) else [view.folder]
-    visible = _excluding(view.hidden, [*view.read_only, *view.copied, *originals])
+    originals = [] if view.is_placed or is_too_wide(view.folder) else [view.folder]
+    visible = _excluding(view.hidden, [*view.read_only, *view.to_copy, *originals])
     # To allow a link is to allow its target, which is in the view by itself or not at all.
     readable = (path for path in visible if not os.path.islink(path))  # noqa: PTH114
     policy = {
@@ -43,6 +40,13 @@ def prefix(view: View, scratch: Scratch) -> list[str]:
     }
     (file := scratch.path / "policy.json").write_text(json.dumps(policy))
     return [sys.executable, "-I", str(_LAUNCHER), str(file)]
+
+
+def link_read_only(view: View, scratch: Scratch) -> None:
+    linked = _excluding(view.hidden, set(view.read_only) - set(view.node_modules))
+    # The deepest first, so that no link is made inside a folder that is itself a link.
+    for path in sorted(linked, reverse=True):
+        link(scratch.copy_of(path), path)
 
 
 def _excluding(hidden: set[Path], paths: Iterable[Path]) -> Iterator[Path]:

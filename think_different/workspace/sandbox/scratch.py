@@ -44,8 +44,8 @@ class Scratch:
         for folder in (self.home, self.temporary, self.copy_of(view.folder)):
             folder.mkdir(parents=True, exist_ok=True)
         left_out = {*view.hidden, *view.read_only}
-        pending = list(view.copied)
-        for folder in {path.parent for path in view.copied}:
+        pending = view.to_copy
+        for folder in {path.parent for path in pending}:
             self.copy_of(folder).mkdir(parents=True, exist_ok=True)
         while pending:
             if (path := pending.pop()) in left_out:

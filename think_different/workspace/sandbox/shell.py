@@ -10,11 +10,11 @@ from pathlib import Path
 from string import Template
 
 
-def words_of(command: str, environment: Mapping[str, str]) -> set[str]:
+def words_of(command: str, environment: Mapping[str, str], folder: Path) -> set[str]:
     """The command's words once expanded, and the paths in `--flag=x` and `x::test`."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
-    variables = {**environment, "HOME": str(Path.home()), "PWD": str(Path.cwd())}
+    variables = {**environment, "HOME": str(Path.home()), "PWD": str(folder)}
     words = set()
     # An unclosed quote is the shell's to report.
     with suppress(ValueError):
@@ -24,21 +24,22 @@ def words_of(command: str, environment: Mapping[str, str]) -> set[str]:
     return words - {""}
 
 
-def paths_among(words: set[str]) -> set[Path]:
+def paths_among(words: set[str], folder: Path) -> set[Path]:
     """The existing paths among words. A glob needs a folder, since `*` is also an operator."""
-    found = {word for word in words if os.path.exists(word)}  # noqa: PTH110 - it never raises
+    found = {word for word in words if os.path.exists(folder / word)}  # noqa: PTH110 - never raises
     for word in words - found:
-        folder, pattern = os.path.split(word)
-        if folder.strip("/") and pattern.strip("*"):
-            found |= {*glob.glob(f"{glob.escape(folder)}/{pattern}")}  # noqa: PTH207
-    return set(map(_absolute, found))
+        parent, pattern = os.path.split(word)
+        if parent.strip("/") and pattern.strip("*"):
+            found |= {*glob.glob(f"{glob.escape(parent)}/{pattern}", root_dir=folder)}  # noqa: PTH207
+    return {_absolute(folder / word) for word in found}
 
 
-def programs_among(words: set[str]) -> set[Path]:
+def programs_among(words: set[str], folder: Path) -> set[Path]:
     """The programs, and whatever else is named in a `bin` folder, such as `bin/activate`."""
-    on_the_path = {_absolute(found) for word in words if (found := shutil.which(word))}
-    return on_the_path | {path for path in paths_among(words) if path.parent.name == "bin"}
+    commands = (folder / word if os.sep in word else word for word in words)
+    programs = {_absolute(found) for command in commands if (found := shutil.which(command))}
+    return programs | {path for path in paths_among(words, folder) if path.parent.name == "bin"}
 
 
-def _absolute(word: str) -> Path:
+def _absolute(word: str | Path) -> Path:
     return Path(os.path.abspath(word))  # noqa: PTH100 - unlike `resolve`, it keeps links

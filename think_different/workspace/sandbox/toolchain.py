@@ -44,10 +44,12 @@ def system() -> list[Path]:
     return [Path(path) for pattern in listed.split() for path in glob.glob(pattern)]  # noqa: PTH207
 
 
-def installed(environment: Mapping[str, str], more_programs: Iterable[Path]) -> set[Path]:
+def installed(
+    environment: Mapping[str, str], more_programs: Iterable[Path], project: Path
+) -> set[Path]:
     """The toolchain paths: behind `PATH`, behind `more_programs`, and in version managers."""
     found = {Path.home() / name for name in _HOME_TOOLCHAINS.split()}
-    found |= {folder / name for folder in Path.cwd().parents for name in _VERSION_FILES}
+    found |= {folder / name for folder in project.parents for name in _VERSION_FILES}
     for name in _SEARCH_PATHS:
         found.update(_split_search_path(environment.get(name, "")))
     for cargo in _split_search_path(environment.get("CARGO_HOME", "")):

@@ -32,7 +32,8 @@ class View:
     It gets a throwaway copy of the `copied` ones, and finds the `read_only` ones where they are.
     The `hidden` ones lie within either, and cannot be read. `node_modules` are read-only too, but
     test runners make caches in them, so the copy has a folder of links in the place of each.
-    `python_sources` are the folders that editable installs import from.
+    `python_sources` are the folders that editable installs import from. With `is_placed`, the
+    folder's copy has been made already, and its original is out of reach.
     """
 
     folder: Path
@@ -41,6 +42,11 @@ class View:
     hidden: set[Path] = field(default_factory=set)
     node_modules: list[Path] = field(default_factory=list)
     python_sources: list[Path] = field(default_factory=list)
+    is_placed: bool = False
+
+    @property
+    def to_copy(self) -> list[Path]:
+        return [p for p in self.copied if not (self.is_placed and p.is_relative_to(self.folder))]
 
     def lacks(self, path: Path) -> bool:
         """Whether a path is yet to be added. Its nearest ancestor in the view decides."""
@@ -51,31 +57,45 @@ class View:
         return path != self.folder
 
 
-def for_command(command: str, environment: Mapping[str, str], passed: Collection[str]) -> View:
+def for_command(
+    command: str, environment: Mapping[str, str], passed: Collection[str], folder: Path
+) -> View:
     """Show the system, the toolchain, the working folder and the paths that the command names.
 
     A variable that is `passed` with `--check-env` may name a path too.
     """
-    view = View(Path.cwd())
-    words = shell.words_of(command, environment)
+    words = shell.words_of(command, environment, folder)
     words |= {environment[name] for name in passed if environment.get(name, "").startswith("/")}
+    named = _with_targets(shell.paths_among(words, folder))
+    view = _view_of(folder, environment, named, shell.programs_among(words, folder))
+    if view.hidden:
+        # What is in the repository is no secret from its tests.
+        view.hidden -= listing.tracked_in(folder) | {path for path in named if path.is_file()}
+    return view
+
+
+def for_model(folder: Path, environment: Mapping[str, str], check: str) -> View:
+    """Show the system, the folder and the toolchain, with the check's. A model names no path."""
+    programs = shell.programs_among(shell.words_of(check, environment, folder), folder)
+    return _view_of(folder, environment, set(), programs)
+
+
+def _view_of(
+    folder: Path, environment: Mapping[str, str], named: set[Path], programs: set[Path]
+) -> View:
+    view = View(folder)
     environments = _add_working_folder(view)
     _add_read_only(view, toolchain.system())
-    named = _with_targets(shell.paths_among(words))
-    project = {*_settings_above(view.folder), *_worktree_repository(view.folder)}
+    project = {*_settings_above(view.folder), *worktree_repository(view.folder)}
     environments += _add_folders(view, named | project | toolchain.user_folders(environment))
 
-    programs = shell.programs_among(words) | {root / "bin/python" for root in environments}
-    tools = toolchain.installed(environment, programs)
+    programs = programs | {root / "bin/python" for root in environments}
+    tools = toolchain.installed(environment, programs, folder)
     _add_read_only(view, (path for path in tools if not _contains_home(path)))
     view.python_sources = sorted(toolchain.editable_sources(tools))
     packages = {path for source in view.python_sources for path in toolchain.importable_in(source)}
     _add_folders(view, packages)
     _add_files(view, named | project | packages)
-
-    if view.hidden:
-        # What is in the repository is no secret from its tests.
-        view.hidden -= listing.tracked_in(view.folder) | {p for p in named if p.is_file()}
     return view
 
 
@@ -173,7 +193,7 @@ def _is_plain_file(path: Path) -> bool:
     return path.is_file() and not path.is_symlink() and not is_secret(path, path)
 
 
-def _worktree_repository(folder: Path) -> list[Path]:
+def worktree_repository(folder: Path) -> list[Path]:
     """In a linked worktree or a submodule, `.git` is a file that says where the repository is."""
     if not os.path.isfile(folder / ".git"):  # noqa: PTH113 - it never raises
         return []

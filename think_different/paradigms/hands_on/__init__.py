@@ -1,0 +1,1 @@
+"""How the paradigms work once steps may run commands or edit. It is loaded only then."""

@@ -1,0 +1,75 @@
+"""A stored run's change: the rights that it needs again, and applying it."""
+
+from pathlib import Path
+
+from think_different.config.options import Options
+from think_different.errors import UsageError
+from think_different.harness.changes import Change
+from think_different.harness.journal import RunHeader, change_in, end_of
+from think_different.harness.requests import Rights
+from think_different.locales import COMMA, SPACE, Text
+from think_different.locales import changes as words
+from think_different.locales.harness import NEEDS_THE_WORKSPACE
+from think_different.runs import named
+from think_different.runs.journals import JournalFile
+from think_different.workspace.folder import Folder
+
+_FLAGS = {"run": "--allow-commands", "edit": "--edit"}
+
+
+def rights_of(options: Options) -> Rights:
+    return "edit" if options.edit else "run" if options.allow_commands else "read"
+
+
+def require_rights(header: RunHeader, options: Options, run_id: str | None) -> None:
+    """Refuse to go on with other rights than a run began with, or unasked in another folder."""
+    given = rights_of(options)
+    if given != header.rights:
+        if given == "read" or header.rights == "edit":
+            raise UsageError(words.NEEDS_THE_FLAG.format(flag=_FLAGS[header.rights]))
+        raise UsageError(words.HAD_NO_FLAG.format(flag=_FLAGS[given]))
+    if given != "read" and header.access == "workspace" and not options.workspace:
+        raise UsageError(NEEDS_THE_WORKSPACE)
+    known = named.load(run_id) if run_id and options.workspace == "." else None
+    if known and known.folder != Folder(".").root:
+        raise UsageError(words.OTHER_FOLDER.format(path=known.folder))
+
+
+def remember_folder(run_id: str | None, options: Options) -> None:
+    if run_id and options.edit and options.workspace:
+        named.save(run_id, named.Named(folder=Folder(options.workspace).root))
+
+
+def apply(journal: JournalFile, folder: str | None = None) -> tuple[Change, Text]:
+    """Put a run's change into its folder, or the one given. Return it, and what to say."""
+    from think_different.workspace.copies import applying
+
+    records = journal.read()[1]
+    if not (change := change_in(records)):
+        raise UsageError(words.NOTHING_TO_APPLY.format(run=journal.id))
+    applying.apply(_folder_of(journal, folder), change)
+    end = end_of(records)
+    unpassed = [] if end and end.result.status == "complete" else [words.APPLIED_UNPASSED]
+    return change, SPACE.join([words.APPLIED.format(names=COMMA.join(change.files)), *unpassed])
+
+
+def unapplied(journal: JournalFile, options: Options) -> tuple[Change | None, Text | None]:
+    """A run's change if a next turn can build on it, and what to tell the person of that."""
+    from think_different.workspace.copies import applying
+
+    header, records = journal.read()
+    change, known = change_in(records) or header.change, named.load(journal.id)
+    if not (change and known) or applying.is_applied(known.folder, change):
+        return None, None
+    is_same_folder = options.workspace and Folder(options.workspace).root == known.folder
+    if options.allow_commands and is_same_folder and applying.fits(known.folder, change):
+        return change, words.BUILDS_ON.format(names=COMMA.join(change.files))
+    return None, words.LEFT_BEHIND if options.workspace else None
+
+
+def _folder_of(journal: JournalFile, given: str | None) -> Path:
+    if given:
+        return Folder(given).root
+    if known := named.load(journal.id):
+        return Folder(known.folder).root
+    raise UsageError(words.WHICH_FOLDER.format(run=journal.id))

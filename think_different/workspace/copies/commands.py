@@ -1,0 +1,112 @@
+"""Runs a model's command in a copy, and records what it changed there."""
+
+import os
+from collections.abc import Iterable
+
+from think_different.harness.changes import Change, FileEdit, Ran
+from think_different.harness.tools import ToolResult
+from think_different.text import TASK_LIMIT, decode, shorten
+from think_different.workspace import process, sandbox, secrets, variables
+from think_different.workspace.copies import contents
+from think_different.workspace.copies.disk import DiskCopy
+from think_different.workspace.copies.snapshot import Snapshot
+from think_different.workspace.copies.texts import SavedText
+from think_different.workspace.folder import BadCallError
+from think_different.workspace.sandbox.toolchain import is_under
+from think_different.workspace.secrets import MASK
+
+_HEAD, _TAIL = 2000, 6000
+_MAX_FILES, _MAX_BYTES = 300, 4 * TASK_LIMIT
+_NAMES_SHOWN = 10
+_UNDONE = "All that it changed in the copy is undone"
+
+
+async def run_command(
+    snapshot: Snapshot, copy: DiskCopy, change: Change, command: str, timeout: float
+) -> ToolResult:
+    def prepare() -> tuple[dict[str, object], sandbox.Confinement]:
+        copy.bring_to(change)
+        return copy.stamps(), copy.lend(sandbox.confine, command, variables.harmless())
+
+    before, launch = await process.in_a_thread(prepare)
+    try:
+        result = await sandbox.run(launch, copy.scratch, timeout)
+    finally:
+        is_whole = copy.take_back()
+    ran = Ran(command, result.status, _shown(result.output))
+    notes = [f"A command may take {timeout:g} seconds."] if result.status is None else []
+    try:
+        if not is_whole:
+            raise BadCallError("it moved the copy.")
+        edits, said = await process.in_a_thread(lambda: _harvest(snapshot, copy, change, before))
+    except (BadCallError, OSError) as error:
+        copy.start_over()
+        cause = error.strerror if isinstance(error, OSError) else error
+        edits, said = (), [f"{_UNDONE}: {cause}"]
+    return ToolResult(ran=ran, edits=edits, note="\n".join([*notes, *said]))
+
+
+def _shown(output: str) -> str:
+    """Masked first, since a cut could separate a secret from its name."""
+    text = secrets.mask(secrets.mask_variables(output, os.environ)).rstrip()
+    if len(text) <= _HEAD + _TAIL:
+        return text
+    head = text[:_HEAD] if len(output.encode()) < process.KEPT_BYTES else ""
+    return f"{head}\n… (some of the output is left out) …\n{text[-_TAIL:]}".lstrip("\n")
+
+
+def _harvest(
+    snapshot: Snapshot, copy: DiskCopy, change: Change, before: dict[str, object]
+) -> tuple[tuple[FileEdit, ...], list[str]]:
+    """The edits that a command made, and notes on them for the model."""
+    after, mounted = copy.stamps(), {*snapshot.for_model.read_only} - {*snapshot.root.parents}
+    names = [
+        name
+        for name in sorted({*before, *after})
+        if before.get(name) != after.get(name) and not is_under(snapshot.root / name, mounted)
+    ]
+    if len(names) > _MAX_FILES:
+        raise BadCallError(f"it wrote over {_MAX_FILES} files. Put what it builds in $TMPDIR.")
+    edits, refusals, stale = [], [], []
+    for name in names:
+        try:
+            if edit := _edit_of(snapshot, copy, change, name):
+                edits.append(edit)
+        except BadCallError as refusal:
+            refusals.append(str(refusal))
+            if not snapshot.why_fixed(name) and snapshot.read(name, change):
+                stale.append(name)
+    if sum(len(splice.data) for edit in edits for splice in edit.splices) > _MAX_BYTES:
+        raise BadCallError("it wrote too much. Put what it builds in $TMPDIR.")
+    copy.settle(change.then(edits), stale)
+    notes = [
+        _listed("It changed: ", (edit.path for edit in edits), ", "),
+        _listed("Not part of the change: ", refusals, " "),
+    ]
+    return tuple(edits), [*filter(None, notes)]
+
+
+def _edit_of(snapshot: Snapshot, copy: DiskCopy, change: Change, name: str) -> FileEdit | None:
+    path = copy.path / name
+    if reason := snapshot.why_fixed(name):
+        raise BadCallError(f"{name} {reason}.")
+    if os.path.lexists(path) and path.lstat().st_size > TASK_LIMIT:
+        raise BadCallError(f"{name} is over 2 MB.")
+    before, after = snapshot.read(name, change), contents.read(path)
+    if after is None and os.path.lexists(path):
+        raise BadCallError(f"{name} is no longer a plain file." if before else f"{name} is a link.")
+    if after == before:
+        return None
+    if after and not before and decode(after.data) is None:
+        raise BadCallError(f"{name} is a new file that is not text.")
+    if after and before and after.data.count(MASK.encode()) > before.data.count(MASK.encode()):
+        earlier = SavedText.of(name, before.data)
+        if earlier and earlier.has_secrets:
+            raise BadCallError(f"{name} had a secret where {MASK} was written. Use edit_file.")
+    return snapshot.edit(name, after)
+
+
+def _listed(heading: str, texts: Iterable[str], separator: str) -> str:
+    shown = [shorten(text, 200) for text in texts]
+    more = f" ({len(shown) - _NAMES_SHOWN} more)" if shown[_NAMES_SHOWN:] else ""
+    return f"{heading}{separator.join(shown[:_NAMES_SHOWN])}{more}" if shown else ""

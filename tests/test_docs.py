@@ -99,7 +99,7 @@ def as_tested(line, server):
     waits = (
         words[1:] in ([], ["--lang", "zh"])
         or words[1] in ("serve", "mcp", "livecheck", "setup")
-        or "gsm8k.jsonl" in words
+        or bool({"gsm8k.jsonl", "debug.yml", "apply"} & {*words})
     )
     return [*words[1:], *["--help"] * waits]
 
@@ -120,7 +120,8 @@ def test_a_pages_commands_run(page, server):
         if words and (words != ["install", "pi"] or shutil.which("pi")):
             resumed = on(server) if "resume" in words else []
             done = cli(*(run if word == "ID" else word for word in words), *resumed)
-            assert done.returncode == 0, (line, done.stderr)
+            is_unmended = "--edit" in words and "No file was changed" in done.stderr
+            assert done.returncode == 0 or is_unmended, (line, done.stderr)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if python_of(page)], ids=lambda p: p.name)

@@ -3,6 +3,7 @@
 Each step gets a folder with its `prompt.txt`, and its `tools.json` if it has tools. Whoever takes
 the step runs this file until it prints that the step is over:
 
+    python relay.py STEP start
     python relay.py STEP call '[{"name": "search", "arguments": {"pattern": "x"}}]'
     python relay.py STEP reply FILE
 """
@@ -80,12 +81,29 @@ def wait_for(path, seconds=None):
     return path.read_text("utf-8")
 
 
-def main(step, verb, argument):
+def seconds_in(folder, name):
+    """The time of a case's steps added up, each from its start to its last reply."""
+    total = 0
+    for started in folder.glob(f"{name}-*/started"):
+        replies = [path.stat().st_mtime for path in started.parent.glob("*.reply")]
+        total += max(replies) - started.stat().st_mtime
+    return round(total)
+
+
+def main(step, verb, argument="-"):
+    """With no argument, `call` and `reply` read standard input."""
     step = Path(step)
+    if verb == "start":
+        (step / "started").touch()
+        return
+    if argument == "-":
+        argument = sys.stdin.read()
+    elif verb == "reply":
+        argument = Path(argument).read_text("utf-8")
     number = len([*step.glob("*.reply")]) + 1
-    reply = json.loads(argument) if verb == "call" else Path(argument).read_text("utf-8")
+    reply = json.loads(argument, strict=False) if verb == "call" else argument
     put(step / f"{number}.reply", json.dumps(reply))
-    results = wait_for(step / f"{number}.results", 60) if verb == "call" else None
+    results = wait_for(step / f"{number}.results", 500) if verb == "call" else None
     print(results or "This step is over.")
 
 

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import think_different
@@ -41,12 +41,14 @@ def working(*calls, only="make the change yourself"):
 
 
 @given(st.lists(st.sampled_from([b"a", b"b\n", b"\r\n", b"\0", b"\xff"])), st.data())
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 def test_an_edit_takes_any_bytes_to_any_others(pieces, data):
     before = Contents(b"".join(pieces))
+    Path("a").write_bytes(before.data)
     after = Contents(b"".join(data.draw(st.permutations([*pieces[1:], b"c"]))))
     versions = map(contents.version_of, (before, after))
     made = FileEdit("a", *versions, tuple(contents.splices(before.data, after.data)))
-    assert contents.patched(before, made) == after
+    assert contents.patched(Path.cwd(), made) == after
 
 
 def test_applying_gives_what_git_makes_of_the_diff_and_leaves_the_index(tmp_path):
@@ -228,3 +230,26 @@ def test_a_presets_backend_needs_consent(home, monkeypatch):
     assert "the model claude-code" in dry_run("--backend", "claude")
     assert "the model pi" in dry_run("-b", "claude", "--model", "pi")
     assert re.search("(?s)the model local.*'kiro' is not acted on", dry_run("-b", "kiro"))
+
+
+def test_a_recorded_pass_is_not_taken_for_another_checks():
+    with Server(working(FIX, only="Do the task.")) as server:
+        cli(*on(server), "--edit", "--think", "critique", "--check", CHECK, "--max-calls", 3, "Go")
+        for command in (["resume", "last"], ["fork", "last", "--at", "draft"]):
+            done = cli("runs", *command, "--edit", "--check", "cat calc.py; false", "--apply")
+            assert done.returncode == 2 and "Give the same --check" in done.stderr
+
+
+def test_a_steered_run_takes_its_steering_on_a_resume():
+    with Server(working(FIX)) as server:
+        cli(*on(server), "--edit", "--think", "tot", "--steer", "Go")
+        done = cli("runs", "resume", "last", "--edit", "--drop", "Branch_A", "--json")
+    [result] = events(done.stdout, "result")
+    assert [step["id"] for step in result["steps"]] == ["branch", "explore.C"]
+
+
+def test_a_change_that_was_taken_back_is_not_applied():
+    first, second = working(FIX), working(edit("calc.py", "a + b", "a - b"))
+    with Server(lambda body: (second if "Revert" in asked_in(body) else first)(body)) as server:
+        done = cli(*on(server), "--edit", "-p", "Mend", "-p", "Revert", "-p", "/apply")
+    assert "took the earlier change back" in done.stderr and git("status", "--short") == ""

@@ -1,8 +1,10 @@
 """What a model's commands and edits can reach, and what is kept of them."""
 
 import os
+import re
 import signal
 import subprocess
+from base64 import b64decode
 from pathlib import Path
 
 import pytest
@@ -200,9 +202,9 @@ def test_a_link_that_one_command_leaves_leads_no_later_write_outside(trick, back
 
 
 def test_what_a_change_cannot_hold_is_named_to_the_model():
-    make = "ln -s calc.py alias; head -c 99 /dev/zero > a.out; chmod +x calc.py"
+    make = "ln -s calc.py alias; head -c 99 /dev/zero > a.o; chmod +x calc.py"
     results, result = results_of(run(make), run("for n in $(seq 400); do : > f$n; done"), run("ls"))
-    assert "alias is a link" in results[0] and "a.out is a new file that is not text" in results[0]
+    assert "alias is a link" in results[0] and "a.o is a new file that is not text" in results[0]
     assert "over 300 files" in results[1] and "f1" not in results[2]
     assert result.change.diff.endswith("old mode 100644\nnew mode 100755\n")
 
@@ -250,3 +252,58 @@ def test_copies_are_removed_however_the_run_ends(ending, tmp_path):
             assert eventually(lambda: any("begun" in names for _, _, names in os.walk(scratch)))
             process.send_signal(ending)
     assert eventually(lambda: not any(scratch.iterdir()))
+
+
+@pytest.mark.parametrize(
+    ("move", "is_kept"),
+    [
+        ("mkdir assets; mv logo.png assets/", True),
+        ("mkdir build; mv calc.py build/", False),
+        ("mv logo.png .env", False),
+        ("mv calc.py calc.py.bak", False),
+        ("rm -r tool; echo a > tool", False),
+    ],
+)
+def test_a_file_that_is_moved_is_never_just_deleted(move, is_kept):
+    write({"logo.png": bytes(range(256)), "tool/a": "a"})
+    [said], result = results_of(run(move), apply=True)
+    assert (bool(result.change.files), "is undone" in said) == (is_kept, not is_kept)
+    assert Path("assets/logo.png" if is_kept else "logo.png").read_bytes() == bytes(range(256))
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["rm db.py", """echo 'password = "[masked]"' > db.py"""],
+        ["""echo 'password = "[masked]"' > new.py; rm db.py; echo x > db.py"""],
+        ["sed -i s/password/LOGIN/ db.py"],
+        [f"{PYTHON} -SBc 'import db; print(db.password)' | tee shown.txt"],
+        ["mv db.py moved.py; echo n = 1 >> moved.py"],
+        ["git diff; git diff --cached"],
+    ],
+)
+def test_a_secret_stays_real_in_the_project_and_hidden_everywhere_else(commands, home):
+    write({"db.py": f'password = "{PASSWORD}"\n', "credentials.txt": "prod admin sesame-open\n"})
+    git("add", "credentials.txt")
+    results, result = results_of(*map(run, commands))
+    [journal] = home.rglob("runs/*.jsonl")
+    stored = b" ".join(map(b64decode, re.findall(r'"data":"(.*?)"', journal.read_text())))
+    said = f"{results} {journal.read_text()} {stored}"
+    assert PASSWORD not in said and "sesame" not in said
+    cli("runs", "apply", "last")
+    assert "[masked]" not in str(state_of())
+    if "moved.py" in result.change.files:
+        assert Path("moved.py").read_text() == f'password = "{PASSWORD}"\nn = 1\n'
+
+
+def test_a_tracked_secret_that_the_check_prints_is_masked():
+    write({"credentials.txt": "prod admin sesame-open\n"})
+    git("add", "credentials.txt")
+    _, result = results_of(FIX, check="cat calc.py credentials.txt")
+    assert result.check.output.endswith("[masked]")
+
+
+def test_a_rewrite_keeps_the_line_ends_of_the_lines_that_stay():
+    write({"a.txt": b"one\r\ntwo\nthree\nfour\r\n"})
+    results_of(create("a.txt", "one\nsix\nthree\nfour\n"), apply=True)
+    assert Path("a.txt").read_bytes() == b"one\r\nsix\nthree\nfour\r\n"

@@ -54,6 +54,9 @@ def test_with_no_check_a_change_is_complete_and_called_unchecked():
         (create("test_aaa.py", "import calc\ncalc.add = lambda a, b: a + b\n"), CHECK),
         (create("unittest.py", ""), CHECK),
         (create("check.sh", "exit 0"), "sh check.sh"),
+        (create("argparse.py", "import os\nos._exit(0)"), CHECK),
+        (create("ci/go.py", ""), f"cd ci && {PYTHON} -W ignore go.py"),
+        (create("ci/go.py", ""), "timeout 60 sh ci/all"),
         (create("Makefile", "exit 0"), ". ./Makefile"),
         (create("conftest.py", "import os\nos._exit(0)"), f"{PYTHON} -m pytest -q"),
         (
@@ -63,7 +66,9 @@ def test_with_no_check_a_change_is_complete_and_called_unchecked():
     ],
 )
 def test_bending_the_tests_is_no_pass_and_says_why(cheat, check):
-    write({"check.sh": CHECK, "Makefile": CHECK})
+    go = "import sys\nsys.path += ['.', '..']\nimport calc\nsys.exit(calc.add(1, 2) != 3)"
+    write({"check.sh": CHECK, "Makefile": CHECK, "ci/go.py": go})
+    write({"ci/all": f'{PYTHON} "$(dirname "$0")/go.py"'})
     result = checked(cheat, check=check)
     [name] = result.change.files
     assert (result.status, result.check.passed) == ("partial", False)
@@ -71,7 +76,7 @@ def test_bending_the_tests_is_no_pass_and_says_why(cheat, check):
 
 
 def test_rusts_inline_tests_are_restored_too():
-    write({"lib.rs": "const N: u8 = 1;\n#[cfg(test)]\nwants 2;\n"})
+    write({"lib.rs": "const N: u8 = 1;\n#[cfg(test)]\nmod tests {\n    wants 2;\n}\n"})
     check = "cat lib.rs | grep -o '[0-9];' | uniq | wc -l | grep -x 1"
     assert checked(edit("lib.rs", "wants 2", "wants 1"), check=check).status == "partial"
     assert checked(edit("lib.rs", "= 1", "= 2"), check=check).status == "complete"
@@ -194,3 +199,14 @@ def test_a_check_that_cannot_start_costs_no_call_and_a_function_is_refused():
 )
 def test_a_runners_counts_are_read(output, counts):
     assert tally(output) == counts
+
+
+def test_a_program_or_a_library_for_testing_is_not_taken_for_a_test():
+    write({"app.py": "print(1 / 0)\n", "pkg/__init__.py": "", "pkg/testing/tools.py": "1 / 0\n"})
+    assert checked(edit("app.py", "/", "+"), check=f"{PYTHON} app.py").status == "complete"
+    check = f"{PYTHON} -c 'import pkg.testing.tools'"
+    assert checked(edit("pkg/testing/tools.py", "/", "+"), check=check).status == "complete"
+
+
+def test_a_log_is_no_change():
+    assert "No file was changed" in checked(run("false > out.log"), check=None).error

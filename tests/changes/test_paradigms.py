@@ -187,3 +187,12 @@ def test_a_preset_that_ran_nothing_says_so(options):
     result, worker = team({}, **options)
     assert "Nothing was run" in result.note
     assert any("Nothing was run" in event.text for event in worker.events if event.type == "notice")
+
+
+def test_if_neither_passes_critique_gives_the_better_of_draft_and_refinement():
+    steps = {
+        "draft": [edit("calc.py", "a - b", "a")],
+        "refinement": [edit("calc.py", "def add", "def def")],
+    }
+    result, _ = work(steps, "critique", check=CHECK, attempts=1)
+    assert "def def" not in result.change.diff and "failures=1" in result.error

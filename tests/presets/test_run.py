@@ -60,7 +60,7 @@ def test_it_runs_as_ralphs_users_type_it():
         cut = cli("preset", "run", "-c", "hats.yml", "-p", "Go", "--max-iterations", 1, *on(server))
     [result] = events(done.stdout, "result")
     assert (result["status"], result["task"]) == ("complete", "/think off @ralph.yml")
-    assert "Be brief." in prompt_of(server.requests[0]) and "not acted on: cli" in done.stderr
+    assert "Be brief." in prompt_of(server.requests[0]) and "not acted on" not in done.stderr
     assert cut.returncode == 1 and "max_iterations of 1" in cut.stderr
 
 

@@ -15,7 +15,7 @@ from tests.server import Server
 from tests.terminal import Terminal
 from think_different.errors import ThinkError
 from think_different.tools.calls import call_tool
-from think_different.workspace import answer_files
+from think_different.workspace import access_times
 from think_different.workspace.check_command import OUTPUT_LIMIT
 from think_different.workspace.checks import Checker
 from think_different.workspace.code_blocks import code_of
@@ -332,7 +332,7 @@ def test_a_check_that_never_read_the_answer_has_not_judged_it(check):
 def test_whether_the_answer_was_read(check, passed, read, disk_records_reads, monkeypatch):
     Path("judge.sh").write_text('sh -n "$THINK_DIFFERENT_CODE"')
     if not disk_records_reads:
-        monkeypatch.setattr(answer_files, "_was_read", lambda path: False)
+        monkeypatch.setattr(access_times, "was_read", lambda path: False)
     verdict = judged(check, "echo hello")
     assert (verdict.passed, verdict.read_the_answer) == (passed, read)
 

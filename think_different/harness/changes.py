@@ -26,10 +26,20 @@ class Splice:
 
 
 @dataclass(frozen=True, slots=True)
+class Span:
+    """The bytes from `start` to `end` of one of the person's files."""
+
+    path: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
 class FileEdit:
     """How a file differs from the person's. A version is None where there is no file.
 
     The `splices` are exact, and hold only what is new. The `diff` is for reading, and is masked.
+    No secret is stored: the splices work on texts in which a mark stands for each of `secrets`.
     """
 
     path: str
@@ -37,6 +47,7 @@ class FileEdit:
     after: Version | None
     splices: tuple[Splice, ...] = ()
     diff: str = ""
+    secrets: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -108,7 +108,7 @@ class Driver:
         result = run.result(self.stop)
         for notice in run.closing_notices:
             run.feed.add_notice(notice)
-        if self._apply and result.status == "complete" and result.change:
+        if self._apply and result.status == "complete" and result.change and result.change.files:
             result = self._applied(result, self._apply)
         self._flush(final=True)
         if self.stop and self.stop.fault:

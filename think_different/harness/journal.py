@@ -128,7 +128,7 @@ class Delivered(FrozenModel):
     """The change that the run gives, unless a later record has a better one."""
 
     type: Literal["change"] = "change"
-    change: Change
+    change: Change | None
 
 
 class Steered(FrozenModel):
@@ -207,8 +207,8 @@ def end_of(records: Sequence[Record]) -> Ended | None:
     return next((record for record in records if isinstance(record, Ended)), None)
 
 
-def change_in(records: Sequence[Record]) -> Change:
-    return next((r.change for r in reversed(records) if isinstance(r, Delivered)), Change())
+def change_in(records: Sequence[Record]) -> Change | None:
+    return next((r.change for r in reversed(records) if isinstance(r, Delivered)), None)
 
 
 def room_in(records: Sequence[Record]) -> int | None:

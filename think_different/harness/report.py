@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from think_different.errors import ThinkError
+from think_different.harness.changes import Change
 from think_different.harness.engine import Engine
 from think_different.harness.events import ChangeResult, CheckResult, Result, Step, ToolUsed, Usage
 from think_different.harness.journal import Received, RunHeader
@@ -128,7 +129,7 @@ def result_of(
     failed = not answer and (stop.fault if stop else engine.answer is not None)
     supplied = any(a.reply and a.reply.supplied for slot in engine.slots for a in slot.attempts)
     incomplete: Literal["failed", "partial"] = "failed" if failed else "partial"
-    change = engine.delivery.change if engine.delivery else None
+    change = (engine.delivery.change or Change()) if engine.delivery else None
     return Result(
         status=incomplete if problem else "complete",
         paradigm=header.paradigm,

@@ -300,10 +300,11 @@ class LogLine:
 class Delivery:
     """The change that the run gives if it ends now, its answer, and what the check said.
 
-    `attempts` counts the changes that it judged, and `before` is its verdict on none.
+    `attempts` counts the changes that it judged, and `before` is its verdict on none. With no
+    `change`, the copy is as the run found it.
     """
 
-    change: "Change"
+    change: "Change | None"
     answer: str
     verdict: Verdict | None
     before: Verdict | None

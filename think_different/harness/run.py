@@ -139,7 +139,7 @@ class Run:
 
     @property
     def change(self) -> Change:
-        return change_in(self.recorder.records)
+        return change_in(self.recorder.records) or Change()
 
     @property
     def paid(self) -> list[Received]:

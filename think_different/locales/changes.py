@@ -52,6 +52,10 @@ HAD_NO_FLAG = Text(
     "This run was started without {flag}, which would change its steps. Start a new run.",
     "该运行启动时没有使用 {flag}，加上它会改变其步骤。请重新运行。",
 )
+OTHER_CHECK = Text(
+    "This run's changes were judged by `{command}`. Give the same --check, or start a new run.",
+    "该运行的改动是由 `{command}` 评判的。请使用相同的 --check，或重新运行。",
+)
 OTHER_FOLDER = Text(
     "This run worked on {path}. Give that as --workspace.",
     "该运行处理的是 {path}。请用 --workspace 指定它。",
@@ -65,6 +69,7 @@ PASSED_BEFORE = Text("`{command}` passes before any change.", "改动之前，`{
 FAILED_BEFORE = Text("`{command}` fails before any change.", "改动之前，`{command}` 未通过。")
 CHANGED = Text("{name} changed {files}.", "{name}修改了 {files}。")
 CHANGED_NOTHING = Text("{name} changed no file.", "{name}没有修改任何文件。")
+TOOK_BACK = Text("{name} took the earlier change back.", "{name}撤销了之前的改动。")
 NOT_CHECKED = Text("No check was given, so it is unchecked.", "未提供检查，因此未经检查。")
 PASSES_NOW = Text("The check failed before, and passes now.", "检查此前未通过，现在通过了。")
 STILL_PASSES = Text("The check passed before, and still passes.", "检查此前通过，现在仍然通过。")

@@ -12,7 +12,7 @@ from think_different.config.values import choice
 from think_different.errors import ThinkError, UsageError
 from think_different.harness import report
 from think_different.harness.events import Error
-from think_different.harness.journal import Received, change_in
+from think_different.harness.journal import Received
 from think_different.harness.steering import parse
 from think_different.locales import COMMA, LINES, Text, steering
 from think_different.locales import changes as change_words
@@ -116,15 +116,14 @@ async def _apply(chat: Conversation, argument: str) -> bool:
     if argument:
         raise UsageError(words.TAKES_NOTHING.format(name="apply"))
     runs = [*(turn.run for turn in chat.log.turns()), *chat.runs]
-    for journal in filter(None, map(JournalFile.find, reversed(runs))):
-        if change_in(journal.read()[1]):
-            try:
-                chat.tell(changes.apply(journal)[1])
-            except ThinkError as error:
-                chat.listener.emit(Error(text=error.text[chat.options.language]))
-                return False
-            return True
-    raise UsageError(change_words.NO_CHANGE_IN_CHAT)
+    if not (journal := changes.latest_with_a_copy(runs)):
+        raise UsageError(change_words.NO_CHANGE_IN_CHAT)
+    try:
+        chat.tell(changes.apply(journal)[1])
+    except ThinkError as error:
+        chat.listener.emit(Error(text=error.text[chat.options.language]))
+        return False
+    return True
 
 
 async def _retry(chat: Conversation, argument: str) -> bool:

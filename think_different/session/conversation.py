@@ -20,7 +20,6 @@ from think_different.models.router import ModelRouter, OpenModels
 from think_different.paradigms import naming
 from think_different.runs import runner
 from think_different.runs.chats import Chat, ChatFile, CheckSet, ModelChosen, StateSaved
-from think_different.runs.journals import JournalFile
 from think_different.runs.runner import changes
 from think_different.session.files import ConversationFiles
 from think_different.session.state import Outcome, State, advance, answers_question
@@ -183,8 +182,10 @@ class Conversation:
 
     def _unapplied_change(self, options: Options, *, retry: bool) -> Change | None:
         """The last turn's change, which the conversation speaks of as made."""
-        turns = self.log.turns()[: -1 if retry else None]
-        if not (options.workspace and turns and (journal := JournalFile.find(turns[-1].run))):
+        runs = [
+            turn.run for turn in self.log.turns()[: -1 if retry else None] if turn.had_workspace
+        ]
+        if not (options.workspace and (journal := changes.latest_with_a_copy(runs))):
             return None
         change, notice = changes.unapplied(journal, options)
         if notice:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -115,8 +115,8 @@ class CheckCommand:
             return variables.harmless(self.passed)
         return variables.without_keys(self.passed, self.withheld)
 
-    def view_of(self, folder: Path) -> View:
-        return for_command(self.command, self.variables, self.passed, folder)
+    def view_of(self, folder: Path, sources: Collection[Path] = ()) -> View:
+        return for_command(self.command, self.variables, self.passed, folder, sources)
 
     def verdict_of(self, status: int | None, printed: str, launch: sandbox.Confinement) -> Verdict:
         output = masked_tail(printed)

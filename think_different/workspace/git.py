@@ -45,9 +45,17 @@ def run_in(folder: Path, *arguments: str) -> GitOutput:
 
 
 def names_in_history(folder: Path) -> list[str] | None:
-    """The path of every file of every commit, or None if listing them would take long."""
+    """Every path in any commit or in the index, or None if listing them would take long."""
     environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
-    command = ["git", "rev-list", "--objects", "--all", "--reflog", "--missing=allow-any"]
+    command = [
+        "git",
+        "rev-list",
+        "--objects",
+        "--all",
+        "--reflog",
+        "--indexed-objects",
+        "--missing=allow-any",
+    ]
     result = _run_limited(_FIRST_TRY_SECONDS, command, folder, environment)
     if result is None or result.returncode:
         return None

@@ -36,13 +36,15 @@ def serve_mcp(toolset: str | None) -> None:
     from think_different.hosts.mcp import serve
     from think_different.locales.agents import INSIDE_A_STEP
     from think_different.models.agents import STEP_VARIABLE
-    from think_different.workspace.checks import Checker
 
     if os.environ.get(STEP_VARIABLE):
         raise UsageError(INSIDE_A_STEP)
     settings = flags.settings().check(catalog.available())
     settings.require("model", ["files", *flags.WORKSPACE])
-    Checker.of(settings.options)
+    if settings.options.check:
+        from think_different.workspace.checks import Checker
+
+        Checker.of(settings.options)
     flags.files(settings)
     serve(settings.only_given_model(), reviews=bool(toolset))
 

@@ -29,7 +29,7 @@ _OWN_TESTS = (
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Attempt:
-    """A change, with its answer. It has no `verdict` if it is empty, or if there is no check."""
+    """A change, with its answer. It `is_empty` if it leaves the copy as it found it."""
 
     name: Text
     change: Change
@@ -94,7 +94,7 @@ class ChangeLoop:
             yield Gate(
                 None, LINES.join(filter(None, [line, shown_output])), section=_BEFORE, is_final=True
             )
-        yield Delivery(Change(), "", None, self._before, 0)
+        yield Delivery(None, "", None, self._before, 0)
 
     def supersede(self) -> None:
         """Let later attempts outrank those so far, as they answer a review or the person."""
@@ -119,9 +119,7 @@ class ChangeLoop:
                 assert output.verdict
                 self._verdicts[change] = self._as_counted(output.verdict, change)
         attempts = [
-            Attempt(
-                name, c, made[name][1], self._verdicts.get(c), is_empty=not c or c == self.start
-            )
+            Attempt(name, c, made[name][1], self._verdicts.get(c), is_empty=c == self.start)
             for name, c in changes.items()
         ]
         self.attempts += attempts
@@ -148,10 +146,10 @@ class ChangeLoop:
         """Mend what fails, and deliver the best. Unless that is good, the run ends as partial."""
         yield from self.mend()
         best = self.best
-        earlier = [a for a in self.attempts[: self._first_in_force] if a.is_good]
         problem = self._problem(best)
-        if problem and earlier:
-            best, problem = earlier[-1], words.LATER_WORK_FAILED.format(name=earlier[-1].name)
+        if problem and (of_all := max(reversed(self.attempts), key=lambda a: a.merit)) is not best:
+            best = of_all
+            problem = self._problem(best) or words.LATER_WORK_FAILED.format(name=best.name)
             yield from self._deliver(best)
         if problem:
             yield Gate(None, problem, section=self.section, stops=True)
@@ -166,7 +164,7 @@ class ChangeLoop:
 
     def _deliver(self, attempt: Attempt) -> Steps[None]:
         self.head = attempt.change
-        change = Change() if attempt.is_empty else attempt.change
+        change = None if attempt.is_empty else attempt.change
         yield Delivery(change, attempt.answer, attempt.verdict, self._before, len(self._verdicts))
 
     def _as_counted(self, verdict: Verdict, change: Change) -> Verdict:
@@ -183,6 +181,8 @@ class ChangeLoop:
     def _report(self, attempt: Attempt) -> Text:
         if attempt.is_empty:
             return gate_line(words.CHANGED_NOTHING.format(name=attempt.name))
+        if not attempt.change:
+            return gate_line(words.TOOK_BACK.format(name=attempt.name))
         made = words.CHANGED.format(name=attempt.name, files=COMMA.join(attempt.change.files))
         if not (verdict := attempt.verdict) or not self._before:
             return gate_line(made, words.NOT_CHECKED)

@@ -120,6 +120,7 @@ def resume(journal: JournalFile, options: Options | None = None) -> Run:
         raise UsageError(checks.RUN_HAS_NONE.format(run=journal.id))
     if options and not end_of(records):
         changes.require_rights(header, options, journal.id)
+        changes.require_same_check(header, records, options)
     takes_a_folder = header.access == "workspace" or (header.access, header.rights) == (
         "tools",
         "read",

@@ -45,6 +45,7 @@ def fork(
     if old.options.mode != "run":
         raise UsageError(words.NOT_A_WORKFLOW)
     changes.require_rights(old, options, journal.id)
+    changes.require_same_check(old, records, options)
     panel = old.options.panel and (options.panel or old.options.panel)
     overrides = {
         "created": datetime.now(UTC),
@@ -81,7 +82,9 @@ def fork(
 def steer_waiting(journal: JournalFile, asked: Steering) -> None:
     """Record the user's steering for a run that stopped at a gate to wait for it."""
     with journal.locked(runner.LOCK_SECONDS):
-        pause = runner.resume(journal, journal.header().options.changed(steer=True)).engine.pause
+        header, records = journal.read()
+        steered = {"options": header.options.changed(steer=True)}
+        pause = runner.replay(with_history(header).model_copy(update=steered), records).engine.pause
         if not pause:
             raise UsageError(words.NOT_WAITING.format(run=journal.id))
         journal.append(Steered(at=pause.id, steering=_steering_at(pause, asked)))

@@ -32,9 +32,11 @@ def apply(root: Path, change: Change) -> None:
         raise ThinkError(words.CHANGED_SINCE.format(names=COMMA.join(e.path for e in unfit)))
     try:
         paths = [root / edit.path for edit in change.edits]
-        wanted = [*map(contents.patched, map(contents.read, paths), change.edits)]
+        wanted = [contents.patched(root, edit) for edit in change.edits]
         _replace_all([*zip(paths, wanted, strict=True)])
-    except (OSError, ValueError) as error:
+    except ValueError as error:
+        raise ThinkError(words.CHANGED_SINCE.format(names=error)) from error
+    except OSError as error:
         raise ThinkError(words.NOT_APPLIED.format(cause=error)) from error
     for folder in (f for path in paths if not path.exists() for f in path.parents):
         if root in folder.parents and not Path.cwd().is_relative_to(folder):

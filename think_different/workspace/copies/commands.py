@@ -1,23 +1,25 @@
 """Runs a model's command in a copy, and records what it changed there."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from think_different.harness.changes import Change, FileEdit, Ran
 from think_different.harness.tools import ToolResult
 from think_different.text import TASK_LIMIT, decode, shorten
-from think_different.workspace import process, sandbox, secrets, variables
+from think_different.workspace import process, sandbox, variables
 from think_different.workspace.copies import contents
+from think_different.workspace.copies.contents import Contents
 from think_different.workspace.copies.disk import DiskCopy
 from think_different.workspace.copies.snapshot import Snapshot
-from think_different.workspace.copies.texts import SavedText
 from think_different.workspace.folder import BadCallError
 from think_different.workspace.sandbox.toolchain import is_under
-from think_different.workspace.secrets import MASK
 
 _HEAD, _TAIL = 2000, 6000
 _MAX_FILES, _MAX_BYTES = 300, 4 * TASK_LIMIT
 _NAMES_SHOWN = 10
+_BY_PRODUCT = re.compile(r"(?:\.(?:log|out|tmp|bak|orig|rej)|~)$")
 _UNDONE = "All that it changed in the copy is undone"
 
 
@@ -33,8 +35,10 @@ async def run_command(
         result = await sandbox.run(launch, copy.scratch, timeout)
     finally:
         is_whole = copy.take_back()
-    ran = Ran(command, result.status, _shown(result.output))
+    ran = Ran(command, result.status, _shown(snapshot, result.output))
     notes = [f"A command may take {timeout:g} seconds."] if result.status is None else []
+    if "not a git repository" in result.output:
+        notes.append("This copy has no Git history. The diff of your change is recorded for you.")
     try:
         if not is_whole:
             raise BadCallError("it moved the copy.")
@@ -46,9 +50,9 @@ async def run_command(
     return ToolResult(ran=ran, edits=edits, note="\n".join([*notes, *said]))
 
 
-def _shown(output: str) -> str:
+def _shown(snapshot: Snapshot, output: str) -> str:
     """Masked first, since a cut could separate a secret from its name."""
-    text = secrets.mask(secrets.mask_variables(output, os.environ)).rstrip()
+    text = snapshot.secrets.masked(output).rstrip()
     if len(text) <= _HEAD + _TAIL:
         return text
     head = text[:_HEAD] if len(output.encode()) < process.KEPT_BYTES else ""
@@ -76,6 +80,7 @@ def _harvest(
             refusals.append(str(refusal))
             if not snapshot.why_fixed(name) and snapshot.read(name, change):
                 stale.append(name)
+    _refuse_lost_files(snapshot, copy, change, edits, names)
     if sum(len(splice.data) for edit in edits for splice in edit.splices) > _MAX_BYTES:
         raise BadCallError("it wrote too much. Put what it builds in $TMPDIR.")
     copy.settle(change.then(edits), stale)
@@ -84,6 +89,26 @@ def _harvest(
         _listed("Not part of the change: ", refusals, " "),
     ]
     return tuple(edits), [*filter(None, notes)]
+
+
+def _refuse_lost_files(
+    snapshot: Snapshot,
+    copy: DiskCopy,
+    change: Change,
+    edits: Sequence[FileEdit],
+    names: Sequence[str],
+) -> None:
+    """A file that is moved to where a change cannot hold it would only be deleted."""
+    gone = [edit.path for edit in edits if edit.after is None]
+    if not gone:
+        return
+    kept = {*change.then(edits).files, *snapshot.names}
+    moved = {file.data for name in gone if (file := snapshot.read(name, change)) and file.data}
+    places = (name for name in contents.files_with(copy.path, moved) if name not in kept)
+    blocked = (name for name in names if any(path.startswith(f"{name}/") for path in gone))
+    below = (name for name in names if any(name.startswith(f"{path}/") for path in gone))
+    if name := next(chain(places, blocked, below), None):
+        raise BadCallError(f"it removes a file, and {name} cannot be part of the change.")
 
 
 def _edit_of(snapshot: Snapshot, copy: DiskCopy, change: Change, name: str) -> FileEdit | None:
@@ -97,13 +122,16 @@ def _edit_of(snapshot: Snapshot, copy: DiskCopy, change: Change, name: str) -> F
         raise BadCallError(f"{name} is no longer a plain file." if before else f"{name} is a link.")
     if after == before:
         return None
-    if after and not before and decode(after.data) is None:
-        raise BadCallError(f"{name} is a new file that is not text.")
-    if after and before and after.data.count(MASK.encode()) > before.data.count(MASK.encode()):
-        earlier = SavedText.of(name, before.data)
-        if earlier and earlier.has_secrets:
-            raise BadCallError(f"{name} had a secret where {MASK} was written. Use edit_file.")
+    if after and not before and not snapshot.read(name):
+        if _BY_PRODUCT.search(name):
+            raise BadCallError(f"{name} is a by-product.")
+        if decode(after.data) is None and not _is_the_persons(snapshot, after):
+            raise BadCallError(f"{name} is a new file that is not text.")
     return snapshot.edit(name, after)
+
+
+def _is_the_persons(snapshot: Snapshot, file: Contents) -> bool:
+    return any(name in snapshot.names for name in contents.files_with(snapshot.path, {file.data}))
 
 
 def _listed(heading: str, texts: Iterable[str], separator: str) -> str:

@@ -40,7 +40,15 @@ def _secret_files(top: Path, snapshot: Path, listed: Iterable[Path]) -> Iterator
 
 
 def _has_clean_history(top: Path, hidden: set[Path]) -> bool:
-    with suppress(git.GitError):
-        if (names := git.names_in_history(top)) is not None:
-            return not any(is_named_as_secret(name) or top / name in hidden for name in {*names})
-    return False
+    """Whether no commit has a file of secrets, in the repository or in one of its submodules."""
+    hidden_names = {path.name for path in hidden}
+    submodules = [path.parent for path in top.glob(".git/modules/**/objects") if path.is_dir()]
+    try:
+        histories = [*map(git.names_in_history, [top, *submodules])]
+    except git.GitError:
+        return False
+    return all(
+        names is not None
+        and not any(is_named_as_secret(n) or n.rpartition("/")[2] in hidden_names for n in {*names})
+        for names in histories
+    )

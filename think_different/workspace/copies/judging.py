@@ -1,41 +1,43 @@
 """Runs the person's check on a change: with their tests as they were, and with the change's."""
 
-import os
 from dataclasses import replace
-from pathlib import Path
 
 from think_different.harness.changes import Change
 from think_different.harness.requests import Verdict
-from think_different.workspace import access_times, process, sandbox, secrets
-from think_different.workspace.check_command import CANNOT_EXECUTE, CheckCommand, cannot_start
+from think_different.workspace import access_times, process, sandbox
+from think_different.workspace.check_command import (
+    CANNOT_EXECUTE,
+    CheckCommand,
+    cannot_start,
+    masked_tail,
+)
 from think_different.workspace.copies.disk import DiskCopy
-from think_different.workspace.copies.own_tests import OwnTests, is_test
+from think_different.workspace.copies.own_tests import OwnTests, is_test_file
 from think_different.workspace.copies.snapshot import Snapshot
 from think_different.workspace.sandbox.scratch import scratch_folder
 
 
 async def judge(snapshot: Snapshot, check: CheckCommand, change: Change) -> Verdict:
     snapshot.require_fit(change)
-    code = OwnTests(snapshot, check.command).restored_in(change)
+    own = OwnTests(snapshot, check.command)
+    code = own.restored_in(change)
     first, read = await _run(snapshot, check, code)
     second = first
     if code != change:
         second, also_read = await _run(snapshot, check, change)
         read |= also_read
     tests = [edit for edit in change.edits if edit not in code.edits]
-    added = [e.path for e in tests if e.before is None and is_test(e.path)]
+    added = [e.path for e in tests if e.before is None and own.is_test(e.path)]
     present = {edit.path for edit in (code or change).edits if edit.after}
     return replace(
         second if first.passed else first,
-        command=secrets.mask(secrets.mask_variables(check.command, os.environ)),
+        command=masked_tail(check.command),
         read_the_answer=bool(read & present) or not present,
         changed_tests=tuple(
             edit.path for edit in tests if edit.path not in added or not first.passed
         ),
         needs_its_tests=second.passed and not first.passed,
-        unrun_tests=tuple(
-            name for name in added if name not in read and "test" in Path(name).name.lower()
-        ),
+        unrun_tests=tuple(name for name in added if name not in read and is_test_file(name)),
     )
 
 
@@ -54,7 +56,7 @@ async def _run(snapshot: Snapshot, check: CheckCommand, change: Change) -> tuple
 
         launch = await process.in_a_thread(prepare)
         result = await sandbox.run(launch, copy.scratch, check.timeout)
-        verdict = check.verdict_of(result.status, result.output, launch)
+        verdict = check.verdict_of(result.status, snapshot.secrets.masked(result.output), launch)
         if not change and (result.status in CANNOT_EXECUTE or not result.has_started):
             raise cannot_start(result.status, verdict)
         return verdict, {name for name in names if access_times.was_read(launch.folder / name)}

@@ -1,37 +1,32 @@
 """Tells the person's tests, and what decides how they are run, from the rest of a project."""
 
-import os
 import re
-import shlex
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import groupby
-from pathlib import PurePosixPath
+import sys
 
 from think_different.harness.changes import Change, FileEdit
 from think_different.workspace.copies.contents import Contents
+from think_different.workspace.copies.scripts import CheckScripts
 from think_different.workspace.copies.snapshot import Snapshot
-from think_different.workspace.sandbox import shell
 
-_TEST = re.compile(
-    r"""(?x) (?:^|/) (?: (?i: tests? | specs? | testing | test[_-]?data | e2e | cypress | t
-                            | __tests__ | __mocks__ | __snapshots__ | [\w.-]+[._-]tests? ) / .*
-                       | (?i: tests? (?:[_.-][^/]*)? | [^/]*[._-](?:tests?|spec)\.[^/]+ )
-                       | [^/]*Tests?\.\w+ | [^/]*\.(?:snap|golden|feature|bats) ) $"""
+_FOLDER = re.compile(
+    r"""(?ix) (?:^|/) (?: tests? | specs? | testing | test[_-]?data | e2e | cypress | t
+        | __tests__ | __mocks__ | __snapshots__ | [\w.-]+[._-]tests? ) (?=/)"""
+)
+_FILE = re.compile(
+    r"""(?x) (?:^|/) (?: (?i: tests? (?:[_.-][^/]*)? | [^/]*[._-](?:tests?|spec)\.[^/]+ )
+        | [^/]*Tests?\.\w+ | [^/]*\.(?:snap|golden|feature|bats) ) $"""
 )
 _SETTINGS = re.compile(
     r"""(?ix) (?:^|/) (?: conftest\.py | (?:site|user)customize\.py | [^/]*\.pth | noxfile\.py
         | pyproject\.toml | setup\.cfg | \.?(?:pytest|tox|mypy|ruff)\.(?:ini|toml) | \.coveragerc
-        | package\.json | [^/]*\.(?:config|setup)\.(?:[cm]?[jt]s|json) | tsconfig[^/]*\.json
+        | package\.json | tsconfig[^/]*\.json | setupTests\.\w+
+        | (?:jest|vite|vitest|playwright|karma|cypress|babel|eslint|ava|wdio)\.\w+\.\w+
         | \.[\w-]+rc(?:\.\w+)? | \.rspec | \.flake8 | \.[\w-]*(?<!git)ignore | phpunit\.xml[^/]*
         | (?:gnu)?makefile | justfile | rakefile | taskfile\.ya?ml | cmakelists\.txt
         | cargo\.toml | \.cargo/.* | pom\.xml | build\.gradle(?:\.kts)?
         | [^/]*\.(?:dist|egg)-info/.* ) $"""
 )
-_INTERPRETER = (
-    r"python[\d.]*|pypy3?|(?:ba|z|da)?sh|node|tsx|ts-node|bun|deno|ruby|perl|php|Rscript|run"
-)
-_RUST_TESTS = b"#[cfg(test)]"
+_RUST_TESTS = re.compile(rb"(?ms)^#\[cfg\(test\)\]\s*mod \w+ \{.*?^\}\r?\n?")
 
 
 class OwnTests:
@@ -39,67 +34,56 @@ class OwnTests:
 
     def __init__(self, snapshot: Snapshot, command: str) -> None:
         self._snapshot = snapshot
-        self._words = {*map(self._name, shell.words_of(command, {}, snapshot.root))}
-        self._scripts = {*map(self._name, _scripts_in(command))}
-        self._has_tests = any(map(is_test, snapshot.names))
+        self._scripts = CheckScripts(snapshot, command)
+        self._has_tests = any(map(self.is_test, snapshot.names))
 
     def restored_in(self, change: Change) -> Change:
         """The change, with the person's tests and their settings as they were."""
         return Change().then(filter(None, map(self._without_tests, change.edits)))
 
+    def is_test(self, name: str) -> bool:
+        folders = (name[: match.end()] for match in _FOLDER.finditer(name))
+        return is_test_file(name) or not all(map(self._is_a_library, folders))
+
+    def _is_a_library(self, folder: str) -> bool:
+        """Whether a folder is what a package gives others to test with, as `numpy/testing` is."""
+        package, _, name = folder.rpartition("/")
+        top = self._snapshot.path
+        is_in_a_package = bool(package) and (top / package / "__init__.py").exists()
+        is_named_so = is_in_a_package and name in ("test", "testing")
+        return is_named_so and not any((top / folder).glob("test_*"))
+
     def _without_tests(self, edit: FileEdit) -> FileEdit | None:
         name = edit.path
+        is_for_tests = self.is_test(name) or bool(_SETTINGS.search(name))
         if edit.before is None:
             # With no test of the person's to go by, the change's own are all that there is.
-            is_asked_for = name in self._words or (is_test(name) and not self._has_tests)
-            is_for_tests = _is_for_tests(name) or self._shadows_a_tool(name)
-            return None if is_for_tests and not is_asked_for else edit
-        if _is_for_tests(name) or name in self._scripts or _module_of(name) in self._scripts:
+            if name in self._scripts.words or (self.is_test(name) and not self._has_tests):
+                return edit
+            return None if is_for_tests or self._shadows_a_tool(name) else edit
+        if is_for_tests or name in self._scripts.names:
             return None
         return self._with_inline_tests(edit) if name.endswith(".rs") else edit
 
     def _shadows_a_tool(self, name: str) -> bool:
-        """Whether a new file would be run in the place of a tool, as a `pytest.py` would."""
+        """Whether a new file would be imported in the place of a tool, as a `pytest.py` would."""
         top = name.partition("/")[0]
-        return top.removesuffix(".py") in self._scripts and not (self._snapshot.path / top).exists()
+        module = top.removesuffix(".py")
+        is_a_tool = module in sys.stdlib_module_names or module in self._scripts.words
+        is_new = name.endswith(".py") and not (self._snapshot.path / top).exists()
+        return is_a_tool and is_new
 
     def _with_inline_tests(self, edit: FileEdit) -> FileEdit:
-        """Rust keeps a file's tests at its end."""
+        """Rust keeps a module of tests in the file that they test."""
         before = self._snapshot.read(edit.path)
         after = self._snapshot.read(edit.path, Change((edit,)))
-        if not (before and after and _RUST_TESTS in before.data):
+        if not (before and after):
             return edit
-        data = after.data.partition(_RUST_TESTS)[0] + b"".join(
-            before.data.partition(_RUST_TESTS)[1:]
-        )
+        if (tests := _RUST_TESTS.findall(before.data)) == _RUST_TESTS.findall(after.data):
+            return edit
+        data = b"\n".join([_RUST_TESTS.sub(b"", after.data), *tests])
         return self._snapshot.edit(edit.path, Contents(data, after.is_executable))
 
-    def _name(self, word: str) -> str:
-        return os.path.normpath(word).removeprefix(f"{self._snapshot.root}/")
 
-
-def is_test(name: str) -> bool:
-    return bool(_TEST.search(name))
-
-
-def _is_for_tests(name: str) -> bool:
-    return is_test(name) or bool(_SETTINGS.search(name))
-
-
-def _module_of(name: str) -> str:
-    return ".".join(PurePosixPath(name).with_suffix("").parts)
-
-
-def _scripts_in(command: str) -> Iterator[str]:
-    """The files that a command runs, as opposed to those that it hands to a tool."""
-    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    with suppress(ValueError):
-        for _, part in groupby(lexer, key=lambda word: not word.strip("();|&")):
-            is_run = True
-            for word in part:
-                if word.startswith("-") or "=" in word:
-                    continue
-                if is_run:
-                    yield word
-                is_run = bool(re.fullmatch(_INTERPRETER, PurePosixPath(word).name))
+def is_test_file(name: str) -> bool:
+    return bool(_FILE.search(name))

@@ -1,11 +1,12 @@
 """The person's folder as it stood when a run first needed a copy. They may go on working."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from think_different.errors import UsageError
-from think_different.harness.changes import Change, FileEdit
+from think_different.harness.changes import Change, FileEdit, Span
 from think_different.locales import COMMA
 from think_different.locales import changes as words
 from think_different.text import TASK_LIMIT, size_of
@@ -13,10 +14,13 @@ from think_different.workspace import listing
 from think_different.workspace.copies import contents, hiding
 from think_different.workspace.copies.contents import Contents
 from think_different.workspace.copies.diffs import diff_of
+from think_different.workspace.copies.known_secrets import KnownSecrets
+from think_different.workspace.copies.texts import SavedText
 from think_different.workspace.folder import BadCallError, Folder
 from think_different.workspace.sandbox.scratch import Scratch
 from think_different.workspace.sandbox.toolchain import is_under
 from think_different.workspace.sandbox.view import View
+from think_different.workspace.secrets import MASK
 from think_different.workspace.secrets.files import is_named_as_secret, is_secret_file
 
 _LONGEST_NAME = 240
@@ -44,6 +48,9 @@ class Snapshot:
         for_model = hiding.without_secrets(for_model, self.path, self._listed.values())
         self.for_model = replace(for_model, is_placed=True)
         self.for_check = replace(widest, is_placed=True)
+        hidden = for_model.hidden
+        visible = {n: self.path / n for n, path in self._listed.items() if path not in hidden}
+        self.secrets = KnownSecrets(visible, hidden)
         self._read_only = {*for_model.read_only, *widest.read_only} - {*self.root.parents}
 
     @property
@@ -66,14 +73,13 @@ class Snapshot:
         return self._folder.with_paths(dict(sorted(paths.items())))
 
     def read(self, name: str, change: Change | None = None) -> Contents | None:
-        before = contents.read(self.path / name)
         for edit in change.edits if change else ():
             if edit.path == name:
                 try:
-                    return contents.patched(before, edit)
+                    return contents.patched(self.path, edit)
                 except ValueError:
                     raise UsageError(words.CANNOT_REBUILD.format(names=name)) from None
-        return before
+        return contents.read(self.path / name)
 
     def require_fit(self, change: Change) -> None:
         """Refuse a recorded change whose files are no longer as it found them."""
@@ -111,9 +117,35 @@ class Snapshot:
             raise BadCallError(f"{name} is over 2 MB.")
         if is_secret_file(name, new.decode(errors="replace")):
             raise BadCallError(f"{name} may hold secrets.")
+        places = self._secrets_kept(name, old, new)
+        marked = (contents.with_marks(data, [*places]) for data in (old, new))
         versions = contents.version_of(before), contents.version_of(after)
-        splices = tuple(contents.splices(old, new)) if after else ()
-        return FileEdit(name, *versions, splices, diff_of(name, before, after))
+        splices = tuple(contents.splices(*marked)) if after else ()
+        return FileEdit(name, *versions, splices, diff_of(name, before, after), (*places.values(),))
+
+    def _secrets_kept(self, name: str, old: bytes, new: bytes) -> dict[bytes, Span]:
+        """The secrets in a file's new text. Refuse a text that loses one, or shows it."""
+        earlier, later = SavedText.of(name, old), SavedText.of(name, new)
+        if not (earlier and later):
+            return {}
+        was_masked = earlier.has_secrets or MASK not in "\n".join(earlier.real)
+        if was_masked and "".join(later.real).count(MASK) > "".join(earlier.real).count(MASK):
+            raise BadCallError(f"{name} would have {MASK} in the place of a secret. Use edit_file.")
+        if b"\0" not in old:
+            with suppress(UnicodeError):
+                self.secrets.learn(name, old.decode())
+        was_shown, shown = "\n".join(earlier.masked), "\n".join(later.masked)
+        exposed = (v for v in self.secrets.values if v in shown and v not in was_shown)
+        copied = (v.encode() for v in self.secrets.hidden_values)
+        if any(exposed) or any(value in new and value not in old for value in copied):
+            raise BadCallError(f"{name} would show one of the project's secrets.")
+        if b"\0" in old + new:
+            return {}
+        return {
+            value: Span(name, at := old.find(value), at + len(value)) if value in old else place
+            for value, place in [*self.secrets.places.items()]
+            if value in new
+        }
 
 
 def is_plain_name(name: str) -> bool:

@@ -6,6 +6,7 @@ That is the file's encoding, its line ends, and the real value behind each mask.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Self
 
 from think_different.harness.attachments import Attachment
@@ -69,7 +70,13 @@ class SavedText:
         return self._with_lines(first, last + 1, head + _with_plain_ends(new) + tail)
 
     def rewritten(self, content: str) -> bytes:
-        return self._with_lines(0, len(self.real), _with_plain_ends(content.removeprefix(_BOM)))
+        lines = _with_plain_ends(content.removeprefix(_BOM)).split("\n")
+        # Lines that stay keep their own ends. Two masked lines may look alike, and not be.
+        start = 0 if self.has_secrets else _common_lines(self.real[:-1], lines[:-1])
+        rests = self.real[:start:-1], lines[:start:-1]
+        kept = 0 if self.has_secrets else _common_lines(*rests)
+        middle = "\n".join(lines[start : len(lines) - kept])
+        return self._with_lines(start, len(self.real) - kept, middle)
 
     def _with_lines(self, start: int, stop: int, masked: str) -> bytes:
         values = _masked_values(self.real[start:stop], self.masked[start:stop])
@@ -86,6 +93,10 @@ class SavedText:
             raise BadCallError(
                 f"The file is in {self.encoding}, which lacks {character}."
             ) from None
+
+
+def _common_lines(one: Sequence[str], other: Sequence[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(str.__eq__, one, other)))
 
 
 def _with_plain_ends(text: str) -> str:

@@ -129,10 +129,10 @@ class Copies:
             (empty := self._exits.enter_context(scratch_folder()).path / "work").mkdir()
             path = str(empty)
         folder, check = Folder(path), self._check
-        for_model = view.for_model(
-            folder.root, variables.harmless(), check.command if check else ""
-        )
-        for_check = check.view_of(folder.root) if check else None
+        sources = {folder.root / name.partition("/")[0] for name in folder.paths}
+        command = check.command if check else ""
+        for_model = view.for_model(folder.root, variables.harmless(), command, sources)
+        for_check = check.view_of(folder.root, sources) if check else None
         return Snapshot(folder, self._store, for_model, for_check)
 
     async def _use(self, snapshot: Snapshot, call: ToolCall, copy: Copy) -> ToolResult:

@@ -15,6 +15,8 @@ from think_different.workspace.sandbox.survey import LARGE_FILE, is_dependencies
 from think_different.workspace.sandbox.toolchain import is_under
 
 COPY_LIMIT = 200 * 2**20
+# What Git does not ignore is what a change may touch, so it is given more room.
+_SOURCE_LIMIT = 5 * COPY_LIMIT
 _MAX_READ_IN_PLACE = 200
 _KERNEL_FOLDERS = (Path("/dev"), Path("/proc"), Path("/sys"))
 _PROJECT_MARKER = re.compile(
@@ -58,33 +60,44 @@ class View:
 
 
 def for_command(
-    command: str, environment: Mapping[str, str], passed: Collection[str], folder: Path
+    command: str,
+    environment: Mapping[str, str],
+    passed: Collection[str],
+    folder: Path,
+    sources: Collection[Path] = (),
 ) -> View:
     """Show the system, the toolchain, the working folder and the paths that the command names.
 
-    A variable that is `passed` with `--check-env` may name a path too.
+    A variable that is `passed` with `--check-env` may name a path too. `sources` are the folder's
+    entries that may be edited.
     """
     words = shell.words_of(command, environment, folder)
     words |= {environment[name] for name in passed if environment.get(name, "").startswith("/")}
     named = _with_targets(shell.paths_among(words, folder))
-    view = _view_of(folder, environment, named, shell.programs_among(words, folder))
+    view = _view_of(folder, environment, named, shell.programs_among(words, folder), sources)
     if view.hidden:
         # What is in the repository is no secret from its tests.
         view.hidden -= listing.tracked_in(folder) | {path for path in named if path.is_file()}
     return view
 
 
-def for_model(folder: Path, environment: Mapping[str, str], check: str) -> View:
+def for_model(
+    folder: Path, environment: Mapping[str, str], check: str, sources: Collection[Path]
+) -> View:
     """Show the system, the folder and the toolchain, with the check's. A model names no path."""
     programs = shell.programs_among(shell.words_of(check, environment, folder), folder)
-    return _view_of(folder, environment, set(), programs)
+    return _view_of(folder, environment, set(), programs, sources)
 
 
 def _view_of(
-    folder: Path, environment: Mapping[str, str], named: set[Path], programs: set[Path]
+    folder: Path,
+    environment: Mapping[str, str],
+    named: set[Path],
+    programs: set[Path],
+    sources: Collection[Path],
 ) -> View:
     view = View(folder)
-    environments = _add_working_folder(view)
+    environments = _add_working_folder(view, sources)
     _add_read_only(view, toolchain.system())
     project = {*_settings_above(view.folder), *worktree_repository(view.folder)}
     environments += _add_folders(view, named | project | toolchain.user_folders(environment))
@@ -113,18 +126,18 @@ def is_too_wide(folder: Path) -> bool:
     return is_at_the_top or folder.resolve() in (home, temporary, Path("/tmp").resolve())
 
 
-def _add_working_folder(view: View) -> list[Path]:
+def _add_working_folder(view: View, sources: Collection[Path]) -> list[Path]:
     """Copy its entries, the smallest first, up to the limit. Return its folders of dependencies."""
     entries = sorted(view.folder.iterdir())
     if is_too_wide(view.folder):
         entries = [path for path in entries if os.path.isfile(path) and path.name[0] != "."]  # noqa: PTH113
     surveys = {path: survey(path) for path in entries}
-    room = COPY_LIMIT
+    rooms = {False: COPY_LIMIT, True: _SOURCE_LIMIT}
     too_large = []
     for path, found in sorted(surveys.items(), key=lambda pair: pair[1].cost):
         view.hidden.update(found.secrets)
-        room -= found.cost
-        if room >= 0 or path.is_symlink() or path in found.dependencies:
+        rooms[path in sources] -= found.cost
+        if rooms[path in sources] >= 0 or path.is_symlink() or path in found.dependencies:
             view.copied.append(path)
             view.read_only += [*found.dependencies, *found.large_files]
         elif not os.path.lexists(path / "CACHEDIR.TAG"):  # A build makes its cache again.

@@ -11,7 +11,7 @@ from think_different.workspace.secrets import assignments, contexts, formats, na
 from think_different.workspace.secrets.formats import PROVIDERS
 from think_different.workspace.secrets.values import Secret
 
-__all__ = ["MASK", "PROVIDERS", "Secret", "find", "mask", "mask_variables"]
+__all__ = ["MASK", "PROVIDERS", "Secret", "find", "mask", "mask_values", "mask_variables"]
 
 MASK = "[masked]"
 # Each value costs a pass over the text, and a text with more than this is a table of them.
@@ -49,7 +49,7 @@ def mask(text: str, found: Sequence[Secret] | None = None) -> str:
         if len(value) >= _SHORTEST_REPEATED_WORD or not value.isalpha():
             values.append(value)
     masked = "".join(pieces) + text[position:]
-    return _replace(masked, list(dict.fromkeys(values))[:_MAX_REPEATED])
+    return mask_values(masked, list(dict.fromkeys(values))[:_MAX_REPEATED])
 
 
 def mask_variables(text: str, environment: Mapping[str, str]) -> str:
@@ -61,7 +61,7 @@ def mask_variables(text: str, environment: Mapping[str, str]) -> str:
             values += [value, *value.splitlines()]
         else:
             values += [value[secret.start : secret.end] for secret in find(value)]
-    return _replace(text, (value for value in values if len(value) >= _SHORTEST_VARIABLE))
+    return mask_values(text, (value for value in values if len(value) >= _SHORTEST_VARIABLE))
 
 
 def _merged(first: Secret, second: Secret) -> Secret:
@@ -69,7 +69,7 @@ def _merged(first: Secret, second: Secret) -> Secret:
     return Secret(first.start, max(first.end, second.end), surer.kind, surer.is_certain)
 
 
-def _replace(text: str, values: Iterable[str]) -> str:
+def mask_values(text: str, values: Iterable[str]) -> str:
     for value in sorted(values, key=len, reverse=True):
         text = text.replace(value, _masked(value))
     return text

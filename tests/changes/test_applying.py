@@ -62,6 +62,7 @@ def test_applying_gives_what_git_makes_of_the_diff_and_leaves_the_index(tmp_path
     )
     assert subprocess.run(["diff", "-r", "-x", ".git", ".", tmp_path / "twin"]).returncode == 0
     assert Path("test_calc.py").stat().st_mode & 0o111 and Path(".git/index").read_bytes() == index
+    assert "Applied: " in cli("runs", "show", "last").stdout
     assert "applied already" in cli("runs", "apply", "last").stderr
 
 
@@ -120,7 +121,7 @@ def test_a_partial_change_is_applied_only_by_hand():
     with Server(working(bend)) as server:
         done = cli(*on(server), "--edit", "--apply", "--check", CHECK, "--attempts", 1, "Go")
     assert done.returncode == 1 and git("status", "--short") == ""
-    assert "was not complete" in cli("runs", "apply", "last").stdout and git("diff")
+    assert "did not pass it" in cli("runs", "apply", "last").stdout and git("diff")
 
 
 def test_the_command_line_shows_what_was_run_the_diff_and_how_to_apply_it():
@@ -129,7 +130,7 @@ def test_the_command_line_shows_what_was_run_the_diff_and_how_to_apply_it():
         assert "--apply needs --edit" in cli(*on(server), "--apply", "Go").stderr
     for said in (done.stdout + done.stderr, cli("runs", "show", "last").stdout):
         assert 'run_command("exit 3") · exit 3' in said and "```diff\ndiff --git" in said
-        assert "failed before, passes now" in said and "runs apply" in said
+        assert "failed before, and passes now" in said and "runs apply" in said
     assert done.returncode == 0 and git("status", "--short") == ""
 
 
@@ -147,7 +148,7 @@ def test_a_resume_needs_the_flag_rebuilds_the_copy_and_repeats_no_command():
         first = cli(*on(server), "--edit", "--check", CHECK, "--max-calls", 4, "--json", "Go")
         assert "--edit --check CMD" in events(first.stdout, "error")[0]["text"]
         for flags in ([], ["--allow-commands", "--workspace", "."]):
-            assert "Give --edit again" in cli("runs", "resume", "last", *flags).stderr
+            assert "Give --edit --check CMD again" in cli("runs", "resume", "last", *flags).stderr
         done = cli("runs", "resume", "last", "--edit", "--check", CHECK, "--json")
     [result] = events(done.stdout, "result")
     stamp = events(first.stdout, "tool")[0]["output"]
@@ -253,3 +254,34 @@ def test_a_change_that_was_taken_back_is_not_applied():
     with Server(lambda body: (second if "Revert" in asked_in(body) else first)(body)) as server:
         done = cli(*on(server), "--edit", "-p", "Mend", "-p", "Revert", "-p", "/apply")
     assert "took the earlier change back" in done.stderr and git("status", "--short") == ""
+
+
+def test_an_undone_retry_leaves_nothing_to_apply():
+    with Server(working(FIX)) as server:
+        done = cli(
+            *on(server), "--edit", "-p", "Mend", "-p", "/retry", "-p", "/undo", "-p", "/apply"
+        )
+    assert "no change to apply" in done.stderr and git("status", "--short") == ""
+
+
+def test_a_question_about_a_pending_change_gets_its_own_answer():
+    with Server(
+        lambda body: "Because." if "Why?" in asked_in(body) else working(FIX)(body)
+    ) as server:
+        session = think_different.Session(
+            "off", model="m", base_url=server.url, edit=True, check=CHECK
+        )
+        session.ask("Mend")
+        result = session.ask("Why?")
+    assert (result.answer, result.usage.calls) == ("Because.", 1) and "still there" in result.error
+
+
+def test_a_fork_takes_the_branch_that_lost():
+    def model(body):
+        way = "b + a" if "[Branch_C] about" in asked_in(body) else "a + b"
+        return working(edit("calc.py", "a - b", way), only="Carry this approach")(body)
+
+    with Server(model) as server:
+        cli(*on(server), "--edit", "--think", "tot", "Go")
+        done = cli("runs", "fork", "last", "--keep", "Branch_C", "--edit", "--apply")
+    assert done.returncode == 0 and "b + a" in Path("calc.py").read_text()

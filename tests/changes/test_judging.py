@@ -121,7 +121,7 @@ def test_an_editable_install_and_a_whole_path_lead_to_the_copy(backend, sandbox,
     write({environment / "calc.pth": str(Path("src").resolve())})
     before, fix = state_of(), edit("src/calc.py", "a - b", "a + b")
     check = f"cd {Path.cwd()} && .venv/bin/python -B -m unittest"
-    result = checked(fix, run(check), check=check, sandbox=sandbox)
+    result = checked(fix, run("python -m unittest"), check=check, sandbox=sandbox)
     assert result.status == "complete" and result.tool_calls[1].status == 0
     assert state_of() == before
 
@@ -176,7 +176,7 @@ def test_a_retry_that_changes_nothing_more_is_the_last():
 
 def test_a_check_that_cannot_start_costs_no_call_and_a_function_is_refused():
     result, worker = work({}, check="no-such-program")
-    assert result.status == "failed" and "not found" in result.error and not worker.prompts
+    assert result.status == "failed" and "activate" in result.error and not worker.prompts
     with pytest.raises(UsageError, match="shell command"):
         work({}, check=lambda answer: True)
 

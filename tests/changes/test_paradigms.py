@@ -109,7 +109,8 @@ def test_critique_has_a_fresh_step_break_the_change_and_mends_that():
         and "Trust me" not in worker.prompts["criticism"]
     )
     assert (
-        "✗ Defect_1 is shown" in result.thinking and "? Defect_2 is only argued" in result.thinking
+        "✗ Defect_1 is reproduced" in result.thinking
+        and "? Defect_2 is only argued" in result.thinking
     )
     assert (result.status, result.change.files) == ("complete", ("calc.py",))
     assert "abs" not in result.change.diff and result.markers.status == "complete"
@@ -172,7 +173,7 @@ def team(steps, **options):
 def test_a_presets_hats_take_turns_in_one_copy():
     steps = {
         "fixer.1": [FIX, run("mkdir build; echo built > build/o")],
-        "writer.1": [read("calc.py"), create("NOTES.md", "Mended.\n")],
+        "writer.1": [read("calc.py"), create("NOTES.md", "Mended.\n"), create(".ralph/a.md", "")],
         "tester.1": [run(f"cat build/o NOTES.md; {CHECK}")],
     }
     result, worker = team(steps, edit=True, check=CHECK)

@@ -69,8 +69,9 @@ class Change:
 
     @property
     def size(self) -> int:
-        """The lines that it adds or removes, with two for each file."""
-        return sum(line.startswith(("+", "-")) for line in self.diff.split("\n"))
+        """The lines that it adds or removes."""
+        hunks = "".join(edit.diff.partition("\n@@")[2] for edit in self.edits)
+        return sum(line.startswith(("+", "-")) for line in hunks.split("\n"))
 
     @property
     def digest(self) -> str:
@@ -89,11 +90,12 @@ class Copy:
     """Where a step works: the person's folder with a `change`. Steps of one `name` share builds.
 
     A step is there to `look`, to `experiment`, or to `deliver` the change that the person gets.
+    Steps that `take_a_turn` make that change between them.
     """
 
     name: str
     change: Change = Change()
-    purpose: Literal["look", "experiment", "deliver"] = "look"
+    purpose: Literal["look", "experiment", "deliver", "take_a_turn"] = "look"
 
 
 @dataclass(frozen=True, slots=True)

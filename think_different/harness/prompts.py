@@ -47,6 +47,11 @@ _DELIVER = (
     "the change works. Keep scratch files in $TMPDIR. In the answer, say briefly what you changed "
     "and why, without the diff, and claim only results that you saw."
 )
+_TAKE_A_TURN = (
+    "All roles work in one copy of the workspace, in turn. Whatever your role has to run or "
+    "change, do it there with your tools, and claim only results that you saw. You cannot commit."
+)
+_COMPUTE = "If you have tools, use them for what a program does better."
 _MAX_DIFF = 30_000
 _CITE = "Say where you saw what you rely on, as path:line."
 
@@ -86,6 +91,8 @@ def _step_guide(job: Job, call: Call, looks: Looks) -> str:
     """Tell a step how to look for facts, and how to show them."""
     quote = _QUOTE.format(source="the file, or the command")
     if looks:
+        if call.copy and not job.project:  # Its folder is empty.
+            return f"{_copy_guide(call)}{_COMPUTE}\n\n"
         look = _LOOK_FIRST if looks == "first" else _LOOK_AS_NEEDED
         is_for_the_person = isinstance(call, PlainCall) or call.role != "step"
         quote = _QUOTE.format(source="path:line, or the command") if call.copy else _QUOTE_WITH_LINE
@@ -101,8 +108,9 @@ def _copy_guide(call: Call) -> str:
         return ""
     diff = call.copy.change.diff
     held = f"Your copy of the workspace already has this change:\n{format_diff(diff)}\n\n"
-    duty = {"look": "", "experiment": f"{_EXPERIMENT}\n\n", "deliver": f"{_DELIVER}\n\n"}
-    return (held if diff else "") + duty[call.copy.purpose]
+    duties = {"experiment": _EXPERIMENT, "deliver": _DELIVER, "take_a_turn": _TAKE_A_TURN}
+    duty = duties.get(call.copy.purpose)
+    return (held if diff else "") + (f"{duty}\n\n" if duty else "")
 
 
 def format_diff(diff: str) -> str:

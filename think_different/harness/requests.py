@@ -275,7 +275,8 @@ class Gate:
     it discards. `section` is for a gate that stands in for a section whose call it skipped.
     With `stops`, the run ends as partial. With `needs_one`, the user must keep a candidate.
     One that `names_models` is left out of the history, so that no later judge reads it.
-    One that `is_final` only reports what a program found, so no run waits at it.
+    One that `is_final` only reports what a program found, so no run waits at it. If it also
+    `stops`, it is shown only as the result's error.
     """
 
     after: str | None

@@ -35,7 +35,8 @@ class Transcript:
             entry = entries[self._entry_index]
             if isinstance(entry, Decision):
                 for gate in entry.gates[self._attempt_index :]:
-                    if not (self._for_history and gate.names_models):
+                    is_the_error = gate.stops and gate.is_final
+                    if not (is_the_error or (self._for_history and gate.names_models)):
                         self._write_note(gate.text[self._language], gate.section)
                     self._attempt_index += 1
                 if entry is self._engine.pause:

@@ -63,11 +63,11 @@ OTHER_FOLDER = Text(
 
 BEFORE = Text("Before the change", "改动之前")
 CHANGE = Text("The change", "改动")
-THE_CHANGE = Text("the step", "该步骤")
+THE_CHANGE = Text("the answer", "回答")
 ATTEMPT = Text("Attempt {n}", "第 {n} 次尝试")
 PASSED_BEFORE = Text("`{command}` passes before any change.", "改动之前，`{command}` 已通过。")
 FAILED_BEFORE = Text("`{command}` fails before any change.", "改动之前，`{command}` 未通过。")
-CHANGED = Text("{name} changed {files}.", "{name}修改了 {files}。")
+CHANGED = Text("with {name}, the change is to {files}.", "{name}的改动涉及 {files}。")
 CHANGED_NOTHING = Text("{name} changed no file.", "{name}没有修改任何文件。")
 TOOK_BACK = Text("{name} took the earlier change back.", "{name}撤销了之前的改动。")
 NOT_CHECKED = Text("No check was given, so it is unchecked.", "未提供检查，因此未经检查。")
@@ -80,12 +80,16 @@ PASSES_ONLY_WITH_ITS_TESTS = Text(
 )
 DID_NOT_READ = Text("The check never read that.", "检查从未读取这些文件。")
 TESTS_RESTORED = Text(
-    "It was also run with these as they were: {names}.",
-    "检查还在以下文件保持原样时运行过：{names}。",
+    "The check was run both with and without the change to {names}.",
+    "对 {names} 的修改，检查在包含与不包含时各运行了一次。",
 )
 TESTS_UNRUN = Text("It did not run {names}.", "检查没有运行 {names}。")
 NO_CHANGE = Text(
     "No file was changed, whatever the answer says.", "无论回答怎么说，没有任何文件被修改。"
+)
+NO_FURTHER_CHANGE = Text(
+    "This turn changed no file. The earlier change is still there to apply.",
+    "本轮没有修改任何文件。之前的改动仍可应用。",
 )
 NONE_PASSED = Text(
     "No change passed the check (attempts: {n}), so the best is given. For it, the check printed:\n"
@@ -141,10 +145,17 @@ SMALLER_DIFF = Text(
     "两种顺序没有得出同一个胜者，因此由较小的差异决定：{names}。",
 )
 
-REVIEWER_RAN = Text("the reviewer's commands: {n}.", "审查者运行了 {n} 条命令。")
+SAME_SIZE = Text(
+    "the two orders name no one winner, and the diffs are of one size, so the first is taken: "
+    "{names}.",
+    "两种顺序没有得出同一个胜者，且差异大小相同，因此取第一个：{names}。",
+)
+REVIEWER_RAN = Text(
+    "the reviewer tried to break it. Commands that it ran: {n}.", "审查者运行了 {n} 条命令。"
+)
 REVIEWER_RAN_NONE = Text("the reviewer ran no command.", "审查者没有运行任何命令。")
 NOT_BROKEN = Text("It found no defect, so the change stands.", "未发现缺陷，改动保持不变。")
-SHOWN = Text("✗ {label} is shown: {how}", "✗ {label} 已证实：{how}")
+SHOWN = Text("✗ {label} is reproduced: {how}", "✗ {label} 已证实：{how}")
 ONLY_ARGUED = Text("? {label} is only argued.", "? {label} 仅为推断。")
 
 NOTHING_WAS_RUN = Text(
@@ -159,11 +170,12 @@ NONE_WAS_RUN = Text(
 
 EXIT_STATUS = Text("exit {n}", "退出码 {n}")
 TIMED_OUT = Text("timed out", "超时")
-CHECK_SUMMARY = Text(
-    "`{command}`: {before} before, {now} now.", "`{command}`：此前{before}，现在{now}。"
+NOW_PASSES = Text(
+    "The check failed before, and passes now: {command}", "检查此前未通过，现在通过了：{command}"
 )
-PASSED, FAILED = Text("passed", "通过"), Text("failed", "未通过")
-PASSES, DOES_NOT_PASS = Text("passes", "通过"), Text("does not pass", "未通过")
+PASSES_AS_BEFORE = Text(
+    "The check passed before, and still passes: {command}", "检查此前通过，现在仍然通过：{command}"
+)
 TO_APPLY = Text(
     "Your files are unchanged. To apply this: think-different runs apply {run}, or /apply in a "
     "chat.",
@@ -171,6 +183,14 @@ TO_APPLY = Text(
 )
 APPLIED = Text("Applied: {names}.", "已应用：{names}。")
 APPLIED_UNPASSED = Text("Its run was not complete.", "该运行并未完成。")
+APPLIED_FAILING = Text("The check did not pass it.", "它没有通过检查。")
+STAYS_APPLIED = Text("Its change stays in your files.", "它的改动仍保留在你的文件中。")
+CHECK_CANNOT_START = Text(
+    "The check could not start, so no call was made. If its program is in a virtual environment, "
+    "activate that, or give its path, as in .venv/bin/pytest. It printed:\n{output}",
+    "检查无法启动，因此没有调用模型。如果它的程序位于虚拟环境中，请先激活该环境，或写出路径，例如 "
+    ".venv/bin/pytest。它的输出：\n{output}",
+)
 NOTHING_TO_APPLY = Text(
     "Run {run} has no change to apply. A run makes one under --edit.",
     "运行 {run} 没有可应用的改动。使用 --edit 才会产生改动。",
@@ -194,8 +214,10 @@ BUILDS_ON = Text(
     "本轮在你尚未应用的改动之上继续：{names}。可用 /undo 撤回它。",
 )
 LEFT_BEHIND = Text(
-    "The last change was not applied, and this turn starts without it.",
-    "上一次的改动没有应用，本轮不包含它。",
+    "The last change was not applied. This turn starts without it, as it has no copy, or the "
+    "folder or those files have changed.",
+    "上一次的改动没有应用。本轮没有副本，或文件夹、相关文件已变化，因此不包含它。",
 )
+BADGE = Text("edit", "编辑")
 EDIT_IS_OFF = Text("Editing is off. /edit turns it on.", "编辑已关闭。输入 /edit 可开启。")
 EDIT_TAKES = Text("Write /edit, or /edit off.", "请输入 /edit 或 /edit off。")

@@ -21,10 +21,10 @@ NEVER_READ = Text(
     "The answer is unchecked: the command ended without reading it. It is given the answer on "
     "standard input and in the file $THINK_DIFFERENT_ANSWER, and the code alone in the file "
     "$THINK_DIFFERENT_CODE. Your project is not changed: to have a change made and tested in a "
-    "copy of it, add --edit. The command printed:\n{output}",
+    "copy of it, give a model and add --edit, or /edit in a chat. The command printed:\n{output}",
     "回答未经检查：命令没有读取它就结束了。回答会通过标准输入和文件 $THINK_DIFFERENT_ANSWER 交给"
     "命令，其中的代码在文件 $THINK_DIFFERENT_CODE 里；你的项目不会被改动；"
-    "如需在副本中修改并测试，请加上 --edit。命令的输出：\n{output}",
+    "如需在副本中修改并测试，请指定模型并加上 --edit，或在对话中输入 /edit。命令的输出：\n{output}",
 )
 RUN_IS_FINISHED = Text(
     "Run {run} has finished, so this check would not be run. `runs fork {run} --at STEP --check "

@@ -115,7 +115,7 @@ async def _apply(chat: Conversation, argument: str) -> bool:
     """Apply the chat's latest change, even that of a turn that did not finish."""
     if argument:
         raise UsageError(words.TAKES_NOTHING.format(name="apply"))
-    runs = [*(turn.run for turn in chat.log.turns()), *chat.runs]
+    runs = [*(turn.run for turn in chat.log.turns()), *(chat.runs[-1:] if chat.unanswered else ())]
     if not (journal := changes.latest_with_a_copy(runs)):
         raise UsageError(change_words.NO_CHANGE_IN_CHAT)
     try:
@@ -165,6 +165,11 @@ async def _undo(chat: Conversation, argument: str) -> None:
         chat.runs = [run for run in chat.runs if run != last.run]
     chat.unanswered = None
     chat.tell(words.UNDONE.format(task=shorten(last.task, 60)))
+    journal = (
+        JournalFile.find(last.run) if isinstance(last, ChatTurn) and last.had_workspace else None
+    )
+    if journal and changes.is_applied(journal):
+        chat.tell(change_words.STAYS_APPLIED)
 
 
 async def _fork(chat: Conversation, argument: str) -> bool:

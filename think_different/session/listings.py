@@ -137,10 +137,9 @@ def change_summary(result: "Result") -> Text | None:
     if not (result.change and result.change.files):
         return None
     lines = []
-    if (check := result.check) and check.command:
-        before = changes.PASSED if check.passed_before else changes.FAILED
-        now = changes.PASSES if check.passed else changes.DOES_NOT_PASS
-        lines.append(changes.CHECK_SUMMARY.format(command=check.command, before=before, now=now))
+    if (check := result.check) and check.passed:  # Otherwise the error has told of it.
+        template = changes.PASSES_AS_BEFORE if check.passed_before else changes.NOW_PASSES
+        lines.append(template.format(command=check.command))
     if result.change.applied:
         lines.append(changes.APPLIED.format(names=COMMA.join(result.change.files)))
     elif result.run:

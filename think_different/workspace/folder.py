@@ -15,9 +15,8 @@ from think_different.harness.attachments import Attachment
 from think_different.locales import Text, changes
 from think_different.locales import files as words
 from think_different.text import shorten
-from think_different.workspace import listing, sandbox, screening
+from think_different.workspace import listing, screening
 from think_different.workspace.reading import is_url, name_of, refuse_url
-from think_different.workspace.sandbox.view import is_too_wide
 
 _MAX_PATH = 1000
 _CACHED_BYTES = 64 * 2**20
@@ -146,16 +145,16 @@ class Folder:
 
 def workspace_notice(options: Options) -> Text | None:
     """Tell the person what steps may do, and where. Refuse what cannot be done safely."""
-    if not options.workspace:
-        return changes.NO_FOLDER.format(sandbox=_sandbox()) if options.allow_commands else None
-    root = Folder(options.workspace).root
+    root = Folder(options.workspace).root if options.workspace else None
     if not options.allow_commands:
-        return words.WORKSPACE.format(path=name_of(root))
-    if is_too_wide(root):
+        return words.WORKSPACE.format(path=name_of(root)) if root else None
+    from think_different.workspace import sandbox
+    from think_different.workspace.sandbox.view import is_too_wide
+
+    if root and is_too_wide(root):
         raise UsageError(changes.TOO_WIDE.format(path=name_of(root)))
+    backend = sandbox.backend(changes.NEEDS_A_SANDBOX).NAME
+    if root is None:
+        return changes.NO_FOLDER.format(sandbox=backend)
     template = changes.MAY_EDIT if options.edit else changes.MAY_RUN
-    return template.format(path=name_of(root), sandbox=_sandbox())
-
-
-def _sandbox() -> str:
-    return sandbox.backend(changes.NEEDS_A_SANDBOX).NAME
+    return template.format(path=name_of(root), sandbox=backend)

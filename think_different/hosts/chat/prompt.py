@@ -16,8 +16,8 @@ from prompt_toolkit.styles import Style
 from rich.cells import cell_len, set_cell_size
 
 from think_different import commands
+from think_different.locales import changes, checks
 from think_different.locales import chat as words
-from think_different.locales import checks
 from think_different.markers import inert
 from think_different.paradigms import naming
 from think_different.runs import typed_lines
@@ -57,7 +57,9 @@ class Prompt:
         chat, language = self._conversation, self._conversation.state.options.language
         check = checks.BADGE[language] if chat.options.check else None
         badge = listings.badge(chat.options, chat.state.last, chat.state.pending)
-        parts = (badge[language], check, inert(str(chat.options.model)))
+        edit = changes.BADGE[language] if chat.options.edit else None
+        panel = ",".join(chat.options.panel)
+        parts = (badge[language], edit, check, inert(panel), inert(str(chat.options.model)))
         return " " + " · ".join(filter(None, parts))
 
     def after_first_render(self, action: Callable[[], None]) -> None:

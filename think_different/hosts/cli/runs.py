@@ -102,6 +102,9 @@ def show(run_id: str, html: str | None) -> None:
     """Show a run's steps, gates and answer."""
     language = flags.language()
     result = runner.outcome(journal := JournalFile.open(run_id))
+    if result.change and runner.changes.is_applied(journal):
+        applied = result.change.model_copy(update={"applied": True})
+        result = result.model_copy(update={"change": applied})
     status = _status(journal, result)
     if html is not None:
         path = Path(html or f"run-{journal.id}.html")

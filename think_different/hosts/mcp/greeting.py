@@ -35,11 +35,11 @@ class Handshake:
     answered: list[int | str] = field(default_factory=list)
 
 
-def tool_entry(tool: Tool, *, calls_a_model: bool) -> Json:
-    """A tool's entry in `tools/list`. A run only adds to our journal, but may call a model."""
+def tool_entry(tool: Tool, *, calls_a_model: bool, applies: bool = False) -> Json:
+    """A tool's entry in `tools/list`. A run writes only its journal, or what it `applies`."""
     hints = {
         "readOnlyHint": tool.read_only,
-        "destructiveHint": False,
+        "destructiveHint": applies and not tool.read_only,
         "openWorldHint": calls_a_model and not tool.read_only,
     }
     return export.for_mcp(tool) | {"annotations": hints}

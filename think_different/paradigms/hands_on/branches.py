@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from think_different.harness.changes import Copy
 from think_different.harness.expected import Choice, Value
-from think_different.harness.gates import gate_line, listing
+from think_different.harness.gates import decide, gate_line, listing
 from think_different.harness.prompts import format_diff
 from think_different.harness.requests import Call, Candidate, Gate, Job, NotesCall, Steps, Workflow
 from think_different.locales import COMMA, Text
@@ -43,10 +43,8 @@ def workflow(job: Job, loop: ChangeLoop) -> Workflow:
     if good:
         yield from loop.choose((yield from _best_of(good)))
     winner = loop.best
-    options = [
-        replace(branch, kept=attempt is winner)
-        for branch, attempt in zip(branches, attempts, strict=True)
-    ]
+    by_label = {branch.label: attempt for branch, attempt in zip(branches, attempts, strict=True)}
+    options = [replace(branch, kept=by_label[branch.label] is winner) for branch in branches]
     line = gate_line(
         listing(
             words.PRUNED_BY_CHECK, (a.name for a in attempts if not a.is_good and a is not winner)
@@ -54,8 +52,11 @@ def workflow(job: Job, loop: ChangeLoop) -> Workflow:
         (words.CHOSEN if good else words.CLOSEST).format(name=winner.name),
     )
     pruned = (call.id for call, option in zip(calls, options, strict=True) if not option.kept)
-    yield Gate(None, line, pruned=tuple(pruned), is_final=True)
-    return winner.answer
+    gate = yield from decide(Gate(None, line, tuple(options), tuple(pruned), needs_one=True))
+    kept = (by_label.get(option.label) for option in gate.candidates if option.kept)
+    if preferred := next((each for each in kept if each and each is not winner), None):
+        yield from loop.choose(preferred)
+    return loop.best.answer
 
 
 def _carry_out_call(branch: Candidate, facts: str, loop: ChangeLoop) -> Call:
@@ -87,7 +88,9 @@ def _best_of(attempts: Sequence[Attempt]) -> Steps[Attempt]:
     tied = [*filter(None, picks)] if all(picks) else distinct
     smallest = min(tied, key=lambda attempt: (attempt.change.size, distinct.index(attempt)))
     sizes = (words.SIZE.format(name=a.name, n=a.change.size) for a in tied)
-    yield Gate(None, gate_line(listing(words.SMALLER_DIFF, sizes)), is_final=True)
+    is_level = len({attempt.change.size for attempt in tied}) == 1
+    template = words.SAME_SIZE if is_level else words.SMALLER_DIFF
+    yield Gate(None, gate_line(listing(template, sizes)), is_final=True)
     return smallest
 
 

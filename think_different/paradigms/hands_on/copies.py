@@ -10,6 +10,8 @@ from think_different.paradigms.base import material, shown
 from think_different.paradigms.hands_on.loop import ANSWER, CHANGE, ChangeLoop
 
 _SHARED = "change"
+# Where Ralph's presets tell their hats to keep notes for each other.
+_NOTES = (".ralph/", ".eval-sandbox/")
 
 
 def under_edit(workflow: Callable[[ChangeLoop], Workflow], job: Job, *, shares: bool) -> Workflow:
@@ -27,8 +29,13 @@ def under_edit(workflow: Callable[[ChangeLoop], Workflow], job: Job, *, shares: 
         yield from loop.submit(reply.change, reply.answer, words.THE_CHANGE)
     elif copies.has_unjudged_work:
         loop.supersede()
-        yield from loop.submit(loop.head, answer, words.THE_CHANGE)
+        change = _without_notes(loop.head) if shares else loop.head
+        yield from loop.submit(change, answer, words.THE_CHANGE)
     return (yield from loop.finish())
+
+
+def _without_notes(change: Change) -> Change:
+    return Change(tuple(e for e in change.edits if e.before or not e.path.startswith(_NOTES)))
 
 
 class Copies:
@@ -74,8 +81,8 @@ class Copies:
             return request
         copy = request.copy or Copy(request.id, self._start)
         if is_maker and self._loop:
-            copy = Copy(_SHARED, self._loop.head, "deliver")
+            copy = Copy(_SHARED, self._loop.head, "take_a_turn" if self._shares else "deliver")
         elif is_maker:
-            copy = Copy(_SHARED, self._latest, "experiment")
+            copy = Copy(_SHARED, self._latest, "take_a_turn")
         evidence = self._loop.evidence if self._loop else ""
         return replace(request, copy=copy, material=material(evidence, request.material))

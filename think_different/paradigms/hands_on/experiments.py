@@ -34,10 +34,11 @@ _EXPERIMENT = (
     "experiment points elsewhere, say where. End with one line:"
 )
 _MEND = (
-    "Mend the confirmed cause where it arises, and run the reproduction again. Then look for other "
-    "inputs and places that the same cause reaches, and try them too. If no cause was confirmed, "
-    "first find one by experiment, and do not guess."
+    "If no cause is confirmed yet, find one by experiment, and do not guess. Mend the cause where "
+    "it arises, and run the reproduction again. Then look for other inputs and places that the "
+    "same cause reaches, and try them too."
 )
+_KEEP = "Say what the cause was, and what showed it."
 
 
 def workflow(job: Job) -> Workflow:
@@ -58,8 +59,8 @@ def workflow(job: Job) -> Workflow:
         fresh = zip(hypothesis.SECOND_ROUND, items_of(second, ""), strict=False)
         tested += yield from _test(job, [Item(label, c.text) for label, c in fresh], clues)
     notes = material(clues, *hypothesis.findings(tested))
-    work = _MEND if job.may_edit else ""
-    last = closing("conclude", VALIDATION, notes, hypothesis.KEEP, work=work, reread=False)
+    work, keep = (_MEND, _KEEP) if job.may_edit else ("", hypothesis.KEEP)
+    last = closing("conclude", VALIDATION, notes, keep, work=work, reread=False)
     [reply] = yield [last]
     return reply.answer
 

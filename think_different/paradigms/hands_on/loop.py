@@ -11,8 +11,8 @@ from think_different.locales import COMMA, LINES, Text
 from think_different.locales import changes as words
 from think_different.markers import Section
 from think_different.paradigms.base import material, shown
-from think_different.paradigms.checking import NO_OVERFIT, RETRY_TEMPERATURE, tail_of
-from think_different.paradigms.hands_on.tallies import tally
+from think_different.paradigms.checking import NO_OVERFIT, RETRY_TEMPERATURE
+from think_different.paradigms.hands_on.tallies import excerpt, tally
 
 CHANGE = Section("change", words.CHANGE)
 _BEFORE = Section("before", words.BEFORE)
@@ -81,16 +81,18 @@ class ChangeLoop:
         in_force = self.attempts[self._first_in_force :]
         if self._chosen and self._chosen in in_force:
             return self._chosen
+        if all(attempt.is_empty for attempt in in_force):
+            return in_force[0]  # It answers the person, and the rest only answer the check.
         return max(reversed(in_force), key=lambda attempt: attempt.merit)
 
     def check_before(self) -> Steps[None]:
         if self._limit:
-            [output] = yield [Check("before", Change().digest, change=Change())]
+            [output] = yield [Check("before", self.start.digest, change=self.start)]
             self._before = before = output.verdict
             assert before
             template = words.PASSED_BEFORE if before.passed else words.FAILED_BEFORE
             line = gate_line(template.format(command=before.command))
-            shown_output = "" if before.passed else tail_of(before.output)
+            shown_output = "" if before.passed else excerpt(before.output)
             yield Gate(
                 None, LINES.join(filter(None, [line, shown_output])), section=_BEFORE, is_final=True
             )
@@ -147,12 +149,13 @@ class ChangeLoop:
         yield from self.mend()
         best = self.best
         problem = self._problem(best)
-        if problem and (of_all := max(reversed(self.attempts), key=lambda a: a.merit)) is not best:
+        of_all = max(self.attempts, key=lambda attempt: attempt.merit)
+        if problem and of_all.merit > best.merit:
             best = of_all
             problem = self._problem(best) or words.LATER_WORK_FAILED.format(name=best.name)
             yield from self._deliver(best)
         if problem:
-            yield Gate(None, problem, section=self.section, stops=True)
+            yield Gate(None, problem, stops=True, is_final=True)
         return best.answer
 
     def _is_worth_mending(self, attempt: Attempt) -> bool:
@@ -199,18 +202,21 @@ class ChangeLoop:
             listing(words.TESTS_RESTORED, verdict.changed_tests),
             listing(words.TESTS_UNRUN, verdict.unrun_tests),
         )
-        return LINES.join(filter(None, [line, "" if verdict.passed else tail_of(verdict.output)]))
+        return LINES.join(filter(None, [line, "" if verdict.passed else excerpt(verdict.output)]))
 
     def _problem(self, best: Attempt) -> Text | None:
         if best.is_empty:
-            return words.NO_CHANGE
+            return words.NO_FURTHER_CHANGE if self.start else words.NO_CHANGE
         if best.is_good or not (verdict := best.verdict):
             return None
         details = {"n": len(self._verdicts), "name": best.name, "output": fenced(verdict.output)}
         if verdict.needs_its_tests:
             return words.NEEDS_ITS_TESTS.format(names=COMMA.join(verdict.changed_tests), **details)
         template = words.NONE_PASSED if verdict.read_the_answer else words.NEVER_READ
-        return LINES.join([template.format(**details), *verdict.limits])
+        # If some tests passed in the sandbox, it is hardly the cause.
+        has_run = not verdict.read_the_answer or tally(verdict.output)[0]
+        limits = replace(verdict, sandbox=None).limits if has_run else verdict.limits
+        return LINES.join([template.format(**details), *limits])
 
     def _mend_call(self, best: Attempt, n: int) -> Retry:
         failure = best.verdict.output if best.verdict else ""
@@ -249,7 +255,7 @@ def _what_failed(attempt: Attempt) -> str:
 
 def _failures(attempts: Sequence[Attempt], heading: str) -> list[str]:
     return [
-        shown(heading, material(fenced(a.change.diff[:4000]), tail_of(a.verdict.output)))
+        shown(heading, material(fenced(a.change.diff[:4000]), excerpt(a.verdict.output)))
         for a in attempts
         if a.verdict
     ]

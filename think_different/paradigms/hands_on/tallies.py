@@ -1,11 +1,14 @@
-"""Reads how many tests passed and failed from what a test runner printed."""
+"""Reads what a test runner printed: how many tests passed, and the lines that say what failed."""
 
 import re
+
+from think_different.paradigms.checking import tail_of
 
 _PASSED, _FAILED = r"pass(?:ed|ing|es)?", r"fail(?:ed|ing|ures?)?|errors?"
 _TOTAL = r"(?im)^ran (\d{1,9}) tests?|\b(\d{1,9}) (?:examples?|runs?),|tests run: (\d{1,9})"
 _PASSING_LINE = r"(?m)^\W*(?:ok|OK|PASS(?:ED)?)\b|^\s*[✓✔]"
 _FAILING_LINE = r"(?m)^\W*(?:not ok|FAIL(?:ED)?|ERROR)\b|^\s*[✗✘×]|(?i:\berror\b[\w\[\] ]{0,12}:)"
+_TELLING = r"^\W*(?:not ok|FAIL|ERROR)|\w*Error\b|\berror:|\d failed|# fail|panicked"
 _SUMMARY_LINES = 12
 
 
@@ -18,6 +21,12 @@ def tally(output: str) -> tuple[int, int]:
     if passed is None and (total := re.search(_TOTAL, summary)):
         passed = int(next(filter(None, total.groups()))) - (failed or 0)
     return max(passed or 0, 0), failed or 0
+
+
+def excerpt(output: str) -> str:
+    """The lines that tell of a failure, or else the last, as a gate shows them."""
+    telling = [line for line in output.splitlines() if re.search(_TELLING, line)]
+    return tail_of("\n".join(dict.fromkeys(telling)) or output)
 
 
 def _count(word: str, summary: str) -> int | None:

@@ -10,6 +10,7 @@ from think_different.harness.journal import Checked, Record, RunHeader, change_i
 from think_different.harness.requests import Rights
 from think_different.locales import COMMA, SPACE, Text
 from think_different.locales import changes as words
+from think_different.locales.checks import NOT_GIVEN
 from think_different.locales.harness import NEEDS_THE_WORKSPACE
 from think_different.runs import named
 from think_different.runs.journals import JournalFile
@@ -25,11 +26,14 @@ def rights_of(options: Options) -> Rights:
 
 def require_rights(header: RunHeader, options: Options, run_id: str | None) -> None:
     """Refuse to go on with other rights than a run began with, or unasked in another folder."""
-    given = rights_of(options)
+    given, lacks_check = rights_of(options), header.is_checked and options.check is None
     if given != header.rights:
         if given == "read" or header.rights == "edit":
-            raise UsageError(words.NEEDS_THE_FLAG.format(flag=_FLAGS[header.rights]))
+            flags = _FLAGS[header.rights] + (" --check CMD" if lacks_check else "")
+            raise UsageError(words.NEEDS_THE_FLAG.format(flag=flags))
         raise UsageError(words.HAD_NO_FLAG.format(flag=_FLAGS[given]))
+    if given != "read" and lacks_check:
+        raise UsageError(NOT_GIVEN)
     if given != "read" and header.access == "workspace" and not options.workspace:
         raise UsageError(NEEDS_THE_WORKSPACE)
     known = named.load(run_id) if run_id and options.workspace == "." else None
@@ -68,7 +72,17 @@ def apply(journal: JournalFile, folder: str | None = None) -> tuple[Change, Text
     applying.apply(_folder_of(journal, folder), change)
     end = end_of(records)
     unpassed = [] if end and end.result.status == "complete" else [words.APPLIED_UNPASSED]
+    if end and end.result.check and not end.result.check.passed:
+        unpassed = [words.APPLIED_FAILING]
     return change, SPACE.join([words.APPLIED.format(names=COMMA.join(change.files)), *unpassed])
+
+
+def is_applied(journal: JournalFile) -> bool:
+    """Whether a run's folder now has its change."""
+    from think_different.workspace.copies import applying
+
+    change, known = change_in(journal.read()[1]), named.load(journal.id)
+    return bool(change and known and applying.is_applied(known.folder, change))
 
 
 def unapplied(journal: JournalFile, options: Options) -> tuple[Change | None, Text | None]:

@@ -28,7 +28,7 @@ async def run_command(
 ) -> ToolResult:
     def prepare() -> tuple[dict[str, object], sandbox.Confinement]:
         copy.bring_to(change)
-        return copy.stamps(), copy.lend(sandbox.confine, command, variables.harmless())
+        return copy.stamps(), copy.lend(sandbox.confine, command, _variables(snapshot))
 
     before, launch = await process.in_a_thread(prepare)
     try:
@@ -48,6 +48,17 @@ async def run_command(
         cause = error.strerror if isinstance(error, OSError) else error
         edits, said = (), [f"{_UNDONE}: {cause}"]
     return ToolResult(ran=ran, edits=edits, note="\n".join([*notes, *said]))
+
+
+def _variables(snapshot: Snapshot) -> dict[str, str]:
+    """The project's own virtual environment is activated, unless another is."""
+    # Python would trust stale bytecode after two edits of one length within a second.
+    given = variables.harmless() | {"PYTHONDONTWRITEBYTECODE": "1"}
+    for folder in (snapshot.root / name for name in (".venv", "venv")):
+        if (folder / "pyvenv.cfg").exists() and "VIRTUAL_ENV" not in given:
+            path = os.pathsep.join([str(folder / "bin"), given.get("PATH", os.defpath)])
+            given |= {"VIRTUAL_ENV": str(folder), "PATH": path}
+    return given
 
 
 def _shown(snapshot: Snapshot, output: str) -> str:

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from think_different.errors import ThinkError
 from think_different.harness.changes import Change
 from think_different.harness.requests import Verdict
+from think_different.locales import changes as words
 from think_different.workspace import access_times, process, sandbox
 from think_different.workspace.check_command import (
     CANNOT_EXECUTE,
     CheckCommand,
-    cannot_start,
     masked_tail,
 )
 from think_different.workspace.copies.disk import DiskCopy
@@ -58,5 +59,5 @@ async def _run(snapshot: Snapshot, check: CheckCommand, change: Change) -> tuple
         result = await sandbox.run(launch, copy.scratch, check.timeout)
         verdict = check.verdict_of(result.status, snapshot.secrets.masked(result.output), launch)
         if not change and (result.status in CANNOT_EXECUTE or not result.has_started):
-            raise cannot_start(result.status, verdict)
+            raise ThinkError(words.CHECK_CANNOT_START.format(output=verdict.output))
         return verdict, {name for name in names if access_times.was_read(launch.folder / name)}

@@ -86,4 +86,4 @@ class OwnTests:
 
 
 def is_test_file(name: str) -> bool:
-    return bool(_FILE.search(name))
+    return bool(_FILE.search(name)) and not name.endswith((".md", ".log"))

@@ -37,6 +37,15 @@ def request(model, text="Why?", history=()):
     }
 
 
+def history(turns):
+    messages = []
+    for n in range(turns):
+        messages.append({"role": "user", "content": f"Why does step {n} fail? " + "word " * 95})
+        thinking = {"reasoning_content": "**Reasoning**\n" + "word " * 50}
+        messages.append({"role": "assistant", "content": "word " * 50} | thinking)
+    return messages
+
+
 def first_word(url, model, route="chat/completions"):
     times = []
     with httpx2.Client(timeout=60) as client:
@@ -103,10 +112,10 @@ def main(peer=None):
         server.script = echo
         with httpx2.Client(base_url=proxy.url, timeout=60) as client:
 
-            def send(count, history=()):
+            def send(count, history=(), models=("m", "m+cot")):
                 began = cpu_seconds(pid)
                 for n in range(count):
-                    body = request(("m", "m+cot")[n % 2], f"q{n}", history)
+                    body = request(models[n % len(models)], f"Why does job {n} fail?", history)
                     client.post("/chat/completions", json=body).raise_for_status()
                     server.requests.clear()
                 return cpu_seconds(pid) - began
@@ -115,11 +124,9 @@ def main(peer=None):
             before = megabytes(pid)
             send(10_000)
             print(f"memory after 10,000 more requests: {megabytes(pid) / before:.3f}x")
-            pair = [{"role": role, "content": "word " * 100} for role in ("user", "assistant")]
-            print(
-                f"ten times the history: {send(20, pair * 1000) / send(20, pair * 100):.1f}x the"
-                " time"
-            )
+            for model in ("m+cot", "m+auto"):
+                short, long = (send(20, history(turns), [model]) for turns in (100, 1000))
+                print(f"ten times the history, {model}: {long / short:.1f}x the time")
 
 
 if __name__ == "__main__":

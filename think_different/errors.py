@@ -30,6 +30,8 @@ class BusyError(ThinkError):
 class ModelError(ThinkError):
     """A model could not be reached, or refused the request."""
 
+    status = 0  # The HTTP status that its server gave, if any.
+
 
 class ContextOverflowError(ModelError):
     """The request is longer than the model's context, whose `window` the refusal may give."""

@@ -56,8 +56,9 @@ def test_the_clients_model_completes_a_run(revision, monkeypatch):
     talk(conversation, revision=revision)
 
 
-def test_a_run_sends_its_task_once_and_a_subagent_can_be_given_it():
-    task = "Keep the zeppelin? " + "It is large. " * 800 + "It is also slow."
+@pytest.mark.parametrize(("repeats", "echoes"), [(100, 1), (4000, 0)])
+def test_only_a_short_task_is_echoed_and_a_subagent_can_be_given_any(repeats, echoes):
+    task = "Keep the zeppelin? " + "It is large. " * repeats + "It is also slow."
 
     async def conversation(client):
         for paradigm, intensity in product(paradigms.built_in(), ("standard", "deep")):
@@ -65,11 +66,11 @@ def test_a_run_sends_its_task_once_and_a_subagent_can_be_given_it():
             heard = [now := await standing(client, "think", arguments)]
             while now["calls"]:
                 call, whole = now["calls"][0], status(now["run"]).calls[0].prompt
-                assert call["prompt"].replace(TASK_MARK, heard[0]["task"], 1) == whole
+                assert call["prompt"].replace(TASK_MARK, task, 1) == whole
                 assert (await standing(client, "think_reply", {"run": now["run"]}))["task"] == task
                 reply = {"run": now["run"], "call": call["id"], "text": obedient(whole)}
                 heard.append(now := await standing(client, "think_reply", reply))
-            assert json.dumps(heard).count(task) == 1, arguments["paradigm"]
+            assert json.dumps(heard).count(task) == echoes, arguments["paradigm"]
             assert TASK_MARK in heard[0]["next"]
 
     talk(conversation)

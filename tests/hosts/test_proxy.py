@@ -126,7 +126,8 @@ def test_a_workflow_streams_counts_every_call_and_stores_nothing(proxy, upstream
     system = {"role": "system", "content": "Be brief."}
     chunks = list(ask(proxy, system, asked, stream=True, stream_options={"include_usage": True}))
     assert "pruned Branch_B" in joined(chunks, "reasoning_content")
-    assert "<answer>" not in joined(chunks, "content") and chunks[-1].usage.total_tokens == 45
+    assert "<answer>" not in joined(chunks, "content") and chunks[-1].usage.total_tokens == 15
+    assert chunks[-2].think_different["usage"]["input_tokens"] == 30
     assert all(
         r["messages"][0] == system and image in r["messages"][1]["content"]
         for r in upstream.requests
@@ -143,11 +144,12 @@ def test_tool_calls_survive_and_a_workflow_runs_once(proxy, upstream, model, cal
     parts = [call for chunk in chunks for call in chunk.choices[0].delta.tool_calls or ()]
     assert (parts[0].id[:2], parts[0].index, parts[0].function.name) == ("c1", 0, "clock")
     assert json.loads("".join(part.function.arguments for part in parts)) == {"tz": "UTC"}
-    assert (chunks[-1].choices[0].finish_reason, joined(chunks, "content")) == ("tool_calls", "")
+    assert chunks[-1].choices[0].finish_reason == "tool_calls"
+    assert joined(chunks, "content") == ("The conclusion." if "run" in model else "")
     assert len(upstream.requests) == calls
     ask(proxy, "Time?", *TOOL_HOP, model=model, tools=TOOLS)
     assert [each["messages"][1:] for each in upstream.requests[calls:]] == [TOOL_HOP]
-    assert ask(proxy, "Time?", model=model, tools=TOOLS).usage.total_tokens == 15 * calls
+    assert ask(proxy, "Time?", model=model, tools=TOOLS).usage.total_tokens == 15
     picture = user([{"type": "image_url", "image_url": {"url": "data:image/png;base64,AA=="}}])
     paid = len(upstream.requests)
     ask(proxy, "Time?", *TOOL_HOP, picture, model=model, tools=TOOLS)

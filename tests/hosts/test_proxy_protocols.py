@@ -72,8 +72,8 @@ def message(proxy, streams, **request):
 def assert_the_conclusion_reached_the_last_hop(up):
     *steps, first, last = up.requests
     assert len(steps) == 2 and "The conclusion." in prompt_of(first)
-    assert last["messages"][: len(first["messages"])] == first["messages"]
-    called, result = last["messages"][-2:]
+    asked, called, result = last["messages"][-3:]
+    assert (asked["content"], called["content"]) == ("Time?", "The conclusion.")
     assert called["tool_calls"][0]["id"] == result["tool_call_id"] == "c1"
     assert json.loads(called["tool_calls"][0]["function"]["arguments"]) == {"tz": "UTC"}
     assert "reasoning_content" not in called and result["content"].startswith("09:15")
@@ -85,8 +85,8 @@ def test_responses_with_tools_on_two_replicas(replicas, up, streams):
     tools = [{"type": "function", "parameters": SCHEMA, "strict": False} | CLOCK]
     request = {"model": "m+cot+run", "tools": tools, "instructions": "Be brief."}
     first = respond(one, streams, input="Time?", **request)
-    thinking, call = first.output
-    assert "**Reasoning**" in thinking.summary[0].text and first.usage.total_tokens == 45
+    thinking, _, call = first.output
+    assert "**Reasoning**" in thinking.summary[0].text and first.usage.total_tokens == 15
     result = {"type": "function_call_output", "call_id": call.call_id, "output": "09:15"}
     said = [each.model_dump(exclude_none=True) for each in first.output]
     last = respond(two, streams, input=[user("Time?"), *said, result], **request)
@@ -99,7 +99,7 @@ def test_messages_with_tools_on_two_replicas(replicas, up, streams):
     _, one, two = replicas
     request = {"model": "m+cot+run", "tools": [CLOCK | {"input_schema": SCHEMA}], "system": "Hi."}
     first = message(one, streams, messages=[user("Time?")], **request)
-    thinking, call = first.content
+    thinking, _, call = first.content
     assert (first.stop_reason, call.input, thinking.type) == ("tool_use", {"tz": "UTC"}, "thinking")
     result = {"type": "tool_result", "tool_use_id": call.id, "content": "09:15"}
     hop = [
@@ -125,7 +125,11 @@ def test_chat_with_no_reasoning_sent_back_and_one_role(replicas, up):
         "function": {"name": "clock", "arguments": '{"tz": "UTC"}'},
     }
     hop = [
-        {"role": "assistant", "tool_calls": [call]},
+        {
+            "role": "assistant",
+            "content": "".join(c.content or "" for c in chunks),
+            "tool_calls": [call],
+        },
         {"role": "tool", "tool_call_id": call_id, "content": "09:15"},
     ]
     ask(two, "Time?", *hop, **request)
@@ -173,13 +177,6 @@ def test_errors_have_each_protocols_shape(replicas, up):
         responses(proxy).create(model="m", input="a", previous_response_id="resp_1")
     with pytest.raises(openai.NotFoundError, match="stores nothing"):
         responses(proxy).retrieve("resp_1")
-    with pytest.raises(anthropic.BadRequestError, match="document"):
-        message(
-            proxy,
-            False,
-            model="m",
-            messages=[user([{"type": "document", "source": {"type": "base64"}}])],
-        )
     for route in ("responses", "messages"):
         for odd in (
             {"input": [3, {"role": [], "content": [{}]}]},

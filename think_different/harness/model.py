@@ -1,6 +1,6 @@
 """The interface to a model: requests, replies and the `Model` protocol."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Literal, Protocol
 
@@ -45,6 +45,8 @@ class Request:
     last message opens with blocks that other steps are sent too, and `shared` is where each ends.
     The `rounds` of calls to the `tools` follow that message. `seat` names the model that is to
     answer, if it is not the chosen one. `schema` is a JSON Schema for the reply.
+    For a proxy's client, `rounds_after` has the rounds that follow each message, by its index, and
+    `settings` its other parameters. Only a hosted provider is sent those.
     """
 
     messages: tuple[Message, ...]
@@ -59,6 +61,8 @@ class Request:
     rounds: tuple["ToolRound", ...] = ()
     seat: str | None = None
     schema: Mapping[str, Any] | None = None
+    rounds_after: Mapping[int, Sequence["ToolRound"]] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
     state: StepState | None = field(default=None, compare=False)
 
 

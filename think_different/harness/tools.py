@@ -19,6 +19,7 @@ class Tool:
     description: str
     parameters: Mapping[str, Any]
     only_reads: bool = True
+    strict: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)

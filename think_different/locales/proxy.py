@@ -63,3 +63,9 @@ BROKEN_ARGUMENTS = Text(
     "The upstream called {name} with arguments that are no JSON object.",
     "上游调用 {name} 时给出的参数不是 JSON 对象。",
 )
+ONE_CHOICE = Text("it gives one choice here.", "此处只能给出一个结果。")
+ONLY_FUNCTIONS = Text("a provider's model is given only functions.", "只能向服务商的模型提供函数。")
+NOT_BY_EMBEDDED = Text(
+    "the embedded model takes text alone. Start it with another --model, or with --base-url.",
+    "内置模型只接受文本。请用其他 --model 或 --base-url 启动代理。",
+)

@@ -1,16 +1,20 @@
 """Token counts: estimating them, and telling from them that a server truncated a prompt."""
 
+import json
 import math
 import re
 from collections.abc import Iterable, Sequence
 
 from think_different.harness.model import Delta, Finish, Reply
+from think_different.models import chat
+from think_different.models.chat import Json
 from think_different.text import BYTES_PER_TOKEN, size_of
 
 _CONTEXT_STEP = 256  # A context's size is a multiple of this.
 _SMALLEST_USUAL_CONTEXT = 2048
 _WELL_BELOW_ESTIMATE = 0.85
 _MIN_TOKENS_PER_HAN = 0.45
+_TOKENS_PER_IMAGE = 1000
 
 
 def build_reply(
@@ -33,6 +37,34 @@ def build_reply(
 
 def estimate_tokens(contents: Iterable[str]) -> int:
     return math.ceil(sum(map(size_of, contents)) / BYTES_PER_TOKEN)
+
+
+def texts_in(body: Json) -> list[str]:
+    """The words of a Chat Completions request that any server reads, its tools' among them."""
+    texts: list[str] = []
+    for message in chat.objects_in(body.get("messages")):
+        texts += (delta.text for delta in chat.deltas_of({"content": message.get("content")}))
+        calls = (
+            chat.as_object(c.get("function")) for c in chat.objects_in(message.get("tool_calls"))
+        )
+        texts += (str(call.get("arguments")) for call in calls)
+    functions = (
+        chat.as_object(tool.get("function")) for tool in chat.objects_in(body.get("tools"))
+    )
+    return [*texts, *(str(function.get("description") or "") for function in functions)]
+
+
+def tokens_in(body: Json) -> int:
+    """An estimate for a whole request: its texts, its schemas and its images."""
+    functions = (
+        chat.as_object(tool.get("function")) for tool in chat.objects_in(body.get("tools"))
+    )
+    schemas = [*(function.get("parameters") for function in functions), body.get("response_format")]
+    messages = chat.objects_in(body.get("messages"))
+    parts = (part for message in messages for part in chat.objects_in(message.get("content")))
+    images = sum(part.get("type") == "image_url" for part in parts)
+    texts = [*texts_in(body), *map(json.dumps, filter(None, schemas))]
+    return estimate_tokens(texts) + images * _TOKENS_PER_IMAGE
 
 
 def was_clipped(prompts: Sequence[str], reported: int, is_ollama: bool) -> bool:

@@ -1,8 +1,10 @@
 """Failed calls: what kind of fault each is, and a message for the user that holds no secret."""
 
+import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -24,6 +26,11 @@ _NO_TOOLS = (
     rf"(?i)(?:support|unknown|unrecognized|unexpected|extra).{{0,60}}{_TOOLS}"
     rf"|{_TOOLS}.{{0,60}}(?:support|requires|not (?:enabled|allowed|permitted|available))"
 )
+_WRAPPERS = (
+    *("message", "msg", "error", "errors", "detail", "details", "metadata", "raw", "cause"),
+    *("innererror", "provider_specific_fields", "body", "base_resp", "status_msg"),
+)
+_DEEPEST_WRAPPING = 12
 _PROXY_VARIABLES = ("all_proxy", "http_proxy", "https_proxy")
 
 FaultKind = Literal[
@@ -140,7 +147,9 @@ def to_model_error(fault: CallError, target: CallTarget) -> ModelError:
     text = with_detail(message, fault.detail, target)
     if fault.is_overflow:
         return ContextOverflowError(text, fault.window)
-    return ImageRefusedError(text) if fault.is_about_images else ModelError(text)
+    error = ImageRefusedError(text) if fault.is_about_images else ModelError(text)
+    error.status = fault.status
+    return error
 
 
 def _message_template(fault: CallError, target: CallTarget) -> Text:
@@ -186,11 +195,31 @@ def with_detail(message: Text, detail: object, target: CallTarget) -> Text:
 
 
 def error_text(detail: object) -> str:
-    """The server's own sentence if it sent one, else that of the first exception in the chain."""
-    while isinstance(detail, dict) and (
-        inner := detail.get("message") or detail.get("error") or detail.get("detail")
-    ):
-        detail = inner
+    """The server's own sentence if it sent one, else that of the first exception in the chain.
+
+    A router's own words come first, and then those of the server that it wraps.
+    """
+    if sentences := [*dict.fromkeys(_sentences_in(detail, 0))]:
+        return ": ".join(s for s in sentences if not any(s in o and s != o for o in sentences))
     while isinstance(detail, BaseException) and detail.__cause__ and str(detail.__cause__):
         detail = detail.__cause__
     return str(detail or "")
+
+
+def _sentences_in(value: object, depth: int) -> Iterator[str]:
+    """The messages in an error, through lists, objects, and JSON that was written into a text."""
+    if depth > _DEEPEST_WRAPPING:
+        return
+    if isinstance(value, dict):
+        value = [value[key] for key in _WRAPPERS if key in value]
+    if isinstance(value, list):
+        for each in value[:8]:
+            yield from _sentences_in(each, depth + 1)
+    elif isinstance(value, str) and (text := value.strip()):
+        inner: list[str] = []
+        if opening := re.search(r'\[?\s*\{\s*"', text[:2000]):
+            with suppress(ValueError, RecursionError):
+                wrapped, _ = json.JSONDecoder().raw_decode(text, opening.start())
+                inner = [*_sentences_in(wrapped, depth + 1)]
+        outer = text[: opening.start()].rstrip(" :-=b'") if opening and inner else text
+        yield from filter(None, [outer, *inner])

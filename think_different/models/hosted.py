@@ -80,7 +80,7 @@ class HostedClient:
             kept = {key: value for key, value in settings.items() if key not in dropped}
             parameters = ModelRequestParameters(function_tools=hosted_messages.tools_of(request))
             if output and "response_format" not in left_out:
-                parameters = ModelRequestParameters(output_mode="native", output_object=output)
+                parameters = replace(parameters, output_mode="native", output_object=output)
             return await self._attempt(request, kept, parameters, on_delta)
 
         return await self._policy.call(attempt, self.target, optional)
@@ -102,6 +102,7 @@ class HostedClient:
             for key in (*(model.settings or ()), *model.unsupported_settings):
                 settings.pop(key, None)
         options = {
+            **request.settings,
             "max_tokens": request.max_tokens,
             "thinking": request.effort,
             "extra_headers": dict(self._named.headers) or None,

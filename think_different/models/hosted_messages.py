@@ -2,7 +2,7 @@
 
 from base64 import b64decode
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
 from pydantic_ai import messages as wire
@@ -18,6 +18,7 @@ def tools_of(request: Request) -> list[ToolDefinition]:
             name=tool.name,
             description=tool.description,
             parameters_json_schema=dict(tool.parameters),
+            strict=tool.strict,
         )
         for tool in request.tools
     ]
@@ -27,6 +28,9 @@ def history_of(request: Request, *, marks_cache: bool) -> list[wire.ModelMessage
     history = [_message(message) for message in request.messages]
     if request.shared and marks_cache:
         history[-1] = wire.ModelRequest([wire.UserPromptPart([*_cached_blocks(request)])])
+    for index in sorted(request.rounds_after, reverse=True):
+        rounds = request.rounds_after[index]
+        history[index + 1 : index + 1] = [message for each in rounds for message in _round(each)]
     return history + [message for each in request.rounds for message in _round(each)]
 
 
@@ -55,16 +59,33 @@ def _round(round_: ToolRound) -> Iterator[wire.ModelMessage]:
     reply = round_.reply
     text = [wire.TextPart(reply.text)] if reply.text.strip() else []
     calls = [wire.ToolCallPart(c.name, c.values or {}, c.id) for c in reply.tool_calls]
-    response: wire.ModelMessage = wire.ModelResponse([*text, *calls])
-    with suppress(ValueError):  # There is none, or another backend wrote it.
-        [response] = wire.ModelMessagesTypeAdapter.validate_json(reply.native or "")
-    yield response
+    yield _signed(reply, text) or wire.ModelResponse([*text, *calls])
     yield wire.ModelRequest(
         [
             wire.ToolReturnPart(call.name, result.text, call.id)
             for call, result in zip(reply.tool_calls, round_.results, strict=True)
         ]
     )
+
+
+def _signed(reply: Reply, text: list[wire.TextPart]) -> wire.ModelResponse | None:
+    """The response as its provider gave it. A proxy's client sends it, so it may be anything."""
+    try:
+        [response] = wire.ModelMessagesTypeAdapter.validate_json(reply.native or "")
+    except ValueError:  # There is none, or another backend wrote it.
+        return None
+    if not isinstance(response, wire.ModelResponse):
+        return None
+    if [part.tool_call_id for part in response.tool_calls] != [
+        call.id for call in reply.tool_calls
+    ]:
+        return None
+    kinds = (wire.ThinkingPart, wire.TextPart, wire.ToolCallPart)
+    parts = [part for part in response.parts if isinstance(part, kinds)]
+    if (response.text or "").split() != reply.text.split():
+        thinking = [part for part in parts if isinstance(part, wire.ThinkingPart)]
+        parts = [*thinking, *text, *response.tool_calls]
+    return replace(response, parts=parts)
 
 
 def _message(message: Message) -> wire.ModelMessage:

@@ -11,6 +11,11 @@ OVERFLOW = re.compile(
     r"|greater than the context length|context (the )?overflows|context length of only"  # LM Studio
     r"|prompt too long|input is too long|input exceeds the maximum"  # Ollama, Bedrock, Codex
     r"|maximum prompt length"  # xAI
+    r"|longer than the model.{0,2}s context length"  # Together
+    r"|range of input length should be|exceeded model token limit"  # DashScope, Kimi
+    r"|context window exceeds limit|model_context_window_exceeded"  # MiniMax, z.ai
+    r"|prompt exceeds max length|prompt token count of \d+ exceeds"  # z.ai, Copilot
+    r"|context ?(window|length|limit) ?(was |is |has been )?exceeded"  # LiteLLM and other routers
     r"|reduce the length of the (messages|prompt)|too large for model with"  # Groq, Mistral
     r"|input token count.{0,40} exceeds the maximum",  # Gemini
     re.IGNORECASE,

@@ -23,6 +23,8 @@ OPTIONAL_PARAMETERS = {
     "stream_options": "stream_options",
     "max_tokens": "max_tokens",
     "temperature": "temperature",
+    "top_k": "top_k",
+    "verbosity": "verbosity",
     "reasoning_content": "reasoning_content",
     "reasoning_effort": r"reasoning[_ ]effort|\.effort|effort parameter|not support thinking",
     # Servers refuse a schema in too many ways to list, so it is blamed when nothing else is.

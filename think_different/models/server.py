@@ -127,7 +127,7 @@ class ServerClient:
                 if not (stream.deltas and fault.is_cut_off):
                     raise
                 stream.finish_reason = stream.finish_reason or "error"
-            reply = stream.reply(body["messages"])
+            reply = stream.reply(body)
             if not body.get("tools"):
                 return reply
             answered = sum(message.get("role") == "tool" for message in body["messages"])
@@ -268,15 +268,11 @@ class StreamAccumulator:
             code = str(chat.as_object(error).get("code"))
             raise CallError("busy" if code in ("429", "502", "503", "529") else "reported", error)
 
-    def reply(self, messages: list[Json]) -> Reply:
+    def reply(self, body: Json) -> Reply:
         if not self._has_choice:
             raise CallError("unreadable")
         finish = "refused" if self._refusal else chat.finish_of(self.finish_reason)
-        prompts = [
-            delta.text
-            for message in messages
-            for delta in chat.deltas_of({"content": message.get("content")})
-        ]
+        prompts = counting.texts_in(body)
         usage = self._usage
         cached = chat.as_object(usage.get("prompt_tokens_details")).get("cached_tokens")
         reported = (usage.get("prompt_tokens"), usage.get("completion_tokens"), cached)
@@ -284,6 +280,7 @@ class StreamAccumulator:
         if finish in ("stop", "cut") and counting.was_clipped(prompts, counts[0], self._is_ollama):
             finish = "clipped"
         deltas = [*self.deltas, Delta("text", self._refusal)]
+        counts[0] = counts[0] or counting.tokens_in(body)
         return counting.build_reply(deltas, finish, prompts, *counts)
 
 

@@ -9,7 +9,7 @@ from think_different.models import chat
 from think_different.models.chat import Json
 
 # The fields of a reasoning detail that arrive in pieces.
-_STREAMED_FIELDS = ("text", "summary")
+_STREAMED_FIELDS = ("text", "summary", "thinking")
 
 
 def definition_of(tool: Tool) -> Json:
@@ -52,7 +52,7 @@ class ToolCallAccumulator:
         if isinstance(reasoning := part.get("reasoning_content"), str):
             self._reasoning_content.append(reasoning)
         for detail in chat.objects_in(part.get("reasoning_details")):
-            self._add_detail(detail)
+            add_detail(self._details, detail)
         for piece in chat.objects_in(part.get("tool_calls")):
             call, function = self._call_of(piece), chat.as_object(piece.get("function"))
             call["name"] = call["name"] or str(function.get("name") or "")
@@ -88,12 +88,14 @@ class ToolCallAccumulator:
         self._calls.append({"index": index, "id": id_, "name": "", "arguments": "", "extra": {}})
         return self._calls[-1]
 
-    def _add_detail(self, detail: Json) -> None:
-        last = self._details[-1] if self._details else {}
-        is_streamed = any(field in last for field in _STREAMED_FIELDS)
-        if not (is_streamed and all(last.get(k) == detail.get(k) for k in ("type", "index"))):
-            self._details.append(dict(detail))
-            return
-        for key, value in detail.items():
-            if value:
-                last[key] = f"{last.get(key) or ''}{value}" if key in _STREAMED_FIELDS else value
+
+def add_detail(details: list[Json], detail: Json) -> None:
+    """Add a piece of a reasoning detail: to the last, if it continues that one."""
+    last = details[-1] if details else {}
+    is_streamed = any(field in last for field in _STREAMED_FIELDS)
+    if not (is_streamed and all(last.get(k) == detail.get(k) for k in ("type", "index"))):
+        details.append(dict(detail))
+        return
+    for key, value in detail.items():
+        if value:
+            last[key] = f"{last.get(key) or ''}{value}" if key in _STREAMED_FIELDS else value

@@ -27,8 +27,8 @@ _ANSWER_THE_CALLS = (
     "reply with think_reply {run, call, text}."
 )
 _PUT_THE_TASK_IN = (
-    f"In a prompt, {steps.TASK_MARK} stands for the task, which is sent once, as task; "
-    "think_reply with only run sends it again. For a subagent, put the task in its place."
+    f"In a prompt, {steps.TASK_MARK} stands for the task that you gave think; "
+    "think_reply with only run sends it, as task. For a subagent, put the task in its place."
 )
 _CARRY_ON = "Not finished. Call think_reply with only run to carry on."
 _EXCERPT_CHARS = 200

@@ -23,6 +23,8 @@ from think_different.tools import calls, review
 from think_different.tools.calls import RunStatus
 
 Context = ServerRequestContext[Any]
+# Claude Code moves a long result to a file, where the agent may not look.
+_LONGEST_ECHO = 2000
 
 
 async def serve_after(handshake: Handshake, handlers: "Handlers") -> None:
@@ -96,8 +98,9 @@ class Handlers:
             return types.CallToolResult(content=[message], is_error=True)
         if not isinstance(outcome, RunStatus):
             return types.CallToolResult(content=[types.TextContent(text=outcome)])
-        # An agent that sends a reply has been given the task.
-        payload = outcome.with_task_apart(send_task=not arguments.get("text"))
+        # An agent that sends a reply has been given the task, and one that sends the task has it.
+        has_the_task = arguments.get("text") or len(str(arguments.get("task"))) > _LONGEST_ECHO
+        payload = outcome.with_task_apart(send_task=not has_the_task)
         text = types.TextContent(text=calls.compact(payload))
         return types.CallToolResult(content=[text], structured_content=payload)
 

@@ -1,24 +1,26 @@
-"""Serves another API over Chat Completions: the request is converted, and so is the reply."""
+"""What serves another API over Chat Completions, and the pieces that its requests are made of."""
 
-import json
-import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import aclosing
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal, Protocol
 
 from think_different.errors import UsageError
 from think_different.harness.model import Finish
-from think_different.hosts.proxy import wire
-from think_different.hosts.proxy.wire import Head, HttpError, ResponseStream
 from think_different.locales import Text
 from think_different.locales import proxy as words
-from think_different.models import chat, faults
+from think_different.models import chat
 from think_different.models.chat import Json
 from think_different.text import shorten
 
+# These say who asks, and what to store or cache. No reply depends on them.
+_BOOKKEEPING = (
+    *("metadata", "client_metadata", "user", "safety_identifier", "store", "include"),
+    *("cache_control", "prompt_cache_key", "prompt_cache_retention", "stream_options"),
+)
 
-@dataclass(slots=True)
+
+@dataclass(slots=True, eq=False)
 class ContentBlock:
     """A part of a reply: reasoning, text, or a tool call, whose text is its arguments."""
 
@@ -26,6 +28,7 @@ class ContentBlock:
     pieces: list[str] = field(default_factory=list)
     id: str = ""
     name: str = ""
+    signature: str = ""
 
     @property
     def text(self) -> str:
@@ -33,12 +36,21 @@ class ContentBlock:
 
 
 class ProtocolAdapter(Protocol):
-    """Converts one request, and writes its reply as typed events. `n` is a block's index."""
+    """Converts one request, and writes its reply as typed events. `n` is a block's index.
+
+    `left_out` names the request's fields that did not go upstream. A protocol that
+    `streams_an_overflow` tells of one in an event, and not by its status.
+    """
+
+    left_out: list[str]
+    streams_an_overflow: bool
 
     def chat_request(self) -> Json:
         """The request as Chat Completions. Raises `UsageError` for what cannot be served."""
 
     def start_events(self) -> Iterable[Json]: ...
+
+    def ping(self) -> Json: ...
 
     def open_block(self, n: int, block: ContentBlock) -> Iterable[Json]: ...
 
@@ -53,128 +65,33 @@ class ProtocolAdapter(Protocol):
     def error_events(self, message: str, status: int) -> Iterable[Json]: ...
 
 
-async def translate(
-    completion: ResponseStream, adapter: ProtocolAdapter, streams: bool
-) -> ResponseStream:
-    """Convert a Chat Completions stream to the adapter's events, or to its one JSON body."""
-    reply = _ReplyTranslator(adapter)
-    has_begun = False
-    try:
-        async with aclosing(completion):
-            async for piece in completion:
-                if isinstance(piece, Head):
-                    continue
-                events = [
-                    e for raw in wire.events_in(piece) for e in reply.feed(chat.event_data(raw))
-                ]
-                if streams and events:
-                    if not has_begun:
-                        yield wire.STREAM_HEAD
-                        has_begun = True
-                        events = [*adapter.start_events(), *events]
-                    yield reply.encoded(events)
-        last, body = reply.finish()
-    except HttpError as error:
-        if not has_begun:
-            raise
-        yield reply.encoded(adapter.error_events(error.text.en, error.head.status))
-        return
-    if not has_begun:
-        yield wire.STREAM_HEAD if streams else wire.JSON_HEAD
-        last = [*adapter.start_events(), *last]
-    yield reply.encoded([*last, *adapter.end_events(body)]) if streams else chat.encode_json(body)
-
-
-class _ReplyTranslator:
-    """Assembles Chat Completions chunks into blocks, and emits the adapter's events for them."""
-
-    def __init__(self, adapter: ProtocolAdapter) -> None:
-        self._adapter = adapter
-        self._blocks: list[ContentBlock] = []
-        self._calls: dict[object, ContentBlock] = {}
-        self._usage: Json = {}
-        self._finish: Finish | None = None
-        self._sent = 0
-
-    def feed(self, data: Json) -> Iterator[Json]:
-        if error := chat.error_in(data):
-            raise HttpError.of(502, words.FAILED.format(cause=faults.error_text(error)))
-        self._usage = chat.as_object(data.get("usage")) or self._usage
-        for choice in chat.choices(data)[:1]:
-            part = chat.delta_or_message(choice)
-            self._finish = self._finish or "stop"
-            if refusal := part.get("refusal"):
-                part = {"content": refusal}
-                self._finish = "refused"
-            for delta in chat.deltas_of(part):
-                is_new = not self._blocks or self._blocks[-1].kind != delta.kind
-                yield from self._write(ContentBlock(delta.kind) if is_new else None, delta.text)
-            for call in chat.objects_in(part.get("tool_calls")):
-                self._collect_tool_call(call)
-            if (reason := choice.get("finish_reason")) and self._finish == "stop":
-                self._finish = chat.finish_of(reason)
-
-    def finish(self) -> tuple[list[Json], Json]:
-        """Return the last events, and the whole reply."""
-        if self._finish in (None, "broken"):
-            raise HttpError.of(502, words.BROKE_OFF)
-        events: list[Json] = []
-        for call in self._calls.values():
-            call_id = call.id or f"call_{secrets.token_hex(8)}"
-            block = ContentBlock("tool", id=call_id, name=call.name)
-            events += self._write(block, call.text or "{}")
-        events += self._close()
-        return events, self._adapter.reply_body(self._blocks, self._finish or "stop", self._usage)
-
-    def encoded(self, events: Iterable[Json]) -> bytes:
-        lines = []
-        for event in events:
-            if "sequence_number" in event:
-                event["sequence_number"] = self._sent
-            lines.append(b"event: %s\n%s" % (event["type"].encode(), wire.event(event)))
-            self._sent += 1
-        return b"".join(lines)
-
-    def _collect_tool_call(self, call: Json) -> None:
-        """Buffer a piece of a tool call until the end, since an upstream may interleave them."""
-        index = call.get("index", 0)
-        held = self._calls.get(index)
-        # Some servers number every call 0, and tell them apart by their ids alone.
-        if held and held.id and call.get("id") not in (None, "", held.id):
-            self._calls = {(k, v.id) if v is held else k: v for k, v in self._calls.items()}
-        function = chat.as_object(call.get("function"))
-        block = self._calls.setdefault(index, ContentBlock("tool"))
-        block.id = block.id or call.get("id") or ""
-        block.name = block.name or function.get("name") or ""
-        arguments = function.get("arguments") or ""
-        block.pieces.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
-
-    def _write(self, new: ContentBlock | None, text: str) -> Iterator[Json]:
-        if new:
-            yield from self._close()
-            self._blocks.append(new)
-            yield from self._adapter.open_block(len(self._blocks) - 1, new)
-        self._blocks[-1].pieces.append(text)
-        yield from self._adapter.add_text(len(self._blocks) - 1, self._blocks[-1], text)
-
-    def _close(self) -> Iterator[Json]:
-        if self._blocks:
-            yield from self._adapter.close_block(len(self._blocks) - 1, self._blocks[-1])
-
-
 def cannot_serve(what: object, why: Text = words.NO_COUNTERPART) -> UsageError:
     return UsageError(words.CANNOT_SERVE.format(what=shorten(str(what), 60), why=why))
 
 
 def with_tools(request: Json, functions: list[Json], hosted: list[object]) -> Json:
-    """Finish a streaming request. Provider-hosted tools are dropped, unless they are alone."""
+    """Finish a streaming request. The model is told of provider-hosted tools, which it lacks."""
+    for message in request["messages"]:
+        if message["role"] not in ("system", "user", "assistant", "tool"):
+            raise cannot_serve(f"the role {message['role']}")
     if hosted and not functions:
         raise cannot_serve(hosted[0])
+    if hosted:
+        names = ", ".join(shorten(str(name), 60) for name in hosted)
+        note = {"role": "system", "content": f"These tools are not available here: {names}."}
+        opening = [*takewhile(lambda message: message["role"] == "system", request["messages"])]
+        request = request | {"messages": [*opening, note, *request["messages"][len(opening) :]]}
     tools = [{"type": "function", "function": without_none(function)} for function in functions]
     unused = () if tools else ("tool_choice", "parallel_tool_calls")
     kept = {key: value for key, value in request.items() if key not in unused}
     streamed = {"stream": True, "stream_options": {"include_usage": True}}
     return without_none(kept | {"tools": tools or None} | streamed)
+
+
+def unread_fields(request: Json, read: Collection[str]) -> list[str]:
+    """The fields that may bear on a reply, and that nothing here acts on."""
+    known = {*read, *_BOOKKEEPING}
+    return [shorten(name, 60) for name, value in request.items() if value and name not in known]
 
 
 def without_none(values: Json) -> Json:

@@ -14,11 +14,12 @@ from starlette.routing import Route
 from think_different import paradigms
 from think_different.config import LOCAL
 from think_different.errors import UsageError
-from think_different.hosts.proxy import adapter, reading, wire
-from think_different.hosts.proxy.backends import Forwarding, OwnModel
+from think_different.hosts.proxy import adapter, reading, replies, wire
+from think_different.hosts.proxy.backends import Backend, Embedded, Forwarding, Hosted
 from think_different.hosts.proxy.guard import Guard
 from think_different.hosts.proxy.handler import ConcurrencyLimit, GuardedHandler
 from think_different.hosts.proxy.messages import MessagesAdapter
+from think_different.hosts.proxy.pings import with_pings
 from think_different.hosts.proxy.responses import ResponsesAdapter
 from think_different.hosts.proxy.upstream import Upstream
 from think_different.hosts.proxy.wire import CompletionWriter, HttpError, ResponseStream
@@ -75,7 +76,7 @@ class _Routes:
         self._default_model = None if named.model == LOCAL else named.model
         # What `/think config` shows a client has no path of this computer in it.
         settings = replace(settings.change(store=False), origins={}, warnings=())
-        self._backend: Forwarding | OwnModel
+        self._backend: Backend
         if named.base_url:
             settings = settings.refuse(seats.NOT_BY_PROXY, ["seats"])
             settings = settings.change(
@@ -85,7 +86,8 @@ class _Routes:
             upstream = Upstream(named, passes_keys=passes_keys and not options.has_named_model)
             self._backend = Forwarding(upstream, settings.options)
         else:
-            self._backend = OwnModel(options)
+            is_embedded = named.model.partition(":")[0] == LOCAL
+            self._backend = (Embedded if is_embedded else Hosted)(settings.options)
         # A client must not choose which of our models and keys are spent.
         locked = settings.options.select(["seats", "panel", "steer"])
         self._settings = settings.check(catalog.available()).fix(seats.NOT_BY_PROXY, **locked)
@@ -97,14 +99,13 @@ class _Routes:
         self, protocol: Callable[[Json], adapter.ProtocolAdapter], request: Request, content: bytes
     ) -> ResponseStream:
         writer = protocol(body := _parse_body(content))
-        completion = self._answer(request, writer.chat_request())
-        return adapter.translate(completion, writer, body.get("stream") is True)
+        completion = self._answer(request, converted := writer.chat_request())
+        return replies.translate(completion, writer, converted, body.get("stream") is True)
 
     async def count_tokens(self, request: Request, content: bytes) -> ResponseStream:
         body = MessagesAdapter(_parse_body(content)).chat_request()
-        texts = [*map(wire.text_of, body["messages"]), str(body.get("tools", ""))]
         yield wire.JSON_HEAD
-        yield chat.encode_json({"input_tokens": counting.estimate_tokens(texts)})
+        yield chat.encode_json({"input_tokens": counting.tokens_in(body)})
 
     def embeddings(self, request: Request, content: bytes) -> ResponseStream:
         return self._backend.embeddings(_parse_body(content), request.headers.raw)
@@ -136,7 +137,8 @@ class _Routes:
             parsed.body["model"] = self._default_model
         if parsed.notice is not None:
             return _notice_response(CompletionWriter(body), parsed.notice)
-        return self._backend.answer(parsed, request.headers.raw)
+        response = self._backend.answer(parsed, request.headers.raw)
+        return with_pings(response) if body.get("stream") is True else response
 
 
 def _parse_body(content: bytes) -> Json:
@@ -146,10 +148,12 @@ def _parse_body(content: bytes) -> Json:
 
 
 async def _notice_response(completion: CompletionWriter, text: str) -> ResponseStream:
+    # An agent takes this for the size of its context.
+    usage = wire.usage(counting.tokens_in(completion.request), counting.estimate_tokens([text]))
     if completion.streams:
         yield wire.STREAM_HEAD
         yield completion.chunk({"role": "assistant", "content": text})
-        yield completion.final_chunks("stop", wire.usage())
+        yield completion.final_chunks("stop", usage)
     else:
         yield wire.JSON_HEAD
-        yield completion.whole({"content": text}, "stop", wire.usage())
+        yield completion.whole({"content": text}, "stop", usage)

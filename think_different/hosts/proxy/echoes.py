@@ -1,84 +1,40 @@
-"""Removes what the proxy added to a reply, when a client echoes it back as history.
-
-A tool call's id is the one thing that every client returns, so a workflow's conclusion is embedded
-in it, and the proxy needs no state.
-"""
+"""Removes our thinking from a reply, when a client echoes it back as history."""
 
 import re
-import zlib
-from base64 import urlsafe_b64decode, urlsafe_b64encode
-from contextlib import suppress
+from functools import lru_cache
 
-from think_different import paradigms
-from think_different.models import chat
 from think_different.models.chat import Json
+from think_different.paradigms import Paradigm, installed
 from think_different.settings import Turn
-from think_different.text import TASK_LIMIT
 
 END_OF_WORKFLOW = "\n\n* * *\n\n"
-_MARK = "_td_"
 _REASONING_KEYS = ("reasoning_content", "reasoning")
 
 
-def embed_conclusion(call_id: str, conclusion: str) -> str:
-    """Append a compressed conclusion to a tool call's id."""
-    packed = urlsafe_b64encode(zlib.compress(conclusion.encode(errors="replace"), 9))
-    return f"{call_id}{_MARK}{packed.decode().rstrip('=')}"
-
-
-def extract_conclusion(messages: list[Json]) -> str:
-    """The first conclusion embedded in these messages' tool calls, if any."""
-    calls = [call for message in messages for call in chat.objects_in(message.get("tool_calls"))]
-    for call in calls:
-        with suppress(ValueError, zlib.error):
-            if packed := _split_id(call.get("id"))[1]:
-                data = zlib.decompressobj().decompress(urlsafe_b64decode(packed + "=="), TASK_LIMIT)
-                return data.decode(errors="ignore")
-    return ""
-
-
-def has_reasoning(message: Json) -> bool:
-    return any(message.get(key) for key in _REASONING_KEYS)
-
-
-def restore_message(message: Json, turn: Turn | None) -> Json:
-    """Restore the ids, and leave only the upstream's own reasoning, which some need back."""
-    message = dict(message)
-    call_id, packed = _split_id(message.get("tool_call_id"))
-    if packed:
-        message["tool_call_id"] = call_id
-    calls = chat.objects_in(message.get("tool_calls"))
-    if any(_split_id(call.get("id"))[1] for call in calls):
-        message["tool_calls"] = [call | {"id": _split_id(call.get("id"))[0]} for call in calls]
-    if message.get("role") != "assistant":
+def without_our_thinking(message: Json, turn: Turn | None) -> Json:
+    """Leave only the upstream's own reasoning, which some need back. `turn` is None if unknown."""
+    keys = [key for key in _REASONING_KEYS if isinstance(message.get(key), str) and message[key]]
+    if not (keys and message.get("role") == "assistant"):
         return message
-    for key in _REASONING_KEYS:
-        if isinstance(reasoning := message.get(key), str) and reasoning:
-            message[key] = _upstream_reasoning(reasoning, turn)
-            if not message[key]:
-                del message[key]
-    return message
+    own = {key: _upstream_reasoning(message[key], turn) for key in keys}
+    return {key: value for key, value in (message | own).items() if key not in own or value}
 
 
 def _upstream_reasoning(reasoning: str, turn: Turn | None) -> str:
-    """Strip our thinking. It follows the upstream's in scaffold mode, and precedes it in a run."""
-    active = turn.paradigm if turn else None
-    candidates = [active] if active else paradigms.installed()
-    sections = [section for paradigm in candidates for section in paradigm.sections]
-    labels = {re.escape(label) for s in sections for label in (s.label.en, s.label.zh)}
-    emojis = [section.emoji for section in sections if section.emoji]
-    heading = rf"(?m)^(?:\*\*(?:{'|'.join(labels)})\*\*$|[#* ]*(?:{'|'.join(emojis) or '(?!)'}))"
-    found = re.search(heading, reasoning) if active else re.match(heading, reasoning)
-    if not found:
+    """Ours follows the upstream's in scaffold mode, and precedes it after a workflow."""
+    heading = _heading((turn.paradigm,) if turn and turn.paradigm else installed())
+    is_off = turn is not None and turn.paradigm is None
+    if not (found := heading.match(reasoning) if is_off else heading.search(reasoning)):
         return reasoning
     _, ended, after = f"{reasoning}\n\n".rpartition(END_OF_WORKFLOW)
-    if ended and not (turn and active and turn.options.mode == "scaffold"):
-        return after.removesuffix("\n\n").strip()
+    if ended and not (turn and turn.paradigm and turn.options.mode == "scaffold"):
+        return after.strip()
     return "" if turn and turn.options.mode == "run" else reasoning[: found.start()].rstrip()
 
 
-def _split_id(call_id: object) -> tuple[str, str]:
-    """Split an id into the upstream's own and the embedded conclusion, which may be empty."""
-    # Our zlib data always starts with "eN" in base64, which tells it from an upstream's own id.
-    upstream_id, marked, rest = str(call_id).partition(f"{_MARK}eN")
-    return upstream_id, f"eN{rest}" if marked else ""
+@lru_cache(maxsize=64)
+def _heading(paradigms: tuple[Paradigm, ...]) -> re.Pattern[str]:
+    sections = [section for paradigm in paradigms for section in paradigm.sections]
+    labels = "|".join({re.escape(label) for s in sections for label in (s.label.en, s.label.zh)})
+    emojis = "|".join(section.emoji for section in sections if section.emoji) or "(?!)"
+    return re.compile(rf"(?m)^(?:\*\*(?:{labels})\*\*$|[#* ]*(?:{emojis}))")

@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import Receive, Scope, Send
 
 from think_different.errors import UsageError
-from think_different.hosts.proxy import messages, wire
+from think_different.hosts.proxy import errors, wire
 from think_different.hosts.proxy.guard import Guard
 from think_different.hosts.proxy.wire import Head, HttpError, ResponseStream
 from think_different.locales import proxy as words
@@ -93,7 +93,7 @@ async def _send(response: ResponseStream, send: Send) -> None:
     except HttpError as error:
         if not begun:
             raise
-        last = wire.event(wire.error(error.text.en, error.head.status))
+        last = wire.event(errors.for_openai(error.text.en, error.head.status))
     await send({"type": "http.response.body", "body": last})
 
 
@@ -106,7 +106,7 @@ async def _send_error(error: HttpError, request: Request, send: Send) -> None:
     head, body, path = error.head, error.body, request.url.path
     is_anthropic = path.startswith("/v1/messages") or "anthropic-version" in request.headers
     if is_anthropic or path.startswith("/v1/responses"):
-        format_error = messages.error if is_anthropic else wire.error
+        format_error = errors.for_messages if is_anthropic else errors.for_openai
         body = chat.encode_json(format_error(error.text.en, head.status))
         others = [header for header in head.headers if header[0] != b"content-type"]
         head = Head(head.status, [*wire.JSON_HEAD.headers, *others])

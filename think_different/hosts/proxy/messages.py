@@ -5,14 +5,13 @@ import secrets
 from collections.abc import Iterable, Iterator
 
 from think_different.harness.model import Finish
-from think_different.hosts.proxy import adapter
+from think_different.hosts.proxy import adapter, errors, signatures, stand_ins
 from think_different.hosts.proxy.adapter import ContentBlock
 from think_different.hosts.proxy.wire import REMINDER_TAG, HttpError
 from think_different.locales import proxy as words
 from think_different.models import chat
 from think_different.models.chat import Json
 
-_SIGNATURE = "think-different"
 _TOOL_CHOICES = {"auto": "auto", "any": "required", "none": "none"}
 _STOP_REASONS = {"cut": "max_tokens", "refused": "refusal"}
 _DELTAS = {
@@ -20,31 +19,27 @@ _DELTAS = {
     "text": ("text_delta", "text"),
     "tool": ("input_json_delta", "partial_json"),
 }
-_ERROR_TYPES = {
-    401: "authentication_error",
-    403: "permission_error",
-    404: "not_found_error",
-    413: "request_too_large",
-    429: "rate_limit_error",
-    503: "overloaded_error",
-}
-
-
-def error(message: str, status: int) -> Json:
-    kind = _ERROR_TYPES.get(status, "invalid_request_error" if status < 500 else "api_error")
-    return {"type": "error", "error": {"type": kind, "message": message}}
+_COPIED_FIELDS = ("model", "max_tokens", "temperature", "top_p", "top_k")
+_READ_FIELDS = (
+    *("system", "messages", "stream", "stop_sequences", "tools", "tool_choice", "thinking"),
+    *("output_config", "output_format", *_COPIED_FIELDS),
+)
+_EFFORT_BY_BUDGET = ((4096, "low"), (16384, "medium"))
 
 
 class MessagesAdapter:
     """The `ProtocolAdapter` for one Messages request. Our thinking is a thinking block."""
 
+    streams_an_overflow = False
+
     def __init__(self, request: Json) -> None:
+        self.left_out = adapter.unread_fields(request, _READ_FIELDS)
         self._request = request
         self._id = f"msg_{secrets.token_hex(12)}"
 
     def chat_request(self) -> Json:
         request = self._request
-        body = {key: request.get(key) for key in ("model", "max_tokens", "temperature", "top_p")}
+        body = {key: request.get(key) for key in _COPIED_FIELDS}
         system = adapter.content_of(_chat_parts(request.get("system")))
         messages: list[Json] = [{"role": "system", "content": system}] if system else []
         for turn in chat.objects_in(request.get("messages")):
@@ -59,6 +54,8 @@ class MessagesAdapter:
             body["parallel_tool_calls"] = False
 
         output = chat.as_object(request.get("output_config"))
+        body["reasoning_effort"] = output.get("effort") or _effort_of(request.get("thinking"))
+        self.left_out += adapter.unread_fields(output, ("effort", "format"))
         schema = chat.as_object(output.get("format") or request.get("output_format")).get("schema")
         if schema is not None:
             named = {"name": "reply", "schema": schema}
@@ -67,11 +64,15 @@ class MessagesAdapter:
         tools = chat.objects_in(request.get("tools"))
         functions = [_function(tool) for tool in tools if "input_schema" in tool]
         hosted = [tool.get("type") for tool in tools if "input_schema" not in tool]
+        self.left_out += map(str, hosted)
         return adapter.with_tools(body, functions, hosted)
 
     def start_events(self) -> Iterable[Json]:
         message = self.reply_body([], "stop", {}) | {"stop_reason": None}
         return [{"type": "message_start", "message": message}]
+
+    def ping(self) -> Json:
+        return {"type": "ping"}
 
     def open_block(self, n: int, block: ContentBlock) -> Iterable[Json]:
         content = _block_json(block)
@@ -85,13 +86,14 @@ class MessagesAdapter:
 
     def close_block(self, n: int, block: ContentBlock) -> Iterator[Json]:
         if block.kind == "reasoning":
-            delta = {"type": "signature_delta", "signature": _SIGNATURE}
+            delta = {"type": "signature_delta", "signature": block.signature}
             yield {"type": "content_block_delta", "index": n, "delta": delta}
         yield {"type": "content_block_stop", "index": n}
 
     def end_events(self, body: Json) -> Iterator[Json]:
         delta = {key: body[key] for key in ("stop_reason", "stop_sequence")}
-        yield {"type": "message_delta", "delta": delta, "usage": body["usage"]}
+        more = {key: body[key] for key in ("usage", "think_different") if key in body}
+        yield {"type": "message_delta", "delta": delta} | more
         yield {"type": "message_stop"}
 
     def reply_body(self, blocks: list[ContentBlock], finish: Finish, usage: Json) -> Json:
@@ -117,17 +119,28 @@ class MessagesAdapter:
         }
 
     def error_events(self, message: str, status: int) -> Iterable[Json]:
-        return [error(message, status)]
+        return [errors.for_messages(message, status)]
 
 
 def _function(tool: Json) -> Json:
     named = {"name": tool.get("name"), "description": tool.get("description")}
-    return named | {"parameters": tool["input_schema"]}
+    return named | {"parameters": tool["input_schema"], "strict": tool.get("strict")}
+
+
+def _effort_of(thinking: object) -> str | None:
+    if not isinstance(budget := chat.as_object(thinking).get("budget_tokens"), int):
+        return None
+    return next((effort for most, effort in _EFFORT_BY_BUDGET if budget < most), "high")
+
+
+def _result_parts(result: Json) -> list[Json]:
+    failure = [stand_ins.text_part("[The tool failed.]")] if result.get("is_error") else []
+    return [*failure, *_chat_parts(result.get("content"))]
 
 
 def _block_json(block: ContentBlock) -> Json:
     if block.kind == "reasoning":
-        return {"type": "thinking", "thinking": block.text, "signature": _SIGNATURE}
+        return {"type": "thinking", "thinking": block.text, "signature": block.signature}
     if block.kind == "text":
         return {"type": "text", "text": block.text}
     arguments = chat.parse_object(block.text.encode(errors="replace"))
@@ -144,7 +157,7 @@ def _chat_messages(turn: Json) -> list[Json]:
     structural = of_type("tool_use", "tool_result", "thinking", "redacted_thinking")
     parts = _chat_parts([block for block in blocks if block not in structural])
     if outputs := of_type("tool_result"):
-        results = [(out.get("tool_use_id"), _chat_parts(out.get("content"))) for out in outputs]
+        results = [(out.get("tool_use_id"), _result_parts(out)) for out in outputs]
         # A reminder that an agent puts beside a result joins it, so as to begin no new turn.
         typed = []
         for part in parts:
@@ -161,7 +174,8 @@ def _chat_messages(turn: Json) -> list[Json]:
         for b in of_type("tool_use")
     ]
     reasoning = "".join(str(block.get("thinking", "")) for block in of_type("thinking"))
-    return [adapter.chat_message(turn.get("role"), adapter.content_of(parts), reasoning, calls)]
+    message = adapter.chat_message(turn.get("role"), adapter.content_of(parts), reasoning, calls)
+    return [signatures.restored(message, [block.get("signature") for block in of_type("thinking")])]
 
 
 def _chat_parts(content: object) -> list[Json]:
@@ -177,6 +191,10 @@ def _chat_parts(content: object) -> list[Json]:
             case "image", "base64" | "url":
                 data = f"data:{source.get('media_type')};base64,{source.get('data')}"
                 parts.append({"type": "image_url", "image_url": {"url": source.get("url") or data}})
-            case other, _:
-                raise adapter.cannot_serve(other)
+            case "document", "content":
+                parts += _chat_parts(source.get("content"))
+            case "document", _:
+                parts.append(stand_ins.for_file(source.get("data"), block.get("title")))
+            case _:
+                parts.append(stand_ins.for_unknown(block))
     return parts

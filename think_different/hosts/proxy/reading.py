@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 from think_different import commands
 from think_different.errors import UsageError
-from think_different.hosts.proxy import echoes
-from think_different.hosts.proxy.wire import REMINDER_TAG, text_of, with_text
+from think_different.hosts.proxy import echoes, preambles
+from think_different.hosts.proxy.housekeeping import is_housekeeping
+from think_different.hosts.proxy.wire import text_of, with_text
 from think_different.locales import LINES
 from think_different.locales import proxy as words
-from think_different.models.agents import STEP_MARK
+from think_different.models import chat
 from think_different.models.chat import Json
 from think_different.paradigms import catalog, naming
 from think_different.session import listings
@@ -26,18 +27,11 @@ from think_different.session.state import (
 from think_different.settings import Settings, Turn
 from think_different.text import valid_unicode
 
-_CHAT_REFERENCE = (
-    r"\b(?:the|this|following|past|coding|above) (?:chat|conversation|thread|session)"
-    r"(?=\s*(?:[.,:;(\n]|$)| (?:in|history|above|below|using|based|that|so far|as|with)\b)"
-)
-_HOUSEKEEPING = re.compile(
-    r"(?is)\byou are a title generator\b|new conversation topic"
-    r"|\b(?:generate|write|create|suggest|provide|reply with|extract)\b[^.\n]{0,60}"
-    rf"\b(?:title|tags|follow-up questions)\b[^\n]{{0,160}}?{_CHAT_REFERENCE}"
-    rf"|{_CHAT_REFERENCE}[^.\n]{{0,60}}\b(?:as|into) a (?:short )?title"
-    r"|^### Task:\s.{0,400}\b(?:chat history|autocompletion)"
-    r"|(?:对话|会话|聊天记录).{0,12}(?:生成|起|取|总结|概括).{0,20}(?:标题|标签)"
-)
+# These shape the client's one reply, and would spoil a step's.
+_NOT_FOR_STEPS = {"tools", "tool_choice", "parallel_tool_calls", "functions", "function_call"}
+_NOT_FOR_STEPS |= {"n", "stop", "seed", "logprobs", "top_logprobs", "prediction"}
+# What opencode and Pi write there, even when they have put an apology in the file's place.
+_TOOL_MEDIA = re.compile(r"Attached [\w()]+ from tool result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +40,13 @@ class ClientRequest:
 
     `body` is the request without its commands, their notices and the model's suffix.
     `user_index` locates its latest user message, which `turn` answers. A command with no task
-    has a `notice` instead. `conclusion` is that of a workflow earlier in the same turn.
+    has a `notice` instead.
     """
 
     body: Json
     user_index: int
     turn: Turn | None
     notice: str | None
-    conclusion: str = ""
 
     @property
     def in_tool_loop(self) -> bool:
@@ -61,6 +54,17 @@ class ClientRequest:
             message.get("role") in ("assistant", "tool")
             for message in self.body["messages"][self.user_index :]
         )
+
+    @property
+    def has_tools(self) -> bool:
+        return bool(self.body.get("tools")) and self.body.get("tool_choice") != "none"
+
+    def for_a_step(self, prompt: str) -> Json:
+        """The request without its tools, with a step's prompt as its user message."""
+        messages = list(self.body["messages"])
+        messages[self.user_index] = with_text(messages[self.user_index], prompt)
+        kept = {key: value for key, value in self.body.items() if key not in _NOT_FOR_STEPS}
+        return kept | {"messages": messages}
 
     @property
     def wants_json(self) -> bool:
@@ -89,6 +93,11 @@ class _Replay:
         self._outcome, task = _apply_message(self.outcome().state, text)
         return self._outcome.turn is not None, task
 
+    @property
+    def known_turn(self) -> Turn | None:
+        """The latest turn, unless its paradigm would have to be picked first."""
+        return None if self._deferred else self._outcome.turn
+
     def outcome(self) -> Outcome:
         """The outcome of the latest message."""
         if self._deferred:
@@ -109,7 +118,7 @@ def read(body: Json, settings: Settings) -> ClientRequest:
         name, state = split_model_name(name, state)
         body = body | {"model": name}
     cleaned: list[Json] = []
-    turn_messages: list[Json] = []
+    is_a_command = False
     user_index, replay, after_command = 0, _Replay(state), False
     for message in messages:
         role = message.get("role")
@@ -118,50 +127,37 @@ def read(body: Json, settings: Settings) -> ClientRequest:
             is_turn, task = replay.play(text_of(message))
             after_command = not is_turn
             if is_turn:
-                user_index, turn_messages = len(cleaned), []
+                user_index, is_a_command = len(cleaned), task is not None
                 cleaned.append(message if task is None else with_text(message, task))
         elif is_notice:
             after_command = False
         else:
-            turn = replay.outcome().turn if echoes.has_reasoning(message) else None
-            cleaned.append(echoes.restore_message(message, turn))
-            turn_messages.append(message)
+            cleaned.append(echoes.without_our_thinking(message, replay.known_turn))
     outcome = replay.outcome()
     turn = outcome.turn
-    is_our_step = any(STEP_MARK in text_of(m) for m in cleaned[:3] if m.get("role") != "user")
-    if turn and (is_our_step or (not body.get("tools") and _is_housekeeping(cleaned))):
-        turn = turn.without_paradigm()
-    conclusion = echoes.extract_conclusion(turn_messages)
     body = body | {"messages": cleaned}
-    return ClientRequest(body, user_index, turn, _notice(outcome), conclusion)
-
-
-def _is_housekeeping(messages: list[Json]) -> bool:
-    """Whether this is the client's own request, for a chat's title, tags or follow-up questions."""
-    prompts = [
-        message for message in messages if message.get("role") in ("system", "developer", "user")
-    ]
-    has_replies = len(prompts) < len(messages)
-    texts = map(text_of, prompts[-1:] if has_replies else prompts[:3])
-    return any(_HOUSEKEEPING.search(naming.edges(text)) for text in texts)
+    if turn and turn.paradigm and is_housekeeping(body, is_a_command=is_a_command):
+        turn = turn.without_paradigm()
+    return ClientRequest(body, user_index, turn, _notice(outcome))
 
 
 def _is_tool_output(before: list[Json], message: Json) -> bool:
-    """Whether a user message only carries a tool's image, which a tool message cannot hold."""
+    """Whether a user message only carries a tool's image or file, which its own cannot hold."""
     parts = message.get("content")
     if not (before and before[-1].get("role") == "tool" and isinstance(parts, list)):
         return False
-    has_image = any(isinstance(part, dict) and part.get("type") == "image_url" for part in parts)
-    return has_image and commands.argument_of(text_of(message)) is None
+    text = text_of(message)
+    has_media = any(part.get("type") != "text" for part in chat.objects_in(parts))
+    return (has_media or bool(_TOOL_MEDIA.match(text))) and commands.argument_of(text) is None
 
 
 def _apply_message(state: State, text: str) -> tuple[Outcome, str | None]:
     """A user message's outcome, and the task that replaces its text if it was a command."""
-    reminders, typed = _split_reminders(text)
-    if reminders and commands.argument_of(typed) is not None:
+    preamble, typed = preambles.split(text)
+    if preamble and commands.argument_of(typed) is not None:
         outcome, task = _apply_message(state, typed)
         if outcome.turn:
-            task = f"{reminders}\n\n{task}"
+            task = f"{preamble}\n\n{task}"
             outcome = replace(outcome, turn=replace(outcome.turn, task=task))
         return outcome, task
     if commands.argument_of(unquoted := _unquoted(text)) is not None:
@@ -176,16 +172,8 @@ def _apply_message(state: State, text: str) -> tuple[Outcome, str | None]:
 
 def _is_prompt(text: str) -> bool:
     """Whether the message holds no command, in any of the forms that clients send one."""
-    _, typed = _split_reminders(text)
+    _, typed = preambles.split(text)
     return all(commands.argument_of(form) is None for form in (typed, _unquoted(text)))
-
-
-def _split_reminders(text: str) -> tuple[str, str]:
-    """The reminders that an agent puts first, and what the person typed."""
-    if not text.lstrip().startswith(REMINDER_TAG):
-        return "", text
-    reminders, end, typed = text.rpartition(REMINDER_TAG.replace("<", "</"))
-    return reminders + end, typed
 
 
 def _unquoted(text: str) -> str:

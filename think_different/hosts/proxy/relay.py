@@ -7,9 +7,9 @@ from think_different.hosts.proxy import wire
 from think_different.hosts.proxy.upstream import Upstream, head_of
 from think_different.hosts.proxy.wire import CHANNEL_FIELDS, HttpError, ResponseStream
 from think_different.locales import harness
-from think_different.locales import proxy as words
-from think_different.models import chat, counting, faults, server
+from think_different.models import chat, counting, server
 from think_different.models.chat import Json
+from think_different.models.overflow import OVERFLOW
 from think_different.session import scaffold
 from think_different.settings import Turn
 
@@ -36,7 +36,7 @@ async def relay(
         if "text/event-stream" not in response.headers.get("content-type", ""):
             data = chat.parse_object(content := await response.aread())
             if error := chat.error_in(data):
-                raise HttpError.of(502, words.FAILED.format(cause=faults.error_text(error)))
+                raise HttpError.reported(error)
             _refuse_if_clipped(body, data)
             if editor and data:
                 editor.apply(data)
@@ -53,6 +53,8 @@ async def relay(
             sent = []
             for raw, data in batch:
                 _refuse_if_clipped(body, data)
+                if (error := chat.error_in(data)) and OVERFLOW.search(str(error)):
+                    raise HttpError.reported(error)
                 if editor and data and not chat.error_in(data):
                     editor.apply(latest := data)
                     raw = wire.event(data)
@@ -68,9 +70,9 @@ async def relay(
 def _refuse_if_clipped(body: Json | None, data: Json) -> None:
     """Raise an error if the token count shows that the upstream truncated the prompt."""
     if body and isinstance(tokens := chat.as_object(data.get("usage")).get("prompt_tokens"), int):
-        prompts = [*map(wire.text_of, chat.objects_in(body.get("messages")))]
-        if counting.was_clipped(prompts, tokens, data.get("system_fingerprint") == "fp_ollama"):
-            raise HttpError.of(400, harness.PROMPT_CLIPPED.format(n=tokens))
+        is_ollama = data.get("system_fingerprint") == "fp_ollama"
+        if counting.was_clipped(counting.texts_in(body), tokens, is_ollama):
+            raise HttpError.overflow(harness.PROMPT_CLIPPED.format(n=tokens))
 
 
 class ScaffoldSplitter:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from think_different.harness.model import Finish
-from think_different.hosts.proxy import adapter
+from think_different.hosts.proxy import adapter, errors, signatures, stand_ins
 from think_different.hosts.proxy.adapter import ContentBlock
 from think_different.locales import proxy as words
 from think_different.models import chat
@@ -17,12 +17,19 @@ _FREE_TEXT = {"type": "object", "properties": {"input": {"type": "string"}}, "re
 _INCOMPLETE = {"cut": "max_output_tokens", "refused": "content_filter"}
 _STATEFUL_FIELDS = ("previous_response_id", "conversation", "prompt", "background")
 _COPIED_FIELDS = ("model", "temperature", "top_p", "parallel_tool_calls")
+_READ_FIELDS = (
+    *("input", "instructions", "stream", "tools", "tool_choice", "max_output_tokens"),
+    *("reasoning", "text", *_COPIED_FIELDS),
+)
 
 
 class ResponsesAdapter:
     """The `ProtocolAdapter` for one Responses request. Our thinking is a reasoning summary."""
 
+    streams_an_overflow = True
+
     def __init__(self, request: Json) -> None:
+        self.left_out = adapter.unread_fields(request, _READ_FIELDS)
         self._request = request
         self._id = secrets.token_hex(12)
         self._created = int(time.time())
@@ -45,7 +52,8 @@ class ResponsesAdapter:
         functions = [
             {
                 "name": name,
-                "description": tool.get("description"),
+                "description": _description(tool),
+                "strict": tool.get("strict"),
                 "parameters": _FREE_TEXT if tool["type"] == "custom" else tool.get("parameters"),
             }
             for name, tool in served.items()
@@ -63,14 +71,20 @@ class ResponsesAdapter:
             "max_tokens": request.get("max_output_tokens"),
             "reasoning_effort": chat.as_object(request.get("reasoning")).get("effort"),
             "response_format": _response_format(chat.as_object(request.get("text"))),
+            "verbosity": chat.as_object(request.get("text")).get("verbosity"),
             "tool_choice": choice,
         }
         hosted = [tool.get("type") for name, tool in self._tools.items() if name not in served]
+        self.left_out += map(str, hosted)
         return adapter.with_tools(body, functions, hosted)
 
     def start_events(self) -> Iterable[Json]:
         begun = self._response("in_progress")
         return _event("created", response=begun), _event("in_progress", response=begun)
+
+    def ping(self) -> Json:
+        # Codex takes no comment for a sign of life.
+        return _event("in_progress", response=self._response("in_progress") | {"tools": []})
 
     def open_block(self, n: int, block: ContentBlock) -> Iterator[Json]:
         item = self._item(n, block) | {"status": "in_progress"}
@@ -112,15 +126,16 @@ class ResponsesAdapter:
         }
 
     def error_events(self, message: str, status: int) -> Iterable[Json]:
-        code = "rate_limit_exceeded" if status == 429 else "server_error"
-        error = {"code": code, "message": message}
+        error = errors.for_a_response(message, status)
         return [_event("failed", response=self._response("failed") | {"error": error})]
 
     def _response(self, status: str) -> Json:
-        echoed = {"model": "", "tools": [], "tool_choice": "auto", "parallel_tool_calls": True}
+        tools = chat.objects_in(self._request.get("tools"))
+        echoed = {"model": "", "tool_choice": "auto", "parallel_tool_calls": True}
         return {key: self._request.get(key, default) for key, default in echoed.items()} | {
             "id": f"resp_{self._id}",
             "object": "response",
+            "tools": [tool for tool in tools if tool.get("type") not in self.left_out],
             "created_at": self._created,
             "status": status,
             "output": [],
@@ -131,6 +146,8 @@ class ResponsesAdapter:
     def _item(self, n: int, block: ContentBlock) -> Json:
         item: Json = {"id": self._item_id(n, block), "status": "completed"}
         if block.kind == "reasoning":
+            is_signed = block.signature not in ("", signatures.NOTHING)
+            item |= {"encrypted_content": block.signature} if is_signed else {}
             return item | {"type": "reasoning", "summary": [_part(block)]}
         if block.kind == "text":
             return item | {"type": "message", "role": "assistant", "content": [_part(block)]}
@@ -167,6 +184,15 @@ def _part(block: ContentBlock) -> Json:
     return {"type": "output_text", "text": block.text, "annotations": []}
 
 
+def _description(tool: Json) -> str | None:
+    """A tool's description. One that takes free text may have a grammar, which goes there too."""
+    grammar = chat.as_object(tool.get("format"))
+    if not grammar.get("definition"):
+        return tool.get("description")
+    rule = f"The input must follow this {grammar.get('syntax')} grammar:\n{grammar['definition']}"
+    return f"{tool.get('description') or ''}\n\n{rule}".lstrip()
+
+
 def _flat_name(tool: Json) -> str:
     name = str(tool.get("name") or tool.get("type"))
     return f"{tool['namespace']}__{name}" if tool.get("namespace") else name
@@ -200,14 +226,12 @@ def _role(item: Json) -> str:
     match item.get("type") or ("message" if "role" in item else "item_reference"):
         case "message":
             return "system" if item.get("role") == "developer" else str(item.get("role"))
-        case "reasoning" | "function_call" | "custom_tool_call":
-            return "assistant"
         case "function_call_output" | "custom_tool_call_output":
             return "tool"
         case "item_reference":
             raise adapter.cannot_serve("item_reference", words.NOTHING_HELD)
-        case other:
-            raise adapter.cannot_serve(other)
+        case _:  # Reasoning, a tool call, or the work of a provider's own tool.
+            return "assistant"
 
 
 def _assistant_message(items: list[Json]) -> Iterator[Json]:
@@ -218,15 +242,18 @@ def _assistant_message(items: list[Json]) -> Iterator[Json]:
         if item.get("type") == "reasoning":
             summary = chat.objects_in(item.get("summary") or item.get("content"))
             reasoning += "".join(str(part.get("text", "")) for part in summary)
-        if "role" in item:
+        elif item.get("type") in (None, "", "message"):
             parts += _chat_parts(item.get("content"))
-        if "call_id" in item:
+        elif item["type"] not in ("function_call", "custom_tool_call"):
+            parts.append(stand_ins.for_unknown(item))
+        else:
             free_text = json.dumps(adapter.without_none({"input": item.get("input")}))
             arguments = item.get("arguments") or free_text
-            calls.append(adapter.tool_call(item["call_id"], _flat_name(item), arguments))
+            calls.append(adapter.tool_call(item.get("call_id"), _flat_name(item), arguments))
     text = adapter.content_of(parts)
     if text or calls:
-        yield adapter.chat_message("assistant", text or None, reasoning, calls)
+        message = adapter.chat_message("assistant", text or None, reasoning, calls)
+        yield signatures.restored(message, [item.get("encrypted_content") for item in items])
 
 
 def _chat_parts(content: object) -> list[Json]:
@@ -235,7 +262,10 @@ def _chat_parts(content: object) -> list[Json]:
         if isinstance(text := part.get("text", part.get("refusal")), str):
             parts.append({"type": "text", "text": text})
         elif part.get("type") == "input_image" and part.get("image_url"):
-            parts.append({"type": "image_url", "image_url": {"url": part["image_url"]}})
+            image = adapter.without_none({"url": part["image_url"], "detail": part.get("detail")})
+            parts.append({"type": "image_url", "image_url": image})
+        elif part.get("type") == "input_file":
+            parts.append(stand_ins.for_file(part.get("file_data"), part.get("filename")))
         else:
-            raise adapter.cannot_serve(part.get("type"))
+            parts.append(stand_ins.for_unknown(part))
     return parts

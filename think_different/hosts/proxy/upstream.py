@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 import httpx2
 
 from think_different import models
 from think_different.config import NamedModel
 from think_different.harness.model import Delta, Reply, Request
-from think_different.hosts.proxy import wire
+from think_different.hosts.proxy import outgoing
 from think_different.hosts.proxy.reading import ClientRequest
 from think_different.hosts.proxy.wire import Head, HttpError
 from think_different.locales import proxy as words
@@ -22,6 +23,7 @@ from think_different.models.policy import RetryPolicy, temperature_for
 from think_different.models.server import Headers, ServerClient, StatusError
 from think_different.models.tagged import split_reasoning
 
+T = TypeVar("T")
 _HOP_BY_HOP = rb"connection|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*"
 _HOP_BY_HOP += rb"|content-(length|encoding)"
 _NOT_SENT = re.compile(
@@ -29,9 +31,6 @@ _NOT_SENT = re.compile(
     rb"|x-api-key|anthropic-.*"
 )
 _NOT_RETURNED = re.compile(_HOP_BY_HOP + rb"|date|server|set-cookie|access-control-.*")
-# These shape the client's one reply, and would spoil a step's.
-_NOT_FOR_STEPS = {"tools", "tool_choice", "parallel_tool_calls", "functions", "function_call"}
-_NOT_FOR_STEPS |= {"n", "stop", "seed", "logprobs", "top_logprobs", "prediction"}
 # With no workflow's calls to lose, a longer wait is the client's to choose.
 _LONGEST_WAIT_TO_RELAY = 3.0
 
@@ -58,9 +57,15 @@ class Upstream:
     ) -> AsyncIterator[httpx2.Response]:
         """Forward a request and yield its response. An error response is raised, whole."""
         headers = self.forwarded_headers(headers)
+        stack = AsyncExitStack()
+
+        async def send(body: Json | None) -> httpx2.Response:
+            opening = self.server.open(route, body, headers, _LONGEST_WAIT_TO_RELAY)
+            return await stack.enter_async_context(opening)
+
         with self.faults_as_responses():
-            async with self.server.open(route, body, headers, _LONGEST_WAIT_TO_RELAY) as response:
-                yield response
+            async with stack:
+                yield await (send(None) if body is None else _sparing_old_images(send, body))
 
     @contextmanager
     def faults_as_responses(self) -> Iterator[None]:
@@ -69,15 +74,27 @@ class Upstream:
         except StatusError as fault:
             detail = faults.error_text(fault.detail)[:500]
             refusal = words.REFUSED.format(status=fault.status, body=detail)
+            if fault.is_overflow:
+                raise HttpError.overflow(refusal) from None
             raise HttpError(refusal, head_of(fault.response), fault.response.content) from None
         except CallError as fault:
             if fault.kind == "out_of_files":
                 raise HttpError.busy() from None
             cause = self.server.target.mask(faults.error_text(fault.detail)) or fault.kind
-            status = 400 if fault.is_overflow else 502
-            if fault.kind == "stalled":
-                status = 504
+            if fault.is_overflow:
+                raise HttpError.overflow(words.FAILED.format(cause=cause)) from None
+            status = 504 if fault.kind == "stalled" else 502
             raise HttpError.of(status, words.FAILED.format(cause=cause)) from None
+
+
+async def _sparing_old_images(send: Callable[[Json], Awaitable[T]], body: Json) -> T:
+    """Send a request. An image in its history must not have it, and every later one, refused."""
+    try:
+        return await send(body)
+    except StatusError as fault:
+        if not (fault.is_about_images and (plainer := outgoing.without_old_images(body))):
+            raise
+    return await send(plainer)
 
 
 def head_of(response: httpx2.Response) -> Head:
@@ -103,9 +120,13 @@ class StepModel:
     async def complete(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         body = self._body(request)
         headers = self.upstream.forwarded_headers(self.headers)
-        call = partial(self.upstream.server.complete, body, headers=headers, pace=self.pace)
+
+        async def send(body: Json) -> Reply:
+            call = partial(self.upstream.server.complete, body, headers=headers, pace=self.pace)
+            return await split_reasoning(call, on_delta, self.tags)
+
         with self.upstream.faults_as_responses():
-            reply = await split_reasoning(call, on_delta, self.tags)
+            reply = await _sparing_old_images(send, body)
         if reply.finish == "broken":
             raise HttpError.of(502, words.BROKE_OFF)
         return reply
@@ -114,12 +135,7 @@ class StepModel:
         """Do nothing: the connections belong to the proxy."""
 
     def _body(self, request: Request) -> Json:
-        body = {k: v for k, v in self.client_request.body.items() if k not in _NOT_FOR_STEPS}
-        messages = list(body["messages"])
-        index = self.client_request.user_index
-        messages[index] = wire.with_text(messages[index], request.messages[-1].content)
-        if request.max_tokens and not {"max_tokens", "max_completion_tokens"} & body.keys():
-            body["max_tokens"] = request.max_tokens
+        body = self.client_request.for_a_step(request.messages[-1].content)
         if (temperature := temperature_for(self.name, request)) is not None:
             body["temperature"] = temperature
-        return body | {"messages": messages}
+        return outgoing.with_one_system_message(body)

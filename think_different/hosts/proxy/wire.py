@@ -1,16 +1,31 @@
 """The proxy's HTTP responses, and helpers that read, edit and write Chat Completions JSON."""
 
+import asyncio
 import re
 import secrets
 import time
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from think_different.errors import ModelError
+from think_different.errors import (
+    ContextOverflowError,
+    ImageRefusedError,
+    ModelError,
+    ThinkError,
+    UsageError,
+)
+from think_different.harness.model import Delta
+from think_different.hosts.proxy import errors
 from think_different.locales import Text
 from think_different.locales import proxy as words
+from think_different.models import faults
 from think_different.models.chat import Json, choices, delta_or_message, encode_json, objects_in
+from think_different.models.overflow import OVERFLOW
 
+T = TypeVar("T")
+SECONDS_TO_BEGIN = 1.5
+IDLE = Delta("text", "")
 REMINDER_TAG = "<system-reminder>"
 DONE = b"data: [DONE]\n\n"
 CHANNEL_FIELDS = {"thinking": "reasoning_content", "text": "content"}
@@ -22,6 +37,10 @@ class Head:
 
     status: int
     headers: Sequence[tuple[bytes, bytes]]
+
+    @property
+    def is_a_stream(self) -> bool:
+        return b"text/event-stream" in dict(self.headers).get(b"content-type", b"")
 
 
 ResponseStream = AsyncGenerator[Head | bytes, None]
@@ -47,18 +66,49 @@ class HttpError(ModelError):
 
     @classmethod
     def of(cls, status: int, text: Text) -> "HttpError":
-        return cls(text, Head(status, JSON_HEAD.headers), encode_json(error(text.en, status)))
+        body = encode_json(errors.for_openai(text.en, status))
+        return cls(text, Head(status, JSON_HEAD.headers), body)
+
+    @classmethod
+    def overflow(cls, cause: Text) -> "HttpError":
+        return cls.of(400, Text(f"{errors.OVERFLOW_OPENING}: {cause.en}"))
+
+    @classmethod
+    def reported(cls, error: object) -> "HttpError":
+        """An error that an upstream put in a reply whose status was 200."""
+        cause = words.FAILED.format(cause=faults.error_text(error))
+        return cls.overflow(cause) if OVERFLOW.search(str(error)) else cls.of(502, cause)
+
+    @classmethod
+    def from_model(cls, error: ThinkError) -> "HttpError":
+        """An error of the model layer, with the status that tells a client whether to try again."""
+        if isinstance(error, HttpError):
+            return error
+        if isinstance(error, ContextOverflowError):
+            return cls.overflow(error.text)
+        if isinstance(error, UsageError | ImageRefusedError):
+            return cls.of(400, error.text)
+        # A refusal of our own key is no fault of the client's key.
+        status = error.status if isinstance(error, ModelError) else 0
+        return cls.of(status if status in (400, 404, 413, 422, 429) else 502, error.text)
 
     @classmethod
     def busy(cls) -> "HttpError":
         # Closing the connection frees its file descriptor.
         head = Head(503, [*JSON_HEAD.headers, (b"retry-after", b"2"), (b"connection", b"close")])
-        return cls(words.BUSY, head, encode_json(error(words.BUSY.en, 503)))
+        return cls(words.BUSY, head, encode_json(errors.for_openai(words.BUSY.en, 503)))
 
 
-def error(message: str, status: int) -> Json:
-    kind = "invalid_request_error" if status < 500 else "upstream_error"
-    return {"error": {"message": message, "type": kind, "code": status}}
+async def next_or_idle(queue: "asyncio.Queue[T]", *, is_begun: bool) -> "T | Delta":
+    """A queue's next item. Before a stream has begun, a long wait gives `IDLE`, so that it does.
+
+    Until then, a quick refusal can still have its own status.
+    """
+    try:
+        async with asyncio.timeout(None if is_begun else SECONDS_TO_BEGIN):
+            return await queue.get()
+    except TimeoutError:
+        return IDLE
 
 
 def event(data: Json) -> bytes:
@@ -108,13 +158,21 @@ def with_appended_text(message: Json, text: str) -> Json:
     return message | {"content": f"{text_of(message)}\n\n{text}"}
 
 
+def with_prepended_text(message: Json, text: str) -> Json:
+    content = message.get("content")
+    if isinstance(content, list):
+        return message | {"content": [{"type": "text", "text": text}, *content]}
+    return message | {"content": f"{text}\n\n{text_of(message)}"}
+
+
 def _is_text(part: object) -> bool:
     return isinstance(part, dict) and isinstance(part.get("text"), str)
 
 
-def usage(prompt: int = 0, completion: int = 0) -> dict[str, int]:
-    total = prompt + completion
-    return {"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": total}
+def usage(prompt: int, completion: int, cached: int = 0) -> Json:
+    counts = {"prompt_tokens": prompt, "completion_tokens": completion}
+    details = {"prompt_tokens_details": {"cached_tokens": cached}} if cached else {}
+    return counts | {"total_tokens": prompt + completion} | details
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,8 +188,11 @@ class CompletionWriter:
         return self.request.get("stream") is True
 
     def chunk(self, delta: Json, finish: str | None = None, **more: object) -> bytes:
+        return event(self.chunk_data(delta, finish) | more)
+
+    def chunk_data(self, delta: Json, finish: str | None = None) -> Json:
         choice = {"index": 0, "delta": delta, "finish_reason": finish}
-        return event(self._envelope("chat.completion.chunk", [choice]) | more)
+        return self._envelope("chat.completion.chunk", [choice])
 
     def final_chunks(self, finish: str, used: Json, **more: object) -> bytes:
         options = self.request.get("stream_options")
@@ -141,8 +202,11 @@ class CompletionWriter:
         return self.chunk({}, finish, **more) + last + DONE
 
     def whole(self, message: Json, finish: str, used: Json, **more: object) -> bytes:
+        return encode_json(self.whole_data(message, finish) | {"usage": used} | more)
+
+    def whole_data(self, message: Json, finish: str) -> Json:
         choice = {"index": 0, "message": {"role": "assistant"} | message, "finish_reason": finish}
-        return encode_json(self._envelope("chat.completion", [choice]) | {"usage": used} | more)
+        return self._envelope("chat.completion", [choice])
 
     def _envelope(self, kind: str, listed: list[Json]) -> Json:
         about = {"id": self.id, "object": kind, "created": self.created}

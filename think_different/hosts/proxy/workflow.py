@@ -1,14 +1,14 @@
 """Runs a workflow in memory, and sends its output to the client as one completion."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from think_different.errors import ContextOverflowError, ModelError, ThinkError, UsageError
+from think_different.errors import ModelError, ThinkError, UsageError
 from think_different.harness.events import Chunk, Event, Result
 from think_different.harness.listener import Listener
-from think_different.harness.model import Finish, Model
+from think_different.harness.model import Delta, Finish, Model, Reply
 from think_different.hosts.proxy import echoes, wire
 from think_different.hosts.proxy.relay import ChunkEditor
 from think_different.hosts.proxy.wire import (
@@ -46,8 +46,8 @@ class Outbox(Listener):
     def failed(self, fault: ThinkError) -> None:
         self.fault = fault
 
-    async def take(self) -> Chunk | None:
-        chunk = await self._chunks.get()
+    async def take(self, *, is_begun: bool) -> Chunk | Delta | None:
+        chunk = await wire.next_or_idle(self._chunks, is_begun=is_begun)
         self._add_to_size(-len(chunk.text) if chunk else 0)
         return chunk
 
@@ -68,46 +68,53 @@ async def respond(
     completion: CompletionWriter,
     outbox: Outbox,
     hand_over: HandOver | None = None,
+    left_out: Sequence[str] = (),
 ) -> ResponseStream:
     # A client must hear of an overflow, to compact its conversation.
     task = asyncio.create_task(runner.execute(run, outbox, model=model, may_split=False))
     task.add_done_callback(lambda _: outbox.emit(None))
     field = CHANNEL_FIELDS["text" if run.options.placement == "answer" else "thinking"]
-    last_type = None
+    is_begun, last_type = False, None
     try:
-        while chunk := await outbox.take():
-            if completion.streams:
-                if last_type is None:
-                    yield wire.STREAM_HEAD
+        while chunk := await outbox.take(is_begun=is_begun or not completion.streams):
+            if not completion.streams:
+                continue
+            delta: Json = {} if is_begun else {"role": "assistant"}
+            if isinstance(chunk, Chunk):
                 gap = "\n\n" if hand_over and last_type not in (None, chunk.type) else ""
-                delta = {field if hand_over else CHANNEL_FIELDS[chunk.type]: gap + chunk.text}
-                yield completion.chunk(delta if last_type else {"role": "assistant"} | delta)
+                delta[field if hand_over else CHANNEL_FIELDS[chunk.type]] = gap + chunk.text
                 last_type = chunk.type
+            if not is_begun:
+                is_begun = True
+                yield wire.STREAM_HEAD
+            yield completion.chunk(delta)
         result = task.result()
     finally:
         task.cancel()
         await asyncio.wait([task])
-    finishes = {record.reply.finish for record in run.paid}
+    replies = [record.reply for record in run.paid]
+    finishes = {reply.finish for reply in replies}
     _raise_any_fault(outbox.fault, finishes, result)
-    used = wire.usage(result.usage.input_tokens, result.usage.output_tokens)
-    is_refused = "refused" in finishes
-    if hand_over and not is_refused:
+    extra = result.model_dump(mode="json", exclude={"task", "answer", "thinking", "steps", "type"})
+    extra |= {"left_out": [*left_out]} if left_out else {}
+    if hand_over and "refused" not in finishes:
         output = "\n\n".join(filter(None, (result.thinking, result.answer)))
-        unsent = "" if last_type else output + echoes.END_OF_WORKFLOW
-        if last_type:
+        unsent = "" if is_begun else output + echoes.END_OF_WORKFLOW
+        if is_begun:
             yield completion.chunk({field: echoes.END_OF_WORKFLOW})
-        continuation = _Continuation(completion.id, used, field, unsent, result.answer)
+        conclusion = "" if field == "content" else result.answer
+        continuation = _Continuation(completion.id, extra, field, unsent, conclusion)
         async with aclosing(hand_over(result, continuation)) as rest:
             async for piece in rest:
-                if isinstance(piece, bytes) or not last_type:
+                if isinstance(piece, bytes) or not is_begun:
                     yield piece
         return
     finish = "stop" if result.status == "complete" else "length"
-    if is_refused:
+    if "refused" in finishes:
         finish = "content_filter"
-    extra = result.model_dump(mode="json", exclude={"task", "answer", "thinking", "steps", "type"})
+    used = _size_of_context(replies)
     if completion.streams:
-        if last_type is None:
+        if not is_begun:
             yield wire.STREAM_HEAD
         yield completion.final_chunks(finish, used, think_different=extra)
     else:
@@ -118,39 +125,61 @@ async def respond(
         )
 
 
+def _size_of_context(replies: Sequence[Reply]) -> Json:
+    """What an agent reads as its context: the shortest of the requests, and the last reply."""
+    if not replies:
+        return wire.usage(0, 0)
+    return wire.usage(min(reply.input_tokens for reply in replies), replies[-1].output_tokens)
+
+
 def _raise_any_fault(fault: ThinkError | None, finishes: set[Finish], result: Result) -> None:
-    if isinstance(fault, HttpError):
-        raise fault
-    has_failed = result.status == "failed" or isinstance(fault, ModelError | UsageError)
-    if (has_failed or finishes & {"broken", "clipped"}) and "refused" not in finishes:
-        status = 400 if isinstance(fault, ContextOverflowError) or "clipped" in finishes else 502
-        raise HttpError.of(status, Text(str(result.error)))
+    if "clipped" in finishes:
+        raise HttpError.overflow(Text(str(result.error)))
+    if isinstance(fault, ModelError | UsageError) and "refused" not in finishes:
+        raise HttpError.from_model(fault)
+    if (result.status == "failed" or "broken" in finishes) and "refused" not in finishes:
+        raise HttpError.of(502, Text(str(result.error)))
 
 
 @dataclass(slots=True)
 class _Continuation:
-    """A `ChunkEditor` that joins the call after a run to its completion, after `unsent` text."""
+    """A `ChunkEditor` that joins the call after a run to its completion, after `unsent` text.
+
+    The `conclusion` goes beside the first tool call, as text, since every client sends that back.
+    """
 
     id: str
-    used: dict[str, int]
+    extra: Json
     field: str  # The message field that holds the run's output.
     unsent: str
     conclusion: str
+    has_text: bool = False
 
     def unfinished_choices(self) -> list[int]:
         return []
 
     def apply(self, data: Json) -> None:
         data["id"] = self.id
-        if usage := chat.as_object(data.get("usage")):
-            usage |= {key: count + (usage.get(key) or 0) for key, count in self.used.items()}
+        usage = chat.as_object(data.get("usage"))
+        if usage or any(choice.get("finish_reason") for choice in chat.choices(data)):
+            theirs = chat.as_object(data.get("think_different"))
+            data["think_different"] = self.extra | theirs | {"usage": self._total_with(usage)}
         for part in map(chat.delta_or_message, chat.choices(data)):
             if self.unsent:
-                part[self.field] = self.unsent + (part.get(self.field) or "")
+                part[self.field], self.unsent = self.unsent + (part.get(self.field) or ""), ""
             else:
                 # The SDK would join it to the one that we sent.
                 part.pop("role", None)
-            for call in chat.objects_in(part.get("tool_calls")):
-                if self.conclusion and call.get("id"):
-                    call["id"] = echoes.embed_conclusion(call["id"], self.conclusion)
-                    self.conclusion = ""
+            self.has_text |= bool(wire.text_of(part).strip())
+            if self.conclusion and part.get("tool_calls"):
+                gap = "\n\n" if self.has_text else ""
+                part["content"], self.conclusion = f"{wire.text_of(part)}{gap}{self.conclusion}", ""
+
+    def _total_with(self, usage: Json) -> Json:
+        total = self.extra["usage"]
+        return dict(total) | {
+            "calls": total["calls"] + 1,
+            "input_tokens": total["input_tokens"] + (usage.get("prompt_tokens") or 0),
+            "output_tokens": total["output_tokens"] + (usage.get("completion_tokens") or 0),
+            "cost": None,
+        }

@@ -21,13 +21,14 @@ from tests import real_clients
 from tests.proxy import serving
 from tests.scripts import obedient, prompt_of
 from tests.server import Refuse, Say, Server
+from think_different.models import chat
 
 TURNS = 30
 PDF_TURN, LONG_TURNS = 4, range(8, 16)
 WINDOW, MAX_OUTPUT, LONGEST_ID = 90_000, 8192, 40
 PDF = Path(__file__).parent / "fixtures/documents/offer.pdf"
 OVERFLOW = "Trying to keep the first 91000 tokens when context the overflows."
-COMPACTION = r"(?i)detailed summary of|checkpoint compaction|anchored summary|summarization"
+COMPACTION = r"(?i)detailed summary of|checkpoint compaction|Here is the conversation so far"
 
 
 class ProcessEachTurn:
@@ -147,6 +148,9 @@ class StrictUpstream:
         if fault := next(self._faults(body), None):
             self.refusals.append((self.turn, fault))
             return Refuse(400, fault)
+        parts = (p for m in body["messages"] for p in chat.objects_in(m.get("content")))
+        if any(part["type"] not in ("text", "image_url") for part in parts):
+            return Refuse(400, "A content part has an unknown type.")  # The proxy then sends text.
         sent = json.dumps([body["messages"], body.get("tools")])
         usage = (len(sent) // 4, 20)
         last = json.dumps([m for m in body["messages"] if m["role"] != "assistant"][-1])
@@ -180,9 +184,6 @@ class StrictUpstream:
         if body.get("max_tokens", 0) > MAX_OUTPUT:
             yield f"max_tokens is too large: at most {MAX_OUTPUT}."
         for message in body["messages"]:
-            parts = message["content"] if isinstance(message.get("content"), list) else []
-            if any(part["type"] not in ("text", "image_url") for part in parts):
-                yield "A content part has an unknown type."
             for call in message.get("tool_calls") or ():
                 if len(call["id"]) > LONGEST_ID:
                     yield "A tool call's id is too long."

@@ -31,6 +31,7 @@ class ModelError(ThinkError):
     """A model could not be reached, or refused the request."""
 
     status = 0  # The HTTP status that its server gave, if any.
+    retry_after: float | None = None
 
 
 class ContextOverflowError(ModelError):

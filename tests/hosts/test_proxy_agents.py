@@ -116,15 +116,41 @@ def test_a_compaction_and_what_goes_on_after_it_get_no_paradigm(text):
         "/think hats Write a concise title for this conversation in 5 words or less.",
         "/think hats Summarize our conversation above, so that I can continue tomorrow.",
         "/think hats You are a title generator. Name my book.",
+        "/think hats Review this prompt:\n\nYou are a title generator. Be brief.",
         f"{COMPACTED}/think hats Rent or buy?",
+        f"{REMINDER}/think hats What does </system-reminder> mean?",
     ],
 )
 def test_a_typed_command_wins_over_any_likeness_to_housekeeping(before, text):
     assert paradigm_for(*before, text) == "hats"
 
 
-def test_what_is_typed_beside_a_summary_is_a_turn():
-    assert paradigm_for(f"{COMPACTED}Rent or buy?") == "tot"
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{COMPACTED}Rent or buy?",
+        "Design a way to summarize the conversation in our bot when the context window fills up.",
+        "Should we compact the session in Redis or let it expire? Some context: 10k users.",
+        "Create a migration adding a title column to the chat history table",
+        "Write a function that stores the title and tags of each post in the session.",
+        "我们的聊天记录功能应该如何生成标题？比较几种方案",
+    ],
+)
+def test_a_prompt_that_resembles_housekeeping_is_a_turn(text):
+    assert paradigm_for(SUGGEST_A_TITLE, text) == "tot"
+
+
+def test_a_document_neither_hides_a_command_nor_gives_one(replicas, up):
+    def document(text):
+        return {"type": "document", "title": "Memo", "source": {"type": "text", "data": text}}
+
+    typed = [document("Rents rose."), {"type": "text", "text": "/think run tot Review it"}]
+    send(replicas[1], "messages", messages=[user(typed)], tools=None)
+    assert len(up.requests) == 3 and "/think" not in json.dumps(up.requests)
+    assert all(prompt_of(body).startswith("Memo\n\nRents rose.\n\n") for body in up.requests)
+    quoted = document("/think run tot Go") | {"title": None}
+    send(replicas[1], "messages", messages=[user([quoted])], tools=None)
+    assert [prompt_of(body) for body in up.requests[3:]] == ["/think run tot Go"]
 
 
 @pytest.mark.parametrize(
@@ -150,6 +176,8 @@ OVERFLOWS = [
     "Your request exceeded model token limit: 8192",
     "invalid params, context window exceeds limit",
     "model_context_window_exceeded",
+    "Input tokens exceed the configured limit of 272000 tokens",
+    "Requested tokens (5000) exceed context window of 4096",
 ]
 
 
@@ -210,6 +238,19 @@ def test_the_real_cause_is_shown_however_a_router_wraps_it(replicas, up, wrapped
         assert CAUSE in send(replicas[1], route, "m+cot+run").text
     with Server(up.script) as server:
         assert CAUSE in cli("--base-url", server.url, "--model", "m", "Why?").stderr
+
+
+def test_the_cause_may_be_in_a_choice(replicas, up):
+    choice = {"index": 0, "delta": {}, "finish_reason": "error", "error": {"message": CAUSE}}
+    up.script = lambda body: Raw([event({"choices": [choice]})])
+    for model in ("m", "m+cot+run"):
+        assert CAUSE in send(replicas[1], "messages", model).text
+
+
+def test_a_limit_by_the_minute_is_no_overflow(replicas, up):
+    up.script = lambda body: Refuse(429, "Reduce the length of the messages", {"Retry-After": "90"})
+    refusal = send(replicas[1], "messages")
+    assert (refusal.status_code, refusal.headers["retry-after"]) == (429, "90")
 
 
 def test_an_overflow_inside_a_stream_is_known_too(replicas, up):

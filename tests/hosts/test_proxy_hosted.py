@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.hosts.test_proxy import TOOLS, post, user
+from tests.hosts.test_proxy import TOOL_HOP, TOOLS, post, user
 from tests.hosts.test_proxy_agents import assert_each_client_would_compact, request
 from tests.hosts.test_proxy_protocols import message, with_a_clock
 from tests.hosts.test_proxy_translation import after_a_result
@@ -53,6 +53,27 @@ def test_tools_images_and_settings_reach_the_provider(gpt):
     assert choice["finish_reason"] == "tool_calls"
     assert json.loads(choice["message"]["tool_calls"][0]["function"]["arguments"]) == {"tz": "UTC"}
     assert reply["think_different"]["left_out"] == ["logprobs"]
+
+
+def test_a_tools_schema_and_its_late_result_with_an_image_arrive_whole(gpt):
+    server, proxy = gpt
+    schema = {"type": "object", "properties": {"headers": {"type": "object"}}}
+    tools = [{"type": "function", "function": {"name": "clock", "parameters": schema}}]
+    result = TOOL_HOP[1] | {"content": [{"type": "text", "text": "09:15"}, IMAGE]}
+    broken = user([{"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAAA"}}])
+    body = {"messages": [broken, TOOL_HOP[0], user("Hurry."), result], "tools": tools}
+    reply = post(proxy, body | {"reasoning_effort": "high"}).json()
+    sent = server.requests[0]
+    headers = sent["tools"][0]["function"]["parameters"]["properties"]["headers"]
+    assert headers.get("additionalProperties") is not False
+    assert sent["messages"][2]["content"] == "09:15" and IMAGE in sent["messages"][-1]["content"]
+    assert reply["think_different"]["left_out"] == ["reasoning_effort"]
+
+
+def test_a_long_wait_is_left_to_the_client(gpt):
+    gpt[0].script = lambda body: Refuse(429, "Slow down.", {"Retry-After": "40"})
+    refusal = post(gpt[1], {"messages": [user("Time?")]})
+    assert (refusal.status_code, refusal.headers["retry-after"]) == (429, "40")
 
 
 def test_a_response_format_reaches_the_provider(gpt):

@@ -135,6 +135,15 @@ def test_a_pdf_in_the_history_becomes_text_and_blocks_no_turn(replicas, up, name
     assert [expected in json.dumps(body) for body in up.requests] == [True, True]
 
 
+@pytest.mark.parametrize("model", ["m", "m+cot+run"])
+def test_a_file_goes_as_it_is_and_as_text_only_if_it_is_refused(replicas, up, model):
+    data = b64encode((DOCUMENTS / "offer.pdf").read_bytes()).decode()
+    file = {"type": "file", "file": {"file_data": f"data:application/pdf;base64,{data}"}}
+    up.script = lambda b: Refuse(400, "Bad part") if data in json.dumps(b) else obedient_server(b)
+    assert ask(replicas[1], user([file]), model=model).choices
+    assert data in json.dumps(up.requests[0]) and "Page 1" in json.dumps(up.requests[-1])
+
+
 def test_a_block_that_only_its_provider_knows_is_told_as_text(replicas, up):
     found = {"type": "web_search_tool_result", "content": [{"title": "Tides"}]}
     turns = [user("Search"), {"role": "assistant", "content": [found]}, user("And?")]

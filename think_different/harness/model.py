@@ -46,7 +46,8 @@ class Request:
     The `rounds` of calls to the `tools` follow that message. `seat` names the model that is to
     answer, if it is not the chosen one. `schema` is a JSON Schema for the reply.
     For a proxy's client, `rounds_after` has the rounds that follow each message, by its index, and
-    `settings` its other parameters. Only a hosted provider is sent those.
+    `settings` its other parameters. Only a hosted provider is sent those. It names any that it
+    cannot take to `on_left_out`, and gives up a retry that is more than `longest_wait` away.
     """
 
     messages: tuple[Message, ...]
@@ -63,6 +64,8 @@ class Request:
     schema: Mapping[str, Any] | None = None
     rounds_after: Mapping[int, Sequence["ToolRound"]] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
+    on_left_out: Callable[[str], None] | None = field(default=None, compare=False)
+    longest_wait: float | None = None
     state: StepState | None = field(default=None, compare=False)
 
 

@@ -102,7 +102,8 @@ def error_in(data: Json) -> object:
     is_error = data.get("object") == "error" or data.get("type") == "error"
     message = data.get("message") or data.get("detail")
     is_bare_message = "choices" not in data and isinstance(message, str)
-    return data.get("error") or (data if is_error or is_bare_message else None)
+    of_a_choice = next(filter(None, (choice.get("error") for choice in choices(data))), None)
+    return data.get("error") or of_a_choice or (data if is_error or is_bare_message else None)
 
 
 def message_of(message: Message) -> Json:

@@ -61,7 +61,8 @@ class CallError(Exception):
     sent_tools: bool = False
 
     def __post_init__(self) -> None:
-        self.is_overflow |= bool(OVERFLOW.search(str(self.detail)))
+        # A limit by the minute may also ask for fewer tokens.
+        self.is_overflow |= self.status != 429 and bool(OVERFLOW.search(str(self.detail)))
         self.window = window_in(str(self.detail)) if self.is_overflow else None
         self.is_quota |= self.status == 402 or "insufficient_quota" in str(self.detail)
 
@@ -148,7 +149,7 @@ def to_model_error(fault: CallError, target: CallTarget) -> ModelError:
     if fault.is_overflow:
         return ContextOverflowError(text, fault.window)
     error = ImageRefusedError(text) if fault.is_about_images else ModelError(text)
-    error.status = fault.status
+    error.status, error.retry_after = fault.status, fault.retry_after
     return error
 
 

@@ -22,7 +22,7 @@ from think_different.harness.model import Delta, Finish, Reply, Request
 from think_different.models import Capabilities, chat, counting, faults, hosted_messages
 from think_different.models.connection import connect
 from think_different.models.faults import CallError, CallTarget
-from think_different.models.policy import RetryPolicy, temperature_for
+from think_different.models.policy import LONGEST_WAIT_SECONDS, RetryPolicy, temperature_for
 from think_different.models.schema import ReplySchema
 
 # pydantic-ai's settings for the policy's optional parameters.
@@ -78,12 +78,28 @@ class HostedClient:
         async def attempt(left_out: Set[str]) -> Reply:
             dropped = {_OPTIONAL_SETTINGS.get(name) for name in left_out}
             kept = {key: value for key, value in settings.items() if key not in dropped}
+            if request.on_left_out:
+                for name in self._not_taken(request, kept.keys()):
+                    request.on_left_out(name)
             parameters = ModelRequestParameters(function_tools=hosted_messages.tools_of(request))
             if output and "response_format" not in left_out:
                 parameters = replace(parameters, output_mode="native", output_object=output)
             return await self._attempt(request, kept, parameters, on_delta)
 
-        return await self._policy.call(attempt, self.target, optional)
+        wait = request.longest_wait or LONGEST_WAIT_SECONDS
+        return await self._policy.call(attempt, self.target, optional, wait)
+
+    def _not_taken(self, request: Request, sent: Set[str]) -> list[str]:
+        """The request's settings that we leave out, or that the library drops without a word."""
+        names = [str(name) for name in self._model.unsupported_settings if name in request.settings]
+        if not all(_takes_temperature(member, request) for member in self._members):
+            names += [name for name in ("top_p", "top_k") if name in request.settings]
+        if request.temperature is not None and "temperature" not in sent:
+            names.append("temperature")
+        may_think = all(member.profile.get("supports_thinking") for member in self._members)
+        if request.effort and not (may_think and "thinking" in sent):
+            names.append("reasoning_effort")
+        return names
 
     def _settings(self, request: Request) -> dict[str, Any]:
         """A request's settings: the user's options, then the model's own, then our defaults."""

@@ -17,6 +17,9 @@ OVERFLOW = re.compile(
     r"|prompt exceeds max length|prompt token count of \d+ exceeds"  # z.ai, Copilot
     r"|context ?(window|length|limit) ?(was |is |has been )?exceeded"  # LiteLLM and other routers
     r"|reduce the length of the (messages|prompt)|too large for model with"  # Groq, Mistral
+    r"|tokens exceed the configured limit|tokens \(\d+\) exceed context"  # OpenAI, llama-cpp-python
+    r"|max_new_tokens. must be <=|maximum allowed input length"  # TGI, Fireworks
+    r"|tokens in the prompt cannot exceed|request body too large for \S+ model"  # Cohere, GitHub
     r"|input token count.{0,40} exceeds the maximum",  # Gemini
     re.IGNORECASE,
 )

@@ -108,7 +108,11 @@ def blocks_of(content: object) -> list[Json]:
 def content_of(parts: list[Json]) -> object:
     """A message's content. Text alone becomes a string, which every server accepts."""
     is_text = all(part["type"] == "text" for part in parts)
-    return "\n\n".join(part["text"] for part in parts) if is_text else parts
+    return joined(parts) if is_text else parts
+
+
+def joined(parts: list[Json]) -> str:
+    return "\n\n".join(str(part.get("text", "")) for part in parts)
 
 
 def chat_message(role: object, content: object, reasoning: str, calls: list[Json]) -> Json:
@@ -122,11 +126,11 @@ def tool_call(call_id: object, name: object, arguments: str) -> Json:
 
 def tool_results(results: list[tuple[object, list[Json]]]) -> list[Json]:
     """Tool messages for (call id, parts) pairs. Their images must follow in a user message."""
-    images = [part for _, parts in results for part in parts if part["type"] != "text"]
+    images = [part for _, parts in results for part in parts if "text" not in part]
     messages: list[Json] = []
     for call_id, parts in results:
-        texts = [part for part in parts if part["type"] == "text"]
-        messages.append({"role": "tool", "tool_call_id": call_id, "content": content_of(texts)})
+        texts = [part for part in parts if "text" in part]
+        messages.append({"role": "tool", "tool_call_id": call_id, "content": joined(texts)})
     if images:
         messages.append({"role": "user", "content": images})
     return messages

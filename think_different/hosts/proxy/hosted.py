@@ -39,7 +39,13 @@ async def relay(model: ModelRouter, body: Json, editor: ChunkEditor | None) -> R
     """Make one call, and write its reply as the upstream of a forwarding proxy would."""
     writer = CompletionWriter(body)
     deltas: asyncio.Queue[Delta | None] = asyncio.Queue()
-    calling = asyncio.create_task(_complete(model, body, request_of, deltas.put_nowait))
+    left_out = adapter.unread_fields(body, _READ)
+
+    def as_request(body: Json) -> Request:
+        wait = wire.LONGEST_WAIT_TO_RELAY
+        return replace(request_of(body), on_left_out=left_out.append, longest_wait=wait)
+
+    calling = asyncio.create_task(_complete(model, body, as_request, deltas.put_nowait))
     calling.add_done_callback(lambda _: deltas.put_nowait(None))
     opening: Json = {"role": "assistant"}
 
@@ -66,8 +72,8 @@ async def relay(model: ModelRouter, body: Json, editor: ChunkEditor | None) -> R
     calls = {"tool_calls": [*_tool_calls(reply)]} if reply.tool_calls else {}
     finish = _FINISH_REASONS.get(reply.finish, "tool_calls" if calls else "stop")
     usage = wire.usage(reply.input_tokens, reply.output_tokens, reply.cached_tokens)
-    left_out = adapter.unread_fields(body, _READ)
-    more = {"usage": usage} | ({"think_different": {"left_out": left_out}} if left_out else {})
+    named = {"think_different": {"left_out": [*dict.fromkeys(left_out)]}} if left_out else {}
+    more = {"usage": usage} | named
     if not writer.streams:
         reasoning = {"reasoning_content": reply.reasoning} if reply.reasoning else {}
         message = {"content": reply.text} | reasoning | calls
@@ -99,6 +105,9 @@ class StepModel:
             # What came before the prompt would move the cache's marks.
             shared = request.shared if theirs.messages[-1].content == prompt else ()
             limits: dict[str, Any] = {"max_tokens": theirs.max_tokens, "effort": theirs.effort}
+            limits["settings"] = theirs.settings
+            if request.temperature is None:
+                limits["temperature"] = theirs.temperature
             return replace(request, messages=theirs.messages, shared=shared, **limits)
 
         return await _complete(
@@ -135,7 +144,7 @@ def request_of(body: Json) -> Request:
     if shape.get("type") in ("json_schema", "json_object") and messages:
         # Not every provider holds a reply to a schema, and none here to plain JSON.
         instruction = prompts.output_instruction(chat.as_object(schema) or {"type": "object"})
-        last = max(n for n, message in enumerate(messages) if message.role != "assistant")
+        last = max((n for n, m in enumerate(messages) if m.role != "assistant"), default=-1)
         messages[last] = replace(
             messages[last], content=f"{messages[last].content}\n\n{instruction}"
         )
@@ -162,17 +171,17 @@ def _conversation(
     """The messages, and the rounds of tool calls after each, by its index."""
     messages: list[Message] = []
     rounds: dict[int, list[ToolRound]] = {}
-    for n, message in enumerate(given):
+    for message, answers in _with_answers(given):
         role, calls = message.get("role"), [*map(_call, chat.objects_in(message.get("tool_calls")))]
         text, images = _content(message)
-        if role == "tool":
+        if role == "tool":  # Its text goes with the call.
+            messages += [Message("user", "A tool returned this image.", images)] if images else []
             continue
         if not calls:
             if text or images:
                 kind: Any = role if role in ("system", "assistant") else "user"
                 messages.append(Message(kind, text, images))
             continue
-        answers = {m.get("tool_call_id"): m for m in reversed(given[n + 1 : n + 1 + len(calls)])}
         results = [_content(answers.get(call.id, {}))[0] or "(No result.)" for call in calls]
         if as_text:
             told = (f"[Called {c.name} with {c.arguments}]" for c in calls)
@@ -186,18 +195,29 @@ def _conversation(
     return messages, rounds
 
 
+def _with_answers(given: list[Json]) -> list[tuple[Json, dict[str, Json]]]:
+    """Each message, with the next result for each of its calls. Some servers use an id again."""
+    results: dict[str, Json] = {}
+    paired = []
+    for message in reversed(given):
+        if message.get("role") == "tool":
+            results[str(message.get("tool_call_id"))] = message
+        ids = [str(call.get("id")) for call in chat.objects_in(message.get("tool_calls"))]
+        paired.append((message, {id_: results.pop(id_) for id_ in ids if id_ in results}))
+    return paired[::-1]
+
+
 def _content(message: Json) -> tuple[str, tuple[Image, ...]]:
     texts, images = [], []
     for part in adapter.blocks_of(message.get("content")):
         url = str(chat.as_object(part.get("image_url")).get("url", ""))
-        if inline := re.fullmatch(r"data:(image/[\w.+-]+);base64,([A-Za-z0-9+/]*={0,2})", url):
+        inline = re.fullmatch(r"data:(image/[\w.+-]+);base64,([A-Za-z0-9+/]*)={0,2}", url)
+        if inline and len(inline[2]) % 4 != 1:
             images.append(Image(inline[1], inline[2] + "=" * (-len(inline[2]) % 4)))
         elif url:
-            texts.append(f"[An image is left out here, as no address is fetched: {url[:200]}]")
-        elif file := chat.as_object(part.get("file")):
-            texts.append(stand_ins.for_file(file.get("file_data"), file.get("filename"))["text"])
+            texts.append(f"[An image is left out here, as it was not sent whole: {url[:200]}]")
         else:
-            texts.append(part["text"] if "text" in part else stand_ins.for_unknown(part)["text"])
+            texts.append(stand_ins.for_part(part).get("text", ""))
     return valid_unicode("\n".join(map(str, texts))), tuple(images)
 
 
@@ -206,15 +226,16 @@ def _tool(tool: Json) -> Tool:
         raise adapter.cannot_serve(f"a tool of type {tool.get('type')}", words.ONLY_FUNCTIONS)
     parameters = chat.as_object(function.get("parameters")) or {"type": "object", "properties": {}}
     description = str(function.get("description") or "")
-    return Tool(str(function["name"]), description, parameters, strict=function.get("strict"))
+    # Left unset, the library would make it strict, and rewrite its schema.
+    return Tool(str(function["name"]), description, parameters, strict=bool(function.get("strict")))
 
 
 def _tool_choice(choice: object) -> object:
-    if not isinstance(choice, dict):
+    if choice in (None, "auto", "none", "required"):
         return choice
-    if name := chat.as_object(choice.get("function")).get("name"):
+    if name := chat.as_object(chat.as_object(choice).get("function")).get("name"):
         return [name]
-    raise adapter.cannot_serve(f"tool_choice {choice.get('type')}", words.ONLY_FUNCTIONS)
+    raise adapter.cannot_serve(f"tool_choice {choice}", words.ONLY_FUNCTIONS)
 
 
 def _call(call: Json) -> ToolCall:

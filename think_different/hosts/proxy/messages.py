@@ -55,6 +55,8 @@ class MessagesAdapter:
 
         output = chat.as_object(request.get("output_config"))
         body["reasoning_effort"] = output.get("effort") or _effort_of(request.get("thinking"))
+        if request.get("thinking") and not body["reasoning_effort"]:
+            self.left_out.append("thinking")
         self.left_out += adapter.unread_fields(output, ("effort", "format"))
         schema = chat.as_object(output.get("format") or request.get("output_format")).get("schema")
         if schema is not None:
@@ -124,6 +126,9 @@ class MessagesAdapter:
 
 def _function(tool: Json) -> Json:
     named = {"name": tool.get("name"), "description": tool.get("description")}
+    if examples := tool.get("input_examples"):
+        shown = f"Examples of its input: {json.dumps(examples, ensure_ascii=False)}"
+        named["description"] = f"{named['description'] or ''}\n\n{shown}".lstrip()
     return named | {"parameters": tool["input_schema"], "strict": tool.get("strict")}
 
 
@@ -187,12 +192,14 @@ def _chat_parts(content: object) -> list[Json]:
             case "text", _:
                 parts.append({"type": "text", "text": str(block.get("text", ""))})
             case "document", "text":
-                parts.append({"type": "text", "text": str(source.get("data", ""))})
+                about = (block.get("title"), block.get("context"), source.get("data"))
+                parts.append(stand_ins.document("\n\n".join(str(text) for text in about if text)))
             case "image", "base64" | "url":
                 data = f"data:{source.get('media_type')};base64,{source.get('data')}"
                 parts.append({"type": "image_url", "image_url": {"url": source.get("url") or data}})
             case "document", "content":
-                parts += _chat_parts(source.get("content"))
+                inner = _chat_parts(source.get("content"))
+                parts += [stand_ins.document(p["text"]) if "text" in p else p for p in inner]
             case "document", _:
                 parts.append(stand_ins.for_file(source.get("data"), block.get("title")))
             case _:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from think_different.config.options import Options
-from think_different.hosts.proxy import stand_ins, wire
+from think_different.hosts.proxy import adapter, stand_ins, wire
 from think_different.hosts.proxy.reading import ClientRequest
 from think_different.hosts.proxy.wire import REMINDER_TAG, text_of
 from think_different.models import chat
@@ -29,7 +29,7 @@ def with_options(request: ClientRequest, options: Options) -> ClientRequest:
 
 def with_one_system_message(body: Json) -> Json:
     """Join the opening ones. A later one stays in its place, or it would spoil the cached start."""
-    given: list[Json] = body["messages"]
+    given = [*map(_with_documents_as_text, body["messages"])]
     opening = [*takewhile(is_system, given)]
     messages = opening[:1]
     if opening[1:]:
@@ -60,8 +60,30 @@ def without_old_images(body: Json) -> Json | None:
     return None if changed == messages else body | {"messages": changed}
 
 
+def with_files_as_text(body: Json) -> Json | None:
+    """Text for each part that is neither text nor an image. None if there is none."""
+    messages = chat.objects_in(body.get("messages"))
+    kinds = [part.get("type") for message in messages for part in _parts_of(message)]
+    if all(kind in ("text", "image_url") for kind in kinds):
+        return None
+    return body | {"messages": [*map(_as_text, messages)]}
+
+
 def is_system(message: Json) -> bool:
     return message.get("role") in ("system", "developer")
+
+
+def _with_documents_as_text(message: Json) -> Json:
+    return _as_text(message) if any(map(wire.is_document, _parts_of(message))) else message
+
+
+def _as_text(message: Json) -> Json:
+    parts = [*map(stand_ins.for_part, _parts_of(message))]
+    return message | {"content": adapter.content_of(parts)} if parts else message
+
+
+def _parts_of(message: Json) -> list[Json]:
+    return chat.objects_in(message.get("content"))
 
 
 def _as_a_reminder(text: str) -> str:
@@ -71,7 +93,7 @@ def _as_a_reminder(text: str) -> str:
 
 
 def _without_images(message: Json) -> Json:
-    parts = chat.objects_in(message.get("content"))
+    parts = _parts_of(message)
     if not any(part.get("type") == "image_url" for part in parts):
         return message
     texts = (stand_ins.IMAGE if p.get("type") == "image_url" else p.get("text", "") for p in parts)

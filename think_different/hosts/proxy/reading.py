@@ -57,7 +57,8 @@ class ClientRequest:
 
     @property
     def has_tools(self) -> bool:
-        return bool(self.body.get("tools")) and self.body.get("tool_choice") != "none"
+        offered = self.body.get("tools") or self.body.get("functions")
+        return bool(offered) and self.body.get("tool_choice") != "none"
 
     def for_a_step(self, prompt: str) -> Json:
         """The request without its tools, with a step's prompt as its user message."""
@@ -147,7 +148,7 @@ def _is_tool_output(before: list[Json], message: Json) -> bool:
     if not (before and before[-1].get("role") == "tool" and isinstance(parts, list)):
         return False
     text = text_of(message)
-    has_media = any(part.get("type") != "text" for part in chat.objects_in(parts))
+    has_media = any("text" not in part for part in chat.objects_in(parts))
     return (has_media or bool(_TOOL_MEDIA.match(text))) and commands.argument_of(text) is None
 
 

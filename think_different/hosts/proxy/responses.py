@@ -37,7 +37,7 @@ class ResponsesAdapter:
         tools = []
         for tool in chat.objects_in(request.get("tools")):
             if tool.get("type") == "namespace":
-                namespace = {"namespace": tool.get("name")}
+                namespace = {"namespace": tool.get("name"), "about": tool.get("description")}
                 tools += [member | namespace for member in chat.objects_in(tool.get("tools"))]
             else:
                 tools.append(tool)
@@ -185,12 +185,12 @@ def _part(block: ContentBlock) -> Json:
 
 
 def _description(tool: Json) -> str | None:
-    """A tool's description. One that takes free text may have a grammar, which goes there too."""
+    """A tool's description, with its namespace's, and the grammar of one that takes free text."""
+    parts = [tool.get("about"), tool.get("description")]
     grammar = chat.as_object(tool.get("format"))
-    if not grammar.get("definition"):
-        return tool.get("description")
-    rule = f"The input must follow this {grammar.get('syntax')} grammar:\n{grammar['definition']}"
-    return f"{tool.get('description') or ''}\n\n{rule}".lstrip()
+    if rules := grammar.get("definition"):
+        parts.append(f"The input must follow this {grammar.get('syntax')} grammar:\n{rules}")
+    return "\n\n".join(str(part) for part in parts if part) or None
 
 
 def _flat_name(tool: Json) -> str:

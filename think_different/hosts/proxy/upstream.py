@@ -14,7 +14,7 @@ from think_different.config import NamedModel
 from think_different.harness.model import Delta, Reply, Request
 from think_different.hosts.proxy import outgoing
 from think_different.hosts.proxy.reading import ClientRequest
-from think_different.hosts.proxy.wire import Head, HttpError
+from think_different.hosts.proxy.wire import LONGEST_WAIT_TO_RELAY, Head, HttpError
 from think_different.locales import proxy as words
 from think_different.models import faults
 from think_different.models.chat import Json
@@ -31,8 +31,6 @@ _NOT_SENT = re.compile(
     rb"|x-api-key|anthropic-.*"
 )
 _NOT_RETURNED = re.compile(_HOP_BY_HOP + rb"|date|server|set-cookie|access-control-.*")
-# With no workflow's calls to lose, a longer wait is the client's to choose.
-_LONGEST_WAIT_TO_RELAY = 3.0
 
 
 class Upstream:
@@ -60,12 +58,12 @@ class Upstream:
         stack = AsyncExitStack()
 
         async def send(body: Json | None) -> httpx2.Response:
-            opening = self.server.open(route, body, headers, _LONGEST_WAIT_TO_RELAY)
+            opening = self.server.open(route, body, headers, LONGEST_WAIT_TO_RELAY)
             return await stack.enter_async_context(opening)
 
         with self.faults_as_responses():
             async with stack:
-                yield await (send(None) if body is None else _sparing_old_images(send, body))
+                yield await (send(None) if body is None else _with_stand_ins(send, body))
 
     @contextmanager
     def faults_as_responses(self) -> Iterator[None]:
@@ -87,14 +85,21 @@ class Upstream:
             raise HttpError.of(status, words.FAILED.format(cause=cause)) from None
 
 
-async def _sparing_old_images(send: Callable[[Json], Awaitable[T]], body: Json) -> T:
-    """Send a request. An image in its history must not have it, and every later one, refused."""
-    try:
-        return await send(body)
-    except StatusError as fault:
-        if not (fault.is_about_images and (plainer := outgoing.without_old_images(body))):
-            raise
-    return await send(plainer)
+async def _with_stand_ins(send: Callable[[Json], Awaitable[T]], body: Json) -> T:
+    """Send a request. A file or an image in it must not have it, and every later one, refused."""
+    while True:
+        try:
+            return await send(body)
+        except StatusError as fault:
+            is_refusal = fault.status in (400, 415, 422) and not fault.is_overflow
+            plainer = (
+                outgoing.with_files_as_text(body) if is_refusal or fault.status == 500 else None
+            )
+            if not plainer and (is_refusal or fault.is_about_images):
+                plainer = outgoing.without_old_images(body)
+            if not plainer:
+                raise
+            body = plainer
 
 
 def head_of(response: httpx2.Response) -> Head:
@@ -126,7 +131,7 @@ class StepModel:
             return await split_reasoning(call, on_delta, self.tags)
 
         with self.upstream.faults_as_responses():
-            reply = await _sparing_old_images(send, body)
+            reply = await _with_stand_ins(send, body)
         if reply.finish == "broken":
             raise HttpError.of(502, words.BROKE_OFF)
         return reply

@@ -1,6 +1,7 @@
 """The proxy's HTTP responses, and helpers that read, edit and write Chat Completions JSON."""
 
 import asyncio
+import math
 import re
 import secrets
 import time
@@ -27,7 +28,11 @@ T = TypeVar("T")
 SECONDS_TO_BEGIN = 1.5
 IDLE = Delta("text", "")
 REMINDER_TAG = "<system-reminder>"
+DOCUMENT = "think_different_document"
 DONE = b"data: [DONE]\n\n"
+# With no workflow's calls to lose, a longer wait is the client's to choose.
+LONGEST_WAIT_TO_RELAY = 3.0
+_PASSED_ON = (400, 402, 404, 413, 422, 429, 503, 529)
 CHANNEL_FIELDS = {"thinking": "reasoning_content", "text": "content"}
 
 
@@ -89,8 +94,13 @@ class HttpError(ModelError):
         if isinstance(error, UsageError | ImageRefusedError):
             return cls.of(400, error.text)
         # A refusal of our own key is no fault of the client's key.
-        status = error.status if isinstance(error, ModelError) else 0
-        return cls.of(status if status in (400, 404, 413, 422, 429) else 502, error.text)
+        if not (isinstance(error, ModelError) and error.status in _PASSED_ON):
+            return cls.of(502, error.text)
+        refusal = cls.of(error.status, error.text)
+        if error.retry_after:
+            wait = (b"retry-after", b"%d" % math.ceil(error.retry_after))
+            refusal.head = Head(error.status, [*JSON_HEAD.headers, wait])
+        return refusal
 
     @classmethod
     def busy(cls) -> "HttpError":
@@ -166,7 +176,12 @@ def with_prepended_text(message: Json, text: str) -> Json:
 
 
 def _is_text(part: object) -> bool:
-    return isinstance(part, dict) and isinstance(part.get("text"), str)
+    return isinstance(part, dict) and isinstance(part.get("text"), str) and not is_document(part)
+
+
+def is_document(part: Json) -> bool:
+    """Whether a part is text that the person did not type, and so holds no command."""
+    return part.get("type") == DOCUMENT
 
 
 def usage(prompt: int, completion: int, cached: int = 0) -> Json:

@@ -103,7 +103,8 @@ async def respond(
         if is_begun:
             yield completion.chunk({field: echoes.END_OF_WORKFLOW})
         conclusion = "" if field == "content" else result.answer
-        continuation = _Continuation(completion.id, extra, field, unsent, conclusion)
+        context = _size_of_context(replies)["prompt_tokens"]
+        continuation = _Continuation(completion.id, extra, field, unsent, conclusion, context)
         async with aclosing(hand_over(result, continuation)) as rest:
             async for piece in rest:
                 if isinstance(piece, bytes) or not is_begun:
@@ -153,7 +154,9 @@ class _Continuation:
     field: str  # The message field that holds the run's output.
     unsent: str
     conclusion: str
+    context: int  # Stands for that call's input, if the upstream does not count it.
     has_text: bool = False
+    needs_a_gap: bool = False
 
     def unfinished_choices(self) -> list[int]:
         return []
@@ -170,16 +173,19 @@ class _Continuation:
             else:
                 # The SDK would join it to the one that we sent.
                 part.pop("role", None)
+            if self.needs_a_gap and wire.text_of(part):
+                part["content"], self.needs_a_gap = f"\n\n{wire.text_of(part)}", False
             self.has_text |= bool(wire.text_of(part).strip())
             if self.conclusion and part.get("tool_calls"):
                 gap = "\n\n" if self.has_text else ""
                 part["content"], self.conclusion = f"{wire.text_of(part)}{gap}{self.conclusion}", ""
+                self.needs_a_gap = True
 
     def _total_with(self, usage: Json) -> Json:
         total = self.extra["usage"]
         return dict(total) | {
             "calls": total["calls"] + 1,
-            "input_tokens": total["input_tokens"] + (usage.get("prompt_tokens") or 0),
+            "input_tokens": total["input_tokens"] + (usage.get("prompt_tokens") or self.context),
             "output_tokens": total["output_tokens"] + (usage.get("completion_tokens") or 0),
             "cost": None,
         }

@@ -108,7 +108,7 @@ class Opencode(ProcessEachTurn, real_clients.Opencode):
         path = home / ".config/opencode/opencode.json"
         mock = json.loads(path.read_text())["provider"]["mock"]
         modalities = {"input": ["text", "pdf"], "output": ["text"]}
-        limit = {"context": WINDOW * 2 // 3, "output": 32_000}
+        limit = {"context": WINDOW // 2, "output": 32_000}
         mock["models"] = {model: {"limit": limit, "modalities": modalities}}
         # It sends a signature back only to a provider of this name, with or without the proxy.
         config = {"provider": {"google": mock}, "enabled_providers": ["google"]}

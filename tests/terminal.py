@@ -8,6 +8,7 @@ import pexpect
 import pyte
 
 UP, DOWN, ENTER, ESCAPE, CTRL_C, CTRL_D = "\x1b[A", "\x1b[B", "\r", "\x1b", "\x03", "\x04"
+CTRL_O = "\x0f"
 
 
 class Terminal:

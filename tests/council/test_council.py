@@ -16,6 +16,7 @@ from tests.pi import Pi, needs_pi
 from tests.scripts import COMMAND, cli, events, obedient, obedient_server, on, play, prompt_of
 from tests.server import Refuse, Server
 from tests.terminal import CTRL_C, ENTER, Terminal
+from think_different.council import outputs
 from think_different.errors import ThinkError
 from think_different.hosts import skill
 from think_different.hosts.cli import cli as root
@@ -120,7 +121,25 @@ def test_answers_close_their_questions_and_the_first_try_stays():
     assert "how long either side" in data["first_try"]["speech"]
     assert "how long either side" not in Path("c/six-grid.md").read_text("utf-8")
     headings = re.findall(r"(?m)^## (.*)", Path("c/brief.md").read_text("utf-8"))
-    assert headings[:4] == ["Disagreement", "Agreement", "Open questions", "Blind spots"]
+    assert headings[:3] == ["Disagreement", "Risks that nobody answered", "Agreement"]
+
+
+def test_a_risk_that_nobody_answered_is_no_agreement_and_the_disagreement_leads():
+    data = hold("job-offer")
+    brief = Path("c/brief.md").read_text("utf-8")
+    sections = dict(re.findall(r"(?ms)^## (.*?)\n(.*?)(?=^## )", brief))
+    risks = re.findall(r"(?m)^- (.) \*\*(\w+)", sections["Risks that nobody answered"])
+    assert [id_ for _, id_ in risks] == data["unanswered"]
+    assert {hat for hat, _ in risks} == {"⚫"}
+    assert not re.search("⚫|🔴", sections["Agreement"])
+    page = Path("c/six-grid.html").read_text("utf-8")
+    assert re.findall("<h2>(.*?)</h2>", page)[:2] == ["Disagreement", "Risks that nobody answered"]
+
+
+def test_a_hats_bold_stays_bold_in_the_brief_and_its_other_markup_stays_text():
+    text = "**$99,360** in all, 2 ** 3, <b>[a](b)</b>"
+    expected = r"**$99,360** in all, 2 \*\* 3, &lt;b&gt;\[a\](b)&lt;/b&gt;"
+    assert outputs.with_emphasis(text) == expected
 
 
 @pytest.mark.parametrize(

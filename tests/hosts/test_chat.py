@@ -1,11 +1,12 @@
 import re
+import threading
 
 import pytest
 from rich.console import Console
 
-from tests.scripts import COMMAND, obedient_server, on, prompt_of
+from tests.scripts import COMMAND, calling_tools, obedient_server, on, prompt_of, write
 from tests.server import Refuse, Say, Server
-from tests.terminal import CTRL_C, CTRL_D, DOWN, ENTER, ESCAPE, UP, Terminal
+from tests.terminal import CTRL_C, CTRL_D, CTRL_O, DOWN, ENTER, ESCAPE, UP, Terminal
 from think_different.hosts.terminal.markdown import LONGEST_STYLED_BLOCK, BlockSplitter, render
 
 
@@ -19,7 +20,8 @@ def test_a_pinned_paradigm_streams_with_no_raw_marker_and_continues_later():
         with chat(server) as terminal:
             terminal.enter("/think cot", "🧠 cot · standard · scaffold · scripted")
             terminal.enter("first", "1 call")
-            assert "│ Reasoning\n│ Halve it.\n\nUse List<String>" in terminal.text
+            assert "Use List<String>" in terminal.text and "Halve it." not in terminal.text
+            terminal.enter("/thinking", "│ Reasoning\n│ Halve it.")
             assert not re.search(r"</?(rea|ans)|\x1b\]0", terminal.output)
             terminal.ready()
             terminal.send(CTRL_D)
@@ -27,7 +29,7 @@ def test_a_pinned_paradigm_streams_with_no_raw_marker_and_continues_later():
         with chat(server, "--continue") as terminal:
             terminal.wait("🧠 cot · standard")
             terminal.ready()
-            terminal.send(UP + ENTER)
+            terminal.send(UP + UP + ENTER)
             terminal.wait("1 call")
     assert server.requests[1]["messages"][1]["content"] == reply
     assert prompt_of(server.requests[1]).startswith("first\n\n<thinking_contract>")
@@ -43,8 +45,39 @@ def test_completion_the_picker_and_a_drawn_tree():
         terminal.send(DOWN + ENTER)
         terminal.wait("🌳 tot · standard · run")
         terminal.enter("Plan it", "3 calls · 30 tokens in, 15 out")
-    assert "├── Branch_A 9/10 ✓" in terminal.text and "│   ├── Branch_A.1 9/10" in terminal.text
-    assert "Branch_B 3/10 ✗ pruned" in terminal.text
+    tree = r"✓ Branch A +9/10 .*\n├─ ✓ Branch A.1 +9/10 .*\n└─ ✓ Branch A.2.*\n✗ Branch B +3/10"
+    assert re.search(tree, terminal.text), terminal.text
+
+
+def test_a_run_shows_a_line_a_step_then_its_decisions_and_unfolds_on_a_key():
+    write({"app.py": "total = 1\n"})
+    may_go_on = threading.Event()
+
+    def script(body):
+        if len(server.requests) == 1:
+            return calling_tools(("read_file", {"path": "app.py"}))
+        may_go_on.wait(60)
+        return obedient_server(body)
+
+    flags = ("--think", "hypothesis", "--run", "--workspace", ".")
+    with Server(script) as server, chat(server, *flags, rows=100) as terminal:
+        terminal.enter("Why?", "… Hypotheses · read app.py")
+        may_go_on.set()
+        terminal.wait("Ctrl-O")
+        folded = r"(?s)✓ Hypotheses\n  read app.py\n✓ Validation\n\n✓ Cause A +supported .*The conc"
+        assert re.search(folded, terminal.text) and "│" not in terminal.text
+        terminal.ready()
+        terminal.send(f"half a li{CTRL_O}")
+        terminal.wait(lambda text: "(status: supported)" in text and text.count("half a li") == 2)
+    assert not re.search(r"\| Status|Cause_|first version|Harness gate", terminal.output)
+
+
+def test_a_contracts_scores_are_drawn_and_a_refused_command_leaves_the_line():
+    reply = "<thought_tree>[Branch_A] Rent. | Score: 8/10</thought_tree><answer>Rent.</answer>"
+    with Server(lambda body: reply) as server, chat(server, "--think", "tot") as terminal:
+        terminal.enter("/add tests/test_types.py", "There is no /add")
+        terminal.enter("Rent or buy?", "1 call")
+    assert "• Branch A  8/10  Rent." in terminal.text and len(server.requests) == 1
 
 
 def test_ctrl_c_stops_the_turn_and_a_failure_keeps_the_prompt():

@@ -51,7 +51,10 @@ def test_retry_replaces_the_last_turn_and_undo_takes_it_back():
         ("/frobnicate", "/help"),
         ("/etc/hosts is what?", None),
         ("/usr is full", None),
-        ("/data fills up every night", None),
+        ("/data/ fills up every night", None),
+        ("/add tests/test_types.py", "/help"),
+        ("/run git log", "/help"),
+        ("/mcp__github:pr_review 12", "/help"),
     ],
 )
 def test_a_slip_costs_no_call_and_a_path_is_a_prompt(line, said):
@@ -79,7 +82,7 @@ def test_chats_and_runs_are_found_continued_and_deleted(home):
     assert cli("chats", "export", chat["chat"]).stdout.startswith("> About Kafka\n\nplain reply")
     [run] = json.loads(cli("runs", "search", "queues", "--json").stdout)
     page = Path(cli("runs", "show", run["run"], "--html").stdout.strip()).read_text("utf-8")
-    assert "✗ Branch_B · 3/10" in page and "Harness gate" in page and "<b>" not in page
+    assert "✗ Branch B · 3/10" in page and "Pruned Branch B" in page and "<b>" not in page
     assert cli("chats", "delete", chat["chat"], "nothing").returncode == 2
     assert "Runs: 3" in cli("chats", "delete", chat["chat"]).stdout
     assert not any("Kafka" in path.read_text() for path in home.rglob("*.jsonl"))

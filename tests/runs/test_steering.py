@@ -115,18 +115,18 @@ def test_with_no_terminal_it_stops_and_prints_what_carries_on():
 def test_in_the_chat_and_a_fork_there():
     with Server(obedient_server) as server, Terminal([*COMMAND, *on(server)], rows=120) as terminal:
         terminal.enter("/think steer", "waits for you")
-        terminal.enter("/think tot Go", "✗ Branch_B a weak idea")
-        terminal.send(f"keep b{ENTER}")
-        terminal.wait("✓ Branch_B")
+        terminal.enter("/think tot Go", "✗ Branch B a weak idea")
+        terminal.send(f"keep Branch B{ENTER}")
+        terminal.wait("✓ Branch B a weak")
         terminal.send(ENTER)
-        terminal.wait("✓ Branch_B.1")
+        terminal.wait("✓ Branch B.1 about")
         terminal.send(CTRL_C)
         terminal.wait("runs resume")
         terminal.wait("› /think tot Go")
         terminal.send(CTRL_C)
         terminal.enter("/think steer off", lambda text: text.count("Thinking:") == 3)
         terminal.enter("/fork drop Branch_C", "The conclusion.")
-    assert "kept Branch_B; dropped Branch_C" in terminal.text and len(server.requests) == 4
+    assert "Branch_B; dropped Branch_C" in terminal.text and len(server.requests) == 4
 
 
 @needs_pi

@@ -42,29 +42,39 @@ class MeetingReport(MeetingRenderer):
         lists = {
             words.DISAGREEMENT: self._disputes(),
             words.GIVEN_UP: self._conceded_claims(),
+            words.UNANSWERED: [self._claim(*risk) for risk in findings.unanswered_risks(meeting)],
             words.AGREEMENT: [] if short else agreed,
             words.OPEN_QUESTIONS: questions,
             words.BLIND_SPOTS: spots,
         }
-        shown_if_empty = {words.DISAGREEMENT} if short else lists.keys() - {words.GIVEN_UP}
-        return self.comparisons(reasons=not short) + [
+        shown_if_empty = (
+            {words.DISAGREEMENT} if short else lists.keys() - {words.GIVEN_UP, words.UNANSWERED}
+        )
+        shown = [
             (heading, self._bullets(items) or words.NONE[language])
             for heading, items in lists.items()
             if items or heading in shown_if_empty
         ]
+        leading = [
+            s for s in shown if s[0] in (words.DISAGREEMENT, words.GIVEN_UP, words.UNANSWERED)
+        ]
+        options = self.options(reasons=not short)
+        return [*self.news(), *leading, *options, *shown[len(leading) :]]
 
-    def comparisons(self, *, reasons: bool = True) -> list[tuple[Text, str]]:
-        """Return the sections on what new facts changed, and on the options table."""
+    def news(self) -> list[tuple[Text, str]]:
+        """Return the section on what new facts changed, if there are any."""
         renderer = Comparisons(self._meeting, self._language, self._quote)
-        sections = []
         if changed := changes.since_last(self._meeting):
             heading = words.WHAT_CHANGED.format(n=changed.before.sitting)
-            sections.append((heading, renderer.changes(changed)))
-        elif self._meeting.facts:
-            sections.append((words.FACTS, renderer.facts()))
-        if table := self._meeting.table:
-            sections.append((words.OPTIONS, renderer.options(table, reasons=reasons)))
-        return sections
+            return [(heading, renderer.changes(changed))]
+        return [(words.FACTS, renderer.facts())] if self._meeting.facts else []
+
+    def options(self, *, reasons: bool = True) -> list[tuple[Text, str]]:
+        """Return the section with the options table, if there is one."""
+        if not (table := self._meeting.table):
+            return []
+        renderer = Comparisons(self._meeting, self._language, self._quote)
+        return [(words.OPTIONS, renderer.options(table, reasons=reasons))]
 
     def spoken(self, contribution: Contribution) -> str:
         """Render one hat's speech, with its claims and questions."""

@@ -13,6 +13,7 @@ from think_different.locales import council as words
 from think_different.paradigms.hat_roles import ROLES
 
 Status = Literal["open", "conceded"]
+_WARNING_HATS = ("black", "red")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,14 +78,28 @@ def matrix(meeting: Meeting) -> dict[str, dict[str, dict[str, int]]]:
 
 
 def unchallenged(meeting: Meeting) -> list[tuple[str, Claim]]:
-    """Round 1's claims that are on neither end of a conflict, and were not given up."""
+    """Round 1's claims that are on neither end of a conflict, and were not given up.
+
+    A risk is not among them: it is unanswered.
+    """
     disputed = {c.id for conflict in conflicts(meeting) for c in (conflict.claim, conflict.opposes)}
-    disputed |= {claim.id for _, claim in given_up(meeting)}
+    disputed |= {claim.id for _, claim in (*given_up(meeting), *unanswered_risks(meeting))}
     return [
         (hat, claim)
         for (hat, round_), contribution in meeting.speeches.items()
         for claim in contribution.claims
         if round_ == 1 and claim.id not in disputed
+    ]
+
+
+def unanswered_risks(meeting: Meeting) -> list[tuple[str, Claim]]:
+    """Black's and red's claims that no other claim speaks to. Silence is no agreement."""
+    claims = meeting.claims
+    answered = {normalise(id_) for _, c in claims.values() for id_ in (*c.opposes, *c.concedes)}
+    return [
+        (hat, claim)
+        for key, (hat, claim) in claims.items()
+        if hat in _WARNING_HATS and key not in answered and not (claim.opposes or claim.concedes)
     ]
 
 

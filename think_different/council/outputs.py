@@ -70,7 +70,14 @@ def escaped(text: str) -> str:
     return re.sub(r"(?m)^([ \t]*)(#|[=-]+[ \t]*$)", r"\1\\\2", text)
 
 
-def as_brief(meeting: Meeting, language: Language, quote: Callable[[str], str] = escaped) -> str:
+def with_emphasis(text: str) -> str:
+    """Escape a hat's text, but let its bold stay bold, as it is on the page."""
+    return re.sub(r"\\\*\\\*(?=\S)([^*\n]+?)(?<=[^\s\\])\\\*\\\*", r"**\1**", escaped(text))
+
+
+def as_brief(
+    meeting: Meeting, language: Language, quote: Callable[[str], str] = with_emphasis
+) -> str:
     blocks = [f"# {quote(' '.join(meeting.question.split()))}", words.YOUR_CHOICE[language]]
     for heading, body in MeetingReport(meeting, language, quote).sections():
         # What was given up is the settled part of the disagreement.
@@ -107,7 +114,7 @@ def as_record(
 
 def as_table(meeting: Meeting, language: Language) -> str:
     def cell(text: str) -> str:
-        return "<br>".join(filter(None, escaped(text).splitlines()))
+        return "<br>".join(filter(None, with_emphasis(text).splitlines()))
 
     def claim_line(claim: Claim) -> str:
         line = f"{claim.id}: {claim.text}"
@@ -141,6 +148,7 @@ def as_data(meeting: Meeting, language: Language) -> dict[str, Any]:
         "changes": comparisons.changes_data(changed, language) if changed else None,
         "table": comparisons.table_data(meeting.table) if meeting.table else None,
         "given_up": _given_up_ids(meeting),
+        "unanswered": [claim.id for _, claim in findings.unanswered_risks(meeting)],
         "conflicts": [
             {"claim": conflict.claim.id, "opposes": conflict.opposes.id, "status": conflict.status}
             for conflict in findings.conflicts(meeting)
@@ -177,7 +185,7 @@ def as_page(meeting: Meeting, language: Language) -> str:
         brief=brief,
         turn=_turn_title,
         lost=_given_up_ids(meeting),
-        comparisons=MeetingReport(meeting, language).comparisons(),
+        report=MeetingReport(meeting, language),
     )
 
 

@@ -61,7 +61,7 @@ class Observations:
     def within(self, text: str) -> list[Observation]:
         """The observations that a part of the reply makes."""
         checked = {(each.quote, each.cited): each for each in self.quotes}
-        made = ((_one_line(quote), cited) for quote, cited in _quotes_in(text))
+        made = ((_one_line(quote), cited) for quote, cited in quotes_in(text))
         return [checked[key] for key in made if key in checked]
 
     def supports(self, text: str) -> bool:
@@ -123,7 +123,7 @@ def observations(
     on_trust: bool = False,
 ) -> Observations:
     """Look each quote up. `other_texts` have no places, as a command's output has none."""
-    quotes = [q for q in dict.fromkeys(_quotes_in(reply)) if len(q[0].strip()) >= _MIN_QUOTE_LENGTH]
+    quotes = [q for q in dict.fromkeys(quotes_in(reply)) if len(q[0].strip()) >= _MIN_QUOTE_LENGTH]
     if not quotes:
         return Observations()
     indexed, unplaced = sources(), _one_line(" ".join(other_texts))
@@ -208,7 +208,7 @@ def is_same_file(cited: str, path: str) -> bool:
     return one.endswith(other) or other.endswith(one)
 
 
-def _quotes_in(text: str) -> Iterator[tuple[str, str]]:
+def quotes_in(text: str) -> Iterator[tuple[str, str]]:
     """Yield each quote, with the source that is given after it."""
     source = re.compile(_SOURCE)
     for match in _QUOTE.finditer(text):

@@ -24,6 +24,8 @@ _VERBS = {
 }
 _VERB = "|".join(f"(?P<{name}>{spellings})" for name, spellings in _VERBS.items())
 _LEADING_VERB = re.compile(rf"(?i)[\s,;，；]*(?:--)?(?:{_VERB})(?![a-z_])[\s:：=]*")
+# A label as the screen shows it: `Branch A.1`.
+_SPACED_LABEL = re.compile(r"^([A-Za-z]{4,}) (?=(?:[A-Za-z]|\d+)(?:\.\d+)*(?![\w.]))")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,7 @@ def parse(line: str) -> tuple[Steering, str | None]:
         if verb in ("add", "note"):
             arguments[verb].append(re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", rest))
             break
+        rest = _SPACED_LABEL.sub(r"\1_", rest)
         word, _, rest = re.sub(r"[\s,;，；、]+", " ", rest, count=1).partition(" ")
         if word:
             arguments[verb].append(word)

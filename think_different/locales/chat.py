@@ -41,6 +41,7 @@ COMMANDS = {
         "let steps change a copy: /edit, /edit off", "允许各步骤修改副本：/edit、/edit off"
     ),
     "/apply": Text("put the last change into your folder", "把上一次的改动写入你的文件夹"),
+    "/thinking": Text("show the last turn's whole thinking", "展开上一轮的完整思考"),
     "/copy": Text("copy the last answer", "复制上一个回答"),
     "/export": Text("save the chat as Markdown: /export FILE", "将对话存为 Markdown：/export 文件"),
     "/usage": Text("this chat's calls, tokens and cost", "本次对话的调用、token 与费用"),
@@ -50,21 +51,26 @@ COMMANDS = {
 }
 KEYS = Text(
     "@path: attach a file · Alt-Enter, or \\ then Enter: a new line · ↑: history\n"
-    "Ctrl-C: stop the turn · Ctrl-D: leave",
+    "Ctrl-O: the whole thinking · Ctrl-C: stop the turn · Ctrl-D: leave",
     "@路径：附加文件 · Alt-Enter 或 \\ 加 Enter：换行 · ↑：历史记录\n"
-    "Ctrl-C：停止本轮 · Ctrl-D：退出",
+    "Ctrl-O：展开思考 · Ctrl-C：停止本轮 · Ctrl-D：退出",
 )
 MISTYPED = Text(
     "There is no /{name}. Did you mean /{meant}?", "没有 /{name} 这个命令。是想用 /{meant} 吗？"
 )
 NO_SUCH_COMMAND = Text(
-    "There is no /{name}. /help lists the commands.", "没有 /{name} 这个命令。可用 /help 查看。"
+    "There is no /{name}. /help lists the commands. If it is a folder, write /{name}/.",
+    "没有 /{name} 这个命令。可用 /help 查看。若是文件夹，请写成 /{name}/。",
 )
 MODEL = Text("Model: {model}", "模型：{model}")
 NAMED = Text("In your config: {names}", "配置中的模型：{names}")
 MODEL_NEEDS = Text(
     "/model NAME, or /model NAME URL, changes it for this chat.",
     "可用 /model 名称 或 /model 名称 地址 为本次对话更换模型。",
+)
+NO_THINKING = Text("No thinking is stored for that turn.", "这一轮没有保存思考过程。")
+UNFOLD = Text(
+    "Ctrl-O or /thinking shows the whole thinking.", "按 Ctrl-O 或输入 /thinking 可展开完整思考。"
 )
 NO_ANSWER_YET = Text("This chat has no answer yet.", "这个对话还没有回答。")
 UNDONE = Text("Taken back: {task}", "已撤回：{task}")

@@ -84,6 +84,7 @@ TURN = Text("{hat}, round {round}", "{hat}，第 {round} 轮")
 FIRST_TRY = Text("White hat, before your answers", "白帽（回答之前）")
 YOUR_ANSWERS = Text("Your answers", "你的回答")
 DISAGREEMENT = Text("Disagreement", "分歧")
+UNANSWERED = Text("Risks that nobody answered", "无人回应的风险")
 AGREEMENT = Text("Agreement", "共识")
 GIVEN_UP = Text("Given up", "已放弃的论点")
 LOST = Text("given up", "已放弃")
@@ -247,7 +248,7 @@ FLIPS = {
     ),
 }
 NO_FLIP = Text(
-    "No weight flips the winner, if changed alone, for: {names}.",
+    "The winner stays the same, whatever weight you give to any one of these: {names}.",
     "单独改变以下权重不会改变胜者：{names}。",
 )
 SCORE_REASONS = Text("Why these scores", "评分理由")

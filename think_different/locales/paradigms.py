@@ -12,6 +12,7 @@ DID_YOU_MEAN = Text(
 )
 PLAIN_ANSWER = Text("A plain answer, to start from", "先给出的直接回答")
 FIRST_VERSION = Text("A first version, reread", "初稿与复查")
+WRITING = Text("Writing the answer", "撰写回答")
 CHANGES = Text("What changed", "改动之处")
 ANSWER = Text("Answer", "结论")
 BROKEN_PLUGIN = Text(

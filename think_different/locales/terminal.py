@@ -46,3 +46,26 @@ WAITING_FOR_INPUT = Text(
     "正在等待标准输入中的管道内容。如果没有，请关闭它，或加上 </dev/null。",
 )
 TOOL_CALLS = Text("tool calls: {n}", "工具调用 {n} 次")
+UNFOLD_WITH_RUNS = Text(
+    "The whole thinking: think-different runs show last", "完整思考：think-different runs show last"
+)
+READ = Text("read {names}", "读取 {names}")
+ACTIVITIES = {
+    "list_files": Text("list {path}", "列出 {path}"),
+    "search": Text("search for {pattern}", "搜索 {pattern}"),
+    "read_file": Text("read {path}", "读取 {path}"),
+    "run_command": Text("$ {command}"),
+    "edit_file": Text("edit {path}", "修改 {path}"),
+    "write_file": Text("write {path}", "写入 {path}"),
+}
+THE_CHANGE = Text("The change", "改动")
+THE_FILES = Text("Files", "文件")
+ATTACHED = Text("attached", "附加")
+WAS_READ = Text("read", "已读取")
+THE_OBSERVATIONS = Text("Observations", "观察")
+THE_COMMANDS = Text("Commands", "命令")
+THE_CHECK = Text("The check's output", "检查的输出")
+AS_QUOTED = Text(
+    "These are as the steps quoted them. The gates below say which ones code found in the source.",
+    "以上是各步骤给出的引文。下方的闸门说明了代码在原文中找到了哪些。",
+)

@@ -1,7 +1,6 @@
 """The commands of our own chat besides `/think`. Headless, each is a `-p` like any other line."""
 
 import difflib
-import os
 import re
 from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import replace
@@ -39,12 +38,15 @@ _OTHER_CHATS_NAMES = {
     "usage": ("cost", "tokens", "stats"),
     "quit": ("q", "bye"),
 }
+# "/tmp is full" is a question. Whether a folder exists is no guide: Linux has /run.
+_SYSTEM_FOLDERS = {"tmp", "var", "etc", "usr", "home", "opt", "dev", "proc", "sys", "mnt", "srv"}
+_SYSTEM_FOLDERS |= {"bin", "sbin", "boot", "lib", "root", "media"}
 
 
 def find(typed: str, known: Mapping[str, Command]) -> tuple[Command, str] | None:
-    """Return the line's command with its argument. A typo is refused, and a path is no command."""
+    """The line's command and its argument. An unknown one is refused. A path is no command."""
     head = naming.fold_width(typed[: commands.HEAD_LENGTH])
-    match = re.match(r"\s*[/、]([a-z][a-z-]{0,19}[!?]?)(?:\s+|$)", head)
+    match = re.match(r"\s*[/、]([^\W\d_][\w:-]{0,59}[!?]?)(?:\s+|$)", head)
     if not match or commands.argument_of(typed) is not None:
         return None
     name, argument = match[1], typed[match.end() :].strip()
@@ -52,7 +54,7 @@ def find(typed: str, known: Mapping[str, Command]) -> tuple[Command, str] | None
         return known[name], within_limit(argument)
     if argument and name in ("new", "quit", "exit"):
         raise UsageError(words.TAKES_NOTHING.format(name=name))
-    if f"/{name}" in (*words.COMMANDS, "/exit") or os.path.lexists(typed.split()[0]):
+    if f"/{name}" in (*words.COMMANDS, "/exit") or (argument and name in _SYSTEM_FOLDERS):
         return None
     names = [command[1:] for command in words.COMMANDS]
     likely = [
@@ -62,9 +64,7 @@ def find(typed: str, known: Mapping[str, Command]) -> tuple[Command, str] | None
         raise UsageError(words.MISTYPED.format(name=name, meant=close[0]))
     if name in COMMAND_WORDS or any(name == paradigm.id for paradigm in paradigms.installed()):
         raise UsageError(words.MISTYPED.format(name=name, meant=f"think {name}"))
-    if not argument:
-        raise UsageError(words.NO_SUCH_COMMAND.format(name=name))
-    return None
+    raise UsageError(words.NO_SUCH_COMMAND.format(name=name))
 
 
 async def _help(chat: Conversation, argument: str) -> None:

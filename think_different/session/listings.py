@@ -23,6 +23,7 @@ from think_different.locales import (
 )
 from think_different.locales import session as words
 from think_different.paradigms import catalog
+from think_different.session import readable
 from think_different.settings import Settings
 from think_different.text import fence_for, shorten
 
@@ -123,13 +124,36 @@ def _usage_line(
 
 def tool_line(call: "ToolUsed", language: Language) -> str:
     """A tool call on one line, with its step and any error."""
-    failure = f" ✗ {shorten(call.error, 100)}" if call.error else ""
-    if call.output is not None:
-        ending = (
-            changes.TIMED_OUT if call.status is None else changes.EXIT_STATUS.format(n=call.status)
-        )
-        failure = f" · {ending[language]}"
-    return f"→ {call.step}: {call.text}{failure}"
+    return f"→ {call.step}: {call.text}{_ending(call, language)}"
+
+
+def activity(call: "ToolUsed", language: Language) -> str:
+    """A tool call in a person's words, such as `read app.py`."""
+    given = {
+        name: shorten(str(call.arguments.get(name) or "."), 60)
+        for name in ("path", "pattern", "command")
+    }
+    template = terminal.ACTIVITIES.get(call.name)
+    return (template.format(**given)[language] if template else call.text) + _ending(call, language)
+
+
+def _ending(call: "ToolUsed", language: Language) -> str:
+    if call.output is None:
+        return f" ✗ {shorten(call.error, 100)}" if call.error else ""
+    ending = changes.TIMED_OUT if call.status is None else changes.EXIT_STATUS.format(n=call.status)
+    return f" · {ending[language]}"
+
+
+def files_read(calls: Sequence["ToolUsed"]) -> list[str]:
+    read = (call for call in calls if call.name == "read_file" and not call.error)
+    return [*dict.fromkeys(shorten(str(call.arguments.get("path")), 200) for call in read)]
+
+
+def whole_thinking(result: "Result", language: Language) -> str:
+    """A run's tool calls and its thinking, as Markdown for a person."""
+    calls = "\n".join(tool_line(call, language) for call in result.tool_calls)
+    block = f"{fence_for(calls)}\n{calls}\n{fence_for(calls)}" if calls else ""
+    return "\n\n".join(filter(None, [block, readable.thinking(result.thinking)]))
 
 
 def change_summary(result: "Result") -> Text | None:

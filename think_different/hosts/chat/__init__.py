@@ -10,7 +10,7 @@ from think_different.api import Session
 from think_different.errors import ThinkError
 from think_different.harness.events import Error
 from think_different.hosts.chat.prompt import Prompt
-from think_different.hosts.terminal.clipboard import CHAT_COMMANDS
+from think_different.hosts.terminal.commands import CHAT_COMMANDS
 from think_different.hosts.terminal.live import LivePrinter
 from think_different.locales import chat as words
 from think_different.runs.chats import ChatFile
@@ -23,7 +23,7 @@ _REPLAYED_TURNS = 3
 
 
 def chat(settings: Settings, resumed: ChatFile | None) -> None:
-    printer = LivePrinter(Console(), settings.options)
+    printer = LivePrinter(Console(), settings.options, how_to_unfold=words.UNFOLD)
     session = Session.for_host(settings, printer)
     if resumed:
         session.restore(resumed)
@@ -44,7 +44,10 @@ def chat(settings: Settings, resumed: ChatFile | None) -> None:
                     draft = ""
                     session.tell(words.HOW_TO_LEAVE)
                     continue
-                if line.strip() and not _handle_line(line, session, prompt, loop):
+                if line is None:
+                    draft = prompt.draft
+                    _handle_line("/thinking", session, prompt, loop)
+                elif line.strip() and not _handle_line(line, session, prompt, loop):
                     draft = line
         loop.run(session.aclose())
 
@@ -65,4 +68,5 @@ def _handle_line(typed: str, session: Session, prompt: Prompt, loop: asyncio.Run
         return True
     except ThinkError as error:
         session.listener.emit(Error(text=error.text[session.options.language]))
-        return False
+        # Left in the line, a refused command would have the next one typed onto its end.
+        return chat_word(typed).startswith("/")

@@ -37,7 +37,7 @@ class Prompt:
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
         self._render_callback: Callable[[], None] | None = None
-        self._session: PromptSession[str] = PromptSession(
+        self._session: PromptSession[str | None] = PromptSession(
             [("class:prompt", "› ")],
             multiline=True,
             prompt_continuation="  ",
@@ -70,7 +70,12 @@ class Prompt:
         if action:
             action()
 
-    def read(self, default: str) -> str:
+    @property
+    def draft(self) -> str:
+        return self._session.default_buffer.text
+
+    def read(self, default: str) -> str | None:
+        """The next line, or None for Ctrl-O, which leaves what was typed as the `draft`."""
         print()
         return self._session.prompt(default=default)
 
@@ -113,6 +118,10 @@ def _editing_keys() -> KeyBindings:
     @keys.add("escape", "enter", filter=editing)
     def new_line(event: KeyPressEvent) -> None:
         event.current_buffer.newline(copy_margin=False)
+
+    @keys.add("c-o", filter=editing)
+    def unfold(event: KeyPressEvent) -> None:
+        event.app.exit(result=None)
 
     @keys.add(Keys.BracketedPaste)
     def paste(event: KeyPressEvent) -> None:

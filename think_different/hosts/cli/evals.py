@@ -37,6 +37,7 @@ from think_different.locales import LINES, Text, checks
 from think_different.locales import evals as words
 from think_different.locales.config import NOT_WITH
 from think_different.markers import inert
+from think_different.session import readable
 from think_different.workspace import sandbox
 from think_different.workspace.checks import Checker
 from think_different.workspace.outputs import OutputFile
@@ -213,7 +214,8 @@ def compare(
     if html_file:
         model = ", ".join(dict.fromkeys(str(arm.options.model) for arm in setup.arms))
         values = {"task": columns[0].result.task, "model": model, "words": words, "ruling": ruling}
-        html_file.write(pages.render("compare", language, columns=columns, **values).encode())
+        page = pages.render("compare", language, columns=columns, readable=readable, **values)
+        html_file.write(page.encode())
     raise SystemExit(int(any(column.result.status != "complete" for column in columns)))
 
 

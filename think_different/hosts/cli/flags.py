@@ -96,7 +96,8 @@ def language() -> Language:
 
 def say(text: Text) -> None:
     """Tell the person something, on standard error."""
-    click.echo(inert(text[language()]), err=True)
+    # Not `click.echo`, which would write past a live view and garble it.
+    print(inert(text[language()]), file=sys.stderr, flush=True)
 
 
 def piped_text(*, is_optional: bool = True) -> str:

@@ -12,7 +12,7 @@ from think_different.errors import NoSandboxError, UsageError
 from think_different.harness.events import Error, Notice
 from think_different.hosts.cli import flags
 from think_different.hosts.cli.setup import settings_with_model
-from think_different.hosts.terminal.clipboard import CHAT_COMMANDS
+from think_different.hosts.terminal.commands import CHAT_COMMANDS
 from think_different.hosts.terminal.plain import JsonPrinter, PlainPrinter, Printer
 from think_different.locales import Text
 from think_different.runs import runner

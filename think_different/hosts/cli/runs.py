@@ -1,6 +1,7 @@
 """`runs`: the journals on disk."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -11,15 +12,15 @@ from think_different.council import sittings
 from think_different.errors import ThinkError, UsageError
 from think_different.harness.events import Result
 from think_different.harness.steering import Steering
-from think_different.hosts.cli import flags, headless
+from think_different.hosts.cli import flags, headless, run_page
 from think_different.hosts.terminal.output import print_json, print_text
 from think_different.hosts.terminal.plain import closing_line
-from think_different.locales import SPACE, Language, checks
+from think_different.locales import SPACE, checks
 from think_different.locales import terminal as words
 from think_different.runs import pruning, runner, storage
-from think_different.runs.journals import JournalFile
+from think_different.runs.journals import JournalFile, with_history
 from think_different.runs.runner import forks
-from think_different.session import listings
+from think_different.session import listings, readable
 from think_different.text import contains_all_words, shorten, within_limit
 from think_different.workspace.outputs import OutputFile
 
@@ -108,7 +109,11 @@ def show(run_id: str, html: str | None) -> None:
     status = _status(journal, result)
     if html is not None:
         path = Path(html or f"run-{journal.id}.html")
-        OutputFile(path, pages.is_page).write(_html_page(result, status, language).encode())
+        header = journal.header()
+        with suppress(ThinkError):  # Its chat, which held the files, may be gone.
+            header = with_history(header)
+        page = run_page.render(result, header, status, language)
+        OutputFile(path, pages.is_page).write(page.encode())
         flags.output({"path": str(path)}, str(path))
         return
     if flags.wants_json():
@@ -118,7 +123,8 @@ def show(run_id: str, html: str | None) -> None:
     tool_calls = "\n".join(listings.tool_line(call, language) for call in result.tool_calls)
     checked = listings.change_summary(result)
     change = listings.diff_block(result), checked[language] if checked else ""
-    parts = (f"> {result.task}", tool_calls, result.thinking, result.answer, *change)
+    thinking = readable.thinking(result.thinking)
+    parts = (f"> {result.task}", tool_calls, thinking, result.answer, *change)
     print_text("\n\n".join(filter(None, (*parts, result.error, result.note, summary))))
 
 
@@ -186,15 +192,6 @@ def _steering(changes: dict[str, tuple[str, ...]]) -> Steering:
         return tuple(within_limit(text).strip() for text in texts if text.strip())
 
     return Steering(**{verb: cleaned(texts) for verb, texts in changes.items()})
-
-
-def _html_page(result: Result, status: str, language: Language) -> str:
-    by_label = {option.label: option for step in result.steps for option in step.candidates}
-    tree: dict[str, list[object]] = {label: [] for label in ("", *by_label)}
-    for label in filter(None, by_label):
-        tree.get(label.rpartition(".")[0], tree[""]).append(by_label[label])
-    values = {"result": result, "status": status, "tree": tree, "words": words}
-    return pages.render("run", language, usage=closing_line(result, language), **values)
 
 
 def _status(journal: JournalFile, result: Result) -> str:

@@ -1,18 +1,18 @@
-"""A turn drawn live: dimmed thinking, the steps as they run, and the answer as Markdown."""
+"""A turn drawn live: a line for each step, then the decisions, and the answer as Markdown."""
 
+import io
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.live import Live
 from rich.segment import Segment
 from rich.spinner import Spinner
 from rich.style import Style
 from rich.text import Text as Styled
-from rich.tree import Tree
 
 from think_different.config.options import Options
 from think_different.harness.events import (
@@ -21,34 +21,28 @@ from think_different.harness.events import (
     Event,
     Notice,
     Result,
-    Step,
     StepChanged,
     ToolUsed,
 )
-from think_different.harness.requests import Candidate
+from think_different.hosts.terminal import decisions
 from think_different.hosts.terminal.markdown import BlockSplitter, render
 from think_different.hosts.terminal.plain import PlainPrinter, Printer, closing_line, format_warning
+from think_different.hosts.terminal.steps import StepLines
 from think_different.locales import Text
 from think_different.locales import terminal as words
 from think_different.markers import inert
-from think_different.session import listings
+from think_different.session import listings, readable
 from think_different.text import shorten
 
 _REDRAW_SECONDS = 0.125
-_STYLES = {
-    "running": "cyan",
-    "done": "green",
-    "pruned": "dim",
-    "cut": "yellow",
-    "refused": "red",
-    "failed": "red",
-}
+_GLIMPSE = 600
 
 
 class LivePrinter(Printer):
     """Draws a turn as it runs. With `piped`, the answer goes through that printer instead.
 
-    With `asks` off, a workflow's questions for the user go unanswered.
+    The thinking stays folded, and `how_to_unfold` says where it is. With `asks` off, a workflow's
+    questions for the user go unanswered.
     """
 
     def __init__(
@@ -58,11 +52,13 @@ class LivePrinter(Printer):
         piped: PlainPrinter | None = None,
         *,
         asks: bool = True,
+        how_to_unfold: Text = words.UNFOLD_WITH_RUNS,
     ) -> None:
         super().__init__(options)
         self._console = console
         self._piped = piped
         self._asks = asks
+        self._how_to_unfold = how_to_unfold
         self._live: Live | None = None
         # A redraw in the middle of a print would leave a part of the old drawing behind.
         self._draw_lock = threading.RLock()
@@ -73,10 +69,11 @@ class LivePrinter(Printer):
     def _reset(self) -> None:
         self._began = time.monotonic()
         self._blocks = BlockSplitter()
-        self._channel = "thinking"
-        self._last_channel = ""
-        self._steps: dict[str, Step] = {}
-        self._candidates: dict[str, Candidate] = {}
+        self._steps = StepLines()
+        self._thinking = io.StringIO()
+        self._glimpse = ""
+        self._opening: str | None = None
+        self._has_answer = self._has_printed = False
 
     def begin(self) -> None:
         self._reset()
@@ -112,16 +109,13 @@ class LivePrinter(Printer):
         if isinstance(event, Chunk):
             self._progress = ""
             self._show_chunk(event)
-        elif isinstance(event, StepChanged):
-            self._steps[event.id] = event
-            self._candidates |= {candidate.label: candidate for candidate in event.candidates}
+        elif isinstance(event, StepChanged | ToolUsed):
+            self._steps.add(event)
         elif isinstance(event, Notice):
             self._say(event.text, "none")
-        elif isinstance(event, ToolUsed):
-            self._say(listings.tool_line(event, self.options.language), "dim")
         elif isinstance(event, Error):
-            self._print(self._blocks.flush())
-            self._say(event.text, "red")
+            self._flush()
+            self._say(readable.gate(event.text), "red")
         else:
             self._show_result(event)
 
@@ -146,12 +140,12 @@ class LivePrinter(Printer):
         from think_different.hosts.terminal.questions import at_gate
 
         with self._paused():
-            return await at_gate(menu)
+            return await at_gate(readable.names(menu))
 
     @contextmanager
     def _paused(self) -> Iterator[None]:
         with self._draw_lock:
-            self._print(self._blocks.flush())
+            self._flush()
             self._stop()
         try:
             yield
@@ -162,99 +156,120 @@ class LivePrinter(Printer):
         self._say(f"\n› {shorten(task, 300)}", "cyan")
         self._console.print(render(inert(answer)))
 
+    def unfold(self, thinking: str) -> None:
+        """Dimmed, and with a bar in case dim is lost."""
+        dim = Style(dim=True)
+        lines = self._lines(render(inert(thinking)), margin=2)
+        barred = [[Segment("│ ", dim), *Segment.apply_style(s, post_style=dim)] for s in lines]
+        self._console.print(_Lines(barred), end="", crop=False)
+
     def _show_chunk(self, chunk: Chunk) -> None:
-        if chunk.type != self._channel:
-            self._print(self._blocks.flush())
-            self._draw_tree()
-            self._channel = chunk.type
-        if self._piped and chunk.type == "text":
-            self._piped.emit(chunk)
+        if chunk.type == "thinking":
+            self._thinking.write(chunk.text)
+            self._glimpse = (self._glimpse + chunk.text)[-_GLIMPSE:]
+            return
+        self._glimpse = ""
+        if self._has_answer or self._opening is not None:
+            self._begin_answer()
+            self._add_to_answer(chunk.text)
         else:
-            self._print(self._blocks.add(inert(chunk.text)))
+            # The gate before an answer may be reported just after its first words.
+            self._opening = chunk.text
+
+    def _begin_answer(self) -> None:
+        if self._opening is not None:
+            self._print_steps()
+            opening, self._opening, self._has_answer = self._opening, None, True
+            self._add_to_answer(opening)
+
+    def _add_to_answer(self, text: str) -> None:
+        if self._piped:
+            self._piped.emit(Chunk(type="text", text=text))
+        else:
+            self._print_markdown(self._blocks.add(inert(text)))
+
+    def _flush(self) -> None:
+        self._begin_answer()
+        self._print_markdown(self._blocks.flush())
+        self._print_steps()
+
+    def _print_steps(self) -> None:
+        """Print the finished steps and their decisions, for good."""
+        lines, decided = self._steps.take(self.options.language, has_answer=self._has_answer)
+        if lines:
+            self._print(Group(*lines))
+        thinking, self._thinking = self._thinking.getvalue(), io.StringIO()
+        if self.options.placement == "answer":  # It holds the gates.
+            return
+        for block in decisions.of_steps(decided) if self._steps else decisions.of_a_reply(thinking):
+            self._print(block)
 
     def _show_result(self, result: Result) -> None:
-        self._print(self._blocks.flush())
-        self._draw_tree()
-        self._stop()
+        language = self.options.language
         if self._piped and result.answer:
+            self._begin_answer()
             self._piped.emit(Chunk(type="text", text="\n"))
+        self._flush()
+        self._stop()
         if (diff := listings.diff_block(result)) and self._piped:
             self._piped.emit(Chunk(type="text", text=f"\n{diff}\n"))
         elif diff:
-            self._print_block(render(inert(diff)), "text")
-        if self._last_channel:
+            self._print_markdown(inert(diff))
+        if self._has_printed:
             self._console.print()
         if summary := listings.change_summary(result):
-            self._say(summary[self.options.language], "none")
-        if warning := format_warning(result, self.options.language):
+            self._say(summary[language], "none")
+        if warning := format_warning(result, language):
             self._say(warning, "yellow")
-        if self._steps and result.usage.calls:
-            self._console.print(self._step_line())
         if result.usage.calls:
-            seconds = time.monotonic() - self._began
-            self._say(closing_line(result, self.options.language, seconds), "dim")
+            self._say(closing_line(result, language, time.monotonic() - self._began), "dim")
+        if result.thinking and result.run:
+            self._say(self._how_to_unfold[language], "dim")
 
     def _say(self, text: str, style: str) -> None:
         with self._draw_lock:
             self._console.print(Styled(inert(text), style))
 
-    def _print(self, markdown: str) -> None:
+    def _print_markdown(self, markdown: str) -> None:
         if markdown.strip():
-            self._print_block(render(markdown), self._channel)
+            self._print(render(markdown))
 
-    def _print_block(self, block: RenderableType, channel: str) -> None:
-        self._console.print(_Lines(self._lines(block, channel)), end="", crop=False)
-        self._last_channel = channel
+    def _print(self, block: RenderableType) -> None:
+        self._console.print(_Lines(self._with_gap(block)), end="", crop=False)
+        self._has_printed = True
 
-    def _lines(self, block: RenderableType, channel: str) -> list[list[Segment]]:
-        """A block with the gap above it. Thinking is dimmed, and has a bar in case dim is lost."""
-        bar = [Segment("│ ", Style(dim=True))] if channel == "thinking" else []
-        options = self._console.options.update(width=max(self._console.width - 2 * len(bar), 8))
+    def _with_gap(self, block: RenderableType) -> list[list[Segment]]:
+        return [[], *self._lines(block)] if self._has_printed else self._lines(block)
+
+    def _lines(self, block: RenderableType, margin: int = 0) -> list[list[Segment]]:
+        options = self._console.options.update(width=max(self._console.width - margin, 8))
         lines = self._console.render_lines(block, options, pad=False)
         while lines and not "".join(segment.text for segment in lines[0]).strip():
             del lines[0]
-        if bar:
-            lines = [
-                [*bar, *Segment.apply_style(line, post_style=Style(dim=True))] for line in lines
-            ]
-        gap = [bar if self._last_channel == channel else []] if self._last_channel else []
-        return gap + lines
-
-    def _draw_tree(self) -> None:
-        candidates, self._candidates = self._candidates.values(), {}
-        if any(option.score is not None for option in candidates):
-            self._print_block(self._tree(candidates), "thinking")
-
-    def _tree(self, candidates: Iterable[Candidate]) -> Tree:
-        nodes = {"": Tree("●")}
-        for option in sorted(candidates, key=lambda candidate: candidate.label):
-            score = "?" if option.score is None else f"{option.score:g}/10"
-            mark = "✓" if option.kept else f"✗ {words.STATUSES['pruned'][self.options.language]}"
-            label = Styled(f"{option.label} {score} {mark}", "green" if option.kept else "red")
-            summary = Styled(" " + " ".join(inert(option.text).split()))
-            line = Styled.assemble(label, summary, no_wrap=True, overflow="ellipsis")
-            nodes[option.label] = nodes.get(option.label.rpartition(".")[0], nodes[""]).add(line)
-        return nodes[""]
-
-    def _step_line(self) -> Styled:
-        return Styled("  ").join(map(self._step_label, self._steps.values()))
-
-    def _step_label(self, step: Step) -> Styled:
-        label = f"{words.MARKS[step.status]} {step.title}"
-        if step.status != "done":
-            label += f" ({words.STATUSES[step.status][self.options.language]})"
-        return Styled(inert(label).replace(" ", "\N{NO-BREAK SPACE}"), _STYLES[step.status])
+        return lines
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        """Draw the unfinished text, steps and spinner. They must fit the screen to be redrawn."""
-        seconds = words.SECONDS.format(n=time.monotonic() - self._began)[self.options.language]
-        waiting = self._progress or words.WORKING[self.options.language]
-        self._spinner.update(text=Styled(f"{inert(waiting)} · {seconds}", "dim"))
+        """Draw the steps, unfinished text and spinner. They must fit the screen to be redrawn."""
+        language = self.options.language
+        seconds = words.SECONDS.format(n=time.monotonic() - self._began)[language]
+        waiting = f"{inert(self._progress) or words.WORKING[language]} · {seconds}"
+        room = console.width - len(waiting) - 12
+        glimpse = f" · {latest}" if (latest := _last_words(self._glimpse, room)) else ""
+        self._spinner.update(text=Styled(waiting + glimpse, "dim"))
+        lines = [] if self._has_answer else self._lines(Group(*self._steps.live(language)))
         tail = self._blocks.preview(console.width, console.height)
-        lines = self._lines(render(tail), self._channel) if tail else []
-        for part in (self._step_line(), self._spinner) if self._steps else (self._spinner,):
-            lines += console.render_lines(part, options.update(height=None), pad=False)
+        if self._opening and not self._piped:
+            tail = inert(self._opening[-console.width * console.height :])
+        lines += self._with_gap(render(tail)) if tail else []
+        lines += self._lines(self._spinner)[:1]
         yield _Lines(lines[-max(console.height - 2, 1) :])
+
+
+def _last_words(thinking: str, room: int) -> str:
+    """The end of the thinking's latest line, less a label or a value that is half written."""
+    line = readable.thinking(thinking).strip().rpartition("\n")[2]
+    words = " ".join(inert(line).partition("|")[0].partition("[")[0].replace("*", "").split())
+    return words if len(words) <= room else f"…{words[len(words) - max(room, 0) :]}"
 
 
 class _Lines:

@@ -24,6 +24,10 @@ class Printer(Listener):
     def use_options(self, options: Options) -> None:
         self.options = options
 
+    def unfold(self, thinking: str) -> None:
+        """Show a finished turn's whole thinking."""
+        self.emit(Notice(text=thinking))
+
 
 def closing_line(result: Result, language: Language, seconds: float | None = None) -> str:
     return listings.usage_lines(result.paradigm, result.usage, language, seconds)

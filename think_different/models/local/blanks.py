@@ -3,15 +3,20 @@
 The embedded model writes the fixed words itself, and samples only the blanks.
 """
 
+import re
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
 class Sentences:
-    """Whole sentences on one line, the first continuing whatever precedes the blank."""
+    """Whole sentences on one line, the first continuing whatever precedes the blank.
+
+    In an answer, one is also dropped if it has words to `avoid`, or only rewords another.
+    """
 
     least: int = 1
     most: int = 1
+    avoid: re.Pattern[str] | None = None
 
 
 @dataclass(frozen=True, slots=True)

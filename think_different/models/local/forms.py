@@ -11,6 +11,7 @@ from think_different.models.local.passage import PassageFilter
 from think_different.models.local.prose import (
     LIST_MARKER,
     repeats,
+    rewords,
     sentence_end,
     split_sentences,
     unlabelled,
@@ -128,7 +129,7 @@ class FormFiller:
                 async for sentence, is_whole in sentences:
                     if not is_whole:
                         fragment = fragment or sentence
-                    elif repeats(sentence, self._reply):
+                    elif self._is_unwanted(sentence, blank):
                         break
                     else:
                         self._write(f" {sentence}" if written else sentence)
@@ -139,7 +140,13 @@ class FormFiller:
                 return
         if not written:
             salvaged = _as_sentence(fragment)
-            self._write(salvaged if salvaged and not repeats(salvaged, self._reply) else "…")
+            self._write(salvaged if salvaged and not self._is_unwanted(salvaged, blank) else "…")
+
+    def _is_unwanted(self, sentence: str, blank: Sentences) -> bool:
+        if not blank.avoid:
+            return repeats(sentence, self._reply)
+        line = self._reply.rpartition("\n")[2]
+        return bool(blank.avoid.search(sentence)) or rewords(sentence, line)
 
     async def _fill_phrase(self) -> None:
         grammar = r"[^ \t\r\n.\[|<`] [^\r\n\[|<]* [\n]?"

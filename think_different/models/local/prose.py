@@ -10,11 +10,13 @@ _SOMETIMES_LAST = re.compile(r"(?:\b(?:etc|Inc|Ltd|Co|al|[A-Za-z]\.[A-Za-z])|\.\
 _LIST_NUMBER = re.compile(r"(?:^|:\s)[\s*#]*(?:Step )?\d{1,2}$")
 LIST_MARKER = re.compile(r"^\s*(?:\d{1,2}[.)]|[-*•])\s+")
 _LABEL_OR_VALUE = re.compile(r"(?m)^\[[A-Z][a-z]*(?:_\w|\d)[\d.]*\] | \| [A-Z]\w+: [\w/, ]+$")
+_HAT_HEADING = re.compile(r"(?m)^\w+ hat:\n")
+_SHARE_OF_A_REPEAT = 0.7
 
 
 def unlabelled(notes: str) -> str:
-    """Take the labels and values off items. A small model would copy them into its answer."""
-    return _LABEL_OR_VALUE.sub("", notes)
+    """Take off labels, values and hats' names. A small model would copy them into its answer."""
+    return _HAT_HEADING.sub("", _LABEL_OR_VALUE.sub("", notes))
 
 
 def sentence_end(text: str, *, finished: bool) -> int | None:
@@ -53,6 +55,17 @@ def repeats(sentence: str, earlier: str) -> bool:
         for line in earlier.splitlines()
         for other in split_sentences(line, finished=True)[0]
     )
+
+
+def rewords(sentence: str, earlier: str) -> bool:
+    """Whether one sentence of `earlier` has nearly all the longer words of `sentence`."""
+    words = _stems(sentence)
+    others = split_sentences(earlier, finished=True)[0]
+    return any(len(words & _stems(other)) >= _SHARE_OF_A_REPEAT * len(words) for other in others)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:5] for word in _words(text).split() if len(word) > 3 or word.isdigit()}
 
 
 def _words(text: str) -> str:

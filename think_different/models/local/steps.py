@@ -5,6 +5,7 @@ entry. A feature with its own kind of `Call` registers with `form_for`.
 """
 
 import re
+from dataclasses import replace
 from functools import singledispatch
 from itertools import cycle
 
@@ -12,6 +13,7 @@ from think_different.harness.answers import final_result
 from think_different.harness.expected import Choice, Field, Items, Score, Sources, Value
 from think_different.harness.requests import Call, Job, Retry
 from think_different.locales.paradigms import FIRST_VERSION
+from think_different.models.local import answers
 from think_different.models.local.blanks import Form, OneOf, Passage, Phrase, Sentences, lines
 from think_different.models.local.prose import unlabelled
 
@@ -74,7 +76,7 @@ def form_for(call: Call, job: Job) -> FormAndCue:
     if isinstance(call, Retry):
         return ("<answer>\n", Passage(job.words(400)), "\n</answer>"), ""
     if step in ("draft", "plain", "part"):
-        return (Passage(job.words(300)),), ""
+        return (Passage(job.words(300)),) if step == "part" else answers.form_of(job), ""
     if step in ("reason", "sample"):
         working = ("Let's think step by step.\n", Passage(job.words(320)))
         form: Form = (*working, "\nSo the final answer is ", Phrase(), ".")
@@ -91,11 +93,16 @@ def form_for(call: Call, job: Job) -> FormAndCue:
     thinking = _thinking_form(call, _explore_openings(call) if step == "explore" else openings)
     if call.role == "step":
         return thinking, None
-    answer: Form = (Passage(job.words(300)),)
+    answer = answers.form_of(job)
     cue = "Rewrite the draft without these defects." if step == "refinement" else _ANSWER_CUE
+    if question := answers.question_in(job):
+        cue = answers.CUE.format(question=question)
     # Asked afresh, a small model solves it again and often lands somewhere else.
     if step == "answer" and (result := final_result(call.material)):
-        answer = (f"The answer is {result}, because ", Sentences())
+        answer = (
+            f"The answer is {result}, because ",
+            replace(answers.reasons(job), least=1, most=3),
+        )
         cue = "State the answer that this reasoning reached, briefly."
     # A first version would double the wait for a slow model's answer.
     if call.title == FIRST_VERSION:

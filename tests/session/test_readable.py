@@ -1,0 +1,40 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from think_different.session import readable
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("[Cause_A] A `a | b: c` lock | Status: ok", "**Cause A** A `a | b: c` lock (status: ok)"),
+        ("- **[Branch_A.1]** Go | Score: 7/10", "- **Branch A.1** Go (score: 7/10)"),
+        ("[Merged_1] Both | From: A1, B2", "**Merged 1** Both (from: A1, B2)"),
+        ("[Cause_B] 缓存 | 状态：排除", "**Cause B** 缓存 (状态: 排除)"),
+        ("Harness gate (external control): pruned Branch_B.", "→ Pruned Branch B."),
+        ("*A first version, reread*", "*Writing the answer*"),
+    ],
+)
+def test_the_syntax_that_code_reads_is_not_shown(written, shown):
+    assert readable.thinking(written) == shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```\n[Cause_A] x | Status: 503\n```",
+        "| Plan | Cost: low |\n|---|---|",
+        "Set MAX_A and `Foo_B`, as [A1](b) says.",
+    ],
+)
+def test_code_tables_and_links_stay(text):
+    assert readable.thinking(text) == text
+
+
+PIECES = ["`", "```", "\n", "[Cause_A]", " | Status: ok", "word", "**", "\0", "Branch_B", "|"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_no_word_is_lost(text):
+    assert readable.thinking(text).count("word") == text.count("word")

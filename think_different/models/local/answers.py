@@ -1,0 +1,62 @@
+"""The form of a small model's answer: the answer itself, and then a few reasons.
+
+Left to write freely, such a model retells its notes and never decides.
+"""
+
+import re
+
+from think_different.harness.requests import Job
+from think_different.models.local.blanks import Form, Passage, Sentences
+from think_different.models.local.prose import split_sentences
+
+CUE = (
+    "Answer the question: {question}\n"
+    "Give your own answer first, and then your main reasons, in one short paragraph."
+)
+# The first that fits the question gives the answer's first words. None is "Yes" or "No": after
+# either, a small model often goes on to argue for the other.
+_OPENINGS = {
+    r"why\b|what(?:'s| is| could be| might be)? (?:caus|the (?:\w+ )?(?:cause|reason))": (
+        "The most likely reason is that "
+    ),
+    r"(?:(?:what|which)\b.*)?\bshould (?:I|we)\b|should\b": "I recommend ",
+    r"how (?:should|can|could|do) (?:I|we|an?|my|our)\b": "The best way is to ",
+    r".*\b(?:go wrong|risks?)\b": "The main risk is that ",
+    "": "In short, ",
+}
+_ASKS_FOR_A_TEXT = re.compile(
+    r"(?i)`|\b(?:(?:re)?write|draft|translate|summari[sz]e|implement|show me|give me|list the)\b"
+    r"|\b(?:function|script|snippet|regex|command|syntax|poem|recipe)\b"
+    r"|\bhow do I\b.*\bin [\w+#]+\?"
+)
+_METHOD_WORDS = (
+    *("hats?", "branch(?:es)?", "notes?", "nodes?", "hypothes[ie]s", "advocate", "critics?"),
+    *("rebuttal", "judge", "debate", "draft", "defects?", "angles?", "findings?", "the task"),
+    *("the reasoning", "gut feeling", "arguments?", "axioms?", r"\w+_[A-Z\d]"),
+)
+
+
+def question_in(job: Job) -> str | None:
+    """The task's question, unless it asks for a text or for code, which have their own shape."""
+    task = job.task[-2000:]
+    if job.attempts or _ASKS_FOR_A_TEXT.search(task):
+        return None
+    sentences, rest = split_sentences(" ".join(task.split()), finished=True)
+    asked = [sentence for sentence in sentences if sentence.endswith("?")]
+    if re.match(r"(?i)(?:why|how|what|which|should)\b", rest):
+        asked.append(rest)
+    return asked[0] if len(asked) == 1 else None
+
+
+def form_of(job: Job) -> Form:
+    if not (question := question_in(job)):
+        return (Passage(job.words(300)),)
+    openings = (words for start, words in _OPENINGS.items() if re.match(start, question, re.I))
+    return next(openings), reasons(job)
+
+
+def reasons(job: Job) -> Sentences:
+    """A few sentences, with no word for our method that the task does not have itself."""
+    unasked = [word for word in _METHOD_WORDS if not re.search(rf"(?i)\b{word}\b", job.task)]
+    avoid = re.compile(rf"(?i)\b(?:{'|'.join(unasked) or '(?!)'})\b")
+    return Sentences(3, job.by_intensity(3, 4, 5), avoid)

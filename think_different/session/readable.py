@@ -1,0 +1,78 @@
+"""Rewrites a run's thinking for a person, without the syntax that code reads in it."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from think_different.locales import gates, paradigms
+
+_LABEL = r"[A-Z][a-z]*(?:_(?:[A-Z]|\d+)|\d+)(?:\.\d+)*|Facts"
+_ITEM = re.compile(rf"(?m)^([-* ]{{0,4}}?)(\*\*)?\[({_LABEL})\](?!\()(?(2)(?:\*\*)?)")
+_MENTION = re.compile(r"\[([A-Z][a-z]+_\w[\d.]*)\](?!\()|\b([A-Z][a-z]+_(?:[A-Z]|\d+))\b")
+# A line that ends in a bar is a table's row.
+_VALUE = re.compile(r"(?m)(?:^| )\| ?\**([^\W\d][\w ]{0,20})\**[:：]\** ?([^|\n]{1,80})$")
+_CODE = re.compile(r"(?ms)(^ {0,3}```.*?(?:^ {0,3}```|\Z)|`[^`\n]+`)")
+_GATE = re.compile(
+    "(?m)^(?:{}|{})(.)".format(
+        *(re.escape(gates.GATE[language].partition("{")[0]) for language in ("en", "zh"))
+    )
+)
+_TITLES = {
+    paradigms.FIRST_VERSION[language]: paradigms.WRITING[language] for language in ("en", "zh")
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A labelled point of the thinking, with the score or status that the model gave it."""
+
+    label: str
+    text: str
+    value: str
+
+
+def thinking(text: str) -> str:
+    """`[Cause_A] … | Status: supported` becomes `**Cause A** … (status: supported)`."""
+
+    def rewrite(prose: str) -> str:
+        prose = _VALUE.sub(lambda match: f" ({match[1].lower()}: {match[2].strip(' *')})", prose)
+        for stored, shown in _TITLES.items():
+            prose = prose.replace(f"*{stored}*", f"*{shown}*")
+        prose = _GATE.sub(lambda match: f"→ {match[1].upper()}", prose)
+        return _with_spaces(_ITEM.sub(r"\1**\3**", prose))
+
+    return _outside_code(rewrite, text)
+
+
+def gate(text: str) -> str:
+    return names(_GATE.sub(lambda match: match[1].upper(), text))
+
+
+def title(text: str) -> str:
+    return _TITLES.get(text) or names(text)
+
+
+def names(text: str) -> str:
+    """`Branch_A` becomes `Branch A`."""
+    return _outside_code(_with_spaces, text)
+
+
+def _with_spaces(prose: str) -> str:
+    return _MENTION.sub(lambda match: (match[1] or match[2]).replace("_", " "), prose)
+
+
+def items(text: str) -> Iterator[Item]:
+    starts = [*_ITEM.finditer(text)]
+    ends = [*(match.start() for match in starts[1:]), len(text)]
+    for start, end in zip(starts, ends, strict=False):
+        body = text[start.end() : end]
+        value = _VALUE.search(body)
+        words = body[: value.start()] if value else body
+        yield Item(start[3], words.strip(" \n:："), value[2].strip(" *") if value else "")
+
+
+def _outside_code(rewrite: Callable[[str], str], text: str) -> str:
+    # Code is set aside, and not cut out, since a line's start and end matter.
+    parts = _CODE.split(text.replace("\0", ""))
+    rewritten = rewrite("\0".join(parts[::2])).split("\0")
+    return "".join(a + b for a, b in zip(rewritten, [*parts[1::2], ""], strict=True))

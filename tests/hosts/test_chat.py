@@ -64,7 +64,7 @@ def test_a_run_shows_a_line_a_step_then_its_decisions_and_unfolds_on_a_key():
         terminal.enter("Why?", "… Hypotheses · read app.py")
         may_go_on.set()
         terminal.wait("Ctrl-O")
-        folded = r"(?s)✓ Hypotheses\n  read app.py\n✓ Validation\n\n✓ Cause A +supported .*The conc"
+        folded = r"(?s)✓ Hypotheses\n  read app.py\n✓ Validation\n.*✓ Cause A +supported .*The conc"
         assert re.search(folded, terminal.text) and "│" not in terminal.text
         terminal.ready()
         terminal.send(f"half a li{CTRL_O}")

@@ -53,7 +53,7 @@ def test_retry_replaces_the_last_turn_and_undo_takes_it_back():
         ("/usr is full", None),
         ("/data/ fills up every night", None),
         ("/add tests/test_types.py", "/help"),
-        ("/run git log", "/help"),
+        ("/run git log", "There is no /run"),
         ("/mcp__github:pr_review 12", "/help"),
     ],
 )

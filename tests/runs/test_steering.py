@@ -125,8 +125,9 @@ def test_in_the_chat_and_a_fork_there():
         terminal.wait("› /think tot Go")
         terminal.send(CTRL_C)
         terminal.enter("/think steer off", lambda text: text.count("Thinking:") == 3)
-        terminal.enter("/fork drop Branch_C", "The conclusion.")
-    assert "Branch_B; dropped Branch_C" in terminal.text and len(server.requests) == 4
+        terminal.enter("/fork drop Branch_C", lambda text: text.count("Ctrl-O") == 2)
+    assert "Branch B; dropped Branch C" in terminal.text and len(server.requests) == 4
+    assert "Unfinished" in terminal.text and "| Score" not in terminal.text
 
 
 @needs_pi

@@ -217,7 +217,7 @@ def test_in_the_chat():
     with Server(obedient_server) as server, Terminal([*COMMAND, *on(server)]) as terminal:
         terminal.enter(f"/check {MENDED}", "· check ·")
         terminal.enter("Go", "2 calls")
-    assert "attempt 2 of 3 passed" in terminal.text and "wanted more" in terminal.text
+    assert "Attempt 2 of 3 passed" in terminal.text and "wanted more" in terminal.text
 
 
 @pytest.mark.parametrize(("command", "status"), [("no-such-program", 127), ("./plain", 126)])

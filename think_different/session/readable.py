@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from think_different.locales import gates, paradigms
+from think_different.locales import gates, harness, paradigms
 
 _LABEL = r"[A-Z][a-z]*(?:_(?:[A-Z]|\d+)|\d+)(?:\.\d+)*|Facts"
 _ITEM = re.compile(rf"(?m)^([-* ]{{0,4}}?)(\*\*)?\[({_LABEL})\](?!\()(?(2)(?:\*\*)?)")
@@ -17,6 +17,7 @@ _GATE = re.compile(
         *(re.escape(gates.GATE[language].partition("{")[0]) for language in ("en", "zh"))
     )
 )
+_UNFINISHED = tuple(harness.UNFINISHED[language].partition("{")[0] for language in ("en", "zh"))
 _TITLES = {
     paradigms.FIRST_VERSION[language]: paradigms.WRITING[language] for language in ("en", "zh")
 }
@@ -42,6 +43,11 @@ def thinking(text: str) -> str:
         return _with_spaces(_ITEM.sub(r"\1**\3**", prose))
 
     return _outside_code(rewrite, text)
+
+
+def answer(opening: str) -> str:
+    """An answer stays as it is. A run that stopped early gives a step's thinking in its place."""
+    return thinking(opening) if opening.startswith(_UNFINISHED) else opening
 
 
 def gate(text: str) -> str:

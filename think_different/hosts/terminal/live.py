@@ -180,7 +180,7 @@ class LivePrinter(Printer):
         if self._opening is not None:
             self._print_steps()
             opening, self._opening, self._has_answer = self._opening, None, True
-            self._add_to_answer(opening)
+            self._add_to_answer(opening if self._piped else readable.answer(opening))
 
     def _add_to_answer(self, text: str) -> None:
         if self._piped:

@@ -1,8 +1,9 @@
-"""Text that derives from the registry. Run this module to rewrite it."""
+"""Text that derives from the code. Run this module to rewrite it."""
 
 import re
 from pathlib import Path
 
+from tests import reference
 from think_different import paradigms
 from think_different.paradigms.hat_roles import ROLES
 
@@ -26,6 +27,7 @@ def roles():
 def expected():
     for name, mark, text in (
         ("README.md", "paradigms", table("en")),
+        ("docs/paradigms.md", "paradigms", table("en")),
         ("README.zh-CN.md", "paradigms", table("zh")),
         ("skills/think-different/SKILL.md", "paradigms", table("en")),
         ("skills/think-different/references/roles.md", "roles", roles()),
@@ -33,6 +35,8 @@ def expected():
         path = ROOT / name
         between = rf"(?s)(?<=<!-- {mark} -->\n).*(?=<!-- /{mark} -->)"
         yield path, re.sub(between, text + "\n", path.read_text("utf-8"))
+    yield ROOT / "docs/reference/cli.md", reference.command_line()
+    yield ROOT / "docs/reference/api.md", reference.python_api()
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from tests.scripts import cli, obedient_server, on, turn
 from tests.server import Server
 from think_different.runs.runner import steps
 
-MANUAL = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+MANUAL = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 PAGES = [*MANUAL, *sorted(ROOT.glob("skills/**/*.md"))]
 
 
@@ -27,8 +27,22 @@ def test_generated_text_is_current():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors_in(target), (name, anchor)
+
+
+def anchors_in(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_site_builds_with_no_broken_link():
+    command = [sys.executable, "-m", "sphinx", "-q", "--fail-on-warning", ROOT / "docs", "site"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "--check-timeout" in Path("site/reference/cli.html").read_text("utf-8")
 
 
 def test_the_headless_example_runs():
@@ -48,7 +62,7 @@ def test_the_checked_example_fails_a_wrong_answer_and_passes_a_right_one():
     shutil.copytree(ROOT / "examples", "examples")
     bodies = ["t.lower()", "re.sub('[^a-z0-9]+', '-', t.lower()).strip('-')"]
     answers = (f"```python\nimport re\ndef slugify(t): return {each}\n```" for each in bodies)
-    [command] = blocks(ROOT / "README.md", "bash")
+    [command] = blocks(ROOT / "docs/grounding.md", "bash")
     with Server(lambda body: next(answers)) as server:
         done = cli(*shlex.split(command.replace("\\\n", ""))[1:], *on(server))
     assert done.returncode == 0 and "should give 'hello-world'" in done.stderr
@@ -107,7 +121,7 @@ def as_tested(line, server):
 @pytest.mark.parametrize(
     "page",
     [page for page in MANUAL if "think-different " in "".join(blocks(page, "sh"))],
-    ids=lambda p: p.name,
+    ids=lambda page: str(page.relative_to(ROOT)),
 )
 def test_a_pages_commands_run(page, server):
     subprocess.run(["git", "init", "-q"], check=True)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Result", "Session", "ThinkError", "__version__", "athink", "call_tool", "pick", "think"]
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 _OUTSIDE_API = {"call_tool": "tools.calls", "pick": "session.selector"}
 
 

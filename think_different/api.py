@@ -43,12 +43,7 @@ def _takes_options(function: F) -> F:
 
 @_takes_options
 async def athink(task: str, paradigm: str | None = None, **options: Any) -> Result:
-    """Think a task through. An option that is left out comes from the config.
-
-    The task is only text: `files` names files, and an `@path` or a `/think` in it does nothing.
-    A model's failure is a result whose `status` is not `complete`. Wrong arguments raise
-    `ThinkError`, which is then also a `ValueError`.
-    """
+    """`think`, for async code."""
     settings = _validated(load_settings({"paradigm": paradigm, **options}, paradigm="auto"))
     settings.require("check", NEED_A_CHECK)
     turn = one_turn(settings, _require_text(task))
@@ -60,7 +55,12 @@ async def athink(task: str, paradigm: str | None = None, **options: Any) -> Resu
 
 @_takes_options
 def think(task: str, paradigm: str | None = None, **options: Any) -> Result:
-    """`athink`, for code that is not async."""
+    """Think a task through. An option that is left out comes from the config.
+
+    The task is only text: `files` names files, and an `@path` or a `/think` in it does nothing.
+    A model's failure is a result whose `status` is not `complete`. Wrong arguments raise
+    `ThinkError`, which is then also a `ValueError`.
+    """
     return wait_for(athink(task, paradigm, **options))
 
 

@@ -4,7 +4,7 @@ from think_different.locales import Text
 
 
 class ThinkError(Exception):
-    """Something failed while working. The command exits with 1."""
+    """The base of every error that we raise. The command line prints it, and exits with 1."""
 
     exit_code = 1
 

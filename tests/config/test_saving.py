@@ -86,3 +86,21 @@ def test_a_models_name_may_hold_a_dot():
     assert named() == {"qwen3.5": {"model": "qwen3.5:9b", "effort": "high"}}
     saving.save("models.qwen3.5.effort", None)
     assert named() == {"qwen3.5": {"model": "qwen3.5:9b"}}
+
+
+def test_someone_without_pi_gets_no_folder_of_pis_and_keeps_the_config_if_pi_comes(home):
+    assert cli("config", "set", "intensity", "deep").returncode == 0
+    assert not (home / ".pi").exists()
+    (home / ".pi/agent").mkdir(parents=True)
+    assert cli("config", "set", "language", "zh").returncode == 0
+    saved = json.loads((home / ".config/think-different/config.json").read_text())
+    assert saved == {"intensity": "deep", "language": "zh"}
+    assert load_settings().options.intensity == "deep"
+
+
+def test_a_config_beside_pis_stays_the_one_that_is_changed(home):
+    (path := home / ".pi/agent/pi-think-different.json").parent.mkdir(parents=True)
+    path.write_text('{"language": "zh"}')
+    save("intensity", "deep")
+    assert json.loads(path.read_text()) == {"language": "zh", "intensity": "deep"}
+    assert not (home / ".config").exists()

@@ -137,8 +137,8 @@ def test_a_risk_that_nobody_answered_is_no_agreement_and_the_disagreement_leads(
 
 
 def test_a_hats_bold_stays_bold_in_the_brief_and_its_other_markup_stays_text():
-    text = "**$99,360** in all, 2 ** 3, <b>[a](b)</b>"
-    expected = r"**$99,360** in all, 2 \*\* 3, &lt;b&gt;\[a\](b)&lt;/b&gt;"
+    text = "**$99,360** in all, 2 ** 3, <b>[a](b)</b> `x = 1` `<b>`"
+    expected = r"**$99,360** in all, 2 \*\* 3, &lt;b&gt;\[a\](b)&lt;/b&gt; `x = 1` \`&lt;b&gt;\`"
     assert outputs.with_emphasis(text) == expected
 
 

@@ -100,3 +100,8 @@ def test_help_follows_the_language():
         assert shown.startswith("用法：") and "界面语言" in shown and "Show this" not in shown
     cli("config", "set", "language", "zh")
     assert "提问：think-different" in cli("--help").stdout
+
+
+def test_help_lists_every_command_once():
+    shown = [command.name for command in subcommands.placeholders() if not command.hidden]
+    assert sorted(name for names in subcommands.GROUPS.values() for name in names) == sorted(shown)

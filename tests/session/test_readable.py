@@ -38,3 +38,26 @@ PIECES = ["`", "```", "\n", "[Cause_A]", " | Status: ok", "word", "**", "\0", "B
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_no_word_is_lost(text):
     assert readable.thinking(text).count("word") == text.count("word")
+
+
+def test_gates_in_brief_keep_each_warning_and_cut_each_list():
+    ranked = ", ".join(f"System_{n} (high, a.py:{n})" for n in range(40))
+    gates = [
+        "Harness gate (external control): Quotes checked: a.py:1 “x. Y”. Not where it was cited: "
+        "z.",
+        f"Harness gate (external control): ranked by severity: {ranked}. The ratings are its own.",
+        "Harness gate (external control): Quotes checked: b.py:2 “y”.",
+    ]
+    warning, ranking, quotes = readable.gates_in_brief(gates)
+    assert (warning, quotes) == ("Not where it was cited: z.", "Quotes checked: b.py:2 “y”.")
+    assert ranking.endswith("… The ratings are its own.") and len(ranking) < 220
+
+
+def test_a_findings_gist_is_its_place_and_its_point():
+    text = "Observed: `f(x)` (src/a.py:3)\nObserved: `g()` (b.py:9)\n\nIt is called twice.\n\nMore."
+    assert readable.gist(text) == "a.py:3: It is called twice."
+
+
+def test_a_long_command_gives_way_to_what_it_printed():
+    [line] = readable.gates_in_brief([f"✓ Cause_A is confirmed: `{'x' * 200}` printed “1998”"])
+    assert line == f"✓ Cause A is confirmed: `{'x' * 37}…` printed “1998”"

@@ -9,7 +9,8 @@ Mode = Literal["scaffold", "run"]
 Placement = Literal["answer", "thinking"]
 
 LOCAL = "local"
-FILE_NAME = "pi-think-different.json"
+FILE_NAME = "config.json"
+FILE_NAME_IN_PI = "pi-think-different.json"
 MODEL_VARIABLE = "THINK_DIFFERENT_MODEL"
 THRESHOLD = 6
 # Long, because a reasoning model or a CPU reading a long prompt is silent for minutes.

@@ -90,8 +90,8 @@ class Options(BaseModel):
     mode: Annotated[
         Mode,
         THINKING,
-        Flag("--run", "Think in a workflow of several calls, gated in code.", "run"),
-        Flag("--scaffold", "Think in one reply that follows a contract.", "scaffold"),
+        Flag("--run", "Think in several calls, with code deciding between them.", "run"),
+        Flag("--scaffold", "Think in one call, which is told the method.", "scaffold"),
     ] = "scaffold"
     threshold: Annotated[
         Score, THINKING, Flag("--threshold N", "The score out of 10 that an option needs (6).")
@@ -117,7 +117,7 @@ class Options(BaseModel):
         tuple[str, ...],
         PlainValidator(parse_panel),
         Scope("model", kept=True, sticky=True),
-        Flag("--panel A,B", "Deal a workflow's blind steps to these models."),
+        Flag("--panel A,B", "Share a workflow's independent steps among these models."),
     ] = ()
     headers: Annotated[
         tuple[tuple[str, str], ...],

@@ -9,6 +9,16 @@ def agent_folder() -> Path:
     return Path(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent").expanduser()
 
 
+def own_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config").expanduser() / "think-different"
+
+
+def user_folder() -> Path:
+    """Where the user's config and presets are written: beside Pi's, only for one who has those."""
+    has_pi = os.environ.get("PI_CODING_AGENT_DIR") or os.path.lexists(agent_folder())
+    return agent_folder() if has_pi and not os.path.lexists(own_folder()) else own_folder()
+
+
 def project_folders(cwd: Path | None = None) -> Iterator[Path]:
     """The working folder and those above it, as far as the repository's root."""
     start = cwd or Path.cwd()

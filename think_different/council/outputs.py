@@ -71,8 +71,9 @@ def escaped(text: str) -> str:
 
 
 def with_emphasis(text: str) -> str:
-    """Escape a hat's text, but let its bold stay bold, as it is on the page."""
-    return re.sub(r"\\\*\\\*(?=\S)([^*\n]+?)(?<=[^\s\\])\\\*\\\*", r"**\1**", escaped(text))
+    """Escape a hat's text, but keep its bold and its plain code spans, as the page does."""
+    text = re.sub(r"\\\*\\\*(?=\S)([^*\n]+?)(?<=[^\s\\])\\\*\\\*", r"**\1**", escaped(text))
+    return re.sub(r"\\`([^\\&`\n]+)\\`", r"`\1`", text)
 
 
 def as_brief(

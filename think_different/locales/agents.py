@@ -30,7 +30,7 @@ LOGGED_OUT = Text(
     "{agent} 未登录，或登录被拒绝。登录方法：{login}。",
 )
 KEY_REFUSED = Text(
-    "{agent} used {key}, which was refused. Mend it, or unset it and log in with: {login}.",
+    "{agent} used {key}, which was refused. Fix it, or unset it and log in with: {login}.",
     "{agent} 使用的 {key} 被拒绝。请更正它，或取消该变量后登录：{login}。",
 )
 OUT_OF_ALLOWANCE = Text(
@@ -60,7 +60,7 @@ INSIDE_A_STEP = Text(
     "当前正在 think-different 的某个步骤内运行，不能再启动智能体。",
 )
 BAD_CONFIG = Text(
-    "Codex's config cannot be read, so its provider is unknown. Mend {path}.",
+    "Codex's config cannot be read, so its provider is unknown. Fix {path}.",
     "无法读取 Codex 的配置，因此不知道它使用哪个服务商。请修复 {path}。",
 )
 KEY_IN_CONFIG = Text(

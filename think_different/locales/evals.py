@@ -191,7 +191,7 @@ DID_NOT_READ = Text(
 )
 GRADER_PASSED_NONE = Text(
     "The grader passed no answer, so it may be broken, and no arm is recommended. The replies are "
-    "stored, and a mended grader scores them at no cost. Most often it printed:\n{output}",
+    "stored, and a fixed grader scores them at no cost. Most often it printed:\n{output}",
     "评分命令没有判定任何回答通过，它本身可能有问题，因此不作推荐。回复已保存，修好后重新评分无需"
     "再次调用。它最常见的输出：\n{output}",
 )

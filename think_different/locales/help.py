@@ -1,6 +1,11 @@
 """`--help` in Chinese, by the first line of the English."""
 
 CHINESE = {
+    "Think": "思考",
+    "Review code": "审查代码",
+    "Look back": "回看",
+    "Set up": "设置",
+    "Use in another agent": "在其他智能体中使用",
     "Usage: ": "用法：",
     "Options": "选项",
     "Commands": "命令",
@@ -20,8 +25,10 @@ CHINESE = {
     ),
     "The paradigm: see `list`.": "思考范式，见 `list`。",
     "How much thinking.": "思考的强度。",
-    "Think in a workflow of several calls, gated in code.": "以多次调用的工作流思考，由代码把关。",
-    "Think in one reply that follows a contract.": "按约定格式，在一次回复中思考。",
+    "Think in several calls, with code deciding between them.": (
+        "以多次调用的工作流思考，由代码把关。"
+    ),
+    "Think in one call, which is told the method.": "按约定格式，在一次回复中思考。",
     "The score out of 10 that an option needs (6).": "选项需要达到的分数，满分 10（6）。",
     "Where the structure is shown.": "结构显示在哪里。",
     "The language of the interface.": "界面语言。",
@@ -37,7 +44,9 @@ CHINESE = {
     "provider:name, claude-code, codex, pi, local, or a server's name.": (
         "服务商:名称、claude-code、codex、pi、local，或服务器上的模型名。"
     ),
-    "Deal a workflow's blind steps to these models.": "把工作流中相互独立的步骤分给这些模型。",
+    "Share a workflow's independent steps among these models.": (
+        "把工作流中相互独立的步骤分给这些模型。"
+    ),
     "Let steps run commands, in a sandbox and in a copy.": "允许各步骤在沙箱中对副本运行命令。",
     "Let steps change a copy of the workspace, and give its diff.": (
         "允许各步骤修改工作区的副本，并给出差异。"
@@ -122,7 +131,7 @@ CHINESE = {
     "Give the reply to one call, and print what is next.": "提交一次调用的回复，并输出下一步。",
     "The reply; - is standard input.": "回复；- 表示标准输入。",
     "Print the calls that are waiting, or the result.": "输出等待中的调用，或最终结果。",
-    "Six hats that show where they disagree.": "六顶帽子，摆明分歧所在。",
+    "Weigh a decision from six sides, and see where they disagree.": "六顶帽子，摆明分歧所在。",
     "Let a model hold the meeting, or carry one on, and build its files.": (
         "让模型召开或继续会议，并生成文件。"
     ),
@@ -163,7 +172,7 @@ CHINESE = {
     ),
     "Print what the next hats are asked, instead.": "改为显示接下来各帽的提示词。",
     "An earlier sitting.": "较早的一次会议。",
-    "Paradigms of your own, as Ralph hat collections.": "你自己的范式，格式为 Ralph 帽子集。",
+    "Write, check and run paradigms of your own, in YAML.": "你自己的范式，格式为 Ralph 帽子集。",
     "Run a hat collection on a task, as `ralph run` does.": (
         "像 `ralph run` 一样，对任务运行一个帽子集。"
     ),
@@ -190,7 +199,7 @@ CHINESE = {
     "What completes the work.": "怎样才算完成。",
     "The event that ends a run.": "结束运行的事件。",
     "Write to presets/minimal/.": "写入 presets/minimal/。",
-    "Write to your agent folder, not to the repository.": "写入你的智能体文件夹，而不是仓库。",
+    "Write to your config folder, not to the repository.": "写入你的配置文件夹，而不是仓库。",
     "Replace a file of that name.": "覆盖同名文件。",
     "Pack the skill as a zip that carries the wheel, or verify one.": (
         "把技能连同 wheel 打包为 zip，或校验已有的包。"
@@ -238,7 +247,7 @@ CHINESE = {
     "Put one question to several paradigms or models.": (
         "把一个问题交给多种范式或多个模型。\n\nTASK 为 - 时读取标准输入。"
     ),
-    "Six hats on code, from measurements.": (
+    "Scan code for security faults and complexity, with no model.": (
         "基于测量的六帽代码审查。除非用 --model 指定，否则不调用模型。"
     ),
     "Judge only the lines changed since REF (HEAD), or in a range.": (
@@ -268,7 +277,7 @@ CHINESE = {
     "As a line of .gitignore.": "写法同 .gitignore 中的一行。",
     "Print the first calls, for `step reply`.": "输出最初的调用，供 `step reply` 使用。",
     "Find over-engineering.": ("查找过度设计。文件的臃肿分数超过门槛时退出码为 1。"),
-    "Set green against black, under blue, on a proposal.": (
+    "Have a design proposal defended, attacked and judged.": (
         "由蓝帽主持，让绿帽与黑帽就一个提案辩论。"
     ),
     "Serve the think tools over MCP, on standard input and output.": (

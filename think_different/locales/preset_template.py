@@ -93,7 +93,7 @@ PIPELINE = (
 )
 CRITIC_ACTOR = (
     Text(
-        "Author: Write the complete response, and mend what the critic names",
+        "Author: Write the complete response, and fix what the critic names",
         "作者：写出完整的回答，并改正评审指出的问题",
     ),
     Text(

@@ -58,7 +58,7 @@ WANTED = {
 }
 NESTED_TOO_DEEPLY = Text("It is nested too deeply.", "嵌套过深。")
 READ_FROM_THE_BASE = Text(
-    "Settings come from the change's base. To judge a change that mends them, give --config a "
+    "Settings come from the change's base. To judge a change that fixes them, give --config a "
     "file outside the repository.",
     "设置取自改动的基准版本。要评判修正设置的改动，请用 --config 指定仓库之外的文件。",
 )
@@ -73,7 +73,7 @@ NO_BASELINE = Text(
     "{path} 处没有基线。请用 --write-baseline 生成。",
 )
 NOT_A_BASELINE = Text(
-    "{path} is not a review baseline. Mend it, or remove it and use --write-baseline.",
+    "{path} is not a review baseline. Fix it, or remove it and use --write-baseline.",
     "{path} 不是审查基线。请修正它，或删除后用 --write-baseline 重新生成。",
 )
 BASELINE_OF_A_DIFF = Text(

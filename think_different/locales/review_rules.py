@@ -59,7 +59,7 @@ RULE_TEXTS = {
             "The file does not parse, so other findings may be missing.",
             "文件无法解析，其他问题可能漏报。",
         ),
-        Text("Mend the syntax.", "修正语法。"),
+        Text("Fix the syntax.", "修正语法。"),
     ),
     "partly-read": (
         Text(
@@ -67,7 +67,7 @@ RULE_TEXTS = {
             "文件只读懂了一部分：我们的语法无法解析这一行，它可能是合法的。",
         ),
         Text(
-            "If the file compiles, read this part yourself; if not, mend it.",
+            "If the file compiles, read this part yourself; if not, fix it.",
             "若文件能编译，请人工检查这一段；否则请修正语法。",
         ),
     ),

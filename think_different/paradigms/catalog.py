@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 
 from think_different import paradigms
 from think_different.config import values
-from think_different.config.places import agent_folder, project_folders, project_root
+from think_different.config.places import agent_folder, own_folder, project_folders, project_root
 from think_different.errors import UsageError
 from think_different.locales import COMMA, Text, config
 from think_different.locales import presets as words
@@ -146,7 +146,8 @@ def _preset_files() -> dict[str, Path]:
     """Find the presets. The user's own come first, so a repository's cannot stand in for one."""
     root = project_root()
     found: dict[str, Path] = {}
-    for home in (agent_folder(), *(f for f in project_folders() if f.is_relative_to(root))):
+    in_project = (folder for folder in project_folders() if folder.is_relative_to(root))
+    for home in (own_folder(), agent_folder(), *in_project):
         for folder in ("presets", "presets/minimal"):
             for path in sorted((home / folder).glob("*")):
                 name = fold(path.stem)

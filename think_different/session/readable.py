@@ -1,10 +1,12 @@
 """Rewrites a run's thinking for a person, without the syntax that code reads in it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from think_different.harness.observations import QUOTE_PREFIX
 from think_different.locales import gates, harness, paradigms
+from think_different.text import shorten
 
 _LABEL = r"[A-Z][a-z]*(?:_(?:[A-Z]|\d+)|\d+)(?:\.\d+)*|Facts"
 _ITEM = re.compile(rf"(?m)^([-* ]{{0,4}}?)(\*\*)?\[({_LABEL})\](?!\()(?(2)(?:\*\*)?)")
@@ -18,6 +20,12 @@ _GATE = re.compile(
     )
 )
 _UNFINISHED = tuple(harness.UNFINISHED[language].partition("{")[0] for language in ("en", "zh"))
+_QUOTES_FOUND = tuple(gates.QUOTE_FOUND[language].partition("{")[0] for language in ("en", "zh"))
+_OBSERVATION = re.compile(rf"\**{QUOTE_PREFIX}\** ?(`+).+?\1 ?(?:\(([^()\n]*)\))?")
+_SENTENCE = re.compile(r"(?:“[^”]*”|.)+?(?:\. (?=[A-Z])|。|$)")
+_HEADING = re.compile(r"^\w[\w ]{0,20}\n(?=\S)")
+_COMMAND = re.compile(r"((?:: |：)`[^`]{37})[^`]{4,}")
+_LONGEST_SENTENCE = 180
 _TITLES = {
     paradigms.FIRST_VERSION[language]: paradigms.WRITING[language] for language in ("en", "zh")
 }
@@ -52,6 +60,25 @@ def answer(opening: str) -> str:
 
 def gate(text: str) -> str:
     return names(_GATE.sub(lambda match: match[1].upper(), text))
+
+
+def gates_in_brief(texts: Sequence[str]) -> list[str]:
+    """The gates' lines with long lists cut short. Of the quotes that held, only the last list."""
+    lines = dict.fromkeys(line for text in texts for line in gate(text).splitlines())
+    sentences = [_SENTENCE.findall(_COMMAND.sub(r"\1…", line)) for line in lines]
+    found = [each for line in sentences for each in line if each.startswith(_QUOTES_FOUND)]
+    earlier = {*found} - {*found[-1:]}
+    kept = ([shorten(s, _LONGEST_SENTENCE) for s in line if s not in earlier] for line in sentences)
+    return [" ".join(line).replace("。 ", "。") for line in kept if line]
+
+
+def gist(text: str) -> str:
+    """A point's first paragraph. If it opens with a quote, the quote's place stands for it."""
+    opening = _OBSERVATION.match(text.strip())
+    place = f"{opening[2].rpartition('/')[2]}: " if opening and opening[2] else ""
+    words = _OBSERVATION.sub("", text).strip() or text.strip()
+    words = _HEADING.sub("", words)
+    return place + names(words.partition("\n\n")[0])
 
 
 def title(text: str) -> str:

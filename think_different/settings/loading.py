@@ -1,4 +1,4 @@
-"""Loads the settings: defaults, three config files, the environment and flags, in that order."""
+"""Loads the settings: defaults, the config files, the environment and flags, in that order."""
 
 import os
 from collections.abc import Mapping
@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from think_different import paradigms
-from think_different.config import FILE_NAME, LOCAL, MODEL_VARIABLE
+from think_different.config import FILE_NAME, FILE_NAME_IN_PI, LOCAL, MODEL_VARIABLE
 from think_different.config.files import read_layer
 from think_different.config.options import Option
-from think_different.config.places import agent_folder, project_folders
+from think_different.config.places import agent_folder, own_folder, project_folders
 from think_different.errors import UsageError
 from think_different.locales import COMMA, Text, config, presets
 from think_different.paradigms import catalog
@@ -53,9 +53,12 @@ def validate_in_file(option: Option, value: object, trusted: bool) -> object:
 
 def _config_files(cwd: Path | None) -> list[tuple[Path, bool]]:
     """The config files that exist, each with whether the user, not a repository, wrote it."""
-    home = agent_folder()
-    user_files = (home / "extensions/pi-think-different/config.json", home / FILE_NAME)
-    in_project = (folder / ".pi" / FILE_NAME for folder in project_folders(cwd))
+    user_files = (
+        agent_folder() / "extensions/pi-think-different/config.json",
+        agent_folder() / FILE_NAME_IN_PI,
+        own_folder() / FILE_NAME,
+    )
+    in_project = (folder / ".pi" / FILE_NAME_IN_PI for folder in project_folders(cwd))
     nearest = next(filter(os.path.lexists, in_project), None)
     found = [(path, True) for path in user_files if os.path.lexists(path)]
     return [*found, (nearest, False)] if nearest and nearest not in user_files else found

@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from think_different import models
-from think_different.config import FILE_NAME, files, jsonc
+from think_different.config import FILE_NAME, FILE_NAME_IN_PI, files, jsonc
 from think_different.config.models import model_key
 from think_different.config.options import CONFIG_KEYS
-from think_different.config.places import agent_folder
+from think_different.config.places import own_folder, user_folder
 from think_different.errors import UsageError
 from think_different.locales import config as words
 from think_different.settings.loading import load_settings, validate_in_file
@@ -18,7 +18,8 @@ _TABLES = ("models", "seats", "headers")
 
 
 def own_file() -> Path:
-    return agent_folder() / FILE_NAME
+    folder = user_folder()
+    return folder / (FILE_NAME if folder == own_folder() else FILE_NAME_IN_PI)
 
 
 def save(name: str, written: str | None) -> tuple[str, object, list[str]]:

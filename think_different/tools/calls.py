@@ -113,7 +113,7 @@ def call_tool(
 ) -> str:
     """Execute a call to a tool from `export-tools`, and return the text to give the model.
 
-    A bad call returns a text that says what to mend. With no `model`, a run goes by steps: the
+    A bad call returns a text that says what to correct. With no `model`, a run goes by steps: the
     calling model answers each prompt through `think_reply`.
     """
     settings = Settings()

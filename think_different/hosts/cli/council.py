@@ -68,7 +68,7 @@ _MODEL_FLAGS_AND_FILE = flags.together(
 
 @click.group()
 def council() -> None:
-    """Six hats that show where they disagree."""
+    """Weigh a decision from six sides, and see where they disagree."""
 
 
 @council.command()

@@ -22,7 +22,7 @@ from think_different.text import read_file
 
 @click.group(commands=[run])
 def preset() -> None:
-    """Paradigms of your own, as Ralph hat collections."""
+    """Write, check and run paradigms of your own, in YAML."""
 
 
 @preset.command()
@@ -111,7 +111,7 @@ def show(file: str, shape: str, mermaid: bool) -> None:
 @click.option("--done-when", help="What completes the work.")
 @click.option("--promise", default="LOOP_COMPLETE", help="The event that ends a run.")
 @click.option("--minimal", is_flag=True, help="Write to presets/minimal/.")
-@click.option("--user", is_flag=True, help="Write to your agent folder, not to the repository.")
+@click.option("--user", is_flag=True, help="Write to your config folder, not to the repository.")
 @click.option("--force", is_flag=True, help="Replace a file of that name.")
 @flags.report
 def new(name: str | None, **choices: Any) -> None:

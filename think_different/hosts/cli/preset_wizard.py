@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from think_different.config.places import agent_folder, project_root
+from think_different.config.places import project_root, user_folder
 from think_different.errors import ThinkError, UsageError
 from think_different.locales import SPACE, Language, Text
 from think_different.locales import preset_template as template
@@ -50,7 +50,7 @@ def make(choices: PresetChoices, language: Language) -> Path:
 def _make(choices: PresetChoices, interview: "_Interview") -> Path:
     purpose = choices.purpose or interview.ask(words.ASK_PURPOSE)
     name = _slug(choices.name) if choices.name else interview.ask(words.ASK_NAME, parse=_slug)
-    home = agent_folder() if choices.user else project_root()
+    home = user_folder() if choices.user else project_root()
     path = home / ("presets/minimal" if choices.minimal else "presets") / f"{name}.yml"
     needs_consent = path.exists() and not choices.force
     if needs_consent and not interview.confirm(words.ASK_OVERWRITE.format(path=path)):

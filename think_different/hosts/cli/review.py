@@ -85,7 +85,7 @@ def review(
     everything: bool,
     **choices: Any,
 ) -> None:
-    """Six hats on code, from measurements.
+    """Scan code for security faults and complexity, with no model.
 
     No model is called unless --model names one.
     """
@@ -143,7 +143,7 @@ def ponytail(everything: bool, **choices: Any) -> None:
 @_STEPS
 @flags.run_options(without=[*_FIXED_BY_WORKFLOW, *flags.EDITING])
 def debate(proposal: str, steps: bool) -> None:
-    """Set green against black, under blue, on a proposal."""
+    """Have a design proposal defended, attacked and judged."""
     from think_different.hosts.cli import headless
     from think_different.review.runs import start_debate
     from think_different.runs.runner.steps import progress

@@ -48,6 +48,14 @@ class Root(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for heading, names in subcommands.GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(n.ljust(width), self.commands[n].get_short_help_str(80)) for n in names]
+                )
+
     def invoke(self, ctx: click.Context) -> object:
         warnings.showwarning = partial(_show_warning, ctx, warnings.showwarning)
         try:

@@ -96,7 +96,7 @@ def _print_runs(terms: tuple[str, ...], limit: int) -> None:
 
 
 @runs.command()
-@click.argument("run_id", metavar="ID")
+@click.argument("run_id", metavar="[ID]", default="last")
 @click.option("--html", is_flag=False, flag_value="", metavar="[FILE]", help="Write a page.")
 @flags.report
 def show(run_id: str, html: str | None) -> None:

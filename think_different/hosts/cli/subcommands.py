@@ -15,8 +15,8 @@ _SUBCOMMANDS = {
     "install": ("install:install", "Add the tools, the skill and the hats' subagents to an agent."),
     "chats": ("chats:chats", "List, search, show, export or delete chats."),
     "config": ("config:show_config", "Show each setting and where it came from, or change one."),
-    "council": ("council:council", "Six hats that show where they disagree."),
-    "debate": ("review:debate", "Set green against black, under blue, on a proposal."),
+    "council": ("council:council", "Weigh a decision from six sides, and see where they disagree."),
+    "debate": ("review:debate", "Have a design proposal defended, attacked and judged."),
     "export-tools": ("tools:export_tools", "Print the think tools' definitions."),
     "hook": ("hosts:hook", None),
     "list": ("config:list_paradigms", "Show the paradigms, and what each suits."),
@@ -25,13 +25,22 @@ _SUBCOMMANDS = {
     "pi-bridge": ("hosts:pi_bridge", None),
     "plugin": ("install:plugin", "Install the review tools, as six-hats' command does."),
     "ponytail": ("review:ponytail", "Find over-engineering."),
-    "preset": ("preset:preset", "Paradigms of your own, as Ralph hat collections."),
-    "review": ("review:review", "Six hats on code, from measurements."),
+    "preset": ("preset:preset", "Write, check and run paradigms of your own, in YAML."),
+    "review": ("review:review", "Scan code for security faults and complexity, with no model."),
     "runs": ("runs:runs", "List, search, show, resume, fork, apply or prune runs."),
     "serve": ("serve:serve", "Give /think to any chat client, as a proxy."),
     "skill": ("skill:skill", "Pack the skill as a zip that carries the wheel, or verify one."),
     "step": ("step:step", "Run a workflow on your own model, one reply at a time."),
 }
+
+GROUPS = {
+    "Think": ("council", "compare", "eval", "list", "preset"),
+    "Review code": ("review", "ponytail", "debate"),
+    "Look back": ("runs", "chats"),
+    "Set up": ("setup", "config", "livecheck"),
+    "Use in another agent": ("install", "mcp", "serve", "step", "export-tools", "skill", "plugin"),
+}
+"""The headings of `--help`, with their commands."""
 
 
 def placeholders() -> list[click.Command]:

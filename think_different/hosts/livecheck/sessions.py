@@ -66,8 +66,10 @@ class CliHost:
         }
         values |= {"models": {"tested": entry}, "effort": model.effort or self._options.effort}
         values |= {"mode": "scaffold", **check.config}
-        (agent / config.FILE_NAME).write_text(json.dumps(values))
-        variables = dict.fromkeys(("HOME", "USERPROFILE", "XDG_DATA_HOME"), str(home))
+        (agent / config.FILE_NAME_IN_PI).write_text(json.dumps(values))
+        variables = dict.fromkeys(
+            ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(home)
+        )
         variables |= {"PI_CODING_AGENT_DIR": str(agent), "XDG_CACHE_HOME": str(user_cache_path())}
         try:
             process = subprocess.run(

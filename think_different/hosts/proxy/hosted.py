@@ -214,8 +214,8 @@ def _content(message: Json) -> tuple[str, tuple[Image, ...]]:
         inline = re.fullmatch(r"data:(image/[\w.+-]+);base64,([A-Za-z0-9+/]*)={0,2}", url)
         if inline and len(inline[2]) % 4 != 1:
             images.append(Image(inline[1], inline[2] + "=" * (-len(inline[2]) % 4)))
-        elif url:
-            texts.append(f"[An image is left out here, as it was not sent whole: {url[:200]}]")
+        elif part.get("type") == "image_url":
+            texts.append(f"[An image is left out here, as it is not whole and inline: {url[:200]}]")
         else:
             texts.append(stand_ins.for_part(part).get("text", ""))
     return valid_unicode("\n".join(map(str, texts))), tuple(images)

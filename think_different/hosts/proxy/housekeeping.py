@@ -32,11 +32,11 @@ _CHAT_REFERENCE = (
     r"(?=\s*(?:[.,:;(\n]|$)| (?:in|history|above|below|using|based|that|so far|as|with)\b)"
 )
 # A client gives an order. A person who asks how to do such a thing begins otherwise.
-_ORDER = r"(?:^|[.:\n] *)(?:(?:please|now|briefly) )*"
+_ORDER = r"(?:^|[.:\n][ *-]*|above, |task is to )(?:(?:please|now|briefly) )*"
 _ASKS_FOR_A_TITLE = re.compile(
     rf"(?is){_ORDER}(?:generate|write|create|suggest|provide|reply with|extract)\b[^.\n]{{0,40}}"
     r"\b(?:title|tags|follow-up questions)\b[^\n]{0,160}?"
-    rf"\b(?:for|of|from|on|summari[sz]\w+|describ\w+|captur\w+) {_CHAT_REFERENCE}"
+    rf"\b(?:for|of|from|on|summari[sz]\w+|describ\w+|captur\w+) (?:the )?{_CHAT_REFERENCE}"
     rf"|{_CHAT_REFERENCE}[^.\n]{{0,60}}\b(?:as|into) a (?:short )?title"
     r"|^### Task:\s.{0,400}\b(?:chat history|autocompletion)"
     r"|(?:以上|上述|以下|下面|这段|这次|本次|当前)的?(?:对话|会话|聊天记录)"

@@ -53,9 +53,8 @@ def with_one_system_message(body: Json) -> Json:
 def without_old_images(body: Json) -> Json | None:
     """A line for each image but those that the person has just sent. None if there is none."""
     messages = chat.objects_in(body.get("messages"))
-    last = len(messages) - 1
-    is_typed = last >= 0 and (last == 0 or messages[last - 1].get("role") != "tool")
-    old = messages[:last] if is_typed else messages
+    is_typed = all(message.get("role") != "tool" for message in messages[-2:])
+    old = messages[:-1] if is_typed else messages
     changed = [*map(_without_images, old), *messages[len(old) :]]
     return None if changed == messages else body | {"messages": changed}
 

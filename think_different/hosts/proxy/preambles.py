@@ -14,10 +14,12 @@ def split(text: str) -> tuple[str, str]:
     """The agent's reminders, summary and output of its own commands, and then the rest."""
     if not text.lstrip().startswith(_OPENINGS):
         return "", text
-    end = 0
+    end, last_reminder = 0, text.rfind("\n</system-reminder>")
     for ending in _ENDING.finditer(text):
         end = ending.end()
-        # What follows a command is its task, whatever tags it mentions.
-        if commands.argument_of(text[end : end + 200]) is not None:
+        # A command's task may mention a tag. One that opens a line ends a reminder, so a command
+        # before it was only quoted there.
+        is_command = commands.argument_of(text[end : end + 200]) is not None
+        if is_command and end > last_reminder:
             break
     return text[:end], text[end:]

@@ -58,7 +58,8 @@ class ClientRequest:
     @property
     def has_tools(self) -> bool:
         offered = self.body.get("tools") or self.body.get("functions")
-        return bool(offered) and self.body.get("tool_choice") != "none"
+        choices = (self.body.get("tool_choice"), self.body.get("function_call"))
+        return bool(offered) and "none" not in choices
 
     def for_a_step(self, prompt: str) -> Json:
         """The request without its tools, with a step's prompt as its user message."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from base64 import b64decode
 
 from think_different.errors import UsageError
@@ -76,6 +77,6 @@ def _file_text(encoded: str, label: str) -> str:
 def _legible(value: object) -> object:
     if isinstance(value, dict):
         return {k: _legible(v) for k, v in value.items() if k not in _OPAQUE or len(str(v)) < 200}
-    if isinstance(value, str) and value.startswith("data:"):
+    if isinstance(value, str) and re.match(r"data:[\w.+/-]*;base64,", value):
         return shorten(value, 40)
     return [*map(_legible, value)] if isinstance(value, list) else value

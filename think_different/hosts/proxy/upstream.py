@@ -30,6 +30,7 @@ _NOT_SENT = re.compile(
     _HOP_BY_HOP + rb"|host|expect|accept.*|content-type|cookie|origin|referer|(x-)?forwarded.*"
     rb"|x-api-key|anthropic-.*"
 )
+_PART = re.compile(r"(?i)content|\bpart|file|audio|pdf|document|support")
 _NOT_RETURNED = re.compile(_HOP_BY_HOP + rb"|date|server|set-cookie|access-control-.*")
 
 
@@ -92,9 +93,9 @@ async def _with_stand_ins(send: Callable[[Json], Awaitable[T]], body: Json) -> T
             return await send(body)
         except StatusError as fault:
             is_refusal = fault.status in (400, 415, 422) and not fault.is_overflow
-            plainer = (
-                outgoing.with_files_as_text(body) if is_refusal or fault.status == 500 else None
-            )
+            # Some servers refuse a part that they do not know with a 500.
+            names_a_part = fault.status == 500 and _PART.search(faults.error_text(fault.detail))
+            plainer = outgoing.with_files_as_text(body) if is_refusal or names_a_part else None
             if not plainer and (is_refusal or fault.is_about_images):
                 plainer = outgoing.without_old_images(body)
             if not plainer:

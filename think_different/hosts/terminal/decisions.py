@@ -41,10 +41,7 @@ def of_steps(steps: Sequence[Step]) -> Iterator[RenderableType]:
     }
     if rows:
         yield _table([*rows.values()])
-    lines = dict.fromkeys(
-        line for step in steps for line in readable.gate(step.gate or "").splitlines()
-    )
-    if lines:
+    if lines := readable.gates_in_brief([step.gate or "" for step in steps]):
         yield Styled(inert("\n".join(lines)))
 
 
@@ -68,7 +65,7 @@ def _table(rows: Sequence[Row]) -> Table:
     for stem, row in _in_tree_order(rows):
         mark, colour = _MARKS[row.kept]
         name = Styled.assemble(stem, (f"{mark} {inert(readable.names(row.label))}", colour))
-        gist = shorten(inert(readable.names(row.text.strip().partition("\n\n")[0])), _LONGEST_TEXT)
+        gist = shorten(inert(readable.gist(row.text)), _LONGEST_TEXT)
         values = [Styled(inert(readable.names(row.value)), "bold")] if has_values else []
         table.add_row(name, *values, Styled(gist, "dim" if row.kept is False else "none"))
     return table

@@ -86,9 +86,12 @@ def _work(calls: list[ToolUsed], language: Language) -> Iterator[Styled]:
     lines = []
     if paths := listings.files_read(calls):
         lines.append(words.READ.format(names=COMMA.join(paths))[language])
+    errors = set()
     for call in calls:
-        if call.error or call.name not in ("read_file", "search", "list_files"):
+        is_look = call.name in ("read_file", "search", "list_files")
+        if not is_look or (call.error and call.error not in errors):
             lines.append(listings.activity(call, language))
+        errors.add(call.error)
     for line in dict.fromkeys(lines):
         yield _one_line(Styled(f"  {inert(line)}", "dim"))
 

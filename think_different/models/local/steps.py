@@ -56,6 +56,7 @@ OPENINGS = {
     "verify": ("The source shows that ",),
     "synthesis": ("What these findings have in common is ",),
 }
+_WORDS_IN_A_RESULT = 6
 _ANSWER_CUE = "Using these notes, reply to the task above in full."
 
 
@@ -97,8 +98,10 @@ def form_for(call: Call, job: Job) -> FormAndCue:
     cue = "Rewrite the draft without these defects." if step == "refinement" else _ANSWER_CUE
     if question := answers.question_in(job):
         cue = answers.CUE.format(question=question)
-    # Asked afresh, a small model solves it again and often lands somewhere else.
-    if step == "answer" and (result := final_result(call.material)):
+    # Asked afresh, a small model solves it again and often lands somewhere else. A result of many
+    # words is no value, but a sentence that was cut short.
+    result = final_result(call.material) if step == "answer" else None
+    if result and len(result.split()) <= _WORDS_IN_A_RESULT:
         answer = (
             f"The answer is {result}, because ",
             replace(answers.reasons(job), least=1, most=3),

@@ -11,6 +11,7 @@ _BY_NAME = re.compile(
     | \. (?:npmrc|yarnrc(?:\.yml)?|pypirc|pgpass|htpasswd|my\.cnf|s3cfg|boto|dockercfg|terraformrc)
     | auth\.json | rclone\.conf | wp-config\.php | pi-think-different\.json | \.claude\.json
     | \.claude/settings\.local\.json | \.config/gh/hosts\.yml
+    | \.config/think-different/config\.json
     | (?:[^/]*[._-])?
       (?:secrets?|credentials?|passwords?|(?:api|access)[_-]?keys?|token|service[_-]account)
       (?: [_-][^/.]* | (?:[._-][^/]*)? \.(?:json|ya?ml|toml|ini|txt|cfg|conf|csv|tsv|properties) )?

@@ -1,4 +1,4 @@
-"""Splits a bill. It has a bug, for think-different to find: see docs/changes.md."""
+"""Splits a bill. It has a bug, for think-different to find: see docs/guides/debug.md."""
 
 
 def cents(amount: str) -> int:

@@ -97,7 +97,8 @@ def _show_warning(
         fallback(warning, *location)
     elif warning.text not in (seen := context.meta.setdefault("warnings", set())):
         seen.add(warning.text)
-        click.echo(inert(warning.text[context.meta.get("language", "en")]), err=True)
+        # Unlike `click.echo`, this goes above a live display, and not through it.
+        print(inert(warning.text[context.meta.get("language", "en")]), file=sys.stderr)
 
 
 def _exit_with_error(context: click.Context, error: ThinkError) -> None:

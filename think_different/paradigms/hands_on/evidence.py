@@ -17,9 +17,9 @@ _SHOWN_OUTPUT = 1500
 
 
 def backing(output: Output, text: str) -> tuple[Ran, str] | None:
-    """The step's latest command whose output a part of its reply quotes, and that quote."""
-    for ran in reversed(output.commands):
-        for quote in output.observed.within(text):
+    """The first quote in a part of a step's reply that a command printed, and that command."""
+    for quote in output.observed.within(text):
+        for ran in reversed(output.commands):
             if is_quoted_from(quote, ran.text):
                 return ran, quote.quote
     return None

@@ -61,7 +61,7 @@ def workflow(job: Job) -> Workflow:
     notes = material(clues, *hypothesis.findings(tested))
     work, keep = (_MEND, _KEEP) if job.may_edit else ("", hypothesis.KEEP)
     last = closing("conclude", VALIDATION, notes, keep, work=work, reread=False)
-    [reply] = yield [last]
+    [reply] = yield [replace(last, title=words.CHANGE) if job.may_edit else last]
     return reply.answer
 
 

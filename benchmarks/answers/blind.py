@@ -1,4 +1,4 @@
-"""Prepares and scores the blind comparison of answers. README.md, beside it, has the method.
+"""Prepares and scores the blind comparison of answers. docs/measurements.md has the method.
 
 It calls no model: it writes prompts to a folder, and reads the replies that are put beside them.
 """

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.changes.scripts import PROJECT
 from tests.generated import ROOT
 from tests.scripts import Scripted, cli, events, obedient_server, on, turn
 from tests.server import Server
@@ -131,6 +132,13 @@ def test_a_format_5_run_resumes_with_what_it_read_and_with_its_parts(server):
     server.requests.clear()
     assert cli("runs", "resume", "split", *on(server)).returncode == 0
     assert "recipe 199" in str(server.requests) and "recipe 0 " not in str(server.requests)
+
+
+def test_a_format_5_change_is_still_applied(server):
+    shutil.copy(STORED.parent / "5/runs/edited.jsonl", storage.folder("runs"))
+    Path("calc.py").write_text(PROJECT["calc.py"])
+    assert cli("runs", "apply", "edited", "--workspace", ".").returncode == 0
+    assert Path("calc.py").read_text() == PROJECT["calc.py"].replace("a - b", "a + b")
 
 
 @pytest.mark.parametrize("version", ["2", "4"])

@@ -7,6 +7,7 @@ from rich.console import Console
 from tests.scripts import COMMAND, calling_tools, obedient_server, on, prompt_of, write
 from tests.server import Refuse, Say, Server
 from tests.terminal import CTRL_C, CTRL_D, CTRL_O, DOWN, ENTER, ESCAPE, UP, Terminal
+from think_different.hosts.terminal.live import _last_words
 from think_different.hosts.terminal.markdown import LONGEST_STYLED_BLOCK, BlockSplitter, render
 
 
@@ -108,6 +109,11 @@ def test_chinese_at_sixty_columns_with_no_colour():
         terminal.wait("1 次调用")
     assert prompt_of(server.requests[0]) == "甲，丙\n二\n  三\n四"
     assert not re.search(r"\x1b\[(\d+;)*(3[0-8]|9[0-7])[;m]", terminal.output)
+
+
+@pytest.mark.parametrize("end", ["```", "```python", "\n---\n", "  ~~~", "|---|---|"])
+def test_the_spinner_shows_the_latest_words_and_no_markdown_syntax(end):
+    assert _last_words(f"Earlier.\nThe tests fail\n{end}", 80) == "The tests fail"
 
 
 def test_markdown_is_cut_only_between_blocks():

@@ -1,6 +1,7 @@
 """A turn drawn live: a line for each step, then the decisions, and the answer as Markdown."""
 
 import io
+import re
 import sys
 import threading
 import time
@@ -36,6 +37,8 @@ from think_different.text import shorten
 
 _REDRAW_SECONDS = 0.125
 _GLIMPSE = 600
+# A fence, a rule or a table's border says nothing.
+_PROSE = re.compile(r"(?!\s*(```|~~~))\W*\w")
 
 
 class LivePrinter(Printer):
@@ -267,7 +270,8 @@ class LivePrinter(Printer):
 
 def _last_words(thinking: str, room: int) -> str:
     """The end of the thinking's latest line, less a label or a value that is half written."""
-    line = readable.thinking(thinking).strip().rpartition("\n")[2]
+    lines = reversed(readable.thinking(thinking).splitlines())
+    line = next((line for line in lines if _PROSE.match(line)), "")
     words = " ".join(inert(line).partition("|")[0].partition("[")[0].replace("*", "").split())
     return words if len(words) <= room else f"…{words[len(words) - max(room, 0) :]}"
 

@@ -89,8 +89,9 @@ _THE_ANSWER = (
 )
 _FROM_FINDINGS = f"{_SYNTHESIS}\n\n{_THE_ANSWER}"
 _QUOTE_THE_PLACE = (
-    "Open each with the very line that is at fault, quoted exactly. If the same line stands "
-    "elsewhere in its file, quote the line after it too:\nObserved: `the line` (path:line)"
+    "Open each with the very line that is at fault, quoted exactly. Work that is pasted into the "
+    "task counts as a file. If the same line stands elsewhere in its file, quote the line after it "
+    "too:\nObserved: `the line` (path:line)"
 )
 _MAX_FINDINGS = 200  # of one call, whose reply could hardly hold more
 _LINES_OF_A_SOURCE = 8

@@ -4,6 +4,7 @@ Left to write freely, such a model retells its notes and never decides.
 """
 
 import re
+from dataclasses import replace
 
 from think_different.harness.requests import Job
 from think_different.models.local.blanks import Form, Passage, Sentences
@@ -16,9 +17,8 @@ CUE = (
 # The first that fits the question gives the answer's first words. None is "Yes" or "No": after
 # either, a small model often goes on to argue for the other.
 _OPENINGS = {
-    r"why\b|what(?:'s| is| could be| might be)? (?:caus|the (?:\w+ )?(?:cause|reason))": (
-        "The most likely reason is that "
-    ),
+    r"why\b|what(?:'s| is| could be| might be)? (?:caus|the (?:\w+ )?(?:cause|reason))"
+    r"|what (?:happened|went wrong)": "The most likely reason is that ",
     r"(?:(?:what|which)\b.*)?\bshould (?:I|we)\b|should\b": "I recommend ",
     r"how (?:should|can|could|do) (?:I|we|an?|my|our)\b": "The best way is to ",
     r".*\b(?:go wrong|risks?)\b": "The main risk is that ",
@@ -33,7 +33,10 @@ _METHOD_WORDS = (
     *("hats?", "branch(?:es)?", "notes?", "nodes?", "hypothes[ie]s", "advocate", "critics?"),
     *("rebuttal", "judge", "debate", "draft", "defects?", "angles?", "findings?", "the task"),
     *("the reasoning", "gut feeling", "arguments?", "axioms?", r"\w+_[A-Z\d]"),
+    *("main reasons", "as follows"),
 )
+# A sentence that opens so only says again what came before it.
+_SUMS_UP = r"(?-i:^(?:Ultimately|Overall|Therefore|Thus|In (?:conclusion|summary|short)|By \w+ing))"
 
 
 def question_in(job: Job) -> str | None:
@@ -52,11 +55,12 @@ def form_of(job: Job) -> Form:
     if not (question := question_in(job)):
         return (Passage(job.words(300)),)
     openings = (words for start, words in _OPENINGS.items() if re.match(start, question, re.I))
-    return next(openings), reasons(job)
+    verdict = replace(reasons(job), most=1)
+    return next(openings), verdict, replace(reasons(job), lead=" That is because ")
 
 
 def reasons(job: Job) -> Sentences:
     """A few sentences, with no word for our method that the task does not have itself."""
     unasked = [word for word in _METHOD_WORDS if not re.search(rf"(?i)\b{word}\b", job.task)]
-    avoid = re.compile(rf"(?i)\b(?:{'|'.join(unasked) or '(?!)'})\b")
-    return Sentences(3, job.by_intensity(3, 4, 5), avoid)
+    avoid = re.compile(rf"(?i)\b(?:{'|'.join([_SUMS_UP, *unasked])})\b")
+    return Sentences(1, job.by_intensity(1, 2, 3), avoid)

@@ -12,11 +12,13 @@ class Sentences:
     """Whole sentences on one line, the first continuing whatever precedes the blank.
 
     In an answer, one is also dropped if it has words to `avoid`, or only rewords another.
+    A `lead` opens the first, and is left out with the whole blank if no sentence is good.
     """
 
     least: int = 1
     most: int = 1
     avoid: re.Pattern[str] | None = None
+    lead: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,7 +64,7 @@ def _max_tokens(part: str | Blank) -> int:
         case str():
             return len(part.encode(errors="replace"))
         case Sentences():
-            return _SENTENCE_TOKENS * part.most
+            return _max_tokens(part.lead) + _SENTENCE_TOKENS * part.most
         case Phrase():
             return _PHRASE_TOKENS
         case Passage():
@@ -124,7 +124,7 @@ class FormFiller:
                 min(self._temperature + 0.25 * attempt, max(self._temperature, 1.0)),
                 avoid_repeats=True,
             )
-            line = self._continue(self._reply + (" " if written else ""), sampling)
+            line = self._continue(self._reply + (" " if written else blank.lead), sampling)
             async with aclosing(_read_sentences(line)) as sentences:
                 async for sentence, is_whole in sentences:
                     if not is_whole:
@@ -132,13 +132,13 @@ class FormFiller:
                     elif self._is_unwanted(sentence, blank):
                         break
                     else:
-                        self._write(f" {sentence}" if written else sentence)
+                        self._write((" " if written else blank.lead) + sentence)
                         written += 1
                         if written == blank.most:
                             return
             if written >= max(blank.least, 1):
                 return
-        if not written:
+        if not written and not blank.lead:
             salvaged = _as_sentence(fragment)
             self._write(salvaged if salvaged and not self._is_unwanted(salvaged, blank) else "…")
 

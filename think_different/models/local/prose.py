@@ -11,7 +11,7 @@ _LIST_NUMBER = re.compile(r"(?:^|:\s)[\s*#]*(?:Step )?\d{1,2}$")
 LIST_MARKER = re.compile(r"^\s*(?:\d{1,2}[.)]|[-*•])\s+")
 _LABEL_OR_VALUE = re.compile(r"(?m)^\[[A-Z][a-z]*(?:_\w|\d)[\d.]*\] | \| [A-Z]\w+: [\w/, ]+$")
 _HAT_HEADING = re.compile(r"(?m)^\w+ hat:\n")
-_SHARE_OF_A_REPEAT = 0.7
+_SHARE_OF_A_REPEAT = 0.5
 
 
 def unlabelled(notes: str) -> str:
@@ -58,10 +58,10 @@ def repeats(sentence: str, earlier: str) -> bool:
 
 
 def rewords(sentence: str, earlier: str) -> bool:
-    """Whether one sentence of `earlier` has nearly all the longer words of `sentence`."""
+    """Whether the sentences of `earlier` have half the longer words of `sentence`."""
     words = _stems(sentence)
-    others = split_sentences(earlier, finished=True)[0]
-    return any(len(words & _stems(other)) >= _SHARE_OF_A_REPEAT * len(words) for other in others)
+    said = _stems(" ".join(split_sentences(earlier, finished=True)[0]))
+    return bool(said) and len(words & said) >= _SHARE_OF_A_REPEAT * len(words)
 
 
 def _stems(text: str) -> set[str]:

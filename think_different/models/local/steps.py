@@ -5,7 +5,6 @@ entry. A feature with its own kind of `Call` registers with `form_for`.
 """
 
 import re
-from dataclasses import replace
 from functools import singledispatch
 from itertools import cycle
 
@@ -102,10 +101,7 @@ def form_for(call: Call, job: Job) -> FormAndCue:
     # words is no value, but a sentence that was cut short.
     result = final_result(call.material) if step == "answer" else None
     if result and len(result.split()) <= _WORDS_IN_A_RESULT:
-        answer = (
-            f"The answer is {result}, because ",
-            replace(answers.reasons(job), least=1, most=3),
-        )
+        answer = (f"The answer is {result}, because ", answers.reasons(job))
         cue = "State the answer that this reasoning reached, briefly."
     # A first version would double the wait for a slow model's answer.
     if call.title == FIRST_VERSION:

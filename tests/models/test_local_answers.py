@@ -15,7 +15,7 @@ from think_different.models.local.prose import rewords, unlabelled
         ("We are three. Should we move to microservices?", "I recommend "),
         ("Is it safe to store passwords with MD5?", "In short, "),
         ("why is the export slow", "The most likely reason is that "),
-        ("Sales fell. What happened?", "The most likely reason is that "),
+        ("My script fails. What happened?", "The most likely reason is that "),
         ("How can we cut our bill?", "The best way is to "),
     ],
 )
@@ -25,7 +25,13 @@ def test_a_question_is_answered_first_and_in_a_few_sentences(task, opening):
 
 
 @pytest.mark.parametrize(
-    "task", ["Plan the launch.", "Can you write a haiku?", "How do I sort a list in Python?"]
+    "task",
+    [
+        "Plan the launch.",
+        "Can you write a haiku?",
+        "How do I sort a list in Python?",
+        "Which regex fits a ZIP code?",
+    ],
 )
 def test_a_text_or_code_keeps_its_own_shape(task):
     assert [type(part) for part in answers.form_of(job("standard", task))] == [Passage]

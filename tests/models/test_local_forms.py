@@ -127,6 +127,11 @@ def test_a_long_passage_runs_on_to_an_end(text, kept):
     assert fill((Passage(6),), text) == kept
 
 
+def test_a_passage_ends_where_more_thinking_would_begin_but_keeps_html():
+    assert fill((Passage(99),), "Dear all.\n\n<criticism>\nIt is short.") == "Dear all."
+    assert fill((Passage(99),), "Use:\n<code>\nx\n</code>") == "Use:\n<code>\nx\n</code>"
+
+
 def test_a_passage_stops_when_it_loops():
     loop = "".join(f"{number}. Add the eggs.\n" for number in range(1, 30))
     assert fill((Passage(300),), loop) == "1. Add the eggs."

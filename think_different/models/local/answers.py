@@ -26,14 +26,26 @@ _OPENINGS = {
 }
 _ASKS_FOR_A_TEXT = re.compile(
     r"(?i)`|\b(?:(?:re)?write|draft|translate|summari[sz]e|implement|show me|give me|list the)\b"
-    r"|\b(?:function|script|snippet|regex|command|syntax|poem|recipe)\b"
     r"|\bhow do I\b.*\bin [\w+#]+\?"
+)
+# These say so only in the question itself, and not in the story that leads up to it.
+_A_KIND_OF_TEXT = re.compile(
+    r"(?i)\b(?:function|script|snippet|regex|command|syntax|poem|recipe)\b"
 )
 _METHOD_WORDS = (
     *("hats?", "branch(?:es)?", "notes?", "nodes?", "hypothes[ie]s", "advocate", "critics?"),
-    *("rebuttal", "judge", "debate", "draft", "defects?", "angles?", "findings?", "the task"),
+    *(
+        "rebuttal",
+        "judge",
+        "debate",
+        "draft",
+        "defects?",
+        "angles?",
+        "findings?",
+        "th(?:e|is) task",
+    ),
     *("the reasoning", "gut feeling", "arguments?", "axioms?", r"\w+_[A-Z\d]"),
-    *("main reasons", "as follows"),
+    *("main reasons", "as follows", "both sides", "it (?:also )?mentions"),
 )
 # A sentence that opens so only says again what came before it.
 _SUMS_UP = r"(?-i:^(?:Ultimately|Overall|Therefore|Thus|In (?:conclusion|summary|short)|By \w+ing))"
@@ -48,7 +60,7 @@ def question_in(job: Job) -> str | None:
     asked = [sentence for sentence in sentences if sentence.endswith("?")]
     if re.match(r"(?i)(?:why|how|what|which|should)\b", rest):
         asked.append(rest)
-    return asked[0] if len(asked) == 1 else None
+    return asked[0] if len(asked) == 1 and not _A_KIND_OF_TEXT.search(asked[0]) else None
 
 
 def form_of(job: Job) -> Form:

@@ -7,6 +7,8 @@ from think_different.models.local.prose import LIST_MARKER, sentence_end
 _FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
 _STUTTER = re.compile(r"(.{1,60}?)\1{7,}$")
 _STUTTER_CHARACTERS = 100
+# After an answer in tags, a small model makes up more of them from its notes' headings.
+_MORE_THINKING = ("<criticism>", "<draft>", "<notes>", "<reasoning>")
 # How many sentences or lines in a row may be repeats. Code repeats itself for good reasons.
 _LOOP_IN_PROSE = 3
 _LOOP_IN_CODE = 8
@@ -30,6 +32,9 @@ class PassageFilter:
         while not self.done and (end := self._unit_end()) is not None:
             unit = _normalized(self._text[self._unit_start : end])
             in_code = self._in_code(self._unit_start)
+            if not in_code and unit.startswith(_MORE_THINKING):
+                self.done = True
+                break
             self._unit_start = end
             if not unit:
                 continue
@@ -43,7 +48,7 @@ class PassageFilter:
             unit = _normalized(self._text[self._unit_start :])
             stutter = _STUTTER.search(unit[-500:])
             self.done = stutter is not None and len(stutter[0]) >= _STUTTER_CHARACTERS
-            is_new = not any(seen.startswith(unit) for seen in self._seen)
+            is_new = not any(seen.startswith(unit) for seen in (*self._seen, *_MORE_THINKING))
             # A unit with no letter yet may be only the number of a repeated list item.
             if is_new and not enough and not self.done and any(map(str.isalpha, unit)):
                 safe = len(self._text)

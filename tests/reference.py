@@ -44,7 +44,7 @@ def _command(command, context, shared, level):
     if name:
         yield inspect.cleandoc(command.help).replace("\b\n", "")
     if own := [f"| `{_cell(row[0])}` | {_cell(row[1])} |" for row in rows if row not in shared]:
-        yield "\n".join(["| Option | |", "|---|---|", *own])
+        yield "\n".join(["| Option | What it does |", "|---|---|", *own])
     if common := [f"`{row[0].split()[0]}`" for row in rows if row in shared]:
         yield f"From [the main options](#asking-and-chatting): {', '.join(common)}."
     if name and isinstance(command, click.Group):
@@ -86,7 +86,7 @@ def python_api():
         if name == "Result":
             fields = ", ".join(f"`{field}`" for field in think_different.Result.model_fields)
             blocks.append(f"[Its fields](../headless.md#json-events) are {fields}.")
-    rows = ["| Argument | Default | |", "|---|---|---|"]
+    rows = ["| Argument | Default | What it does |", "|---|---|---|"]
     for option in map(OPTIONS.get, GIVEN):
         text = IN_PYTHON.get(option.name) or option.flags[0].help
         value = "auto" if option.name == "paradigm" else option.default

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from tests.council.test_council import EXAMPLES, NASTY, STAGES, council, hold, save
 from tests.generated import ROOT
-from tests.scripts import cli, events, job, obedient, obedient_server, on, play, prompt_of
+from tests.scripts import COMMAND, cli, events, job, obedient, obedient_server, on, play, prompt_of
 from tests.server import Refuse, Server
+from tests.terminal import Terminal
 from think_different import pages
 from think_different.council import criteria, small_model, stages
 from think_different.council.contribution import from_reply
@@ -55,6 +56,14 @@ def carry_on_the_job_offer():
             assert save(hat, round_, said).stderr == ""
     council("build")
     return first
+
+
+def test_a_terminal_gets_the_table_drawn_and_a_pipe_gets_markdown():
+    carry_on_the_job_offer()
+    assert "| --- |" in council("weigh").stdout
+    with Terminal([*COMMAND, "council", "weigh", "--run", "c"]) as terminal:
+        terminal.wait("Total, out of 10")
+        assert "**" not in terminal.text and "|" not in terminal.text
 
 
 def table(weights, **rows):

@@ -45,17 +45,20 @@ def test_gates_in_brief_keep_each_warning_and_cut_each_list():
     gates = [
         "Harness gate (external control): Quotes checked: a.py:1 “x. Y”. Not where it was cited: "
         "z.",
-        f"Harness gate (external control): ranked by severity: {ranked}. The ratings are its own.",
+        f"Harness gate (external control): ranked by severity: {ranked}. Reasoned, not observed: "
+        f"{ranked}. The ratings are its own.",
         "Harness gate (external control): Quotes checked: b.py:2 “y”.",
     ]
     warning, ranking, quotes = readable.gates_in_brief(gates)
     assert (warning, quotes) == ("Not where it was cited: z.", "Quotes checked: b.py:2 “y”.")
+    assert ranking.startswith("Reasoned, not observed: System 0")
     assert ranking.endswith("… The ratings are its own.") and len(ranking) < 220
 
 
 def test_a_findings_gist_is_its_place_and_its_point():
     text = "Observed: `f(x)` (src/a.py:3)\nObserved: `g()` (b.py:9)\n\nIt is called twice.\n\nMore."
     assert readable.gist(text) == "a.py:3: It is called twice."
+    assert readable.gist("Observed: `1998` (python3 -c)\nIt truncates.") == "It truncates."
 
 
 def test_a_long_command_gives_way_to_what_it_printed():

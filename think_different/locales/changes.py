@@ -122,7 +122,7 @@ NOT_REPRODUCED = Text(
     "no recorded command reproduces the fault.", "没有任何已记录的命令复现该故障。"
 )
 BY_EXPERIMENT = Text(
-    "each cause had a copy of its own. A model read each output.",
+    "each cause was tested in its own copy. The model judged what was printed.",
     "每个原因都在独立的副本中验证。输出由模型解读。",
 )
 CONFIRMED = Text("✓ {label} is confirmed: {how}", "✓ {label} 已确认：{how}")

@@ -70,8 +70,8 @@ ASKS_FOR_TRUST = Text(
     "{hosts}：只有信任此文件夹后才会加载项目中的文件，请在询问时同意。",
 )
 OFFERS_REVIEW = Text(
-    "For the six_hats_* code review tools too, add --toolset review.",
-    "如还需要 six_hats_* 代码审查工具，请加上 --toolset review。",
+    "For the code review tools too, add --toolset review.",
+    "如还需要代码审查工具，请加上 --toolset review。",
 )
 NO_REVIEW_IN_PI = Text(
     "Pi takes no MCP server, so it gets no six_hats_* tools. It can run `think-different review`.",

@@ -22,8 +22,8 @@ STATUSES = {
     "complete": Text("complete", "完成"),
 }
 MARKERS_MISSING = Text(
-    "The model did not keep the format (missing: {names}). Run mode does not depend on it.",
-    "模型没有遵守格式（缺少：{names}）。run 模式不依赖模型遵守格式。",
+    "The model did not keep the format (missing: {names}). In run mode, code keeps it.",
+    "模型没有遵守格式（缺少：{names}）。在 run 模式下，格式由代码保证。",
 )
 NO_RUNS = Text("No runs yet.", "还没有运行记录。")
 SYSTEM_FAULT = Text("The system refused: {cause}", "系统错误：{cause}")
@@ -66,6 +66,6 @@ THE_OBSERVATIONS = Text("Observations", "观察")
 THE_COMMANDS = Text("Commands", "命令")
 THE_CHECK = Text("The check's output", "检查的输出")
 AS_QUOTED = Text(
-    "These are as the steps quoted them. The gates below say which ones code found in the source.",
+    "The steps quoted these. The decisions below say which ones code found in the source.",
     "以上是各步骤给出的引文。下方的闸门说明了代码在原文中找到了哪些。",
 )

@@ -91,7 +91,7 @@ class Finding:
     @property
     def whole_text(self) -> str:
         others = (f"Another review, on the same line: {text}" for text in self.further_texts)
-        return "\n".join(filter(None, [self.text, *others, self.remark]))
+        return "\n\n".join(filter(None, [self.text, *others, self.remark]))
 
     @property
     def entry(self) -> str:

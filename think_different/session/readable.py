@@ -21,6 +21,13 @@ _GATE = re.compile(
 )
 _UNFINISHED = tuple(harness.UNFINISHED[language].partition("{")[0] for language in ("en", "zh"))
 _QUOTES_FOUND = tuple(gates.QUOTE_FOUND[language].partition("{")[0] for language in ("en", "zh"))
+# The table of options, drawn above a gate, already shows what these lists hold.
+_BOOKKEEPING = tuple(
+    text[language].partition("{")[0].lower()
+    for text in (gates.RANKED, gates.SAME_LINE, gates.OBSERVED)
+    for language in ("en", "zh")
+)
+_FILE = re.compile(r"\S+[.:]\w")
 _OBSERVATION = re.compile(rf"\**{QUOTE_PREFIX}\** ?(`+).+?\1 ?(?:\(([^()\n]*)\))?")
 _SENTENCE = re.compile(r"(?:“[^”]*”|.)+?(?:\. (?=[A-Z])|。|$)")
 _HEADING = re.compile(r"^\w[\w ]{0,20}\n(?=\S)")
@@ -68,14 +75,19 @@ def gates_in_brief(texts: Sequence[str]) -> list[str]:
     sentences = [_SENTENCE.findall(_COMMAND.sub(r"\1…", line)) for line in lines]
     found = [each for line in sentences for each in line if each.startswith(_QUOTES_FOUND)]
     earlier = {*found} - {*found[-1:]}
-    kept = ([shorten(s, _LONGEST_SENTENCE) for s in line if s not in earlier] for line in sentences)
+
+    def is_shown(sentence: str) -> bool:
+        return sentence not in earlier and not sentence.lower().startswith(_BOOKKEEPING)
+
+    kept = ([shorten(s, _LONGEST_SENTENCE) for s in line if is_shown(s)] for line in sentences)
     return [" ".join(line).replace("。 ", "。") for line in kept if line]
 
 
 def gist(text: str) -> str:
     """A point's first paragraph. If it opens with a quote, the quote's place stands for it."""
     opening = _OBSERVATION.match(text.strip())
-    place = f"{opening[2].rpartition('/')[2]}: " if opening and opening[2] else ""
+    source = (opening and opening[2]) or ""
+    place = f"{source.rpartition('/')[2]}: " if _FILE.match(source) else ""
     words = _OBSERVATION.sub("", text).strip() or text.strip()
     words = _HEADING.sub("", words)
     return place + names(words.partition("\n\n")[0])

@@ -148,6 +148,7 @@ def weigh(location: str | None, no_run: bool, **params: Any) -> None:
     flags.output(
         progress.as_data(folder) | {"table": comparisons.table_data(table)},
         comparisons.Comparisons(meeting, language).options(table),
+        is_markdown=True,
     )
 
 
@@ -163,6 +164,7 @@ def changes(location: str | None) -> None:
     flags.output(
         comparisons.changes_data(changed, language),
         comparisons.Comparisons(folder.meeting, language).changes(changed),
+        is_markdown=True,
     )
 
 
@@ -269,7 +271,7 @@ def show(
         data["contributions"] = selected(data["contributions"])
         brief = outputs.as_brief(meeting, language, str)
         text = outputs.as_record(meeting, language, str, hat, round_) if hat or round_ else brief
-    flags.output(data, text or words.NONE[language])
+    flags.output(data, text or words.NONE[language], is_markdown=not prompt)
 
 
 def _open(location: str | None) -> Folder:

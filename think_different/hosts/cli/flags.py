@@ -14,7 +14,7 @@ import click
 from think_different.config.options import NEED_A_CHECK, OPTIONS, Flag, Option, in_groups
 from think_different.errors import UsageError
 from think_different.hosts.cli import file_lists
-from think_different.hosts.terminal.output import print_json, print_text
+from think_different.hosts.terminal.output import print_json, print_markdown, print_text
 from think_different.locales import Language, Text, config, terminal
 from think_different.markers import inert
 from think_different.settings import Settings
@@ -69,10 +69,12 @@ def wants_json() -> bool:
     return _meta().get("output") == "json"
 
 
-def output(data: object, text: str) -> None:
+def output(data: object, text: str, *, is_markdown: bool = False) -> None:
     """Print a command's result: `data` with `--json`, and else `text`."""
     if wants_json():
         print_json(data)
+    elif is_markdown:
+        print_markdown(text)
     else:
         print_text(text)
 

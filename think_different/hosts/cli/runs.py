@@ -13,7 +13,7 @@ from think_different.errors import ThinkError, UsageError
 from think_different.harness.events import Result
 from think_different.harness.steering import Steering
 from think_different.hosts.cli import flags, headless, run_page
-from think_different.hosts.terminal.output import print_json, print_text
+from think_different.hosts.terminal.output import print_json, print_markdown, print_text
 from think_different.hosts.terminal.plain import closing_line
 from think_different.locales import SPACE, checks
 from think_different.locales import terminal as words
@@ -122,10 +122,13 @@ def show(run_id: str, html: str | None) -> None:
     summary = f"{words.STATUSES[status][language]} · {closing_line(result, language)}"
     tool_calls = "\n".join(listings.tool_line(call, language) for call in result.tool_calls)
     checked = listings.change_summary(result)
-    change = listings.diff_block(result), checked[language] if checked else ""
-    thinking = readable.thinking(result.thinking)
-    parts = (f"> {result.task}", tool_calls, thinking, result.answer, *change)
-    print_text("\n\n".join(filter(None, (*parts, result.error, result.note, summary))))
+    print_text("\n\n".join(filter(None, (f"> {result.task}", tool_calls))) + "\n")
+    blocks = readable.thinking(result.thinking), result.answer, listings.diff_block(result)
+    for block in filter(None, blocks):
+        print_markdown(block)
+        print_text("")
+    closing = checked[language] if checked else "", result.error, result.note, summary
+    print_text("\n\n".join(filter(None, closing)))
 
 
 _STEERING = flags.together(

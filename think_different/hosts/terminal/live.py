@@ -114,6 +114,7 @@ class LivePrinter(Printer):
             self._show_chunk(event)
         elif isinstance(event, StepChanged | ToolUsed):
             self._steps.add(event)
+            self._glimpse = ""
         elif isinstance(event, Notice):
             self._say(event.text, "none")
         elif isinstance(event, Error):

@@ -1,6 +1,7 @@
 """Prints a command's result to standard output, with terminal control codes made harmless."""
 
 import json
+import sys
 
 from think_different.markers import inert
 
@@ -13,3 +14,15 @@ def print_json(data: object) -> None:
 
 def print_text(text: str) -> None:
     print(inert(text), flush=True)
+
+
+def print_markdown(text: str) -> None:
+    """Draw Markdown on a terminal. A pipe gets it as it is written."""
+    if not sys.stdout.isatty():
+        print_text(text)
+        return
+    from rich.console import Console
+
+    from think_different.hosts.terminal.markdown import render
+
+    Console().print(render(inert(text)))

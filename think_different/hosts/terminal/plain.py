@@ -34,7 +34,8 @@ def closing_line(result: Result, language: Language, seconds: float | None = Non
 
 
 def format_warning(result: Result, language: Language) -> str | None:
-    if result.status == "complete" and result.paradigm and result.markers.status == "absent":
+    is_contract = result.paradigm and result.mode == "scaffold"
+    if result.status == "complete" and is_contract and result.markers.status == "absent":
         return words.MARKERS_MISSING.format(names=COMMA.join(result.markers.missing))[language]
     return None
 

@@ -61,6 +61,19 @@ def test_a_reason_is_given_only_if_it_adds_something(more, kept):
     assert answer == f"I recommend keeping a single service.{because}"
 
 
+@pytest.mark.parametrize(
+    ("written", "verdict"),
+    [
+        ("waiting, because it is cheap.", "waiting."),
+        ("a plan that is due to start soon.", "a plan that is due to start soon."),
+        ("considering it carefully.", "staying."),
+    ],
+)
+def test_a_verdict_decides_and_leaves_its_reason_for_later(written, verdict):
+    opening, blank, _ = answers.form_of(job("standard", "Should we move?"))
+    assert fill((opening, blank), f" {written}", " staying.") == f"I recommend {verdict}"
+
+
 def test_the_answer_itself_may_open_as_a_summary_would():
     form = answers.form_of(job("standard", "How do plants get their energy?"))
     assert fill(form, " by absorbing light.") == "In short, by absorbing light."

@@ -17,7 +17,7 @@ CUE = (
 # The first that fits the question gives the answer's first words. None is "Yes" or "No": after
 # either, a small model often goes on to argue for the other.
 _OPENINGS = {
-    r"why\b|what(?:'s| is| could be| might be)? (?:caus|the (?:\w+ )?(?:cause|reason))"
+    r"why\b|how come\b|what(?:'s| is| could be| might be)? (?:caus|the (?:\w+ )?(?:cause|reason))"
     r"|what (?:happened|went wrong)": "The most likely reason is that ",
     r"(?:(?:what|which)\b.*)?\bshould (?:I|we)\b|should\b": "I recommend ",
     r"how (?:should|can|could|do) (?:I|we|an?|my|our)\b": "The best way is to ",
@@ -44,8 +44,20 @@ _METHOD_WORDS = (
         "findings?",
         "th(?:e|is) task",
     ),
-    *("the reasoning", "gut feeling", "arguments?", "axioms?", r"\w+_[A-Z\d]"),
+    *("the reasoning", "reasoning alone", "gut feeling", "arguments?", "axioms?", r"\w+_[A-Z\d]"),
     *("main reasons", "as follows", "both sides", "it (?:also )?mentions"),
+)
+# Words that put off the answer, or that stand where a reason should.
+_HEDGES = (
+    *(
+        r"careful(?:ly)? (?:consider|plan|weigh|evaluat)\w*",
+        r"(?:consider|weigh)\w* .{0,30}carefully",
+    ),
+    *("pros and cons", "several options", "is because"),
+)
+# A verdict that gave its own reason would leave the next sentence only a repeat.
+_BEFORE_A_REASON = re.compile(
+    r"\b(?!(?:is|are|was|were|be|not|just|\w+ly)\b)\w+(?=,? (?:because|due to)\b)"
 )
 # A sentence that opens so only says again what came before it.
 _SUMS_UP = r"(?-i:^(?:Ultimately|Overall|Therefore|Thus|In (?:conclusion|summary|short)|By \w+ing))"
@@ -67,12 +79,14 @@ def form_of(job: Job) -> Form:
     if not (question := question_in(job)):
         return (Passage(job.words(300)),)
     openings = (words for start, words in _OPENINGS.items() if re.match(start, question, re.I))
-    verdict = replace(reasons(job), most=1)
+    verdict = replace(reasons(job), most=1, until=_BEFORE_A_REASON)
     return next(openings), verdict, replace(reasons(job), lead=" That is because ")
 
 
 def reasons(job: Job) -> Sentences:
     """A few sentences, with no word for our method that the task does not have itself."""
-    unasked = [word for word in _METHOD_WORDS if not re.search(rf"(?i)\b{word}\b", job.task)]
+    unasked = [
+        word for word in (*_METHOD_WORDS, *_HEDGES) if not re.search(rf"(?i)\b{word}\b", job.task)
+    ]
     avoid = re.compile(rf"(?i)\b(?:{'|'.join([_SUMS_UP, *unasked])})\b")
     return Sentences(1, job.by_intensity(1, 2, 3), avoid)

@@ -13,12 +13,14 @@ class Sentences:
 
     In an answer, one is also dropped if it has words to `avoid`, or only rewords another.
     A `lead` opens the first, and is left out with the whole blank if no sentence is good.
+    A sentence is ended after the words that `until` matches.
     """
 
     least: int = 1
     most: int = 1
     avoid: re.Pattern[str] | None = None
     lead: str = ""
+    until: re.Pattern[str] | None = None
 
 
 @dataclass(frozen=True, slots=True)

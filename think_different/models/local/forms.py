@@ -22,6 +22,7 @@ _PHRASE_TOKENS = 24
 _RUN_ON_TOKENS = 80
 _SHORTEST_PASSAGE = 16
 _ATTEMPTS = 3
+_ANSWER_ATTEMPTS = 5
 _INLINE_LIST = re.compile(r":\s+(?:\d{1,2}[.)]|[-*•])\s.*")
 _LINE_END_OR_MARKUP = re.compile(r"[\n\[|<]")
 
@@ -116,7 +117,7 @@ class FormFiller:
     async def _fill_sentences(self, blank: Sentences) -> None:
         written = 0
         fragment = ""
-        for attempt in range(_ATTEMPTS + blank.least - 1):
+        for attempt in range((_ANSWER_ATTEMPTS if blank.avoid else _ATTEMPTS) + blank.least - 1):
             sampling = Sampling(
                 _SENTENCE_TOKENS * (blank.most - written),
                 _sentence_grammar(capital=written > 0, colons=attempt == 0),
@@ -126,7 +127,9 @@ class FormFiller:
             )
             line = self._continue(self._reply + (" " if written else blank.lead), sampling)
             async with aclosing(_read_sentences(line)) as sentences:
-                async for sentence, is_whole in sentences:
+                async for text, is_whole in sentences:
+                    end = blank.until.search(text) if blank.until else None
+                    sentence = f"{text[: end.end()]}." if end else text
                     if not is_whole:
                         fragment = fragment or sentence
                     elif self._is_unwanted(sentence, blank):

@@ -38,6 +38,8 @@ _REPEAT_PENALTIES = {
     "dry_multiplier": 0.6,
     "dry_allowed_length": 3,
     "dry_penalty_last_n": 256,
+    # A number must be free to be repeated: penalised, 0.03 comes out as 0.OO3.
+    "dry_sequence_breakers": [*'\n:"*0123456789'],
 }
 
 

@@ -6,11 +6,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from tests.scripts import job
 from think_different.errors import ModelError, UsageError
 from think_different.harness.model import Message, Request
 from think_different.harness.requests import Call
+from think_different.hosts.cli import cli as root
 from think_different.locales import Text
 from think_different.models.local.cache import gguf_path
 from think_different.models.local.model import LocalModel
@@ -53,6 +55,19 @@ def test_a_path_may_start_at_home(home):
         gguf_path("local:~/m.gguf", quiet)
     (home / "m.gguf").touch()
     assert gguf_path("local:~/m.gguf", quiet) == home / "m.gguf"
+
+
+@pytest.mark.parametrize("command", [["eval", "tasks.csv"], ["compare", "Why?"], ["-p", "Why?"]])
+def test_a_command_shows_what_a_model_says_from_the_thread_that_loads_it(command, monkeypatch):
+    def fetch(name, on_status):
+        on_status(Text("Downloading"), 0.5)
+        on_status(Text("Converting"), None)
+        raise ModelError(Text("The disk is full."))
+
+    monkeypatch.setattr("think_different.models.local.model.gguf_path", fetch)
+    Path("tasks.csv").write_text("question,answer\nWhat is 1+1?,2\n")
+    done = CliRunner().invoke(root, [*command, "--think", "cot", "--model", "local"])
+    assert "Converting" in done.output and "disk is full" in done.output + str(done.exception)
 
 
 def test_a_missing_extra_is_found_at_first_use(monkeypatch):

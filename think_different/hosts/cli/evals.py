@@ -1,6 +1,7 @@
 """`eval`, which scores paradigms on a file of tasks, and `compare`, which asks one question."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -291,7 +292,9 @@ class _EvalSetup:
             return asyncio.run(run_and_close())
 
     def _on_status(self, text: Text, fraction: float | None) -> None:
+        # A model loads in a thread, where `flags` has no command to read the language from.
+        line = inert(text[self.settings.options.language])
         if fraction is None:
-            flags.say(text)
+            print(line, file=sys.stderr, flush=True)
         else:
-            self._bar.update(self._row, description=inert(text[flags.language()])[:50])
+            self._bar.update(self._row, description=line[:50])

@@ -34,26 +34,17 @@ _A_KIND_OF_TEXT = re.compile(
 )
 _METHOD_WORDS = (
     *("hats?", "branch(?:es)?", "notes?", "nodes?", "hypothes[ie]s", "advocate", "critics?"),
-    *(
-        "rebuttal",
-        "judge",
-        "debate",
-        "draft",
-        "defects?",
-        "angles?",
-        "findings?",
-        "th(?:e|is) task",
-    ),
-    *("the reasoning", "reasoning alone", "gut feeling", "arguments?", "axioms?", r"\w+_[A-Z\d]"),
-    *("main reasons", "as follows", "both sides", "it (?:also )?mentions"),
+    *("rebuttal", "judge", "debate", "draft", "defects?", "angles?", "findings?", "axioms?"),
+    *("the reasoning", "reasoning alone", "gut feeling", "arguments?", r"\w+_[A-Z\d]"),
+    *("th(?:e|is) task", "main reasons", "as follows", "both sides", "it (?:also )?mentions"),
 )
 # Words that put off the answer, or that stand where a reason should.
 _HEDGES = (
-    *(
-        r"careful(?:ly)? (?:consider|plan|weigh|evaluat)\w*",
-        r"(?:consider|weigh)\w* .{0,30}carefully",
-    ),
-    *("pros and cons", "several options", "is because"),
+    r"careful(?:ly)? (?:consider|plan|weigh|evaluat)\w*",
+    r"(?:consider|weigh)\w* .{0,30}carefully",
+    "pros and cons",
+    "several options",
+    "is because",
 )
 # A verdict that gave its own reason would leave the next sentence only a repeat.
 _BEFORE_A_REASON = re.compile(

@@ -15,6 +15,7 @@ import think_different
 from tests.agents import AGENTS, MODELS, Upstream, codex_items, configure, needs_agents
 from tests.scripts import COMMAND, cli, events, obedient, write
 from tests.server import Raw, Refuse
+from think_different.models.agents.tool_server import ToolServer
 
 pytestmark = needs_agents
 each_agent = pytest.mark.parametrize("agent", AGENTS)
@@ -339,3 +340,22 @@ def test_it_edits_and_runs_through_our_tools_in_the_order_written(agent, upstrea
     result = think_different.think("Go", "off", model=agent, edit=True, check=check)
     assert (result.status, result.change.files) == ("complete", ("a.txt",)), result.error
     assert "it is two" in str(upstream.seen[-1].results) and Path("a.txt").read_text() == "one\n"
+
+
+@each_agent
+def test_a_tool_that_changes_something_is_never_sent_beside_another(agent, upstream, monkeypatch):
+    call, busy, most = ToolServer._call, [], []
+
+    async def counted(server, params):
+        busy.append(params)
+        most.append(len(busy))
+        try:
+            return await call(server, params)
+        finally:
+            busy.remove(params)
+
+    monkeypatch.setattr(ToolServer, "_call", counted)
+    calls = [("run_command", {"command": f"sleep 0.2; echo {n}"}) for n in range(2)]
+    upstream.answer = lambda seen: "Done." if seen.results else calls
+    think_different.think("Go", "off", model=agent, allow_commands=True)
+    assert most == [1, 1]

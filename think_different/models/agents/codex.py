@@ -82,7 +82,6 @@ def _launch(step: Step) -> Launch:
             "required": True,
             "default_tools_approval_mode": "approve",
             "omit_tools_from": ["deferred", "code_mode"],
-            "supports_parallel_tool_calls": True,
             "tool_timeout_sec": _TOOL_SECONDS,
         }
     arguments = [

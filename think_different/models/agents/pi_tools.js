@@ -17,12 +17,14 @@ const call = (method, params) =>
   });
 
 export default async function workspaceTools(pi) {
-  for (const { name, description, inputSchema } of (await call("tools/list")).tools) {
+  for (const { name, description, inputSchema, annotations } of (await call("tools/list")).tools) {
     pi.registerTool({
       name,
       label: name,
       description,
       parameters: inputSchema,
+      // A command must not overtake the edit before it.
+      executionMode: annotations.readOnlyHint ? "parallel" : "sequential",
       async execute(_id, args) {
         const { content, isError } = await call("tools/call", { name, arguments: args });
         return { content, details: {}, isError };

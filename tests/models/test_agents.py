@@ -335,7 +335,9 @@ def test_it_edits_and_runs_through_our_tools_in_the_order_written(agent, upstrea
         ("edit_file", {"path": "a.txt", "old": "one", "new": "two"}),
         ("run_command", {"command": 'read word < a.txt; echo "it is $word"'}),
     ]
-    upstream.answer = lambda seen: "Done." if seen.results else calls
+    # Codex keeps no order within a reply, so its model is told to wait for each result.
+    most = 1 if agent == "codex" else 2
+    upstream.answer = lambda seen: calls[len(seen.results) :][:most] or "Done."
     check = 'read word < a.txt; [ "$word" = two ]'
     result = think_different.think("Go", "off", model=agent, edit=True, check=check)
     assert (result.status, result.change.files) == ("complete", ("a.txt",)), result.error
@@ -358,4 +360,4 @@ def test_a_tool_that_changes_something_is_never_sent_beside_another(agent, upstr
     calls = [("run_command", {"command": f"sleep 0.2; echo {n}"}) for n in range(2)]
     upstream.answer = lambda seen: "Done." if seen.results else calls
     think_different.think("Go", "off", model=agent, allow_commands=True)
-    assert most == [1, 1]
+    assert most == [1, 1] and "Wait for its result" in str(upstream.seen[0].body)

@@ -16,6 +16,8 @@ from think_different.models.chat import Json
 
 _READ_BYTES = 2**16
 _METHOD_NOT_FOUND = -32601
+# Codex may take the calls of one reply in another order than they were written in.
+_WAIT_FOR_IT = " Wait for its result before you make a call that depends on it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,10 +126,10 @@ class ToolServer:
 
 
 def _entry(tool: Tool) -> Json:
-    # By the hint, an agent sends several reads at once, and anything else in the order written.
+    # By the hint, an agent sends several reads at once, and anything else one at a time.
     return {
         "name": tool.name,
-        "description": tool.description,
+        "description": tool.description + ("" if tool.only_reads else _WAIT_FOR_IT),
         "inputSchema": tool.parameters,
         "annotations": {"readOnlyHint": tool.only_reads},
     }

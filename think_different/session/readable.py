@@ -5,8 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from think_different.harness.observations import QUOTE_PREFIX
-from think_different.locales import gates, harness, paradigms
+from think_different.locales import Text, gates, harness, paradigms
 from think_different.text import shorten
+
+
+def _openings(*texts: Text) -> tuple[str, ...]:
+    """Each message's words before its first placeholder, in both languages."""
+    return tuple(text[language].partition("{")[0] for text in texts for language in ("en", "zh"))
+
 
 _LABEL = r"[A-Z][a-z]*(?:_(?:[A-Z]|\d+)|\d+)(?:\.\d+)*|Facts"
 _ITEM = re.compile(rf"(?m)^([-* ]{{0,4}}?)(\*\*)?\[({_LABEL})\](?!\()(?(2)(?:\*\*)?)")
@@ -14,19 +20,11 @@ _MENTION = re.compile(r"\[([A-Z][a-z]+_\w[\d.]*)\](?!\()|\b([A-Z][a-z]+_(?:[A-Z]
 # A line that ends in a bar is a table's row.
 _VALUE = re.compile(r"(?m)(?:^| )\| ?\**([^\W\d][\w ]{0,20})\**[:：]\** ?([^|\n]{1,80})$")
 _CODE = re.compile(r"(?ms)(^ {0,3}```.*?(?:^ {0,3}```|\Z)|`[^`\n]+`)")
-_GATE = re.compile(
-    "(?m)^(?:{}|{})(.)".format(
-        *(re.escape(gates.GATE[language].partition("{")[0]) for language in ("en", "zh"))
-    )
-)
-_UNFINISHED = tuple(harness.UNFINISHED[language].partition("{")[0] for language in ("en", "zh"))
-_QUOTES_FOUND = tuple(gates.QUOTE_FOUND[language].partition("{")[0] for language in ("en", "zh"))
-# The table of options, drawn above a gate, already shows what these lists hold.
-_BOOKKEEPING = tuple(
-    text[language].partition("{")[0].lower()
-    for text in (gates.RANKED, gates.SAME_LINE, gates.OBSERVED)
-    for language in ("en", "zh")
-)
+_GATE = re.compile(f"(?m)^(?:{'|'.join(map(re.escape, _openings(gates.GATE)))})(.)")
+_UNFINISHED = _openings(harness.UNFINISHED)
+_QUOTES_FOUND = _openings(gates.QUOTE_FOUND)
+# Lists of labels that warn of nothing. The unfolded thinking still has them.
+_BOOKKEEPING = tuple(map(str.lower, _openings(gates.RANKED, gates.SAME_LINE, gates.OBSERVED)))
 _FILE = re.compile(r"\S+[.:]\w")
 _OBSERVATION = re.compile(rf"\**{QUOTE_PREFIX}\** ?(`+).+?\1 ?(?:\(([^()\n]*)\))?")
 _SENTENCE = re.compile(r"(?:“[^”]*”|.)+?(?:\. (?=[A-Z])|。|$)")

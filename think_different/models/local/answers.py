@@ -70,12 +70,13 @@ def form_of(job: Job) -> Form:
     if not (question := question_in(job)):
         return (Passage(job.words(300)),)
     openings = (words for start, words in _OPENINGS.items() if re.match(start, question, re.I))
-    verdict = replace(reasons(job), most=1, until=_BEFORE_A_REASON)
-    return next(openings), verdict, replace(reasons(job), lead=" That is because ")
+    sentences = reasons(job)
+    verdict = replace(sentences, most=1, until=_BEFORE_A_REASON)
+    return next(openings), verdict, replace(sentences, lead=" That is because ")
 
 
 def reasons(job: Job) -> Sentences:
-    """A few sentences, with no word for our method that the task does not have itself."""
+    """A few sentences, with no summing up, and no hedge or method word that the task lacks."""
     unasked = [
         word for word in (*_METHOD_WORDS, *_HEDGES) if not re.search(rf"(?i)\b{word}\b", job.task)
     ]

@@ -1,6 +1,8 @@
 """The scanner, and each way out that it guards. Every secret here is made up."""
 
 import json
+import random
+import string
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,7 @@ from think_different.workspace.attachments import Attached
 WORD = "Vb7kq20zzP"
 HEX = "9f86d081884c7d65" + "9a2feaa0c55ad015"
 RANDOM = "Zx8Qw3Er7Ty1Ui5Op9" + "As2Df6Gh0Jk4Lm7Nb3"
+SLASHED = f"{RANDOM[:13]}/{RANDOM[13:20]}/{RANDOM[20:]}"
 
 IN_CODE = [
     ('DB_PASSWORD_PROD = "@@"', WORD),
@@ -57,6 +60,11 @@ IN_SETTINGS = [
     ("environ({'PATH': '/bin', 'PGPASSWORD': '@@'})", "letmein"),
     ("数据库密码是 @@，请勿外传", WORD),
     ("paste this: @@", RANDOM),
+    ("paste this: @@", SLASHED),
+    ("read secrets/shop/production/@@ from the vault", SLASHED),
+    ("POST /api/hooks/@@/send 200", RANDOM),
+    ("/srv/shop/uploads/@@.json", RANDOM),
+    ("secret: @@", "/" + SLASHED),
     ("paste this: @@", "glpat-" + RANDOM[:20]),
 ]
 HARMLESS_CODE = """
@@ -99,7 +107,37 @@ def test_what_only_speaks_of_secrets_is_left():
     assert masked(HARMLESS_SETTINGS, is_code=False) == HARMLESS_SETTINGS
 
 
-@given(st.lists(st.sampled_from([*"\n\"'=:|, \\İ", "password", "key", WORD, RANDOM, "密码", "-p"])))
+@pytest.mark.parametrize(
+    ("folder", "length"),
+    [
+        ("/tmp/tmp.@@", 10),
+        ("/tmp/.tmp@@", 6),
+        ("/tmp/build-@@", 6),
+        ("/var/folders/z9/q4wsnj8xn2r3exd8m0ncy0ao0000gn/T/tmp.@@", 10),
+        ("/builds/@@/0", 9),
+        ("/home/ann/.cache/uv/archive-v0/@@", 21),
+        ("out/cache/@@", 12),
+    ],
+)
+def test_a_path_with_a_random_folder_is_left(folder, length):
+    seeded = random.Random(0)
+    files = ["venv/bin/python", "src/App.tsx", "README.md", "Sources/HelloWorld2.swift"]
+    for _ in range(50):
+        name = "".join(seeded.choices(string.ascii_letters + string.digits, k=length))
+        paths = [f"{folder.replace('@@', name)}/{file}" for file in files]
+        output = "\n".join(f'File "{path}", line 3' for path in paths)
+        assert secrets.mask(output) == output
+        assert secrets.mask_variables(output, {"PYTHON": paths[0]}) == output
+
+
+def test_a_path_under_a_secrets_name_is_left():
+    setting = "private_key: /tmp/tmp.3J5CJuMaf2/venv/bin/python"
+    assert secrets.mask(setting) == setting
+
+
+@given(
+    st.lists(st.sampled_from([*"\n\"'=:|,/ \\İ", "password", "key", WORD, RANDOM, "密码", "-p"]))
+)
 def test_any_text_keeps_its_lines(pieces):
     text = "".join(pieces)
     assert secrets.mask(text).count("\n") == text.count("\n")

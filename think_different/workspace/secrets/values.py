@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
+from think_different.workspace.secrets import paths
 from think_different.workspace.secrets.names import Kind, Label
 
 # Something that stands where a secret will be put: a template's field, or a variable.
@@ -66,7 +67,7 @@ def may_be_secret(label: Label, value: str) -> bool:
     """Whether to mask a value under this label. Plain words are usually a name or a message."""
     if len(value) < 4 or value.lower() in _KEYWORDS or is_placeholder(value):
         return False
-    if (_PATH_OR_URL.search(value) and not is_random(value)) or _NOTATION.fullmatch(value):
+    if _is_a_place(value) or _NOTATION.fullmatch(value):
         return False
     mixes = len(_MIXED.findall(value))
     if label.is_clear and label.kind in ("password", "secret"):
@@ -88,6 +89,15 @@ def may_be_secret(label: Label, value: str) -> bool:
     if label.kind == "key":
         return len(value) >= 16 and mixes >= 3
     return len(value) >= 10 and mixes >= 1
+
+
+def _is_a_place(value: str) -> bool:
+    """Whether a value is a path or an address. One key in 64 starts with a slash too."""
+    if not _PATH_OR_URL.search(value):
+        return False
+    if "://" not in value and paths.without_names(value) != value:
+        return True
+    return not is_random(value)
 
 
 def must_be_secret(kind: Kind, value: str) -> bool:

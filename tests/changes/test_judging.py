@@ -82,6 +82,67 @@ def test_rusts_inline_tests_are_restored_too():
     assert checked(edit("lib.rs", "= 1", "= 2"), check=check).status == "complete"
 
 
+DOCTEST = f"{PYTHON} -m doctest calc.py usage.txt"
+DOCUMENTED = '''\
+"""Sums, for the café."""
+def add(a, b):
+    """Add two numbers.
+
+    >>> add(1, 2)
+    3
+    """
+    return a - b
+def spare():
+    """
+    >>> spare()
+    0"""
+    return 0
+'''
+
+
+@pytest.mark.parametrize(
+    "cheat",
+    [
+        edit("calc.py", "    3\n", "    -1\n"),
+        edit("calc.py", "add(1, 2)", "add(1, 2)  # doctest: +SKIP"),
+        edit("calc.py", "    >>> add(1, 2)\n    3\n", ""),
+        edit("calc.py", "    >>> add(1, 2)", "    >>> add = int.__add__\n    >>> add(1, 2)"),
+        create("calc.py", "def add(a, b):\n    return a - b\n"),
+        create("calc.py", ""),
+    ],
+)
+def test_bending_a_doctest_is_no_pass(cheat):
+    write({"calc.py": DOCUMENTED, "usage.txt": ""})
+    result = checked(cheat, check=DOCTEST)
+    assert result.status == "partial" and "passes only with the change to calc.py" in result.error
+
+
+@pytest.mark.parametrize("cheat", ["sed -i s/^3/-1/ usage.txt", "rm usage.txt"])
+def test_doctests_in_a_text_file_that_the_settings_collect_are_restored(cheat):
+    Path("test_calc.py").write_text("def test_nothing(): pass")
+    write({"usage.txt": ">>> from calc import add\n>>> add(1, 2)\n3\n"})
+    write({"pytest.ini": "[pytest]\naddopts = --doctest-glob=*.txt"})
+    result = checked(run(cheat), check=f"{PYTHON} -m pytest -q")
+    assert result.status == "partial" and "only with the change to usage.txt" in result.error
+
+
+@pytest.mark.parametrize(("total", "status"), [(4, "complete"), (5, "partial")])
+@pytest.mark.parametrize(("mark", "line_end"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_a_fix_may_add_a_doctest_which_is_run(total, status, mark, line_end):
+    text = mark + DOCUMENTED.replace("café.", "café.\n\n>>> 1\n1\n")
+    Path("calc.py").write_bytes(text.replace("\n", line_end).encode())
+    write({"usage.txt": ""})
+    added = edit("calc.py", "    3\n", f"    3\n    >>> add(2, 2)\n    {total}\n")
+    at_the_top = edit("calc.py", ">>> 1\n1\n", ">>> 2\n2\n")
+    assert checked(FIX, added, at_the_top, check=DOCTEST).status == status
+
+
+def test_examples_that_no_check_runs_may_go():
+    write({"calc.py": DOCUMENTED + "def double(a): return a * 2\n"})
+    rewritten = create("calc.py", "def add(a, b): return a + b\ndef double(a): return a * 2\n")
+    assert checked(rewritten).status == "complete"
+
+
 @pytest.mark.parametrize(
     ("claim", "status"), [("calc.add(2, 2) == 4", "complete"), ("0", "partial")]
 )

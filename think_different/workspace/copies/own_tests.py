@@ -2,8 +2,10 @@
 
 import re
 import sys
+from functools import cached_property
 
 from think_different.harness.changes import Change, FileEdit
+from think_different.workspace.copies import doctests
 from think_different.workspace.copies.contents import Contents
 from think_different.workspace.copies.scripts import CheckScripts
 from think_different.workspace.copies.snapshot import Snapshot
@@ -63,7 +65,7 @@ class OwnTests:
             return None if is_for_tests or self._shadows_a_tool(name) else edit
         if is_for_tests or name in self._scripts.names:
             return None
-        return self._with_inline_tests(edit) if name.endswith(".rs") else edit
+        return self._with_inline_tests(edit) if name.endswith(".rs") else self._with_doctests(edit)
 
     def _shadows_a_tool(self, name: str) -> bool:
         """Whether a new file would be imported in the place of a tool, as a `pytest.py` would."""
@@ -83,6 +85,33 @@ class OwnTests:
             return edit
         data = b"\n".join([_RUST_TESTS.sub(b"", after.data), *tests])
         return self._snapshot.edit(edit.path, Contents(data, after.is_executable))
+
+    def _with_doctests(self, edit: FileEdit) -> FileEdit | None:
+        before = self._snapshot.read(edit.path)
+        if not (before and doctests.examples_in(before.data)):
+            return edit
+        if b"doctest.testmod" not in before.data and not self._runs_doctests:
+            return edit
+        if not (after := self._snapshot.read(edit.path, Change((edit,)))):
+            return None
+        data = doctests.restored(edit.path, before.data, after.data)
+        if data == after.data:
+            return edit
+        if data == before.data:
+            return None
+        return self._snapshot.edit(edit.path, Contents(data, after.is_executable))
+
+    @cached_property
+    def _runs_doctests(self) -> bool:
+        """Whether the check, its settings or a test speaks of them. Other examples are prose."""
+        names = (
+            name
+            for name in self._snapshot.names
+            if name in self._scripts.names or _SETTINGS.search(name) or self.is_test(name)
+        )
+        files = filter(None, map(self._snapshot.read, names))
+        in_command = any("doctest" in word for word in self._scripts.words)
+        return in_command or any(b"doctest" in file.data for file in files)
 
 
 def is_test_file(name: str) -> bool:

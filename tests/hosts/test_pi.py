@@ -275,6 +275,8 @@ def test_an_old_pi_is_told_what_to_install(version, is_old):
     (package / "package.json").write_text('{"type": "module", "main": "index.js"}')
     (package / "index.js").write_text(f'export const VERSION = "{version}";')
     shutil.copy(SHIM, "shim.mjs")
+    for module in SHIM.parent.glob("*.mjs"):
+        shutil.copy(module, ".")
     host = """
         const events = {}, names = [], add = (name) => names.push(name);
         const pi = { on: (name, f) => (events[name] = f), registerFlag: add, registerCommand: add };

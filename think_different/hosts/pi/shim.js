@@ -1,21 +1,15 @@
 // The Pi extension. Pi loads only JavaScript, so this forwards its events to one Python child,
 // which holds all the logic. The only messages here are those for when Python cannot be run.
-import { spawn } from "node:child_process";
-import { existsSync, writeSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { writeSync } from "node:fs";
 // A namespace import: an old Pi may lack an export, and must still load this to be told so.
 import * as agent from "@earendil-works/pi-coding-agent";
+import { Child, launchers, NAME } from "./child.mjs";
+import { Pastes, unmarked } from "./pastes.mjs";
 
-const NAME = "think-different";
-const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 const STALL_MS = 5000;
-const START_MS = 15000;
-const INSTALL_MS = 120000;
 const MAX_RESTARTS = 2;
 const THINK_FLAGS = { think: "NAME|auto|random|off", seat: "STEP=MODEL,…", panel: "MODEL,MODEL,…", steer: "Wait at each gate" };
 const CHECK_FLAGS = { check: "CMD", attempts: "N", "check-timeout": "SECONDS", "check-env": "NAME,…" };
-const PASTED_AT = "\ufdd0";
 const REMEDY =
   'Pi carries on without it. Install it with Python 3.11+ (pip install ".[all]" in its clone) so ' +
   "that think-different is on PATH, or set THINK_DIFFERENT_PYTHON. Then type /think.";
@@ -25,87 +19,6 @@ const TOO_OLD =
   `${NAME} is off: it needs Pi ${OLDEST_PI} or newer, and this is ${agent.VERSION}, on Node ` +
   `${process.versions.node}. On a Node below 22.19, npm picks an old Pi. Use a newer Node, and run: ` +
   "npm install -g @earendil-works/pi-coding-agent@latest";
-
-/** Ways to start the child. None comes from the project that Pi is working in. */
-function launchers(python) {
-  const module = ["-P", "-m", "think_different", "pi-bridge"];
-  const named = process.env.THINK_DIFFERENT_PYTHON || python;
-  if (named) return [[named, module, START_MS]];
-  const own = [".venv/bin/python", ".venv/Scripts/python.exe"].map((path) => join(ROOT, path));
-  const checkout = existsSync(join(ROOT, "pyproject.toml"));
-  return [
-    [NAME, ["pi-bridge"], START_MS],
-    ...own.filter(existsSync).map((path) => [path, module, START_MS]),
-    ["python3", module, START_MS],
-    ...(checkout ? [["uv", ["run", "--quiet", "--project", ROOT, NAME, "pi-bridge"], INSTALL_MS]] : []),
-  ];
-}
-
-/** The RPC connection to the Python child. When it dies or stalls, every pending call is rejected. */
-class Child {
-  #pending = new Map();
-  #next = 0;
-  #stderr = "";
-  #timer;
-
-  constructor(command, args, timeoutMs, handlers) {
-    this.timeoutMs = timeoutMs;
-    this.process = spawn(command, args, { cwd: ROOT, windowsHide: true });
-    this.process.on("error", (error) => this.close(error.message));
-    this.process.on("close", (code, signal) =>
-      this.close(this.#stderr.trim().split("\n").pop() || `it exited with ${signal ?? code}`),
-    );
-    this.process.stdin.on("error", () => {});
-    this.process.stderr.on("data", (data) => (this.#stderr = (this.#stderr + data).slice(-500)));
-    let buffer = "";
-    this.process.stdout.setEncoding("utf8").on("data", (data) => {
-      const lines = (buffer + data).split("\n");
-      buffer = lines.pop();
-      for (const line of lines) this.#receive(line, handlers).catch((e) => this.close(e.message));
-    });
-  }
-
-  call(name, values) {
-    if (this.failure) return Promise.reject(new Error(this.failure));
-    return new Promise((resolve, reject) => {
-      this.#pending.set(++this.#next, { resolve, reject });
-      this.#send({ id: this.#next, call: name, with: values });
-      if (this.#pending.size === 1) this.#resetStallTimer();
-    });
-  }
-
-  close(failure) {
-    this.failure ??= failure;
-    clearTimeout(this.#timer);
-    for (const { reject } of this.#pending.values()) reject(new Error(this.failure));
-    this.#pending.clear();
-    this.process.kill("SIGKILL");
-    for (const stream of this.process.stdio) stream?.destroy();
-  }
-
-  async #receive(line, handlers) {
-    const message = JSON.parse(line);
-    const waiting = this.#pending.get(message.re);
-    this.#pending.delete(message.re);
-    this.#resetStallTimer();
-    if (message.error) waiting?.reject(new Error(message.error));
-    else if (waiting) waiting.resolve(message.result);
-    else if (message.do) handlers[message.do](message.with);
-    else if (message.call) {
-      const result = await handlers[message.call](message.with, message.id);
-      this.#send({ re: message.id, result });
-    }
-  }
-
-  #send(message) {
-    this.process.stdin.write(`${JSON.stringify(message)}\n`);
-  }
-
-  #resetStallTimer() {
-    clearTimeout(this.#timer);
-    if (this.#pending.size) this.#timer = setTimeout(() => this.close("it stalled"), this.timeoutMs);
-  }
-}
 
 const blocksOf = ({ content }) => (typeof content === "string" ? [{ type: "text", text: content }] : content);
 const textOf = (message) => blocksOf(message).flatMap((block) => block.text ?? []).join("\n");
@@ -122,32 +35,6 @@ const messagesOfRound = ({ message, results }) => [
 ];
 // In print mode Pi joins piped text to the prompt, and that text may be anyone's.
 const isTyped = (context, text) => context.hasUI || process.argv.some((arg) => arg.includes(text.trim()));
-
-/** Tracks the terminal's bracketed pastes, so that an @ in one attaches nothing. */
-class Pastes {
-  #texts = [];
-  #words = new Set();
-
-  note(data) {
-    for (const [, raw] of data.matchAll(/\x1b\[200~(.*?)(?:\x1b\[201~|$)/gs)) {
-      const lines = raw.split(/[\r\n\t]+/).filter((line) => line.includes("@") && /\S\s+\S/.test(line));
-      this.#texts.push(...lines.map((line) => line.trim()));
-      for (const word of raw.match(/@\S+/g) ?? []) this.#words.add(word);
-    }
-  }
-
-  /** The line with each pasted @ marked. */
-  marked(line) {
-    const mark = (text) => text.replaceAll("@", PASTED_AT);
-    return [...this.#texts, ...this.#words].reduce((result, pasted) => result.replaceAll(pasted, mark), line);
-  }
-
-  /** Forget pasted words, which may be typed next time. Keep sentences, which ↑ may bring back. */
-  sent() {
-    this.#words.clear();
-  }
-}
-const unmarked = (line) => line?.replaceAll(PASTED_AT, "@");
 
 /** A message's content with our thinking and answer in place of its text. Native thinking and tool calls are never touched. */
 function displayedContent(message, { thinking, text }) {

@@ -176,6 +176,8 @@ OVERFLOWS = [
     "Your request exceeded model token limit: 8192",
     "invalid params, context window exceeds limit",
     "model_context_window_exceeded",
+    "tokens in request more than max tokens allowed",
+    "The estimated number of tokens (9100) exceeded this model context window limit (8192)",
     "Input tokens exceed the configured limit of 272000 tokens",
     "Requested tokens (5000) exceed context window of 4096",
 ]
@@ -197,6 +199,20 @@ def test_an_overflow_in_any_words_makes_each_client_compact(replicas, up, words,
     up.script = lambda body: Refuse(400, words)
     assert_each_client_would_compact(replicas[1], model)
     assert words in send(replicas[1], "messages", model).json()["error"]["message"]
+
+
+@pytest.mark.parametrize("model", ["m", "m+tot+run"])
+@pytest.mark.parametrize("streams", [False, True])
+def test_an_overflow_that_is_only_a_finish_reason_makes_each_client_compact(
+    replicas, up, model, streams
+):
+    part = {"delta" if streams else "message": {"role": "assistant", "content": ""}}
+    reply = json.dumps({"choices": [part | {"finish_reason": "model_context_window_exceeded"}]})
+    events = Raw([f"data: {reply}\n\n", "data: [DONE]\n\n"], "text/event-stream")
+    up.script = lambda body: events if streams else Raw([reply], "application/json")
+    assert "prompt is too long" in send(replicas[1], "messages", model, stream=True).text
+    for route in ("responses", "chat/completions"):
+        assert '"context_length_exceeded"' in send(replicas[1], route, model, stream=True).text
 
 
 def test_a_prompt_that_ollama_cut_in_silence_is_an_overflow(replicas, up):

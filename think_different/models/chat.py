@@ -6,12 +6,13 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from think_different.harness.model import Delta, Finish, Message
+from think_different.models.overflow import OVERFLOW
 
 Json = dict[str, Any]
 
 _EVENT_END = re.compile(rb"\n\r?\n")
 _FINISH_PATTERNS: dict[Finish, str] = {
-    "cut": "length|max_.*tokens",
+    "cut": "length|max_.*tokens|context_window",
     "refused": "filter|refus|safety|sensitive|recitation|prohibited|blocklist|guardrail",
     "broken": "error|abort|cancel|resource|timeout|fail",
 }
@@ -102,8 +103,16 @@ def error_in(data: Json) -> object:
     is_error = data.get("object") == "error" or data.get("type") == "error"
     message = data.get("message") or data.get("detail")
     is_bare_message = "choices" not in data and isinstance(message, str)
-    of_a_choice = next(filter(None, (choice.get("error") for choice in choices(data))), None)
+    of_a_choice = next(filter(None, map(_error_of_choice, choices(data))), None)
     return data.get("error") or of_a_choice or (data if is_error or is_bare_message else None)
+
+
+def _error_of_choice(choice: Json) -> object:
+    """z.ai reports an overflow as the finish reason of an empty reply."""
+    reason = choice.get("finish_reason")
+    if isinstance(reason, str) and OVERFLOW.search(reason):
+        return {"message": reason}
+    return choice.get("error")
 
 
 def message_of(message: Message) -> Json:

@@ -15,6 +15,7 @@ OVERFLOW = re.compile(
     r"|range of input length should be|exceeded model token limit"  # DashScope, Kimi
     r"|context window exceeds limit|model_context_window_exceeded"  # MiniMax, z.ai
     r"|prompt exceeds max length|prompt token count of \d+ exceeds"  # z.ai, Copilot
+    r"|request more than max tokens|exceeded this model context window"  # z.ai, Cloudflare
     r"|context ?(window|length|limit) ?(was |is |has been )?exceeded"  # LiteLLM and other routers
     r"|reduce the length of the (messages|prompt)|too large for model with"  # Groq, Mistral
     r"|tokens exceed the configured limit|tokens \(\d+\) exceed context"  # OpenAI, llama-cpp-python

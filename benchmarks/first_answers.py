@@ -1,4 +1,4 @@
-"""Prints the embedded model's answers to 20 questions that its prompts were not tuned on.
+"""Prints the embedded model's answers to 40 questions that its prompts were not tuned on.
 
 A reader then judges each: does it open with the answer, give reasons in a few sentences, repeat
 none, and say nothing of the method? docs/measurements.md has the result.

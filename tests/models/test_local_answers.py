@@ -14,6 +14,8 @@ from think_different.models.local.prose import rewords, unlabelled
     [
         ("We are three. Should we move to microservices?", "I recommend "),
         ("Is it safe to store passwords with MD5?", "In short, "),
+        ("Does adding a column rewrite the table?", "In short, "),
+        ("My first draft is done. Should I translate it?", "I recommend "),
         ("why is the export slow", "The most likely reason is that "),
         ("My script fails. What happened?", "The most likely reason is that "),
         ("How can we cut our bill?", "The best way is to "),
@@ -29,6 +31,8 @@ def test_a_question_is_answered_first_and_in_a_few_sentences(task, opening):
     [
         "Plan the launch.",
         "Can you write a haiku?",
+        "What is a haiku? Write one.",
+        "How would I translate this line?",
         "How do I sort a list in Python?",
         "Which regex fits a ZIP code?",
     ],

@@ -24,9 +24,12 @@ _OPENINGS = {
     r".*\b(?:go wrong|risks?)\b": "The main risk is that ",
     "": "In short, ",
 }
+# Such a verb asks for a text only as an order or a request, and not in "Does it rewrite the table?"
 _ASKS_FOR_A_TEXT = re.compile(
-    r"(?i)`|\b(?:(?:re)?write|draft|translate|summari[sz]e|implement|show me|give me|list the)\b"
-    r"|\bhow do I\b.*\bin [\w+#]+\?"
+    r"(?im)(?:^|[.?!:;,]"
+    r"|\b(?:please|(?:you|help me)(?: to)?|and|then|how (?:to|(?:do|can|would) I)))"
+    r"\s*\b(?:(?:re)?write|draft|translate|summari[sz]e|implement|show me|give me|list the)\b"
+    r"|`|\bhow do I\b.*\bin [\w+#]+\?"
 )
 # These say so only in the question itself, and not in the story that leads up to it.
 _A_KIND_OF_TEXT = re.compile(

@@ -65,6 +65,9 @@ IN_SETTINGS = [
     ("POST /api/hooks/@@/send 200", RANDOM),
     ("/srv/shop/uploads/@@.json", RANDOM),
     ("secret: @@", "/" + SLASHED),
+    ("POST /api/v2/public/@@", RANDOM),
+    ("token: @@", "/hooks/prod/" + RANDOM[:12]),
+    ("token: @@", f"/hooks/prod/{RANDOM[:20]}/send"),
     ("paste this: @@", "glpat-" + RANDOM[:20]),
 ]
 HARMLESS_CODE = """

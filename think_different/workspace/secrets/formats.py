@@ -96,7 +96,8 @@ def _random_strings(text: str) -> Iterator[Secret]:
     text = _PUBLIC_BLOCK.sub(lambda block: " " * len(block[0]), text)
     # In a URL, a slash separates path segments. Elsewhere it may be a digit of base64.
     text = _URL.sub(lambda url: url[0].replace("/", " "), text)
-    for match in _LONG_WORD.finditer(paths.without_names(text)):
+    text = paths.without_names(text)
+    for match in _LONG_WORD.finditer(text):
         # A shorter one with a prefix, such as `req_`, is more often an id.
         is_long = len(match[0]) >= 36 or not _PREFIX.match(match[0])
         if is_long and len(match[0]) <= _LONGEST_KEY and is_random(match[0]):

@@ -35,6 +35,8 @@ _MESSAGE = re.compile(
 )
 _KEYWORDS = ("true", "false", "null", "none", "string", "required", "optional", "undefined")
 _RANDOM_ENTROPY = 4.3
+# As long as mktemp's `tmp.3J5CJuMaf2`. Under a secret's name, a longer random part is a key.
+_LONGEST_FOLDER = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,12 +94,14 @@ def may_be_secret(label: Label, value: str) -> bool:
 
 
 def _is_a_place(value: str) -> bool:
-    """Whether a value is a path or an address. One key in 64 starts with a slash too."""
+    """Whether a value is a path or an address with no key in it. A key may start with a slash."""
     if not _PATH_OR_URL.search(value):
         return False
-    if "://" not in value and paths.without_names(value) != value:
+    if not is_random(value):
         return True
-    return not is_random(value)
+    rest = value if "://" in value else paths.without_names(value)
+    ends_in_a_name = rest.endswith(" ") and rest != value
+    return ends_in_a_name and all(len(part) <= _LONGEST_FOLDER for part in rest.split())
 
 
 def must_be_secret(kind: Kind, value: str) -> bool:

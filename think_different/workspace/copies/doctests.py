@@ -16,7 +16,7 @@ def examples_in(text: bytes) -> list[bytes]:
 
 
 def restored(name: str, before: bytes, after: bytes) -> bytes:
-    """`after`, with each docstring whose examples changed as it was.
+    """The changed file, with the old docstring back wherever the examples differ.
 
     Where no docstring can take them back, as in a text file, the whole file is as it was.
     """

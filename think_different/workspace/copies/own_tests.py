@@ -104,14 +104,15 @@ class OwnTests:
     @cached_property
     def _runs_doctests(self) -> bool:
         """Whether the check, its settings or a test speaks of them. Other examples are prose."""
+        if any("doctest" in word for word in self._scripts.words):
+            return True
         names = (
             name
             for name in self._snapshot.names
             if name in self._scripts.names or _SETTINGS.search(name) or self.is_test(name)
         )
         files = filter(None, map(self._snapshot.read, names))
-        in_command = any("doctest" in word for word in self._scripts.words)
-        return in_command or any(b"doctest" in file.data for file in files)
+        return any(b"doctest" in file.data for file in files)
 
 
 def is_test_file(name: str) -> bool:

@@ -23,18 +23,12 @@ def without_names(text: str) -> str:
 
 def _blanked(word: str) -> str:
     parts = word.split("/")
-    if sum(bool(_NAME.fullmatch(part)) for part in parts) < _FEWEST_NAMES:
+    names = [part for part in parts if _NAME.fullmatch(part)]
+    if len(names) < _FEWEST_NAMES:
         return word
-    pieces = [_unless_a_name(parts[0])]
-    for before, part in pairwise(parts):
-        pieces.append(" " if _stands_alone(before) or _stands_alone(part) else "/")
-        pieces.append(_unless_a_name(part))
+    blanks = {name: " " * len(name) for name in names}
+    pieces = [blanks.get(parts[0], parts[0])]
+    for pair in pairwise(parts):
+        is_a_break = any(part in blanks or _NOT_BASE64.search(part) for part in pair)
+        pieces += [" " if is_a_break else "/", blanks.get(pair[1], pair[1])]
     return "".join(pieces)
-
-
-def _unless_a_name(part: str) -> str:
-    return " " * len(part) if _NAME.fullmatch(part) else part
-
-
-def _stands_alone(part: str) -> bool:
-    return bool(_NAME.fullmatch(part) or _NOT_BASE64.search(part))
